@@ -1,0 +1,42 @@
+# What the tests, benchmarks and examples share. None of it reaches a consumer of pairrank::pairrank.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(PAIRRANK_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Real data sets; tests skip without them")
+
+# Finds an optional package, or says in one line what is left out and how to get it.
+macro(pairrank_find_optional package left_out debian_package)
+  find_package(${package} QUIET ${ARGN})
+  if(NOT ${package}_FOUND)
+    message(STATUS "pairrank: no ${package}, so leaving out ${left_out} (Debian: apt-get install ${debian_package})")
+  endif()
+endmacro()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+pairrank_find_optional(MPI "the runs on MPI ranks" libopenmpi-dev COMPONENTS CXX)
+pairrank_find_optional(nlohmann_json "model files and the pairrank program" nlohmann-json3-dev)
+pairrank_find_optional(CLI11 "the pairrank program" libcli11-dev)
+pairrank_find_optional(ZLIB "the experiments on MNIST and Fashion-MNIST" zlib1g-dev)
+
+# Release is plain -O2 here, which is what the published timings promise.
+function(pairrank_add_program target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE pairrank::pairrank)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow
+                         $<$<CONFIG:Release>:-O2> $<$<BOOL:${PAIRRANK_WARNINGS_AS_ERRORS}>:-Werror>)
+  target_compile_definitions(${target} PRIVATE PAIRRANK_DATA_DIR="${PAIRRANK_DATA_DIR}"
+                             PAIRRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+function(pairrank_add_subdirectories)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH directory)
+    add_subdirectory(${directory})
+  endforeach()
+endfunction()

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cmath>
+#include <iterator>
+#include <locale>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <pairrank/core/ranges.hpp>
+#include <pairrank/core/types.hpp>
+
+namespace pairrank::detail {
+
+std::string concatenate(const auto&... parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  (text << ... << parts);
+  return text.str();
+}
+
+/// Throws the library's error for bad input. The parts name the argument, the row and, last, the cure.
+[[noreturn, gnu::cold, gnu::noinline]] void reject(std::string_view function, const auto&... parts) {
+  throw std::invalid_argument(concatenate("pairrank::", function, ": ", parts...));
+}
+
+inline std::string at_row(Index row) { return concatenate("at row ", row, " (counting from 0)"); }
+
+inline void check_length(std::string_view function, std::string_view name, Index length, std::string_view other,
+                         Index other_length) {
+  if (length != other_length)
+    reject(function, "`", name, "` has ", length, " entries but `", other, "` has ", other_length,
+           " rows; pass one entry for each row");
+}
+
+inline void check_at_least(std::string_view function, std::string_view name, Index value, Index least) {
+  if (value < least) reject(function, "`", name, "` is ", value, "; pass at least ", least);
+}
+
+/// For a rate that may be 0 or 1.
+inline void check_rate(std::string_view function, std::string_view name, double value) {
+  if (std::isnan(value) || value < 0 || value > 1)
+    reject(function, "`", name, "` is ", value, "; pass a rate from 0 to 1");
+}
+
+/// For a level or a confidence, which may be neither 0 nor 1.
+inline void check_level(std::string_view function, std::string_view name, double value) {
+  if (std::isnan(value) || value <= 0 || value >= 1)
+    reject(function, "`", name, "` is ", value, "; pass a value strictly between 0 and 1");
+}
+
+template <Real Scalar>
+void check_finite(std::string_view function, std::string_view name, const RowsRef<Scalar>& rows) {
+  for (Index row = 0; row < rows.rows(); ++row) {
+    if ((rows.row(row) * Scalar(0)).sum() == 0) continue;  // NaN unless all are finite; vectorises
+    Index column = 0;
+    while (std::isfinite(rows(row, column))) ++column;
+    reject(function, "`", name, "` is ", std::isnan(rows(row, column)) ? "NaN " : "infinite ", at_row(row), ", column ",
+           column, "; drop or repair that row");
+  }
+}
+
+/// Infinite scores have a rank, so they pass.
+void check_scores(std::string_view function, std::string_view name, const NumberRange auto& scores) {
+  Index row = 0;
+  for (const auto score : scores) {
+    if (std::isnan(double(score))) reject(function, "`", name, "` is NaN ", at_row(row), "; drop or impute that row");
+    ++row;
+  }
+}
+
+void check_weights(std::string_view function, std::string_view name, const NumberRange auto& weights) {
+  Index row = 0;
+  for (const auto weight : weights) {
+    if (!std::isfinite(double(weight)) || double(weight) < 0)
+      reject(function, "`", name, "` is ", double(weight), " ", at_row(row), "; pass finite weights of 0 or more");
+    ++row;
+  }
+}
+
+}  // namespace pairrank::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string_view>
+
+namespace pairrank {
+
+/// How a `fit_*` call ended. Each function documents the values that it can return.
+enum class FitStatus {
+  converged,         ///< The optimum was reached, exactly or within the tolerance.
+  step_limit,        ///< All the steps allowed were taken.
+  early_stopped,     ///< Validation stopped improving; the model is the best one seen.
+  stopped,           ///< The progress callback asked to stop.
+  diverged,          ///< The loss stopped being finite; the model is the last sound one.
+  no_improvement,    ///< Nothing beat the starting model on validation data, so that one is returned.
+  infeasible,        ///< No model of the family meets the level asked for.
+  constraint_unmet,  ///< Training ended with its constraint violated.
+};
+
+/// The enumerator's name.
+[[nodiscard]] constexpr std::string_view to_string(FitStatus status) {
+  switch (status) {
+    case FitStatus::converged:
+      return "converged";
+    case FitStatus::step_limit:
+      return "step_limit";
+    case FitStatus::early_stopped:
+      return "early_stopped";
+    case FitStatus::stopped:
+      return "stopped";
+    case FitStatus::diverged:
+      return "diverged";
+    case FitStatus::no_improvement:
+      return "no_improvement";
+    case FitStatus::infeasible:
+      return "infeasible";
+    case FitStatus::constraint_unmet:
+      return "constraint_unmet";
+  }
+  return "unknown";
+}
+
+}  // namespace pairrank

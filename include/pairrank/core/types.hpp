@@ -1,0 +1,65 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include <Eigen/Core>
+
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "pairrank needs IEEE arithmetic for exact counts and NaN checks: compile this file without -ffast-math"
+#endif
+#if !EIGEN_VERSION_AT_LEAST(3, 4, 0)
+#error "pairrank needs Eigen 3.4 or later"
+#endif
+
+namespace pairrank {
+
+using Index = Eigen::Index;
+
+/// The two precisions that the library computes in.
+template <class T>
+concept Real = std::same_as<T, float> || std::same_as<T, double>;
+
+/// Samples as rows, each contiguous.
+template <class Scalar>
+using RowMatrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+/// A view of contiguous rows. Made from any other Eigen matrix expression, it holds one repacked copy.
+template <class Scalar>
+using RowsRef = Eigen::Ref<const RowMatrix<Scalar>>;
+
+/// One sample, as a kernel or a similarity receives it from a matrix.
+template <class Scalar>
+using Row = Eigen::Map<const Eigen::Vector<Scalar, Eigen::Dynamic>>;
+
+/// Any dense Eigen matrix, array, map or expression.
+template <class T>
+concept DenseExpression = requires(const T& expression) {
+  typename T::Scalar;
+  T::IsVectorAtCompileTime;
+  expression.matrix();
+};
+
+/// A dense Eigen expression of `float` or `double`, in either storage order, whose rows are samples.
+template <class T>
+concept RealMatrix = DenseExpression<T> && Real<typename T::Scalar>;
+
+namespace detail {
+
+/// The positions begin, begin + 1, ..., end - 1.
+struct Span {
+  Index begin = 0;
+  Index end = 0;
+
+  [[nodiscard]] Index size() const { return end > begin ? end - begin : 0; }
+  [[nodiscard]] bool empty() const { return end <= begin; }
+  [[nodiscard]] Span within(Span other) const {
+    return {begin > other.begin ? begin : other.begin, end < other.end ? end : other.end};
+  }
+};
+
+constexpr Index divide_up(Index count, Index step) { return (count + step - 1) / step; }
+constexpr Index round_up(Index count, Index step) { return divide_up(count, step) * step; }
+
+}  // namespace detail
+}  // namespace pairrank
