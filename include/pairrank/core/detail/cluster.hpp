@@ -1,0 +1,188 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <exception>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/progress.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/core/workers.hpp>
+
+namespace pairrank::detail {
+
+/// Share `part` of `count` things cut into `parts` runs. The first runs take the remainder, one each.
+constexpr Span even_share(Index count, Index parts, Index part) {
+  const auto start = [&](Index run) { return run * (count / parts) + std::min(run, count % parts); };
+  return {start(part), start(part + 1)};
+}
+
+/// The part whose `even_share` holds `position`.
+constexpr Index share_holding(Index count, Index parts, Index position) {
+  const Index least = count / parts;
+  const Index larger = count % parts;
+  return position < larger * (least + 1) ? position / (least + 1) : (position - larger) / least;
+}
+
+template <class T>
+void append_bytes(Message& message, std::span<const T> values) {
+  const auto bytes = std::as_bytes(values);
+  message.insert(message.end(), bytes.begin(), bytes.end());
+}
+
+/// Fills `values` from the front of `bytes`, and returns the rest.
+template <class T>
+std::span<const std::byte> take_bytes(std::span<const std::byte> bytes, std::span<T> values) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  if (!values.empty()) std::memcpy(static_cast<void*>(values.data()), bytes.data(), values.size_bytes());
+  return bytes.subspan(values.size_bytes());
+}
+
+/// The collective operations of one public call, on any `Workers`, which must outlive it. All processes make the same
+/// calls in the same order, on the calling thread, inside `run`.
+///
+/// Each operation is made of exchanges, and each message ends with a status. So a process that fails needs only to
+/// join the others' next exchange, whichever that is, to end them all.
+class Cluster {
+ public:
+  template <Workers W>
+  explicit Cluster(const W& workers)
+      : size_(workers.size()),
+        processes_(workers.processes()),
+        process_(workers.process()),
+        exchange_([&workers](std::vector<Message> outgoing) { return workers.exchange(std::move(outgoing)); }) {}
+  template <Workers W>
+  explicit Cluster(const W&& workers) = delete;
+
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] int processes() const { return processes_; }
+  [[nodiscard]] int process() const { return process_; }
+  [[nodiscard]] Span workers_of(int process) const { return even_share(size_, processes_, process); }
+  [[nodiscard]] Span local_workers() const { return workers_of(process_); }
+
+  /// Calls `body`. If it throws on any process, every process throws the error of the first that failed: that one the
+  /// exception itself, the others `std::invalid_argument`, `Cancelled` or `std::runtime_error` with its message.
+  void run(const std::function<void()>& body) {
+    if (processes_ == 1) return body();
+    try {
+      body();
+      exchange(std::vector<Message>(processes_));
+    } catch (const std::invalid_argument& error) {
+      spread(Status::invalid_argument, error.what());
+    } catch (const Cancelled& error) {
+      spread(Status::cancelled, error.what());
+    } catch (const std::exception& error) {
+      spread(Status::other_error, error.what());
+    } catch (...) {
+      spread(Status::other_error, "pairrank: another process threw an exception of unknown type");
+    }
+  }
+
+  /// Sends `outgoing[p]` to process p, and returns what each sent here.
+  std::vector<Message> exchange(std::vector<Message> outgoing) {
+    if (processes_ == 1) return outgoing;
+    std::vector<Message> incoming = exchange_with(Status::sound, std::move(outgoing));
+    throw_first_failure(incoming, processes_);
+    for (Message& message : incoming) message.pop_back();
+    return incoming;
+  }
+
+  /// Every process's `values`, joined in process order, which is worker order.
+  template <class T>
+  std::vector<T> gather(std::span<const T> values) {
+    Message mine;
+    append_bytes(mine, values);
+    std::vector<T> all;
+    for (const Message& message : exchange(std::vector<Message>(processes_, mine))) {
+      const std::size_t known = all.size();
+      all.resize(known + message.size() / sizeof(T));
+      take_bytes(message, std::span(all).subspan(known));
+    }
+    return all;
+  }
+
+  /// Whether `flag` is set on any process.
+  bool any(bool flag) {
+    const char mine = flag ? 1 : 0;
+    return std::ranges::count(gather(std::span(&mine, 1)), 1) > 0;
+  }
+
+  /// `parts` holds arrays as long as `total`, end to end: one for each local worker, say. Sets `total`, on every
+  /// process, to the sum of all processes' arrays, added in order. Each process adds one slice of the columns.
+  template <class T>
+  void add_in_order(std::span<const T> parts, std::span<T> total) {
+    const Index length = std::ssize(total);
+    if (length == 0) return;
+    std::vector<Message> outgoing(processes_);
+    for (int to = 0; to < processes_; ++to) {
+      const Span columns = even_share(length, processes_, to);
+      for (Index first = 0; first < std::ssize(parts); first += length)
+        append_bytes(outgoing[to], parts.subspan(first + columns.begin, columns.size()));
+    }
+    std::vector<T> sum(even_share(length, processes_, process_).size());
+    std::vector<T> part(sum.size());
+    for (const Message& message : exchange(std::move(outgoing))) {
+      for (std::span<const std::byte> rest = message; !rest.empty();) {
+        rest = take_bytes(rest, std::span(part));
+        std::ranges::transform(sum, part, sum.begin(), std::plus{});
+      }
+    }
+    std::ranges::copy(gather(std::span<const T>(sum)), total.begin());
+  }
+
+  /// Replaces this process's `counts` with their sums over all processes, in bounded extra memory.
+  void add_counts(std::span<std::int64_t> counts) {
+    constexpr Index kSlice = Index(1) << 18;
+    if (processes_ == 1) return;
+    for (Index first = 0; first < std::ssize(counts); first += kSlice) {
+      const auto slice = counts.subspan(first, std::min(kSlice, std::ssize(counts) - first));
+      add_in_order<std::int64_t>(slice, slice);
+    }
+  }
+
+ private:
+  enum class Status : unsigned char { sound, invalid_argument, cancelled, other_error };
+
+  std::vector<Message> exchange_with(Status status, std::vector<Message> outgoing) {
+    for (Message& message : outgoing) message.push_back(std::byte(status));
+    return exchange_(std::move(outgoing));
+  }
+
+  void throw_first_failure(const std::vector<Message>& incoming, int before_process) {
+    for (const Message& message : std::span(incoming).first(before_process)) {
+      const auto status = Status(message.back());
+      if (status == Status::sound) continue;
+      all_have_failed_ = true;
+      const std::string text(reinterpret_cast<const char*>(message.data()), message.size() - 1);
+      if (status == Status::invalid_argument) throw std::invalid_argument(text);
+      if (status == Status::cancelled) throw Cancelled();
+      throw std::runtime_error(text);
+    }
+  }
+
+  /// Called while an exception is being handled.
+  [[noreturn]] void spread(Status status, const std::string& text) {
+    if (!std::exchange(all_have_failed_, true)) {
+      Message message;
+      append_bytes(message, std::span(text));
+      throw_first_failure(exchange_with(status, std::vector<Message>(processes_, message)), process_);
+    }
+    throw;
+  }
+
+  int size_;
+  int processes_;
+  int process_;
+  std::function<std::vector<Message>(std::vector<Message>)> exchange_;
+  bool all_have_failed_ = false;
+};
+
+}  // namespace pairrank::detail

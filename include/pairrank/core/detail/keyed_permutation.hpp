@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include <pairrank/core/random.hpp>
+#include <pairrank/core/wide_integer.hpp>
+
+namespace pairrank::detail {
+
+/// A random permutation of 0 to size - 1 that is read one entry at a time, in bounded memory.
+/// A short one is shuffled outright, since a Feistel network on a few bits is measurably uneven. A long one is such a
+/// network on the next power of two, applied until it lands in range: under twice on average.
+class KeyedPermutation {
+ public:
+  KeyedPermutation(Uint128 size, RandomStream random) : size_(size) {
+    if (size <= kShuffledOutright) {
+      table_.resize(std::size_t(size));
+      std::iota(table_.begin(), table_.end(), std::uint16_t(0));
+      random.shuffle(table_);
+      return;
+    }
+    const auto high = std::uint64_t((size - 1) >> 64);
+    const auto bits = int(high != 0 ? 64 + std::bit_width(high) : std::bit_width(std::uint64_t(size - 1)));
+    low_bits_ = bits / 2;
+    high_bits_ = bits - low_bits_;
+    for (std::uint64_t& key : keys_) key = random.bits();
+  }
+
+  [[nodiscard]] Uint128 operator[](Uint128 position) const {
+    if (size_ <= kShuffledOutright) return table_[std::size_t(position)];
+    auto high = std::uint64_t(position >> low_bits_);
+    auto low = std::uint64_t(position - (Uint128(high) << low_bits_));
+    do {
+      for (std::size_t round = 0; round < keys_.size(); round += 2) {
+        high ^= scramble(low + keys_[round]) >> (64 - high_bits_);
+        low ^= scramble(high + keys_[round + 1]) >> (64 - low_bits_);
+      }
+      position = Uint128(high) << low_bits_ | low;
+    } while (position >= size_);
+    return position;
+  }
+
+ private:
+  static constexpr Uint128 kShuffledOutright = 1 << 16;
+
+  // Only the top bits are used, and two products carry every input bit into them.
+  static std::uint64_t scramble(std::uint64_t word) {
+    word *= 0xbf58476d1ce4e5b9;
+    return (word ^ (word >> 32)) * 0x94d049bb133111eb;
+  }
+
+  Uint128 size_;
+  std::vector<std::uint16_t> table_;
+  std::array<std::uint64_t, 6> keys_{};
+  int low_bits_ = 0;
+  int high_bits_ = 0;
+};
+
+}  // namespace pairrank::detail
