@@ -16,5 +16,7 @@
 #include <pairrank/core/wide_integer.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
+#include <pairrank/pairs/product.hpp>
 #include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/pairs/tile_driver.hpp>
 #include <pairrank/pairs/tuple_sampler.hpp>

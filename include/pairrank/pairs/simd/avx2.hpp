@@ -1,0 +1,196 @@
+#pragma once
+
+#if defined(__x86_64__)
+
+#include <array>
+#include <cstdint>
+
+#include <immintrin.h>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/simd/jobs.hpp>
+#include <pairrank/pairs/simd/portable.hpp>
+
+#define PAIRRANK_AVX2 [[gnu::target("avx2,fma,popcnt")]]
+#define PAIRRANK_AVX2_STEP PAIRRANK_AVX2 [[gnu::always_inline]] inline
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes
+namespace pairrank::detail::simd::avx2 {
+
+template <Real T>
+inline constexpr Index kLanes = 32 / Index(sizeof(T));
+inline constexpr int kPanelVectors = 2;
+
+PAIRRANK_AVX2_STEP __m256 load(const float* from) { return _mm256_loadu_ps(from); }
+PAIRRANK_AVX2_STEP __m256d load(const double* from) { return _mm256_loadu_pd(from); }
+PAIRRANK_AVX2_STEP __m256 load(const float* from, __m256i mask) { return _mm256_maskload_ps(from, mask); }
+PAIRRANK_AVX2_STEP __m256d load(const double* from, __m256i mask) { return _mm256_maskload_pd(from, mask); }
+PAIRRANK_AVX2_STEP void store(float* to, __m256 values) { _mm256_storeu_ps(to, values); }
+PAIRRANK_AVX2_STEP void store(double* to, __m256d values) { _mm256_storeu_pd(to, values); }
+PAIRRANK_AVX2_STEP void store(float* to, __m256i mask, __m256 values) { _mm256_maskstore_ps(to, mask, values); }
+PAIRRANK_AVX2_STEP void store(double* to, __m256i mask, __m256d values) { _mm256_maskstore_pd(to, mask, values); }
+PAIRRANK_AVX2_STEP __m256 splat(float value) { return _mm256_set1_ps(value); }
+PAIRRANK_AVX2_STEP __m256d splat(double value) { return _mm256_set1_pd(value); }
+PAIRRANK_AVX2_STEP __m256 add_product(__m256 sum, __m256 a, __m256 b) { return _mm256_fmadd_ps(a, b, sum); }
+PAIRRANK_AVX2_STEP __m256d add_product(__m256d sum, __m256d a, __m256d b) { return _mm256_fmadd_pd(a, b, sum); }
+PAIRRANK_AVX2_STEP __m256 take_square(__m256 sum, __m256 a) { return _mm256_fnmadd_ps(a, a, sum); }
+PAIRRANK_AVX2_STEP __m256d take_square(__m256d sum, __m256d a) { return _mm256_fnmadd_pd(a, a, sum); }
+PAIRRANK_AVX2_STEP __m256 clamp(__m256 a) { return _mm256_min_ps(_mm256_max_ps(a, splat(-1.F)), splat(1.F)); }
+PAIRRANK_AVX2_STEP __m256d clamp(__m256d a) { return _mm256_min_pd(_mm256_max_pd(a, splat(-1.)), splat(1.)); }
+template <int Predicate>
+PAIRRANK_AVX2_STEP unsigned compare(__m256 a, __m256 b) {
+  return unsigned(_mm256_movemask_ps(_mm256_cmp_ps(a, b, Predicate)));
+}
+template <int Predicate>
+PAIRRANK_AVX2_STEP unsigned compare(__m256d a, __m256d b) {
+  return unsigned(_mm256_movemask_pd(_mm256_cmp_pd(a, b, Predicate)));
+}
+
+template <Real T>
+PAIRRANK_AVX2_STEP __m256i first_lanes(Index count) {
+  return _mm256_cmpgt_epi32(_mm256_set1_epi32(int(count * Index(sizeof(T)) / 4)),
+                            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+template <Real T, int Vectors, bool Euclidean>
+PAIRRANK_AVX2 void score_block_as(const BlockJob<T>& given) {
+  using Vector = decltype(splat(T()));
+  const BlockJob<T> job = given;
+  Vector sums[kBlockRows][Vectors];
+  const T* left[kBlockRows];
+#pragma GCC unroll 6
+  for (int row = 0; row < kBlockRows; ++row) {
+    left[row] = job.left_row(row);
+#pragma GCC unroll 2
+    for (int v = 0; v < Vectors; ++v)
+      sums[row][v] =
+          job.resume ? load(job.out_row(row) + v * kLanes<T>, first_lanes<T>(job.columns - v * kLanes<T>)) : Vector{};
+  }
+  const T* panel = job.panel;
+  for (Index k = 0, at = 0; k < job.depth; ++k, at += job.depth_stride, panel += Vectors * kLanes<T>) {
+#pragma GCC unroll 6
+    for (int row = 0; row < kBlockRows; ++row) {
+      const Vector a = splat(left[row][at]);
+#pragma GCC unroll 2
+      for (int v = 0; v < Vectors; ++v) {
+        const Vector b = load(panel + v * kLanes<T>);
+        sums[row][v] = Euclidean ? take_square(sums[row][v], a - b) : add_product(sums[row][v], a, b);
+      }
+    }
+  }
+#pragma GCC unroll 6
+  for (int row = 0; row < kBlockRows; ++row) {
+#pragma GCC unroll 2
+    for (int v = 0; v < Vectors; ++v) {
+      const Vector score = job.chain == Chain::clamped_dot ? clamp(sums[row][v]) : sums[row][v];
+      const Index columns = job.columns - v * kLanes<T>;
+      T* to = job.out_row(row) + v * kLanes<T>;
+      // Masked stores are slow on AMD's cores.
+      columns >= kLanes<T> ? store(to, score) : store(to, first_lanes<T>(columns), score);
+    }
+  }
+}
+
+template <Real T>
+void score_block(const BlockJob<T>& job) {
+  static constexpr void (*kShapes[2][kPanelVectors])(const BlockJob<T>&) = {
+      {score_block_as<T, 1, false>, score_block_as<T, 2, false>},
+      {score_block_as<T, 1, true>, score_block_as<T, 2, true>}};
+  kShapes[job.chain == Chain::euclidean][(job.columns - 1) / kLanes<T>](job);
+}
+
+template <Real T>
+PAIRRANK_AVX2 void score_listed(const ListedJob<T>& job, T* scores) {
+  portable::score_listed(job, scores);
+}
+
+template <Real T>
+PAIRRANK_AVX2 double sum_of_squares(const T* values, Index count) {
+  return portable::sum_of_squares(values, count);
+}
+
+template <Real T>
+PAIRRANK_AVX2 void scale_row(ScaledRow<T> row, Index count, T* out) {
+  Index k = 0;
+#pragma GCC unroll 4
+  for (; k + kLanes<T> <= count; k += kLanes<T>) store(out + k, load(row.values + k) * splat(row.scale));
+  for (; k < count; ++k) out[k] = row.values[k] * row.scale;
+}
+
+/// For each mask of lanes, the 32-bit words of those lanes, one index a byte.
+template <int WordsPerLane>
+inline constexpr auto kChosenWords = [] {
+  std::array<std::uint64_t, (1 << (8 / WordsPerLane))> table{};
+  for (unsigned mask = 0; mask < table.size(); ++mask)
+    for (unsigned word = 8; word-- > 0;)
+      if ((mask >> (word / WordsPerLane) & 1U) != 0) table[mask] = table[mask] << 8U | word;
+  return table;
+}();
+
+template <int WordsPerLane>
+PAIRRANK_AVX2_STEP __m256i chosen_words(unsigned mask) {
+  return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(std::int64_t(kChosenWords<WordsPerLane>[mask])));
+}
+
+template <Real T>
+PAIRRANK_AVX2 Index keep_at_least(const T* scores, Index count, T floor, T* out) {
+  Index kept = 0;
+  Index i = 0;
+  for (; i + kLanes<T> <= count; i += kLanes<T>) {
+    const auto values = load(scores + i);
+    const unsigned mask = compare<_CMP_GE_OQ>(values, splat(floor));
+    store(out + kept, decltype(values)(_mm256_permutevar8x32_ps(__m256(values), chosen_words<sizeof(T) / 4>(mask))));
+    kept += __builtin_popcount(mask);
+  }
+  return kept + portable::keep_at_least(scores + i, count - i, floor, out + kept);
+}
+
+template <Real T>
+PAIRRANK_AVX2 Index find_at_least(const T* scores, Index count, T floor, std::int32_t* out) {
+  Index found = 0;
+  Index i = 0;
+  for (; i + kLanes<T> <= count; i += kLanes<T>) {
+    const unsigned mask = compare<_CMP_GE_OQ>(load(scores + i), splat(floor));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + found),
+                        _mm256_add_epi32(chosen_words<1>(mask), _mm256_set1_epi32(int(i))));
+    found += __builtin_popcount(mask);
+  }
+  for (; i < count; ++i)
+    if (scores[i] >= floor) out[found++] = std::int32_t(i);
+  return found;
+}
+
+/// Counts the edges under each score in a fixed window, since the branches of a search cannot be predicted.
+template <Real T>
+PAIRRANK_AVX2 void find_bins(const EdgeSearch<T>& given, const T* scores, Index count, std::uint32_t* bins) {
+  const EdgeSearch<T> search = given;
+  for (Index i = 0; i < count; ++i) bins[i] = search.first_edge[search.cell_of(scores[i])];
+  for (Index i = 0; i < count; ++i) {
+    int below = 0;
+    int reached = 0;
+#pragma GCC unroll 2
+    for (Index lane = 0; lane < kEdgeWindow; lane += kLanes<T>) {
+      const auto edges = load(search.edges + bins[i] + lane);
+      below += __builtin_popcount(compare<_CMP_LT_OQ>(edges, splat(scores[i])));
+      reached += __builtin_popcount(compare<_CMP_LE_OQ>(edges, splat(scores[i])));
+    }
+    if (below < kEdgeWindow) [[likely]] {
+      bins[i] = 2 * bins[i] + std::uint32_t(below + reached);
+    } else {
+      bins[i] = given.bin_by_bisection(scores[i], search.cell_of(scores[i]));
+    }
+  }
+}
+
+template <Real T>
+inline constexpr Kernels<T> kKernels{kLanes<T>,        kPanelVectors* kLanes<T>, score_block<T>,
+                                     score_listed<T>,  sum_of_squares<T>,        scale_row<T>,
+                                     keep_at_least<T>, find_at_least<T>,         find_bins<T>};
+
+}  // namespace pairrank::detail::simd::avx2
+// NOLINTEND(modernize-avoid-c-arrays)
+
+#undef PAIRRANK_AVX2_STEP
+#undef PAIRRANK_AVX2
+
+#endif

@@ -1,0 +1,96 @@
+#pragma once
+// What the micro-kernels are given, as raw pointers, and the table of one instruction set's kernels.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include <pairrank/core/types.hpp>
+
+namespace pairrank::detail::simd {
+
+/// Rows in a register block, for every instruction set.
+inline constexpr int kBlockRows = 6;
+/// A compressing kernel may write this many entries past the ones it keeps.
+inline constexpr Index kCompressSlack = 16;
+/// The edge search reads this many entries past the last edge; they hold NaN.
+inline constexpr Index kEdgeWindow = 8;
+
+/// The FMA chain over the coordinates, from 0: fma(a, b, sum), or fma(-(a - b), a - b, sum) for `euclidean`.
+enum class Chain { dot, clamped_dot, euclidean };
+
+/// Up to `kBlockRows` rows against one panel, whose coordinate k of column j is panel[k * width + j], with the
+/// width being `columns` rounded up to whole vectors.
+template <Real T>
+struct BlockJob {
+  const T* left = nullptr;
+  Index row_stride = 0;
+  Index depth_stride = 1;
+  Index rows = 0;
+  const T* panel = nullptr;
+  Index columns = 0;
+  Index depth = 0;
+  T* out = nullptr;
+  Index out_stride = 0;
+  Chain chain = Chain::dot;
+  bool resume = false;  ///< Go on from the sums in `out`.
+
+  /// A short block repeats its last row, which keeps the kernels free of row tails.
+  [[nodiscard]] const T* left_row(Index row) const { return left + std::min(row, rows - 1) * row_stride; }
+  [[nodiscard]] T* out_row(Index row) const { return out + std::min(row, rows - 1) * out_stride; }
+};
+
+/// A row whose coordinates are multiplied by `scale` before they enter a chain.
+template <Real T>
+struct ScaledRow {
+  const T* values = nullptr;
+  T scale = 1;
+};
+
+/// Unrelated pairs, scored side by side to hide the latency of each chain.
+template <Real T>
+struct ListedJob {
+  static constexpr int kPairs = 4;
+  std::array<ScaledRow<T>, kPairs> left{};
+  std::array<ScaledRow<T>, kPairs> right{};
+  Index depth = 0;
+  Index negative_from = 0;  ///< Products count negatively from this coordinate on.
+  Chain chain = Chain::dot;
+};
+
+/// Ascending distinct edges under a uniform grid. A score's bin is 2e between the edges e - 1 and e, and 2e + 1 on
+/// the edge e.
+template <Real T>
+struct EdgeSearch {
+  const T* edges = nullptr;
+  const std::uint32_t* first_edge = nullptr;  ///< For each cell, and one past the last: the edges in earlier cells.
+  T low = 0;
+  T cells_per_unit = 1;
+  T last_cell = 0;
+
+  /// Never decreases with the score, which is all that exactness needs.
+  [[nodiscard]] std::uint32_t cell_of(T score) const {
+    return std::uint32_t(std::int32_t(std::min(std::max((score - low) * cells_per_unit, T(0)), last_cell)));
+  }
+  [[nodiscard]] std::uint32_t bin_by_bisection(T score, std::uint32_t cell) const {
+    const T* edge = std::lower_bound(edges + first_edge[cell], edges + first_edge[cell + 1], score);
+    return 2 * std::uint32_t(edge - edges) + std::uint32_t(*edge == score);
+  }
+};
+
+template <Real T>
+struct Kernels {
+  Index lanes;
+  Index panel_columns;
+  void (*score_block)(const BlockJob<T>& job);
+  void (*score_listed)(const ListedJob<T>& job, T* scores);
+  double (*sum_of_squares)(const T* values, Index count);
+  void (*scale_row)(ScaledRow<T> row, Index count, T* out);
+  /// Copies the scores that reach `floor` to `out`, in order, and returns their number.
+  Index (*keep_at_least)(const T* scores, Index count, T floor, T* out);
+  /// The same, writing their positions.
+  Index (*find_at_least)(const T* scores, Index count, T floor, std::int32_t* out);
+  void (*find_bins)(const EdgeSearch<T>& search, const T* scores, Index count, std::uint32_t* bins);
+};
+
+}  // namespace pairrank::detail::simd

@@ -1,0 +1,125 @@
+#pragma once
+// The kernels in standard C++. They define the results; the others must match them bit for bit.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/simd/jobs.hpp>
+
+namespace pairrank::detail::simd::portable {
+
+template <Real T>
+inline constexpr Index kLanes = 32 / Index(sizeof(T));
+
+// Forced inline, so that a caller built for FMA hardware turns std::fma into one instruction.
+template <bool Euclidean, Real T>
+[[gnu::always_inline]] inline T extend(T sum, T a, T b) {
+  if constexpr (Euclidean) {
+    const T difference = a - b;
+    return std::fma(-difference, difference, sum);
+  } else {
+    return std::fma(a, b, sum);
+  }
+}
+
+template <Real T>
+T finish(T sum, Chain chain) {
+  return chain == Chain::clamped_dot ? std::clamp(sum, T(-1), T(1)) : sum;
+}
+
+template <Real T, bool Euclidean>
+void score_block_as(const BlockJob<T>& job) {
+  std::array<std::array<T, kLanes<T>>, kBlockRows> sums{};
+  for (Index row = 0; job.resume && row < job.rows; ++row) std::copy_n(job.out_row(row), job.columns, sums[row].data());
+  for (Index k = 0; k < job.depth; ++k) {
+    const T* right = job.panel + k * kLanes<T>;
+#pragma GCC unroll 6
+    for (int row = 0; row < kBlockRows; ++row) {
+      const T left = job.left_row(row)[k * job.depth_stride];
+      for (int lane = 0; lane < kLanes<T>; ++lane)
+        sums[row][lane] = extend<Euclidean>(sums[row][lane], left, right[lane]);
+    }
+  }
+  for (Index row = 0; row < job.rows; ++row)
+    for (Index lane = 0; lane < job.columns; ++lane) job.out_row(row)[lane] = finish(sums[row][lane], job.chain);
+}
+
+template <Real T>
+void score_block(const BlockJob<T>& job) {
+  job.chain == Chain::euclidean ? score_block_as<T, true>(job) : score_block_as<T, false>(job);
+}
+
+template <Real T>
+[[gnu::always_inline]] inline void score_listed(const ListedJob<T>& job, T* scores) {
+  constexpr int kPairs = ListedJob<T>::kPairs;
+  std::array<T, kPairs> sums{};
+  if (job.chain == Chain::euclidean) {
+    for (Index k = 0; k < job.depth; ++k)
+#pragma GCC unroll 4
+      for (int pair = 0; pair < kPairs; ++pair)
+        sums[pair] = extend<true>(sums[pair], job.left[pair].values[k], job.right[pair].values[k]);
+  } else {
+    for (Index k = 0; k < job.depth; ++k) {
+      const T sign = k < job.negative_from ? 1 : -1;
+#pragma GCC unroll 4
+      for (int pair = 0; pair < kPairs; ++pair)
+        sums[pair] = extend<false>(sums[pair], job.left[pair].values[k] * job.left[pair].scale,
+                                   job.right[pair].values[k] * job.right[pair].scale * sign);
+    }
+  }
+  for (int pair = 0; pair < kPairs; ++pair) scores[pair] = finish(sums[pair], job.chain);
+}
+
+/// In a fixed order: Eigen's reductions depend on the row's address.
+template <Real T>
+[[gnu::always_inline]] inline double sum_of_squares(const T* values, Index count) {
+  std::array<double, 8> sums{};
+  Index k = 0;
+  for (; k + 8 <= count; k += 8)
+#pragma GCC unroll 8
+    for (int lane = 0; lane < 8; ++lane)
+      sums[lane] = extend<false>(sums[lane], double(values[k + lane]), double(values[k + lane]));
+  double total = ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+  for (; k < count; ++k) total = extend<false>(total, double(values[k]), double(values[k]));
+  return total;
+}
+
+template <Real T>
+void scale_row(ScaledRow<T> row, Index count, T* out) {
+  Eigen::Map<Eigen::Vector<T, Eigen::Dynamic>>(out, count) = Row<T>(row.values, count) * row.scale;
+}
+
+template <Real T>
+Index keep_at_least(const T* scores, Index count, T floor, T* out) {
+  Index kept = 0;
+  for (Index i = 0; i < count; ++i) {
+    out[kept] = scores[i];
+    kept += Index(scores[i] >= floor);
+  }
+  return kept;
+}
+
+template <Real T>
+Index find_at_least(const T* scores, Index count, T floor, std::int32_t* out) {
+  Index found = 0;
+  for (Index i = 0; i < count; ++i) {
+    out[found] = std::int32_t(i);
+    found += Index(scores[i] >= floor);
+  }
+  return found;
+}
+
+template <Real T>
+void find_bins(const EdgeSearch<T>& search, const T* scores, Index count, std::uint32_t* bins) {
+  for (Index i = 0; i < count; ++i) bins[i] = search.bin_by_bisection(scores[i], search.cell_of(scores[i]));
+}
+
+template <Real T>
+inline constexpr Kernels<T> kKernels{kLanes<T>,        kLanes<T>,         score_block<T>,
+                                     score_listed<T>,  sum_of_squares<T>, scale_row<T>,
+                                     keep_at_least<T>, find_at_least<T>,  find_bins<T>};
+
+}  // namespace pairrank::detail::simd::portable

@@ -1,0 +1,129 @@
+#pragma once
+// The one walk over all pairs: regions of the pair matrix, cut into blocks that threads and workers share out.
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <pairrank/core/progress.hpp>
+#include <pairrank/core/threads.hpp>
+#include <pairrank/core/types.hpp>
+
+namespace pairrank::detail {
+
+/// A region of the pair matrix: each row meets one span of columns, and neither end of the span ever moves left.
+struct Staircase {
+  std::vector<Span> columns;
+
+  static Staircase rectangle(Index rows, Index column_count) { return {std::vector<Span>(rows, {0, column_count})}; }
+
+  /// The unordered pairs of one set, without the diagonal.
+  static Staircase upper_triangle(Index rows) {
+    Staircase region = rectangle(rows, rows);
+    for (Index row = 0; row < rows; ++row) region.columns[row].begin = row + 1;
+    return region;
+  }
+
+  [[nodiscard]] std::int64_t pairs() const {
+    std::int64_t count = 0;
+    for (const Span& span : columns) count += span.size();
+    return count;
+  }
+};
+
+/// The pairs of a region that lie in a rectangle.
+struct Block {
+  const Staircase* region = nullptr;
+  Span rows{};
+  Span columns{};
+  Index number = 0;  ///< Its place in the plan, whatever the threads: add partial sums in this order.
+
+  /// Possibly empty.
+  [[nodiscard]] Span columns_of(Index row) const { return region->columns[row].within(columns); }
+
+  [[nodiscard]] std::int64_t pairs() const {
+    std::int64_t count = 0;
+    for (Index row = rows.begin; row < rows.end; ++row) count += columns_of(row).size();
+    return count;
+  }
+};
+
+struct BlockShape {
+  Index rows = 256;
+  Index columns = 256;
+};
+
+/// Numbers the blocks of some regions, which must outlive it, down each strip of columns in turn. It stores the
+/// strips and not the blocks, so it stays linear in the rows.
+class BlockPlan {
+ public:
+  BlockPlan(std::span<const Staircase> regions, BlockShape shape) : block_rows_(shape.rows) {
+    for (const Staircase& region : regions) {
+      const auto& spans = region.columns;
+      const Index width = spans.empty() ? 0 : spans.back().end;
+      for (Index column = 0; column < width; column += shape.columns) {
+        const Span columns{column, std::min(column + shape.columns, width)};
+        const auto top = std::ranges::partition_point(spans, [&](Span span) { return span.end <= columns.begin; });
+        const auto end = std::ranges::partition_point(spans, [&](Span span) { return span.begin < columns.end; });
+        if (top >= end) continue;
+        strips_.push_back({&region, {top - spans.begin(), end - spans.begin()}, columns, size_});
+        size_ += divide_up(end - top, shape.rows);
+      }
+      pairs_ += region.pairs();
+    }
+  }
+
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] std::int64_t pairs() const { return pairs_; }
+
+  [[nodiscard]] Block operator[](Index number) const {
+    const Block& strip = *(std::ranges::upper_bound(strips_, number, {}, &Block::number) - 1);
+    const Index top = strip.rows.begin + (number - strip.number) * block_rows_;
+    return {strip.region, {top, std::min(top + block_rows_, strip.rows.end)}, strip.columns, number};
+  }
+
+ private:
+  std::vector<Block> strips_;
+  Index block_rows_;
+  Index size_ = 0;
+  std::int64_t pairs_ = 0;
+};
+
+/// One of `count` disjoint parts of a plan.
+struct Share {
+  Index index = 0;
+  Index count = 1;
+};
+
+/// Who walks, and who hears of it.
+struct Walk {
+  ThreadTeam& team;
+  const ProgressCallback& progress;
+  std::string_view stage = "pairs";
+  Share share{};
+
+  [[nodiscard]] Walk named(std::string_view name) const { return {team, progress, name, share}; }
+};
+
+/// Calls `visit(block, thread)` once for each block of the walk's share that holds a pair.
+/// @throws Cancelled if the progress callback says so; what `visit` throws reaches the caller.
+inline void walk_blocks(const BlockPlan& plan, const Walk& walk, const std::function<void(const Block&, int)>& visit) {
+  const std::int64_t total = plan.pairs();
+  std::atomic<std::int64_t> done = 0;
+  walk.team.for_each(divide_up(plan.size() - walk.share.index, walk.share.count), [&](Index task, int thread) {
+    const Block block = plan[task * walk.share.count + walk.share.index];
+    const std::int64_t pairs = block.pairs();
+    if (pairs == 0) return;
+    visit(block, thread);
+    // The other shares advance at about this one's pace.
+    const std::int64_t reached = (done += pairs) * walk.share.count;
+    if (thread == 0 && reached < total) report_or_cancel(walk.progress, {walk.stage, reached, total});
+  });
+  report_or_cancel(walk.progress, {walk.stage, total, total});
+}
+
+}  // namespace pairrank::detail
