@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/labels.hpp>
+#include <pairrank/learn/fit.hpp>
+
+namespace pairrank {
+
+/// What becomes of a category that training did not see.
+enum class UnseenCategory { reject, zeros };
+
+/// Maps a category (an integer or a string) to a row with a single 1.
+template <class Label>
+class OneHot {
+ public:
+  /// @throws std::invalid_argument unless `categories` is strictly ascending and not empty.
+  explicit OneHot(std::vector<Label> categories) : categories_(std::move(categories)) {
+    if (categories_.empty()) detail::reject("OneHot", "there are no categories; pass at least one");
+    if (std::adjacent_find(categories_.begin(), categories_.end(), std::greater_equal{}) != categories_.end())
+      detail::reject("OneHot", "`categories` is not strictly ascending; sort it and drop repeats");
+  }
+
+  /// Column k stands for `categories()[k]`.
+  [[nodiscard]] const std::vector<Label>& categories() const { return categories_; }
+
+  template <Real Scalar = double, LabelRange Range>
+    requires std::same_as<LabelOf<Range>, Label>
+  [[nodiscard]] RowMatrix<Scalar> transform(const Range& values, UnseenCategory unseen = UnseenCategory::reject) const {
+    RowMatrix<Scalar> coded = RowMatrix<Scalar>::Zero(Index(std::size(values)), std::ssize(categories_));
+    Index row = 0;
+    for (const auto& value : values) {
+      const Label label(value);
+      const auto found = std::lower_bound(categories_.begin(), categories_.end(), label);
+      if (found != categories_.end() && *found == label) {
+        coded(row, found - categories_.begin()) = 1;
+      } else if (unseen == UnseenCategory::reject) {
+        detail::reject("OneHot::transform", "the category '", label, "' ", detail::at_row(row),
+                       " was not seen in training; pass UnseenCategory::zeros to code it as all zeros");
+      }
+      ++row;
+    }
+    return coded;
+  }
+
+ private:
+  std::vector<Label> categories_;
+};
+
+/// One column for each distinct value, in ascending order.
+template <LabelRange Range>
+[[nodiscard]] Fit<OneHot<LabelOf<Range>>> fit_one_hot(const Range& values) {
+  return {.model = OneHot<LabelOf<Range>>(encode_labels(values).classes)};
+}
+
+}  // namespace pairrank
