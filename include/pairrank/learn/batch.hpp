@@ -1,0 +1,73 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include <pairrank/core/types.hpp>
+
+namespace pairrank {
+
+/// What a loss or a penalty sees of one step. It is valid during the call only.
+template <Real Scalar>
+struct Batch {
+  Index step;
+  std::span<const Index> rows;      ///< Numbered as in the caller's data, so they index its labels and groups.
+  std::span<const double> weights;  ///< Of those rows. They are scaled to mean 1 over the set that they come from.
+  /// The model's outputs, a row for each of `rows`: one column for a scoring function. A penalty on a similarity sees
+  /// a square matrix instead, where (i, j) is the score of a pair, and may use only the entries with i < j.
+  const RowMatrix<Scalar>& scores;
+  std::optional<double> threshold{};  ///< In a pointwise-ROC solver, the one that meets the target on this batch.
+  double bandwidth = 0;               ///< In a pointwise-ROC solver, the h of its sigmoid((score - threshold) / h).
+};
+
+/// Derivatives of the step's loss, to which each loss and penalty ADDS its own.
+template <Real Scalar>
+struct BatchGradient {
+  RowMatrix<Scalar> scores{};  ///< Shaped as `Batch::scores`.
+  double threshold = 0;        ///< The solver passes this on to the scores that set the threshold.
+};
+
+/// A loss or a penalty: `loss(batch, gradient)` adds its derivatives to `gradient` and returns its value. It may keep
+/// state, and is called on one thread. A lambda is enough.
+/// Optional for a loss: `loss.validate(batch) -> double`, used on the validation rows in place of the loss itself.
+/// Optional for a penalty: `penalty.adapt(batch)`, called every `adapt_every` steps on rows not trained on.
+template <class L, class Scalar>
+concept BatchLoss = requires(L& loss, const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) {
+  { loss(batch, gradient) } -> std::convertible_to<double>;
+};
+
+/// A loss's value and its gradient with respect to the scores or embeddings that it was given.
+template <Real Scalar>
+struct LossAndGradient {
+  double value = 0;
+  RowMatrix<Scalar> gradient{};
+};
+
+namespace detail {
+
+/// A reference to any `BatchLoss`, or to none, so that a solver is compiled once whatever the loss and the penalty.
+template <Real Scalar>
+struct LossRef {
+  std::function<double(const Batch<Scalar>&, BatchGradient<Scalar>&)> add;
+  std::function<double(const Batch<Scalar>&)> validate;
+  std::function<void(const Batch<Scalar>&)> adapt;
+};
+
+template <Real Scalar, BatchLoss<Scalar> L>
+LossRef<Scalar> refer_to_loss(L& loss) {
+  LossRef<Scalar> reference;
+  reference.add = std::ref(loss);
+  if constexpr (requires(const Batch<Scalar>& batch) { loss.validate(batch); })
+    reference.validate = [&loss](const Batch<Scalar>& batch) { return loss.validate(batch); };
+  if constexpr (requires(const Batch<Scalar>& batch) { loss.adapt(batch); })
+    reference.adapt = [&loss](const Batch<Scalar>& batch) { loss.adapt(batch); };
+  return reference;
+}
+
+}  // namespace detail
+}  // namespace pairrank
