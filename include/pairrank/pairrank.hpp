@@ -15,6 +15,11 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/core/wide_integer.hpp>
 #include <pairrank/core/workers.hpp>
+#include <pairrank/io/atomic_write.hpp>
+#include <pairrank/io/npy.hpp>
+#include <pairrank/io/score_list.hpp>
+#include <pairrank/io/table.hpp>
+#include <pairrank/io/table_options.hpp>
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/fit_model.hpp>

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+
+namespace pairrank::detail {
+
+/// Bytes from a file as a message may show them: short, in quotes, and free of control characters.
+inline std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  std::string shown(text.substr(0, kLongest));
+  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '?');
+  return "'" + shown + (text.size() > kLongest ? "...'" : "'");
+}
+
+/// A file, and the public function that reads it; both are named in every error.
+struct InputFile {
+  std::string_view function;
+  std::filesystem::path path;
+
+  [[noreturn]] void fail(const auto&... parts) const { reject(function, path.string(), ": ", parts...); }
+  [[noreturn]] void fail_at(Index line, const auto&... parts) const {
+    reject(function, path.string(), ", line ", line, ": ", parts...);
+  }
+
+  [[nodiscard]] std::ifstream open() const {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) fail("this is a folder; name a file in it");
+    std::ifstream stream(path, std::ios::binary);
+    if (!stream) fail("cannot open it (", std::generic_category().message(errno), "); check the path");
+    return stream;
+  }
+
+  /// For binary formats, whose headers are checked against the size before anything is allocated.
+  [[nodiscard]] Index size() const {
+    std::error_code error;
+    const auto bytes = std::filesystem::file_size(path, error);
+    if (error) fail("its size is unknown; pass a regular file, not a pipe");
+    return Index(bytes);
+  }
+
+  /// Whether this is a regular file that begins with `magic`. A pipe is left unread.
+  [[nodiscard]] bool starts_with(std::string_view magic) const {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(path, ignored)) return false;
+    std::string start(magic.size(), '\0');
+    return open().read(start.data(), std::ssize(start)) && start == magic;
+  }
+
+  /// All of a text file or a pipe, without its byte order mark.
+  [[nodiscard]] std::string text() const {
+    std::ifstream stream = open();
+    std::string bytes;
+    std::array<char, 1 << 16> block{};
+    while (stream.read(block.data(), block.size()) || stream.gcount() > 0) {
+      const std::string_view part(block.data(), std::size_t(stream.gcount()));
+      if (part.find('\0') != std::string_view::npos)
+        fail("it holds NUL bytes, so it is probably UTF-16 text, or else binary (a workbook, an archive); ",
+             "save it as UTF-8 text");
+      std::error_code error;
+      if (bytes.empty())
+        if (const auto size = std::filesystem::file_size(path, error); !error) bytes.reserve(size);
+      bytes += part;
+    }
+    if (stream.bad()) fail("reading failed; check the disk");
+    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+    return bytes;
+  }
+};
+
+}  // namespace pairrank::detail

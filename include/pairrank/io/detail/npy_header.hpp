@@ -1,0 +1,137 @@
+#pragma once
+// The header of a .npy file. It says all that is needed to read the data, or to map it.
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <istream>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/binary_numbers.hpp>
+#include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/input_file.hpp>
+
+namespace pairrank::detail {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+inline constexpr Index kLongestNpyHeader = 65535;
+
+struct NpyHeader {
+  char kind = 0;  ///< NumPy's letter: f, i, u, b, or S and U for strings.
+  Index item_bytes = 0;
+  std::endian order = std::endian::native;
+  bool fortran_order = false;
+  std::vector<Index> shape;
+  Index rows = 1;     ///< The first axis.
+  Index columns = 1;  ///< The product of the other axes.
+  Index data_offset = 0;
+};
+
+[[noreturn]] inline void reject_npy_header(const InputFile& file, std::string_view key) {
+  file.fail("its .npy header has no readable '", key, "', so the file is damaged; save it again with numpy.save");
+}
+
+/// What follows `key` and its colon in a Python dictionary literal.
+inline std::string_view npy_entry(const InputFile& file, std::string_view dictionary, const std::string& key) {
+  const auto at = std::min(dictionary.find("'" + key + "'"), dictionary.find('"' + key + '"'));
+  if (at == std::string_view::npos) reject_npy_header(file, key);
+  const std::string_view rest = trimmed(dictionary.substr(at + key.size() + 2));
+  if (!rest.starts_with(':')) reject_npy_header(file, key);
+  return trimmed(rest.substr(1));
+}
+
+inline Index npy_count(const InputFile& file, std::string_view digits, std::string_view key) {
+  Index count = 0;
+  if (!all_digits(digits) || std::from_chars(digits.data(), digits.data() + digits.size(), count).ec != std::errc())
+    reject_npy_header(file, key);
+  return count;
+}
+
+inline void parse_npy_type(const InputFile& file, std::string_view entry, NpyHeader& header) {
+  if (entry.starts_with('[')) file.fail("it holds a structured array; save a plain array of numbers");
+  if (!entry.starts_with('\'') && !entry.starts_with('"')) reject_npy_header(file, "descr");
+  const std::string_view descr = entry.substr(1, entry.find(entry[0], 1) - 1);
+  if (descr.starts_with('<')) header.order = std::endian::little;
+  if (descr.starts_with('>')) header.order = std::endian::big;
+  const std::string_view type = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
+  if (type.starts_with('O'))
+    file.fail("it holds pickled Python objects; save it as numbers or strings, with astype('float32') or astype(str)");
+  const bool text = (type.starts_with('S') || type.starts_with('U')) && type.size() <= 7;
+  const std::vector<std::string_view> numeric{"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"};
+  if (!text && std::ranges::find(numeric, type) == numeric.end())
+    file.fail("its element type ", excerpt(descr), " is not supported; save it as float32 or float64");
+  header.kind = type[0];
+  header.item_bytes = npy_count(file, type.substr(1), "descr") * (header.kind == 'U' ? 4 : 1);
+  if (header.item_bytes == 0) reject_npy_header(file, "descr");
+}
+
+inline std::vector<Index> parse_npy_shape(const InputFile& file, std::string_view entry) {
+  const auto close = entry.find(')');
+  if (!entry.starts_with('(') || close == std::string_view::npos) reject_npy_header(file, "shape");
+  std::vector<Index> shape;
+  for (std::string_view rest = trimmed(entry.substr(1, close - 1)); !rest.empty();) {
+    const auto comma = std::min(rest.find(','), rest.size());
+    std::string_view digits = trimmed(rest.substr(0, comma));
+    if (digits.ends_with('L')) digits.remove_suffix(1);  // Python 2
+    shape.push_back(npy_count(file, digits, "shape"));
+    rest = trimmed(rest.substr(std::min(comma + 1, rest.size())));
+  }
+  return shape;
+}
+
+inline void check_npy_size(const InputFile& file, NpyHeader& header) {
+  std::string shape;
+  for (const Index extent : header.shape) shape += (shape.empty() ? "" : " x ") + std::to_string(extent);
+  if (std::ranges::count(header.shape, 0) > 0) file.fail("its array is empty (", shape, "); check the export");
+  const Index held = file.size() - header.data_offset;
+  Index claimed = header.item_bytes;
+  for (const Index extent : header.shape)
+    claimed = extent > held / claimed ? std::numeric_limits<Index>::max() : claimed * extent;
+  if (claimed > held)
+    file.fail("its header claims ", shape, " values of ", header.item_bytes, " bytes, but only ", held,
+              " bytes follow, so the file is truncated or damaged; copy or save it again");
+  if (claimed < held)
+    file.fail(held - claimed, " bytes follow its array of ", shape,
+              " values; if several arrays were saved into one file, join them with numpy.concatenate");
+  header.rows = header.shape.empty() ? 1 : header.shape[0];
+  header.columns = claimed / header.item_bytes / header.rows;
+}
+
+/// Reads and checks the header, leaving `stream` at the first value. The data is then known to fill the file exactly.
+inline NpyHeader read_npy_header(const InputFile& file, std::istream& stream) {
+  const auto take = [&](Index count) {
+    std::string bytes(count, '\0');
+    if (!stream.read(bytes.data(), count))
+      file.fail("it ends inside its .npy header, so it is truncated; copy or save it again");
+    return bytes;
+  };
+  const std::string start = take(8);
+  if (start.starts_with("PK")) file.fail("it is a zip archive (.npz or .pt); save the one array with numpy.save");
+  if (!start.starts_with(kNpyMagic)) file.fail("it does not start as a .npy file does; save it with numpy.save");
+  const int version = static_cast<unsigned char>(start[6]);
+  if (version < 1 || version > 3) file.fail("it has .npy version ", version, "; save it as version 1, 2 or 3");
+  const Index length =
+      version == 1 ? load_number<std::uint16_t>(take(2).data()) : Index(load_number<std::uint32_t>(take(4).data()));
+  if (length > kLongestNpyHeader)
+    file.fail("its header claims ", length, " bytes and the limit is ", kLongestNpyHeader, "; save it again");
+  const std::string dictionary = take(length);
+
+  NpyHeader header;
+  header.data_offset = (version == 1 ? 10 : 12) + length;
+  parse_npy_type(file, npy_entry(file, dictionary, "descr"), header);
+  const std::string_view fortran = npy_entry(file, dictionary, "fortran_order");
+  header.fortran_order = fortran.starts_with("True");
+  if (!header.fortran_order && !fortran.starts_with("False")) reject_npy_header(file, "fortran_order");
+  header.shape = parse_npy_shape(file, npy_entry(file, dictionary, "shape"));
+  check_npy_size(file, header);
+  return header;
+}
+
+}  // namespace pairrank::detail

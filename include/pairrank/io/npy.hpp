@@ -1,0 +1,79 @@
+#pragma once
+
+#include <bit>
+#include <filesystem>
+#include <ostream>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/atomic_write.hpp>
+#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/npy_data.hpp>
+#include <pairrank/io/detail/npy_header.hpp>
+
+namespace pairrank {
+
+/// A matrix in the precision that its file calls for. Use it through `std::visit`.
+using StoredMatrix = std::variant<RowMatrix<float>, RowMatrix<double>>;
+
+/// Reads a NumPy file (versions 1 to 3, either storage and byte order) without changing any value: float16 and
+/// float32 as `float`; float64, integers and booleans as `double`, in which their sums of products stay exact.
+/// The first axis gives the rows and the others are flattened, so a vector becomes one column.
+/// @throws std::invalid_argument if the file is damaged or empty, or holds another type or an integer beyond 2^53.
+/// The header is checked against the size of the file before memory is allocated.
+[[nodiscard]] inline StoredMatrix read_npy(const std::filesystem::path& path) {
+  const detail::InputFile file{"read_npy", path};
+  auto stream = file.open();
+  const detail::NpyHeader header = detail::read_npy_header(file, stream);
+  if (header.kind == 'f' && header.item_bytes <= 4) return detail::read_npy_values<float>(file, stream, header);
+  return detail::read_npy_values<double>(file, stream, header);
+}
+
+/// As above, rounding to the precision asked for.
+template <Real Scalar>
+[[nodiscard]] RowMatrix<Scalar> read_npy(const std::filesystem::path& path) {
+  const detail::InputFile file{"read_npy", path};
+  auto stream = file.open();
+  return detail::read_npy_values<Scalar>(file, stream, detail::read_npy_header(file, stream));
+}
+
+/// Reads a NumPy vector of numbers or strings as labels.
+[[nodiscard]] inline std::vector<std::string> read_npy_labels(const std::filesystem::path& path) {
+  const detail::InputFile file{"read_npy_labels", path};
+  auto stream = file.open();
+  const detail::NpyHeader header = detail::read_npy_header(file, stream);
+  if (header.rows > 1 && header.columns > 1)
+    file.fail("it has ", header.columns, " columns; pass a vector with one label for each row");
+  std::vector<std::string> labels;
+  std::string item(header.item_bytes, '\0');
+  for (Index row = 0; row < header.rows * header.columns; ++row) {
+    detail::read_exactly(file, stream, item.data(), header.item_bytes);
+    labels.push_back(detail::npy_label(file, header, item));
+    if (labels.back().empty() || labels.back() == "nan" || labels.back() == "-nan")
+      file.fail("the label ", detail::at_row(row), " is missing; fill it in or remove the row");
+  }
+  return labels;
+}
+
+/// Writes a matrix, or an Eigen vector as one axis, in its own precision and in C order, atomically.
+template <RealMatrix Matrix>
+void write_npy(const std::filesystem::path& path, const Matrix& matrix) {
+  using Scalar = typename Matrix::Scalar;
+  const std::string shape = Matrix::IsVectorAtCompileTime ? detail::concatenate(matrix.size(), ",")
+                                                          : detail::concatenate(matrix.rows(), ", ", matrix.cols());
+  std::string header = detail::concatenate("{'descr': '", std::endian::native == std::endian::little ? '<' : '>', 'f',
+                                           sizeof(Scalar), "', 'fortran_order': False, 'shape': (", shape, "), }");
+  header.resize(detail::round_up(std::ssize(header) + 11, 64) - 11, ' ');
+  header += '\n';
+  const RowsRef<Scalar> rows(matrix.matrix());
+  write_atomically(path, [&](std::ostream& out) {
+    out << detail::kNpyMagic << '\1' << '\0' << char(header.size()) << '\0' << header;
+    for (Index row = 0; row < rows.rows(); ++row)
+      out.write(reinterpret_cast<const char*>(rows.row(row).data()), rows.cols() * Index(sizeof(Scalar)));
+  });
+}
+
+}  // namespace pairrank

@@ -1,0 +1,207 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/table_cells.hpp>
+#include <pairrank/io/table_options.hpp>
+
+namespace pairrank {
+
+/// What to do with a missing number: an empty cell, ?, NA, N/A, NaN, #N/A or null.
+enum class MissingValues { refuse, as_nan };
+
+/// A delimited text file in memory. Cells stay text until a column is asked for as numbers or as labels. Rows and
+/// columns count from 0, and errors name the file's line.
+class Table {
+ public:
+  /// Use `read_table`.
+  Table(detail::InputFile file, std::string text, const TableOptions& options)
+      : file_(std::move(file)), cells_(file_, std::move(text), options) {
+    for (Index source = 0; source < cells_.width(); ++source) {
+      const std::string name = has_header() ? cells_.header()[source] : std::to_string(sources_.size() + 1);
+      if ((name.empty() || !has_header()) && cells_.width() > 1 && is_blank(source)) continue;
+      sources_.push_back(source);
+      names_.push_back(name);
+    }
+    refuse_repeated_header();
+    settle_decimal_mark(options.decimal);
+  }
+
+  [[nodiscard]] Index rows() const { return cells_.rows(); }
+  [[nodiscard]] Index columns() const { return std::ssize(sources_); }
+  [[nodiscard]] const std::filesystem::path& path() const { return file_.path; }
+  [[nodiscard]] bool has_header() const { return !cells_.header().empty(); }
+  /// Without a header, the columns are named 1, 2, ...
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  /// The line of the file, counting from 1, on which a row starts.
+  [[nodiscard]] Index line(Index row) const { return cells_.line(row); }
+  [[nodiscard]] std::string_view cell(Index row, Index column) const { return cells_.at(row, sources_[column]); }
+
+  /// The column of exactly this name, or else of this name in another letter case. Throws if two match equally.
+  [[nodiscard]] std::optional<Index> find_column(std::string_view name) const {
+    const bool exact = std::ranges::find(names_, name) != names_.end();
+    std::optional<Index> found;
+    for (Index column = 0; column < columns(); ++column) {
+      if (exact ? names_[column] != name : !detail::same_name(names_[column], name)) continue;
+      if (found)
+        file_.fail("columns ", *found + 1, " and ", column + 1, " are both named ", detail::excerpt(name),
+                   "; rename one");
+      found = column;
+    }
+    return found;
+  }
+
+  /// As `find_column`, but throws if there is none, listing the names.
+  [[nodiscard]] Index column(std::string_view name) const {
+    if (const auto found = find_column(name)) return *found;
+    if (!has_header())
+      file_.fail("there is no column ", detail::excerpt(name), ", since no header row was found; add one, or give the ",
+                 "column's number, from 1 to ", columns());
+    std::string known;
+    for (Index k = 0; k < std::min<Index>(columns(), 24); ++k)
+      known += (k > 0 ? ", " : "") + detail::excerpt(names_[k]);
+    file_.fail("there is no column ", detail::excerpt(name), "; choose one of ", known, columns() > 24 ? ", ..." : "");
+  }
+
+  /// Quotes make a mark such as "NA" an ordinary label.
+  [[nodiscard]] bool is_missing(Index row, Index column) const {
+    const std::string_view text = cell(row, column);
+    return text.empty() || (detail::marks_missing(text) && !cells_.quoted(row, sources_[column]));
+  }
+
+  /// Whether most cells, missing ones aside, are numbers. A stray word thus leads to an error from `numbers`, rather
+  /// than turning a column of numbers into one of categories.
+  [[nodiscard]] bool is_numeric(Index column) const {
+    Index lead = 0;
+    for (Index row = 0; row < rows(); ++row)
+      if (!detail::marks_missing(cell(row, column))) lead += detail::looks_numeric(cell(row, column)) ? 1 : -1;
+    return lead > 0;
+  }
+
+  /// One cell as a number, which may be infinite.
+  [[nodiscard]] double number(Index row, Index column, MissingValues missing = MissingValues::refuse) const {
+    const std::string_view text = cell(row, column);
+    std::optional<double> value = detail::parse_number(text);
+    const char mark = value ? '.' : ',';
+    if (!value && decimal_ != '.') value = detail::parse_comma_number(text);
+    if (value ? std::isnan(*value) : detail::marks_missing(text)) {
+      if (missing == MissingValues::as_nan) return std::numeric_limits<double>::quiet_NaN();
+      reject_cell(row, column, "is a missing value (NaN); fill it in or remove the row");
+    }
+    if (!value) reject_cell(row, column, "is not a number; correct it or remove the row");
+    if (mark != (decimal_ == ',' ? ',' : '.') && detail::could_group_thousands(text, mark))
+      reject_cell(row, column, "may have a decimal mark or a thousands separator; state the decimal mark, or save ",
+                  "the numbers without separators");
+    return *value;
+  }
+
+  [[nodiscard]] Eigen::VectorXd numbers(Index column, MissingValues missing = MissingValues::refuse) const {
+    Eigen::VectorXd values(rows());
+    for (Index row = 0; row < rows(); ++row) values[row] = number(row, column, missing);
+    return values;
+  }
+
+  /// The chosen columns side by side. Infinite values are refused.
+  [[nodiscard]] RowMatrix<double> matrix(std::span<const Index> chosen,
+                                         MissingValues missing = MissingValues::refuse) const {
+    RowMatrix<double> values(rows(), std::ssize(chosen));
+    for (Index row = 0; row < rows(); ++row)
+      for (Index k = 0; k < values.cols(); ++k) {
+        values(row, k) = number(row, chosen[k], missing);
+        if (std::isinf(values(row, k))) reject_cell(row, chosen[k], "is infinite; repair or remove the row");
+      }
+    return values;
+  }
+
+  /// A column as text, such as identities or groups. Missing labels are refused.
+  [[nodiscard]] std::vector<std::string> labels(Index column) const {
+    std::vector<std::string> values;
+    values.reserve(rows());
+    for (Index row = 0; row < rows(); ++row) {
+      if (is_missing(row, column))
+        reject_cell(row, column, "is a missing label; fill it in, or put it in quotes if it is a real one");
+      values.emplace_back(cell(row, column));
+    }
+    return values;
+  }
+
+  /// Whether a column only numbers the rows: it counts up from 0 or 1, or it is the unnamed first column that pandas
+  /// and R add.
+  [[nodiscard]] bool is_row_index(Index column) const {
+    if (has_header() && column == 0 && (names_[0].empty() || names_[0] == "Unnamed: 0")) return columns() > 1;
+    const Index first = cell(0, column) == "1" ? 1 : 0;
+    for (Index row = 0; row < rows(); ++row)
+      if (cell(row, column) != std::to_string(first + row)) return false;
+    return rows() > 2;
+  }
+
+  /// Throws `std::invalid_argument` naming the file, line, column and text of a cell; the parts go on from there.
+  [[noreturn]] void reject_cell(Index row, Index column, const auto&... parts) const {
+    const std::string name = has_header() ? detail::excerpt(names_[column]) : names_[column];
+    const std::string_view text = cell(row, column);
+    file_.fail_at(line(row), text.empty() ? "the empty cell" : detail::excerpt(text), " in column ", name, " ",
+                  parts...);
+  }
+
+ private:
+  [[nodiscard]] bool is_blank(Index source) const {
+    for (Index row = 0; row < rows(); ++row)
+      if (!cells_.at(row, source).empty()) return false;
+    return true;
+  }
+
+  void refuse_repeated_header() const {
+    if (!has_header() || std::ranges::all_of(names_, detail::looks_numeric)) return;
+    for (Index row = 0; row < rows(); ++row) {
+      Index column = 0;
+      while (column < columns() && cell(row, column) == names_[column]) ++column;
+      if (column == columns()) file_.fail_at(line(row), "this row repeats the header; remove it");
+    }
+  }
+
+  void settle_decimal_mark(char stated) {
+    if (stated != 0 && stated != '.' && stated != ',') file_.fail("the decimal mark must be '.' or ','");
+    decimal_ = stated;
+    if (stated != 0 || !cells_.contains(',')) return;
+    bool comma = false;
+    for (Index row = 0; row < rows(); ++row)
+      for (Index column = 0; column < columns(); ++column) {
+        const std::string_view text = cell(row, column);
+        if (text.find('.') != std::string_view::npos && detail::parse_number(text) &&
+            !detail::could_group_thousands(text, '.'))
+          return;
+        comma = comma || (detail::parse_comma_number(text) && !detail::could_group_thousands(text, ','));
+      }
+    if (comma) decimal_ = ',';
+  }
+
+  detail::InputFile file_;
+  detail::TableCells cells_;
+  std::vector<Index> sources_;  ///< The file's columns, less those with neither a name nor a value.
+  std::vector<std::string> names_;
+  char decimal_ = 0;  ///< 0 when a comma is a decimal mark only where it can be nothing else.
+};
+
+/// Reads a table delimited by commas, semicolons, tabs or spaces, with or without a header. Quotes, a byte order
+/// mark, any line ending, decimal commas, blank lines, a title above the header and padded cells are understood.
+/// Memory is the size of the file and 8 bytes a cell.
+/// @throws std::invalid_argument if the file is unreadable, empty, not text, or has a ragged row.
+[[nodiscard]] inline Table read_table(const std::filesystem::path& path, const TableOptions& options = {}) {
+  const detail::InputFile file{"read_table", path};
+  return {file, file.text(), options};
+}
+
+}  // namespace pairrank

@@ -1,0 +1,2 @@
+pairrank_add_tests(io)
+pairrank_add_subdirectories()
