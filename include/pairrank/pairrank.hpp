@@ -16,10 +16,14 @@
 #include <pairrank/core/wide_integer.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/io/atomic_write.hpp>
+#include <pairrank/io/embeddings.hpp>
 #include <pairrank/io/npy.hpp>
+#include <pairrank/io/plot.hpp>
 #include <pairrank/io/score_list.hpp>
+#include <pairrank/io/svg.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_options.hpp>
+#include <pairrank/io/vector_files.hpp>
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/fit_model.hpp>

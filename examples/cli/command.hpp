@@ -1,0 +1,95 @@
+#pragma once
+// A command is one file of this folder that defines a `const Registration`. The program finds it by itself.
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <ostream>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <nlohmann/json.hpp>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/progress.hpp>
+
+#include "../support/text_table.hpp"
+
+namespace pairrank::cli {
+
+using examples::fixed;
+using examples::significant;
+using examples::TextTable;
+using examples::with_commas;
+using Json = nlohmann::json;
+
+/// What the flags common to all commands ask for.
+struct Context {
+  int threads = 0;
+  ProgressCallback progress{};  ///< Draws a bar when stderr is a terminal.
+};
+
+/// A command fills in both forms. One of them is printed when it has succeeded.
+struct Output {
+  Json json = Json::object();
+  std::ostringstream text;
+  std::vector<std::string> warnings;  ///< Printed under the text, or as the JSON's `warnings`.
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  /// Binds flags to members. --threads, --json and --help are added for every command.
+  virtual void declare(CLI::App& flags) = 0;
+  /// Any exception becomes a message on stderr and exit status 2.
+  virtual void run(const Context& context, Output& output) = 0;
+};
+
+struct CommandEntry {
+  const char* summary;
+  std::unique_ptr<Command> (*make)();
+};
+
+inline std::map<std::string, CommandEntry>& registered_commands() {
+  static std::map<std::string, CommandEntry> commands;
+  return commands;
+}
+
+template <class Kind>
+struct Registration {
+  Registration(const char* name, const char* summary) {
+    registered_commands()[name] = {summary, []() -> std::unique_ptr<Command> { return std::make_unique<Kind>(); }};
+  }
+};
+
+/// For commands that draw at random.
+inline void declare_seed(CLI::App& flags, std::uint64_t& seed) {
+  flags.add_option("--seed", seed, "Seed of the random draws")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->capture_default_str();
+}
+
+[[noreturn]] void refuse(const auto&... parts) { throw std::invalid_argument(detail::concatenate(parts...)); }
+
+/// A library error without its "pairrank::function: ", which means nothing at a shell.
+inline std::string plain_message(std::string_view message) {
+  if (message.starts_with("pairrank::")) message.remove_prefix(message.find(' ') + 1);
+  return std::string(message);
+}
+
+/// Runs a library call on data from `path`, and names that file in any error.
+auto naming_file(const std::string& path, auto&& call) {
+  try {
+    return call();
+  } catch (const std::invalid_argument& error) {
+    refuse(path, ": ", plain_message(error.what()));
+  }
+}
+
+}  // namespace pairrank::cli
