@@ -3,6 +3,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/fit_status.hpp>
+#include <pairrank/core/interval.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/normal.hpp>
 #include <pairrank/core/progress.hpp>
@@ -45,3 +46,4 @@
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
 #include <pairrank/pairs/tuple_sampler.hpp>
+#include <pairrank/ustat/bounds.hpp>
