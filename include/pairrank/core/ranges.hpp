@@ -31,4 +31,9 @@ template <class R>
 concept LabelRange = detail::SizedRange<R> && (std::integral<detail::ElementOf<R>> ||
                                                std::convertible_to<detail::ElementOf<R>, std::string_view>);
 
+/// Labels that can be compared with those of `Other`: both integers, or both strings.
+template <class R, class Other>
+concept LabelsLike = LabelRange<R> && LabelRange<Other> &&
+                     std::integral<detail::ElementOf<R>> == std::integral<detail::ElementOf<Other>>;
+
 }  // namespace pairrank

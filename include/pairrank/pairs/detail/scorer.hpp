@@ -1,0 +1,103 @@
+#pragma once
+// What stands between a similarity and the loops that count: the similarity's type ends here, one virtual call a tile.
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/pairs/simd/pack.hpp>
+#include <pairrank/pairs/tile_driver.hpp>
+
+namespace pairrank::detail {
+
+/// Some pairs: regions of the matrix whose rows and columns are the listed samples, in the listed order.
+struct PairSet {
+  std::vector<Index> row_ids;
+  std::vector<Index> column_ids;
+  std::vector<Staircase> regions;
+
+  [[nodiscard]] std::int64_t pairs() const {
+    std::int64_t count = 0;
+    for (const Staircase& region : regions) count += region.pairs();
+    return count;
+  }
+};
+
+inline std::vector<Index> all_rows(Index count) {
+  std::vector<Index> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+inline PairSet probes_by_gallery(Index probes, Index gallery) {
+  return {all_rows(probes), all_rows(gallery), {Staircase::rectangle(probes, gallery)}};
+}
+
+/// A few rows of a block, with their scores. Entries outside the region are undefined.
+template <Real Score>
+struct Tile : Block {
+  const PairSet* set = nullptr;
+  Score* scores = nullptr;
+  Index stride = 0;
+
+  [[nodiscard]] Score* at(Index row, Index column) const {
+    return scores + (row - rows.begin) * stride + (column - columns.begin);
+  }
+
+  /// Calls `visit(row, first_column, scores)` for each row that has a pair here.
+  void for_each_run(auto&& visit) const {
+    for (Index row = rows.begin; row < rows.end; ++row)
+      if (const Span run = columns_of(row); !run.empty())
+        visit(row, run.begin, std::span<Score>(at(row, run.begin), run.size()));
+  }
+};
+
+struct TileShape {
+  BlockShape block{};
+  Index tile_rows = 16;
+};
+
+template <Real Score>
+class Scorer {
+ public:
+  /// Writes a tile's scores. One serves one thread and one `PairSet`, and may keep what it has packed.
+  using Filler = std::function<void(const Tile<Score>&)>;
+
+  Scorer() = default;
+  Scorer(const Scorer&) = delete;
+  Scorer& operator=(const Scorer&) = delete;
+  virtual ~Scorer() = default;
+
+  [[nodiscard]] virtual TileShape shape() const = 0;
+  [[nodiscard]] virtual Filler make_filler() const = 0;
+  virtual void score_listed(std::span<const RowPair> pairs, double* scores) const = 0;
+};
+
+/// Scores the walk's share of `set` and calls `reduce(tile, thread)` on each tile while it is in the cache.
+template <Real Score>
+void score_tiles(const Scorer<Score>& scorer, const PairSet& set, const Walk& walk,
+                 const std::type_identity_t<std::function<void(const Tile<Score>&, int)>>& reduce) {
+  struct Workspace {
+    typename Scorer<Score>::Filler fill;
+    simd::AlignedBuffer<Score> scores;
+  };
+  const TileShape shape = scorer.shape();
+  std::vector<Workspace> workspaces(walk.team.size());
+  walk_blocks(BlockPlan(set.regions, shape.block), walk, [&](const Block& block, int thread) {
+    Workspace& workspace = workspaces[thread];
+    if (!workspace.fill) workspace.fill = scorer.make_filler();
+    Tile<Score> tile{block, &set, workspace.scores.reserve(shape.tile_rows * shape.block.columns), shape.block.columns};
+    for (Index top = block.rows.begin; top < block.rows.end; top += shape.tile_rows) {
+      tile.rows = {top, std::min(top + shape.tile_rows, block.rows.end)};
+      workspace.fill(tile);
+      reduce(tile, thread);
+    }
+  });
+}
+
+}  // namespace pairrank::detail

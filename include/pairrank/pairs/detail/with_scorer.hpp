@@ -1,0 +1,152 @@
+#pragma once
+// Checks the data, picks the scorer that suits a similarity, and lends it to the caller.
+
+#include <iterator>
+#include <string_view>
+#include <type_traits>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/sample.hpp>
+#include <pairrank/pairs/detail/packed_rows.hpp>
+#include <pairrank/pairs/detail/packed_scorer.hpp>
+#include <pairrank/pairs/detail/user_scorers.hpp>
+#include <pairrank/pairs/similarity.hpp>
+
+namespace pairrank::detail {
+
+template <Sample X>
+Index item_count(const X& sample) {
+  if constexpr (DenseExpression<X>) {
+    return X::IsVectorAtCompileTime ? sample.size() : sample.rows();
+  } else {
+    return Index(std::ranges::size(sample));
+  }
+}
+
+/// The checked rows of one argument. The entries of a vector are rows of one coordinate.
+template <Real T>
+struct InputRows {
+  template <RealMatrix X>
+  explicit InputRows(const X& sample) : rows(as_matrix(sample)) {}
+  InputRows(const InputRows&) = delete;
+
+  RowsRef<T> rows;
+
+ private:
+  template <RealMatrix X>
+  static decltype(auto) as_matrix(const X& sample) {
+    if constexpr (X::RowsAtCompileTime == 1) {
+      return sample.matrix().transpose();
+    } else {
+      return sample.matrix();
+    }
+  }
+};
+
+struct WithEmbed {
+  int embed;
+};
+template <class S>
+struct AlsoWithEmbed : S, WithEmbed {};
+
+/// True for any member of that name, which is ambiguous in `AlsoWithEmbed`: an `embed` that cannot take the rows must
+/// fail to compile, not be passed over.
+template <class S, class T>
+concept Embeds = requires(const S& similarity, const RowsRef<T>& rows) { similarity.embed(rows); } ||
+                 (!std::is_final_v<S> && !requires { &AlsoWithEmbed<S>::embed; });
+
+/// The rows that the kernels compare: the embeddings where the similarity has some, else the rows in place.
+template <Real T, PackedSimilarity S>
+decltype(auto) compared_rows(std::string_view function, std::string_view name, const RowsRef<T>& rows,
+                             const S& similarity) {
+  if constexpr (Embeds<S, T>) {
+    check_finite<T>(function, name, rows);
+    RowMatrix<typename std::remove_cvref_t<decltype(similarity.embed(rows))>::Scalar> embedded = similarity.embed(rows);
+    if (embedded.rows() != rows.rows())
+      reject(function, "the similarity embeds ", rows.rows(), " rows as ", embedded.rows(), "; return one for each");
+    return embedded;
+  } else {
+    return rows;
+  }
+}
+
+template <PackedSimilarity S>
+PairForm form_of(std::string_view function, const S& similarity, Index depth) {
+  PairForm form{similarity.comparison()};
+  if constexpr (requires { similarity.negative_coordinates(); })
+    if (form.comparison == Comparison::dot) form.negative_coordinates = similarity.negative_coordinates();
+  if (form.negative_coordinates < 0 || form.negative_coordinates > depth)
+    reject(function, "the similarity has ", form.negative_coordinates, " negative coordinates; give it 0 to ", depth);
+  return form;
+}
+
+/// One argument, made ready for the scorer of `S`.
+template <class S, class X>
+struct Prepared {
+  Prepared(std::string_view function, std::string_view name, const X& sample, const S& /*similarity*/) : items(sample) {
+    if constexpr (RealMatrix<X>) check_finite<typename X::Scalar>(function, name, items.storage());
+  }
+  SampleView<X> items;
+};
+
+template <class S, class X>
+  requires(ScoresByTile<S, X> && !ScoresByKernel<S, X>)
+struct Prepared<S, X> {
+  Prepared(std::string_view function, std::string_view name, const X& sample, const S& /*similarity*/) : input(sample) {
+    check_finite<typename X::Scalar>(function, name, input.rows);
+  }
+  InputRows<typename X::Scalar> input;
+};
+
+template <class S, class X>
+  requires ScoresByKernel<S, X>
+struct Prepared<S, X> {
+  using T = typename X::Scalar;
+  using Compared = decltype(compared_rows<T>({}, {}, std::declval<const RowsRef<T>&>(), std::declval<const S&>()));
+  using Score = typename std::remove_cvref_t<Compared>::Scalar;
+
+  Prepared(std::string_view function, std::string_view name, const X& sample, const S& similarity)
+      : input(sample),
+        compared(compared_rows<T>(function, name, input.rows, similarity)),
+        packed(function, name, compared, similarity.comparison()) {}
+
+  InputRows<T> input;
+  Compared compared;
+  PackedRows<Score> packed;
+};
+
+template <bool OneSet, class S, class X, class Y>
+auto lend_scorer(std::string_view function, const Prepared<S, X>& left, const Prepared<S, Y>& right,
+                 const S& similarity, auto&& use) {
+  if constexpr (ScoresByKernel<S, X>) {
+    using Score = typename Prepared<S, X>::Score;
+    const PackedScorer<Score> scorer(left.packed, right.packed, form_of(function, similarity, left.packed.depth()));
+    return use(static_cast<const Scorer<Score>&>(scorer));
+  } else if constexpr (ScoresByTile<S, X>) {
+    const TileScorer<S, typename X::Scalar> scorer(function, similarity, left.input.rows, right.input.rows);
+    return use(static_cast<const Scorer<double>&>(scorer));
+  } else {
+    const CallableScorer<S, SampleView<X>, SampleView<Y>, OneSet> scorer(function, similarity, left.items, right.items);
+    return use(static_cast<const Scorer<CallableScore<S, SampleView<X>>>&>(scorer));
+  }
+}
+
+/// Returns `use(scorer)` for the pairs within `embeddings`, where `scorer` is a `Scorer<float>` or `Scorer<double>`.
+template <Sample X, Similarity<X> S>
+auto with_scorer(std::string_view function, const X& embeddings, const S& similarity, auto&& use) {
+  const Prepared<S, X> prepared(function, "embeddings", embeddings, similarity);
+  return lend_scorer<true>(function, prepared, prepared, similarity, use);
+}
+
+/// The same for probes (rows of the pair matrix) by gallery (its columns).
+template <Sample X, SampleLike<X> Y, Similarity<X> S>
+auto with_scorer(std::string_view function, const X& probes, const Y& gallery, const S& similarity, auto&& use) {
+  if constexpr (DenseExpression<X> && DenseExpression<Y>)
+    if (!X::IsVectorAtCompileTime && probes.cols() != gallery.cols())
+      reject(function, "`probes` has ", probes.cols(), " columns but `gallery` has ", gallery.cols(),
+             "; pass embeddings from one model");
+  return lend_scorer<false>(function, Prepared<S, X>(function, "probes", probes, similarity),
+                            Prepared<S, Y>(function, "gallery", gallery, similarity), similarity, use);
+}
+
+}  // namespace pairrank::detail

@@ -1,0 +1,97 @@
+#pragma once
+// The scores themselves, with the bits that they have inside `pair_roc`.
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/progress.hpp>
+#include <pairrank/core/sample.hpp>
+#include <pairrank/core/threads.hpp>
+#include <pairrank/pairs/detail/scorer.hpp>
+#include <pairrank/pairs/detail/with_scorer.hpp>
+#include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/pairs/similarity.hpp>
+
+namespace pairrank {
+
+/// For calls whose only settings are how they run.
+struct RunOptions {
+  int threads = 0;  ///< 0 means one for each core. No result depends on it.
+  ProgressCallback progress{};
+};
+
+namespace detail {
+
+inline void check_listed_pairs(std::string_view function, std::span<const RowPair> pairs, Index first_rows,
+                               Index second_rows) {
+  for (Index i = 0; i < std::ssize(pairs); ++i) {
+    const auto [first, second] = pairs[i];
+    if (first < 0 || first >= first_rows || second < 0 || second >= second_rows)
+      reject(function, "`pairs` is (", first, ", ", second, ") ", at_row(i), "; pass rows from (0, 0) to (",
+             first_rows - 1, ", ", second_rows - 1, ")");
+  }
+}
+
+template <Real Score>
+Eigen::VectorXd score_pair_list(const Scorer<Score>& scorer, std::span<const RowPair> pairs,
+                                const RunOptions& options) {
+  constexpr Index kTask = 4096;
+  ThreadTeam team("pair_scores", options.threads);
+  const Index count = std::ssize(pairs);
+  Eigen::VectorXd scores(count);
+  team.for_each(divide_up(count, kTask), [&](Index task, int thread) {
+    const Index first = task * kTask;
+    if (thread == 0) report_or_cancel(options.progress, {"listed pairs", first, count});
+    scorer.score_listed(pairs.subspan(first, std::min(kTask, count - first)), scores.data() + first);
+  });
+  report_or_cancel(options.progress, {"listed pairs", count, count});
+  return scores;
+}
+
+template <Real Score>
+RowMatrix<double> score_rectangle(const Scorer<Score>& scorer, Index probes, Index gallery, const RunOptions& options) {
+  ThreadTeam team("score_matrix", options.threads);
+  RowMatrix<double> matrix(probes, gallery);
+  score_tiles(scorer, probes_by_gallery(probes, gallery), {team, options.progress}, [&](const Tile<Score>& tile, int) {
+    tile.for_each_run([&](Index row, Index column, std::span<const Score> scores) {
+      std::ranges::copy(scores, &matrix(row, column));
+    });
+  });
+  return matrix;
+}
+
+}  // namespace detail
+
+/// The score of each listed pair of rows, in memory linear in the list.
+/// @throws std::invalid_argument for a row out of range, or data that the similarity cannot score.
+template <Sample X, Similarity<X> S>
+[[nodiscard]] Eigen::VectorXd pair_scores(const X& embeddings, std::span<const RowPair> pairs, const S& similarity,
+                                          const RunOptions& options = {}) {
+  detail::check_listed_pairs("pair_scores", pairs, detail::item_count(embeddings), detail::item_count(embeddings));
+  return detail::with_scorer("pair_scores", embeddings, similarity,
+                             [&](const auto& scorer) { return detail::score_pair_list(scorer, pairs, options); });
+}
+
+/// The same where each pair's `first` is a row of `probes` and its `second` a row of `gallery`.
+template <Sample X, SampleLike<X> Y, Similarity<X> S>
+[[nodiscard]] Eigen::VectorXd pair_scores(const X& probes, const Y& gallery, std::span<const RowPair> pairs,
+                                          const S& similarity, const RunOptions& options = {}) {
+  detail::check_listed_pairs("pair_scores", pairs, detail::item_count(probes), detail::item_count(gallery));
+  return detail::with_scorer("pair_scores", probes, gallery, similarity,
+                             [&](const auto& scorer) { return detail::score_pair_list(scorer, pairs, options); });
+}
+
+/// The score of every probe (a row of the result) against every gallery item (a column). This is the one call that
+/// stores all its pairs, at 8 bytes each; `pair_roc` and `identify` do not need it.
+template <Sample X, SampleLike<X> Y, Similarity<X> S>
+[[nodiscard]] RowMatrix<double> score_matrix(const X& probes, const Y& gallery, const S& similarity,
+                                             const RunOptions& options = {}) {
+  return detail::with_scorer("score_matrix", probes, gallery, similarity, [&](const auto& scorer) {
+    return detail::score_rectangle(scorer, detail::item_count(probes), detail::item_count(gallery), options);
+  });
+}
+
+}  // namespace pairrank

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/simd/dispatch.hpp>
+
+namespace pairrank::detail {
+
+/// Finds a score's bin among ascending distinct edges (see `simd::EdgeSearch`) in about a nanosecond.
+template <Real Score>
+class EdgeIndex {
+ public:
+  static constexpr Index kBytesPerEdge = Index(sizeof(Score)) + 2 * 4;
+
+  explicit EdgeIndex(std::span<const Score> edges) {
+    edges_.reserve(edges.size() + simd::kEdgeWindow);
+    edges_.assign(edges.begin(), edges.end());
+    edges_.resize(edges.size() + simd::kEdgeWindow, std::numeric_limits<Score>::quiet_NaN());
+    // A float holds cell numbers exactly up to 2^24.
+    const Index cells = std::min<Index>(2 * std::ssize(edges), Index(1) << 24);
+    first_edge_.resize(cells + 1);
+    search_ = {.edges = edges_.data(), .first_edge = first_edge_.data(), .last_cell = Score(cells - 1)};
+    place_grid(edges, cells);
+    for (const Score edge : edges) ++first_edge_[search_.cell_of(edge) + 1];
+    std::partial_sum(first_edge_.begin(), first_edge_.end(), first_edge_.begin());
+  }
+  EdgeIndex(const EdgeIndex&) = delete;
+  EdgeIndex& operator=(const EdgeIndex&) = delete;
+
+  [[nodiscard]] Index bins() const { return 2 * (std::ssize(edges_) - simd::kEdgeWindow) + 1; }
+  [[nodiscard]] Index cells() const { return std::ssize(first_edge_) - 1; }
+  [[nodiscard]] Score lowest_edge() const { return edges_.front(); }
+  [[nodiscard]] const simd::EdgeSearch<Score>& search() const { return search_; }
+
+  void find_bins(std::span<const Score> scores, std::uint32_t* bins) const {
+    kernels_.find_bins(search_, scores.data(), std::ssize(scores), bins);
+  }
+
+ private:
+  /// Over the finite edges, less far outliers, which would crowd all the others into a few cells.
+  void place_grid(std::span<const Score> edges, Index cells) {
+    if (std::isinf(edges.front())) edges = edges.subspan(1);
+    if (!edges.empty() && std::isinf(edges.back())) edges = edges.first(edges.size() - 1);
+    if (edges.empty()) return;
+    const Score inner_low = edges[edges.size() / 64];
+    const Score inner_high = edges[edges.size() - 1 - edges.size() / 64];
+    const Score reach = 2 * (inner_high - inner_low);
+    search_.low = std::max(edges.front(), inner_low - reach);
+    const Score width = std::min(edges.back(), inner_high + reach) - search_.low;
+    if (width > 0 && std::isnormal(Score(cells) / width)) search_.cells_per_unit = Score(cells) / width;
+  }
+
+  const simd::Kernels<Score>& kernels_ = simd::kernels<Score>();
+  std::vector<Score> edges_;
+  std::vector<std::uint32_t> first_edge_;
+  simd::EdgeSearch<Score> search_;
+};
+
+}  // namespace pairrank::detail

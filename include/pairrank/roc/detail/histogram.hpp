@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/scorer.hpp>
+#include <pairrank/pairs/simd/dispatch.hpp>
+#include <pairrank/roc/detail/edge_index.hpp>
+
+namespace pairrank::detail {
+
+/// Counts scores in the bins of an `EdgeIndex`, dropping those under its lowest edge with one vector compare.
+///
+/// With few edges each thread has its own counters. With many, that would miss the cache on every score and multiply
+/// the memory, so a thread gathers a large batch, sorts it into parts by value, and counts a part at a time in shared
+/// counters under that part's lock.
+template <Real Score>
+class Histogram {
+ public:
+  /// `spare_bytes` is for the threads' counters or batches, beyond one set of counters.
+  Histogram(const EdgeIndex<Score>& index, int threads, Index spare_bytes)
+      : index_(index),
+        shared_(index.bins() * 8 * threads > std::min(spare_bytes, kOwnCounterBytes)),
+        batch_size_(shared_ ? std::clamp<Index>(spare_bytes / threads / Index(2 * sizeof(Score)), kChunk, 1 << 20)
+                            : kChunk),
+        part_shift_(int(std::bit_width(std::uint64_t((index.cells() - 1) / kParts)))),
+        lanes_(threads),
+        counts_(shared_ ? index.bins() + kParts : 0) {}
+
+  void add(const Tile<Score>& tile, int thread) {
+    Lane& lane = lanes_[thread];
+    if (lane.batch.empty()) lane.batch.resize(batch_size_ + tile.stride + simd::kCompressSlack);
+    tile.for_each_run([&](Index, Index, std::span<const Score> run) {
+      lane.size += kernels_.keep_at_least(run.data(), std::ssize(run), index_.lowest_edge(), &lane.batch[lane.size]);
+      if (lane.size >= batch_size_) flush(lane);
+    });
+  }
+
+  /// The count of each bin; the first, under the lowest edge, is 0.
+  [[nodiscard]] std::vector<std::int64_t> finish() && {
+    for (Lane& lane : lanes_) flush(lane);
+    if (shared_) return close_up_parts();
+    for (Lane& lane : std::span(lanes_).subspan(1))
+      std::ranges::transform(lanes_[0].counts, lane.counts, lanes_[0].counts.begin(), std::plus{});
+    return std::move(lanes_[0].counts);
+  }
+
+ private:
+  static constexpr Index kOwnCounterBytes = Index(32) << 20;
+  static constexpr Index kChunk = 512;
+  static constexpr Index kParts = 256;
+
+  struct alignas(64) Lane {
+    std::vector<Score> batch;
+    Index size = 0;
+    std::vector<Score> parted;
+    std::vector<std::int64_t> counts;
+  };
+
+  void count(std::span<const Score> scores, std::int64_t* counts) const {
+    std::array<std::uint32_t, kChunk> bins;  // written before it is read
+    for (Index first = 0; first < std::ssize(scores); first += kChunk) {
+      const auto chunk = scores.subspan(first, std::min(kChunk, std::ssize(scores) - first));
+      index_.find_bins(chunk, bins.data());
+      for (const std::uint32_t bin : std::span(bins).first(chunk.size())) ++counts[bin];
+    }
+  }
+
+  void flush(Lane& lane) {
+    const auto batch = std::span<const Score>(lane.batch).first(std::exchange(lane.size, 0));
+    if (!shared_) {
+      lane.counts.resize(index_.bins());
+      count(batch, lane.counts.data());
+      return;
+    }
+    const auto part_of = [search = index_.search(), shift = part_shift_](Score score) {
+      return search.cell_of(score) >> shift;
+    };
+    std::array<std::uint32_t, kParts + 1> starts{};
+    for (const Score score : batch) ++starts[part_of(score) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    lane.parted.resize(lane.batch.size());
+    auto next = starts;
+    for (const Score score : batch) lane.parted[next[part_of(score)]++] = score;
+    // Threads start at different parts, or they would queue behind one another.
+    const Index first_part = (&lane - lanes_.data()) * kParts / std::ssize(lanes_);
+    for (Index step = 0; step < kParts; ++step) {
+      const Index part = (first_part + step) % kParts;
+      if (starts[part] == starts[part + 1]) continue;
+      const std::scoped_lock lock(locks_[part]);
+      // Neighbouring parts share the bin between their edges, so each part's counters are moved up by its number.
+      count(std::span(lane.parted).subspan(starts[part], starts[part + 1] - starts[part]), counts_.data() + part);
+    }
+  }
+
+  std::vector<std::int64_t> close_up_parts() {
+    const auto first_bin = [&](Index part) {
+      return 2 * Index(index_.search().first_edge[std::min(part << part_shift_, index_.cells())]);
+    };
+    for (Index part = 1; part < kParts; ++part)
+      for (Index bin = first_bin(part); bin <= first_bin(part + 1); ++bin)
+        counts_[bin] += std::exchange(counts_[bin + part], 0);
+    counts_.resize(index_.bins());
+    return std::move(counts_);
+  }
+
+  const EdgeIndex<Score>& index_;
+  const simd::Kernels<Score>& kernels_ = simd::kernels<Score>();
+  bool shared_;
+  Index batch_size_;
+  int part_shift_;
+  std::vector<Lane> lanes_;
+  std::vector<std::int64_t> counts_;
+  std::array<std::mutex, kParts> locks_;
+};
+
+}  // namespace pairrank::detail
