@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/random.hpp>
+#include <pairrank/core/threads.hpp>
+#include <pairrank/treerank/detail/grower.hpp>
+#include <pairrank/treerank/forest.hpp>
+#include <pairrank/treerank/options.hpp>
+
+namespace pairrank::detail {
+
+inline constexpr int kMaxForestTrees = 1'000'000;
+
+/// How many times each of `units` is drawn.
+inline std::vector<int> resample_counts(Index units, const ForestOptions& options, RandomStream& random) {
+  Index wanted = std::max<Index>(1, std::llround(options.sample_share * double(units)));
+  std::vector<int> counts(units);
+  if (options.replacement) {
+    for (; wanted > 0; --wanted) ++counts[random.below(units)];
+  } else {
+    for (Index unit = 0; unit < units; ++unit) {
+      counts[unit] = int(random.below(units - unit) < wanted);
+      wanted -= counts[unit];
+    }
+  }
+  return counts;
+}
+
+/// One tree's examples. A pair within one drawn unit counts once for each copy; one across two, once for each two.
+inline std::vector<TreeDraw> resample(const TreeExamples& examples, const ForestOptions& options,
+                                      RandomStream& random) {
+  const bool by_example = options.resampling == ForestResampling::examples || !examples.map;
+  const bool by_identity = options.resampling == ForestResampling::identities;
+  Index units = examples.rows.rows();
+  if (by_identity) units = std::ranges::max(examples.identities) + 1;
+  if (by_example) units = std::ssize(examples.draws);
+  const std::vector<int> counts = resample_counts(units, options, random);
+  const auto copies_of = [&](Index example) {
+    if (by_example) return double(counts[example]);
+    auto [first, second] = examples.pairs[example];
+    if (by_identity) first = examples.identities[first], second = examples.identities[second];
+    return double(counts[first]) * (first == second ? 1 : counts[second]);
+  };
+  std::vector<TreeDraw> draws;
+  for (const TreeDraw& draw : examples.draws)
+    if (const double copies = copies_of(draw.example); copies > 0)
+      draws.push_back({draw.example, draw.positive, draw.weight * copies});
+  return draws;
+}
+
+inline void check_forest_options(std::string_view function, const ForestOptions& options) {
+  if (options.trees < 1 || options.trees > kMaxForestTrees)
+    reject(function, "`trees` is ", options.trees, "; pass 1 to ", kMaxForestTrees);
+  if (std::isnan(options.sample_share) || options.sample_share <= 0 || options.sample_share > 1)
+    reject(function, "`sample_share` is ", options.sample_share, "; pass a share above 0 and at most 1");
+  check_at_least(function, "features_tried", options.features_tried, 0);
+}
+
+inline TreeFit<RankingForest> fit_forest(std::string_view function, const TreeExamples& examples, AnyLeafRank leafrank,
+                                         const ForestOptions& options) {
+  check_forest_options(function, options);
+  ThreadTeam team(function, options.threads);
+  const Index tried = options.features_tried > 0 ? std::min(options.features_tried, examples.features)
+                                                 : Index(std::lround(std::sqrt(double(examples.features))));
+  const TreeGrower grower(function, examples, std::move(leafrank), {options.depth, options.min_leaf, tried}, team);
+  std::vector<std::optional<RankingTree>> grown(options.trees);
+  std::atomic<std::int64_t> done = 0;
+  std::atomic<bool> stopped = false;
+  team.for_each(options.trees, [&](Index tree, int thread) {
+    if (stopped) return;
+    RandomStream random(options.seed, 0x74726565, tree);
+    std::vector<TreeDraw> draws = resample(examples, options, random);
+    ThreadTeam alone(function, 1);
+    grown[tree].emplace(examples.features,
+                        grower.grow(std::move(draws), random.bits(), alone, [](int) { return true; }));
+    const std::int64_t count = ++done;
+    if (thread == 0 && asks_to_stop(options.progress, {"trees", count, options.trees})) stopped = true;
+  });
+  std::vector<RankingTree> trees;
+  for (std::optional<RankingTree>& tree : grown)
+    if (tree) trees.push_back(std::move(*tree));
+  return {.model = RankingForest(std::move(trees), options.aggregation),
+          .status = stopped ? FitStatus::stopped : FitStatus::converged,
+          .positives = examples.positives(),
+          .negatives = examples.negatives()};
+}
+
+}  // namespace pairrank::detail

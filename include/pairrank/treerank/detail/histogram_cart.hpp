@@ -1,0 +1,206 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/random.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/treerank/detail/bins.hpp>
+#include <pairrank/treerank/rules.hpp>
+
+namespace pairrank::detail {
+
+struct CartEntry {
+  float positive_cost;  ///< One of the two costs is 0.
+  float negative_cost;
+  std::uint32_t example;
+  std::uint32_t slot;  ///< The position in the cell.
+};
+
+struct CartLimits {
+  int depth;
+  Index min_leaf;
+  Index features_tried;
+};
+
+/// Fits a cost-weighted CART to one cell from histograms, and accepts the leaves whose positives cost more than their
+/// negatives, which is the union of leaves that gains the most AUC.
+class HistogramCart {
+ public:
+  HistogramCart(const BinnedFeatures& bins, std::vector<CartEntry> entries, const CartLimits& limits,
+                std::uint64_t seed)
+      : bins_(bins),
+        limits_(limits),
+        random_(seed),
+        entries_(std::move(entries)),
+        spare_(entries_.size()),
+        order_(bins.features()),
+        histograms_(limits.features_tried * bins.bins()) {
+    std::iota(order_.begin(), order_.end(), 0);
+  }
+
+  /// Also sets `accepted[slot]` to the rule's answer for each entry.
+  ThresholdRule fit(std::span<std::uint8_t> accepted) {
+    std::vector<Node> nodes{{.range = {0, std::ssize(entries_)}}};
+    for (Index at = 0; at < std::ssize(nodes); ++at) {
+      const Span range = nodes[at].range;
+      const int depth = nodes[at].depth;
+      const Totals totals = totals_of(range);
+      const Cut cut = depth < limits_.depth ? best_cut(range, totals) : Cut{};
+      if (cut.feature < 0) {
+        const bool accept = totals.positive > totals.negative;
+        nodes[at].outcome = accept ? ThresholdTest::kAccept : ThresholdTest::kReject;
+        for (Index i = range.begin; i < range.end; ++i) accepted[entries_[i].slot] = accept;
+        continue;
+      }
+      const Index middle = partition(range, cut);
+      nodes[at].cut = cut;
+      nodes[at].children = std::ssize(nodes);
+      nodes.push_back({.range = {range.begin, middle}, .depth = depth + 1});
+      nodes.push_back({.range = {middle, range.end}, .depth = depth + 1});
+    }
+    return rule_of(nodes);
+  }
+
+ private:
+  using Bin = Eigen::Array4f;  // positive cost, negative cost, count: one vector addition for each example
+  static constexpr Index kPrefetchDistance = 24;
+
+  struct Totals {
+    double positive = 0;
+    double negative = 0;
+    double count = 0;
+  };
+  struct Cut {
+    int feature = -1;
+    int bin = 0;
+    double merit = 0;
+  };
+  struct Node {
+    Span range{};
+    int depth = 0;
+    Cut cut{};
+    Index children = 0;
+    int outcome = 0;  ///< A verdict, or the position of the node's test.
+  };
+
+  [[nodiscard]] Totals totals_of(Span range) const {
+    Totals totals{.count = double(range.size())};
+    for (Index i = range.begin; i < range.end; ++i) {
+      totals.positive += double(entries_[i].positive_cost);
+      totals.negative += double(entries_[i].negative_cost);
+    }
+    return totals;
+  }
+
+  /// Draws features without replacement, and draws again while none of them can be cut.
+  Cut best_cut(Span range, const Totals& totals) {
+    Cut best;
+    if (totals.positive == 0 || totals.negative == 0 || range.size() / 2 < limits_.min_leaf) return best;
+    const Index features = bins_.features();
+    for (Index first = 0; first < features && best.feature < 0; first += limits_.features_tried) {
+      const auto drawn = std::span(order_).subspan(first, std::min(limits_.features_tried, features - first));
+      if (limits_.features_tried < features)
+        for (Index i = first; i < first + std::ssize(drawn); ++i)
+          std::swap(order_[i], order_[i + random_.below(features - i)]);
+      fill_histograms(range, drawn);
+      for (Index i = 0; i < std::ssize(drawn); ++i) scan(&histograms_[i * bins_.bins()], drawn[i], totals, best);
+    }
+    return best;
+  }
+
+  void fill_histograms(Span range, std::span<const int> drawn) {
+    const Index stride = bins_.bins();
+    std::fill_n(histograms_.begin(), std::ssize(drawn) * stride, Bin::Zero());
+    // Locals, since a vector store may alias any member.
+    const CartEntry* entries = entries_.data();
+    const std::uint8_t* table = bins_.codes(0);
+    const Index width = bins_.features();
+    Bin* histograms = histograms_.data();
+    for (Index i = range.begin; i < range.end; ++i) {
+      const std::uint8_t* ahead = table + width * entries[std::min(i + kPrefetchDistance, range.end - 1)].example;
+      __builtin_prefetch(ahead);
+      __builtin_prefetch(ahead + width - 1);
+      const Bin addend(entries[i].positive_cost, entries[i].negative_cost, 1, 0);
+      const std::uint8_t* codes = table + width * entries[i].example;
+      Bin* histogram = histograms;
+#pragma GCC unroll 4
+      for (const int feature : drawn) {
+        histogram[codes[feature]] += addend;
+        histogram += stride;
+      }
+    }
+  }
+
+  /// The merit is the fall in cost-weighted Gini impurity, up to a factor.
+  void scan(const Bin* histogram, int feature, const Totals& all, Cut& best) const {
+    const auto min_leaf = double(limits_.min_leaf);
+    const double mass = all.positive + all.negative;
+    Totals low;
+    for (int bin = 0; bin + 1 < bins_.bins(); ++bin) {
+      low.positive += double(histogram[bin][0]);
+      low.negative += double(histogram[bin][1]);
+      low.count += double(histogram[bin][2]);
+      if (all.count - low.count < min_leaf) break;
+      if (low.count < min_leaf) continue;
+      const double low_mass = low.positive + low.negative;
+      const double cross = low.positive * all.negative - low.negative * all.positive;
+      const double spread = low_mass * (mass - low_mass) * mass;
+      if (cross * cross > best.merit * spread && spread > 0) best = {feature, bin, cross * cross / spread};
+    }
+  }
+
+  /// Stable, so that the examples stay in memory order.
+  Index partition(Span range, const Cut& cut) {
+    CartEntry* entries = entries_.data();
+    CartEntry* low = entries + range.begin;
+    CartEntry* high = spare_.data();
+    const std::uint8_t* column = bins_.codes(0) + cut.feature;
+    const Index width = bins_.features();
+    const int bin = cut.bin;
+    for (Index i = range.begin; i < range.end; ++i) {
+      __builtin_prefetch(column + width * entries[std::min(i + 2 * kPrefetchDistance, range.end - 1)].example);
+      const CartEntry entry = entries[i];
+      const auto above = Index(column[width * entry.example] > bin);
+      *low = entry;
+      *high = entry;
+      low += 1 - above;
+      high += above;
+    }
+    std::copy(spare_.data(), high, low);
+    return low - entries;
+  }
+
+  /// Drops the tests after which every verdict is the same.
+  ThresholdRule rule_of(std::vector<Node>& nodes) const {
+    for (Index at = std::ssize(nodes) - 1; at >= 0; --at) {
+      const Index children = nodes[at].children;
+      if (children > 0 && nodes[children].outcome == nodes[children + 1].outcome)
+        nodes[at].outcome = nodes[children].outcome;
+    }
+    int kept = 0;
+    for (Node& node : nodes)
+      if (node.outcome == 0) node.outcome = kept++;
+    ThresholdRule rule;
+    for (const Node& node : nodes) {
+      if (node.outcome < 0) continue;
+      rule.tests.push_back({node.cut.feature, bins_.edge(node.cut.feature, node.cut.bin), nodes[node.children].outcome,
+                            nodes[node.children + 1].outcome, float(node.cut.merit)});
+    }
+    return rule;
+  }
+
+  const BinnedFeatures& bins_;
+  CartLimits limits_;
+  RandomStream random_;
+  std::vector<CartEntry> entries_;
+  std::vector<CartEntry> spare_;
+  std::vector<int> order_;
+  std::vector<Bin> histograms_;
+};
+
+}  // namespace pairrank::detail

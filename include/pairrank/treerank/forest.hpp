@@ -1,0 +1,114 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/treerank/detail/row_scoring.hpp>
+#include <pairrank/treerank/tree.hpp>
+
+namespace pairrank {
+
+/// What a forest averages over its trees. G and H are a leaf's shares of its tree's positives and negatives.
+enum class ForestAggregation {
+  leaf_position,         ///< The thesis's: 1 - k / 2^j for the leaf k places from the left of level j (Eq. 5.30).
+  rank,                  ///< The leaf's mid-rank among the training examples, classes weighing equally, in [0, 1].
+  posterior,             ///< G / (G + H): the chance of a positive if both classes were equally likely.
+  log_likelihood_ratio,  ///< log((G + e) / (H + e)), where e is one over the tree's number of examples.
+};
+
+namespace detail {
+
+inline std::vector<double> leaf_positions(const RankingTree& tree) {
+  const std::vector<TreeNode>& nodes = tree.nodes();
+  std::vector<double> top(nodes.size(), 1);
+  std::vector<double> width(nodes.size(), 1);
+  for (Index at = 0; at < std::ssize(nodes); ++at) {
+    if (nodes[at].is_leaf()) continue;
+    width[nodes[at].left] = width[nodes[at].right] = width[at] / 2;
+    top[nodes[at].left] = top[at];
+    top[nodes[at].right] = top[at] - width[at] / 2;
+  }
+  std::vector<double> positions;
+  positions.reserve(tree.leaves().size());
+  for (const int leaf : tree.leaves()) positions.push_back(top[leaf]);
+  return positions;
+}
+
+/// What each leaf, from the left, adds to a forest's sum.
+inline std::vector<double> leaf_votes(const RankingTree& tree, ForestAggregation aggregation) {
+  if (aggregation == ForestAggregation::leaf_position) return leaf_positions(tree);
+  const double smoothing = 1 / std::max(1.0, double(tree.nodes()[0].examples));
+  std::vector<double> votes;
+  double above = 0;
+  for (const int leaf : tree.leaves()) {
+    const auto [positive, negative] = masses_of(tree.nodes()[leaf]);
+    const double share = (positive + negative) / 2;
+    if (aggregation == ForestAggregation::rank) {
+      votes.push_back(1 - above - share / 2);
+    } else if (aggregation == ForestAggregation::posterior) {
+      votes.push_back(share > 0 ? positive / (positive + negative) : 0.5);
+    } else {
+      votes.push_back(std::log((positive + smoothing) / (negative + smoothing)));
+    }
+    above += share;
+  }
+  return votes;
+}
+
+}  // namespace detail
+
+/// Ranking trees whose leaves' votes are averaged. Another aggregation needs no new fit: construct a forest from
+/// `trees()`.
+class RankingForest {
+ public:
+  /// @throws std::invalid_argument if there is no tree or their widths differ.
+  RankingForest(std::vector<RankingTree> trees, ForestAggregation aggregation)
+      : trees_(std::move(trees)), aggregation_(aggregation) {
+    if (trees_.empty()) detail::reject("RankingForest", "`trees` is empty; pass at least one");
+    for (const RankingTree& tree : trees_) {
+      if (tree.columns() != columns())
+        detail::reject("RankingForest", "tree ", votes_.size(), " has ", tree.columns(), " columns but tree 0 has ",
+                       columns(), "; pass trees of one width");
+      votes_.push_back(detail::leaf_votes(tree, aggregation));
+    }
+  }
+
+  [[nodiscard]] Index columns() const { return trees_[0].columns(); }
+  [[nodiscard]] const std::vector<RankingTree>& trees() const { return trees_; }
+  [[nodiscard]] ForestAggregation aggregation() const { return aggregation_; }
+
+  /// The score of one row; `item_scores` takes many.
+  template <RealMatrix Vector>
+  [[nodiscard]] double operator()(const Vector& row) const {
+    return detail::score_in_blocks<typename Vector::Scalar>("RankingForest", *this,
+                                                            detail::single_row("RankingForest", row))[0];
+  }
+
+ private:
+  friend struct detail::TreeAccess;
+
+  void score_block(const RowMatrix<float>& features, double* scores) const {
+    std::fill_n(scores, features.rows(), 0.0);
+    detail::TreeAccess::route(std::span(trees_), features,
+                              [&](Index tree, Index row, Index place) { scores[row] += votes_[tree][place]; });
+    for (Index row = 0; row < features.rows(); ++row) scores[row] /= double(trees_.size());
+  }
+
+  std::vector<RankingTree> trees_;
+  ForestAggregation aggregation_;
+  std::vector<std::vector<double>> votes_;
+};
+
+/// A score for each row, ready for `roc_curve`.
+/// @throws std::invalid_argument for rows of another width, or a value that is not a finite `float`.
+template <RealMatrix Rows>
+[[nodiscard]] Eigen::VectorXd item_scores(const Rows& rows, const RankingForest& model) {
+  return detail::score_in_blocks<typename Rows::Scalar>("item_scores", model, rows.matrix());
+}
+
+}  // namespace pairrank

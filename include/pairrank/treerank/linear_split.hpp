@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/learn/minimise.hpp>
+#include <pairrank/treerank/leafrank.hpp>
+#include <pairrank/treerank/stumps.hpp>
+
+namespace pairrank {
+
+enum class SplitLoss {
+  logistic,
+  squared_hinge,  ///< A linear support vector machine.
+};
+
+namespace detail {
+
+/// A cell's varying columns, centred and scaled under its costs, then a column of ones.
+struct StandardisedCell {
+  std::vector<int> columns;
+  std::vector<double> deviations;
+  RowMatrix<double> design;
+
+  explicit StandardisedCell(const TreeCell& cell) {
+    const Eigen::Map<const Eigen::ArrayXd> costs(cell.costs.data(), std::ssize(cell.costs));
+    std::vector<double> means;
+    for (const int column : cell.columns) {
+      const Eigen::ArrayXd values = cell.features.col(column).cast<double>();
+      const double mean = (costs * values).sum() / costs.sum();
+      const double deviation = std::sqrt((costs * (values - mean).square()).sum() / costs.sum());
+      if (values.minCoeff() == values.maxCoeff() || deviation == 0) continue;
+      columns.push_back(column);
+      means.push_back(mean);
+      deviations.push_back(deviation);
+    }
+    design.setOnes(cell.features.rows(), std::ssize(columns) + 1);
+    for (Index row = 0; row < design.rows(); ++row)
+      for (Index k = 0; k < std::ssize(columns); ++k)
+        design(row, k) = (double(cell.features(row, columns[k])) - means[k]) / deviations[k];
+  }
+};
+
+/// The loss at a margin, and its slope.
+inline std::pair<double, double> split_loss(SplitLoss loss, double margin) {
+  if (loss == SplitLoss::squared_hinge) {
+    const double shortfall = std::max(0.0, 1 - margin);
+    return {shortfall * shortfall, -2 * shortfall};
+  }
+  const double decay = std::exp(-std::abs(margin));
+  return {std::max(0.0, -margin) + std::log1p(decay), -(margin > 0 ? decay : 1) / (1 + decay)};
+}
+
+/// Sets the threshold that gains the most AUC along the rule's direction.
+inline LinearRule with_best_threshold(LinearRule rule, const TreeCell& cell) {
+  std::vector<CutEvent<double>> events(cell.features.rows());
+  for (Index i = 0; i < cell.features.rows(); ++i)
+    events[i] = {rule.sum(feature_row(cell.features, i)), 1, signed_cost(cell, i)};
+  const auto [threshold, balance] = best_exact_cut(events, cell);
+  if (balance == 0) return {};
+  const double sign = balance < 0 ? 1 : -1;
+  for (LinearTerm& term : rule.terms) term.weight *= sign;
+  rule.threshold = sign * threshold;
+  return rule;
+}
+
+}  // namespace detail
+
+/// An oblique split. The direction is a cost-weighted linear classifier's on the cell's standardised features; the
+/// threshold is then the best one along it.
+struct LinearLeafRank {
+  SplitLoss loss = SplitLoss::logistic;
+  double ridge = 1e-3;  ///< The mean loss gets ridge / 2 times the squared norm of the standardised weights.
+  Index steps = 100;    ///< The most quasi-Newton steps for a cell.
+
+  // A template so that only its users compile the optimiser.
+  template <std::same_as<TreeCell> Cell = TreeCell>
+  [[nodiscard]] LinearRule operator()(const Cell& cell) const {
+    if (!std::isfinite(ridge) || ridge < 0)
+      detail::reject("LinearLeafRank", "`ridge` is ", ridge, "; pass a finite value of 0 or more");
+    detail::check_at_least("LinearLeafRank", "steps", steps, 1);
+    const detail::StandardisedCell standard(cell);
+    const Index width = std::ssize(standard.columns);
+    if (width == 0) return {};
+    const auto objective = [&](const Eigen::VectorXd& point, Eigen::VectorXd& gradient) {
+      double total = ridge / 2 * point.head(width).squaredNorm();
+      gradient.head(width) = ridge * point.head(width);
+      for (Index i = 0; i < standard.design.rows(); ++i) {
+        const double sign = cell.positive[i] != 0 ? 1 : -1;
+        const auto [value, slope] = detail::split_loss(loss, sign * standard.design.row(i).dot(point));
+        total += cell.costs[i] / 2 * value;
+        gradient += cell.costs[i] / 2 * sign * slope * standard.design.row(i).transpose();
+      }
+      return total;
+    };
+    const Eigen::VectorXd weights =
+        minimise(Eigen::VectorXd::Zero(width + 1), objective, {.steps = steps, .tolerance = 1e-5}).point;
+    LinearRule rule;
+    for (Index k = 0; k < width; ++k)
+      rule.terms.push_back({standard.columns[k], weights[k] / standard.deviations[k], float(std::abs(weights[k]))});
+    return detail::with_best_threshold(std::move(rule), cell);
+  }
+};
+
+}  // namespace pairrank

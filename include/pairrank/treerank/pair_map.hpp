@@ -1,0 +1,170 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <functional>
+#include <numbers>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/treerank/rules.hpp>
+
+namespace pairrank {
+
+/// The features that a tree sees of two rows x and y of d columns.
+enum class StockMap {
+  oriented,        ///< Eq. 5.33, which loses nothing: (x + y, s (x - y)) / sqrt 2, where s is the sign of the first
+                   ///< largest difference.
+  difference_sum,  ///< (|x - y|, x + y).
+  max_min,         ///< (max(x, y), min(x, y)).
+  combined,        ///< `difference_sum`, then `max_min`, then the Euclidean distance and the cosine: 4 d + 2 features.
+};
+
+/// Turns two rows into a vector of finite features: any Eigen vector or expression, always of one length.
+/// Laws: equal inputs give equal outputs, and concurrent calls are safe. The rows come in lexicographic order, so the
+/// model is symmetric to the bit even if the map rounds differently with its arguments swapped.
+template <class M>
+concept SymmetricMap = std::copy_constructible<M> && requires(const M& map, Row<float> x, Row<float> y) {
+  { map(x, y) } -> RealMatrix;
+};
+
+namespace detail {
+
+using FeatureSlice = Eigen::Map<Eigen::ArrayXf>;
+
+inline void map_oriented(Row<float> x, Row<float> y, float* out) {
+  FeatureSlice sum(out, x.size());
+  FeatureSlice difference(out + x.size(), x.size());
+  difference = x - y;
+  float largest = 0;
+  for (const float gap : difference) largest = std::abs(gap) > std::abs(largest) ? gap : largest;
+  constexpr float kScale = std::numbers::sqrt2_v<float> / 2;
+  difference *= largest < 0 ? -kScale : kScale;
+  sum = (x + y) * kScale;
+}
+
+inline void map_difference_sum(Row<float> x, Row<float> y, float* out) {
+  FeatureSlice(out, x.size()) = (x - y).cwiseAbs();
+  FeatureSlice(out + x.size(), x.size()) = x + y;
+}
+
+inline void map_max_min(Row<float> x, Row<float> y, float* out) {
+  FeatureSlice(out, x.size()) = x.cwiseMax(y);
+  FeatureSlice(out + x.size(), x.size()) = x.cwiseMin(y);
+}
+
+/// Products of floats are exact in double, so these sums have the same bits with or without fused multiply-adds, and
+/// they neither overflow nor underflow. A zero row has cosine 0 with any other.
+inline void map_combined(Row<float> x, Row<float> y, float* out) {
+  map_difference_sum(x, y, out);
+  map_max_min(x, y, out + 2 * x.size());
+  double gaps = 0;
+  double dot = 0;
+  double x_squared = 0;
+  double y_squared = 0;
+  for (Index i = 0; i < x.size(); ++i) {
+    gaps += double(out[i]) * double(out[i]);
+    dot += double(x[i]) * double(y[i]);
+    x_squared += double(x[i]) * double(x[i]);
+    y_squared += double(y[i]) * double(y[i]);
+  }
+  const double norms = std::sqrt(x_squared * y_squared);
+  out[4 * x.size()] = float(std::sqrt(gaps));
+  out[4 * x.size() + 1] = norms > 0 ? float(dot / norms) : 0;
+}
+
+inline void check_pairs_within(std::string_view function, std::span<const RowPair> pairs, Index left, Index right) {
+  for (const auto [first, second] : pairs)
+    if (first < 0 || first >= left || second < 0 || second >= right)
+      reject(function, "`pairs` holds (", first, ", ", second, "), which is out of range; there are ", left, " and ",
+             right, " rows");
+}
+
+using PairBlockMap =
+    std::function<RowMatrix<float>(const RowsRef<float>& left, const RowsRef<float>& right, std::span<const RowPair>)>;
+
+template <void (*Map)(Row<float>, Row<float>, float*), Index PerColumn = 2, Index Extra = 0>
+RowMatrix<float> map_stock_pairs(const RowsRef<float>& left, const RowsRef<float>& right,
+                                 std::span<const RowPair> pairs) {
+  RowMatrix<float> features(std::ssize(pairs), PerColumn * left.cols() + Extra);
+  for (Index i = 0; i < features.rows(); ++i)
+    Map(feature_row(left, pairs[i].first), feature_row(right, pairs[i].second), &features(i, 0));
+  return features;
+}
+
+inline PairBlockMap stock_block_map(StockMap map) {
+  switch (map) {
+    case StockMap::oriented:
+      return map_stock_pairs<map_oriented>;
+    case StockMap::difference_sum:
+      return map_stock_pairs<map_difference_sum>;
+    case StockMap::max_min:
+      return map_stock_pairs<map_max_min>;
+    case StockMap::combined:
+      return map_stock_pairs<map_combined, 4, 2>;
+  }
+  reject("PairMap", "`map` is not a value of StockMap");
+}
+
+RowMatrix<float> map_user_pairs(const SymmetricMap auto& map, const RowsRef<float>& left, const RowsRef<float>& right,
+                                std::span<const RowPair> pairs) {
+  RowMatrix<float> features;
+  for (Index i = 0; i < std::ssize(pairs); ++i) {
+    const Row<float> x = feature_row(left, pairs[i].first);
+    const Row<float> y = feature_row(right, pairs[i].second);
+    const bool swapped = std::lexicographical_compare(y.data(), y.data() + y.size(), x.data(), x.data() + x.size());
+    const auto& mapped = map(swapped ? y : x, swapped ? x : y);
+    if (i == 0) features.resize(std::ssize(pairs), mapped.size());
+    if (mapped.size() != features.cols())
+      reject("PairMap", "the map gave ", features.cols(), " features, then ", mapped.size(), "; keep to one length");
+    features.row(i) = mapped.matrix().template cast<float>().reshaped().transpose();
+  }
+  return features;
+}
+
+}  // namespace detail
+
+/// A stock map or a user's. The user's type is erased around a block of pairs, so it is inlined in the loop over them.
+class PairMap {
+ public:
+  PairMap(StockMap map) : stock_(map), block_map_(detail::stock_block_map(map)) {}
+
+  template <class M>
+    requires(!std::same_as<M, PairMap>) && SymmetricMap<M>
+  PairMap(M map)
+      : block_map_([held = std::move(map)](const RowsRef<float>& left, const RowsRef<float>& right,
+                                           std::span<const RowPair> pairs) {
+          return detail::map_user_pairs(held, left, right, pairs);
+        }) {}
+
+  /// Which stock map this is; none for a user's.
+  [[nodiscard]] std::optional<StockMap> stock() const { return stock_; }
+
+  /// A row of features for each pair of a row of `left` and a row of `right`.
+  /// @throws std::invalid_argument if a pair is out of range or a feature is not finite.
+  [[nodiscard]] RowMatrix<float> features(const RowsRef<float>& left, const RowsRef<float>& right,
+                                          std::span<const RowPair> pairs) const {
+    if (left.cols() != right.cols() || left.cols() == 0)
+      detail::reject("PairMap", "the rows have ", left.cols(), " and ", right.cols(),
+                     " columns; pass one width above 0");
+    detail::check_pairs_within("PairMap", pairs, left.rows(), right.rows());
+    RowMatrix<float> mapped = block_map_(left, right, pairs);
+    if ((mapped * 0.0F).sum() == 0) return mapped;
+    Index at = 0;
+    while (std::isfinite(mapped.data()[at])) ++at;
+    detail::reject("PairMap", "feature ", at % mapped.cols(), " of a pair is ",
+                   std::isnan(mapped.data()[at]) ? "NaN" : "infinite", "; rescale the rows or repair the map");
+  }
+
+ private:
+  std::optional<StockMap> stock_;
+  detail::PairBlockMap block_map_;
+};
+
+}  // namespace pairrank
