@@ -26,8 +26,15 @@
 #include <pairrank/io/table_options.hpp>
 #include <pairrank/io/vector_files.hpp>
 #include <pairrank/learn/batch.hpp>
+#include <pairrank/learn/crowding.hpp>
+#include <pairrank/learn/embedding.hpp>
+#include <pairrank/learn/embedding_fit.hpp>
+#include <pairrank/learn/embedding_loss.hpp>
+#include <pairrank/learn/embedding_options.hpp>
 #include <pairrank/learn/fit.hpp>
+#include <pairrank/learn/fit_embedding.hpp>
 #include <pairrank/learn/fit_model.hpp>
+#include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/minimise.hpp>
 #include <pairrank/learn/model.hpp>
 #include <pairrank/learn/network.hpp>
@@ -50,6 +57,8 @@
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
 #include <pairrank/pairs/tuple_sampler.hpp>
+#include <pairrank/proc/fit_proc.hpp>
+#include <pairrank/proc/loss.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/distance.hpp>
 #include <pairrank/roc/pair_roc.hpp>

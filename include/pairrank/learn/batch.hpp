@@ -23,6 +23,7 @@ struct Batch {
   const RowMatrix<Scalar>& scores;
   std::optional<double> threshold{};  ///< In a pointwise-ROC solver, the one that meets the target on this batch.
   double bandwidth = 0;               ///< In a pointwise-ROC solver, the h of its sigmoid((score - threshold) / h).
+  std::span<const int> identities{};  ///< For an embedding, those of `rows`, as numbers from 0.
 };
 
 /// Derivatives of the step's loss, to which each loss and penalty ADDS its own.
@@ -30,6 +31,7 @@ template <Real Scalar>
 struct BatchGradient {
   RowMatrix<Scalar> scores{};  ///< Shaped as `Batch::scores`.
   double threshold = 0;        ///< The solver passes this on to the scores that set the threshold.
+  double bandwidth = 0;        ///< Likewise.
 };
 
 /// A loss or a penalty: `loss(batch, gradient)` adds its derivatives to `gradient` and returns its value. It may keep

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <iterator>
+#include <numeric>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <pairrank/learn/embedding_loss.hpp>
+#include <pairrank/proc/detail/smoothed_fnr.hpp>
+
+namespace pairrank {
+
+/// The pointwise-ROC loss: a smoothed FNR at the threshold that gives the batch the target FPR. It is unchanged by a
+/// shift or a scaling of the scores. A batch of N impostor pairs aims no lower than about 16 / N. Models `PairLoss`.
+struct ProcLoss {
+  double fpr = 1e-3;
+  double max_fpr = 0;      ///< If above `fpr`, the loss is the mean over that range, on a logarithmic scale.
+  double smoothing = 0.3;  ///< The sigmoid's bandwidth, as a share of the fall in threshold that triples the FPR.
+  Comparison comparison = Comparison::cosine;
+
+  /// @throws std::invalid_argument if the batch has no genuine pair or no impostor pair.
+  template <Real Scalar>
+  double on_pairs(const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient,
+                  const detail::PenaltyCall<Scalar>& penalty = {}) const {
+    const Index count = batch.scores.rows();
+    const std::vector<Scalar> weights(batch.weights.begin(), batch.weights.end());
+    std::vector<double> weight_from(count + 1);
+    for (Index row = count - 1; row >= 0; --row) weight_from[row] = weight_from[row + 1] + double(weights[row]);
+    const std::vector<Index> ends = detail::identity_ends(batch.identities);
+    detail::ScoreClass<Scalar> genuine;
+    detail::ScoreClass<Scalar> impostor;
+    for (Index row = 0; row < count; ++row) {
+      const auto append = [&](detail::ScoreClass<Scalar>& side, Index begin, Index end) {
+        side.append({batch.scores.row(row).data() + begin, gradient.scores.row(row).data() + begin,
+                     weights.data() + begin, weights[row], end - begin},
+                    double(weights[row]) * (weight_from[begin] - weight_from[end]));
+      };
+      append(genuine, row + 1, ends[row]);
+      append(impostor, ends[row], count);
+    }
+    if (genuine.weight == 0 || impostor.weight == 0)
+      detail::reject("ProcLoss", "the batch has no ", genuine.weight == 0 ? "genuine" : "impostor",
+                     " pair of weight above 0; draw several identities, with two rows or more of some");
+    detail::check_above_zero("ProcLoss", "smoothing", smoothing);
+    return detail::SmoothedFnr<Scalar>(genuine, impostor, {"ProcLoss", fpr, max_fpr}, smoothing)
+        .add(batch, gradient, penalty);
+  }
+};
+
+namespace detail {
+
+/// `ProcLoss` on the scores of items. `is_positive` has an entry for each row of the data.
+template <Real Scalar>
+double add_item_proc_loss(std::string_view function, const Batch<Scalar>& batch, const std::vector<bool>& is_positive,
+                          const ProcLoss& loss, BatchGradient<Scalar>& gradient, const PenaltyCall<Scalar>& penalty) {
+  if (batch.scores.cols() != 1) reject(function, "there are ", batch.scores.cols(), " scores for each row; give one");
+  struct Side {
+    std::vector<Index> places;
+    std::vector<Scalar> scores, weights, slopes;
+    ScoreClass<Scalar> view;
+  };
+  std::array<Side, 2> sides;
+  for (Index i = 0; i < batch.scores.rows(); ++i) {
+    if (batch.weights[i] == 0) continue;
+    Side& side = sides[is_positive[batch.rows[i]] ? 1 : 0];
+    side.places.push_back(i);
+    side.scores.push_back(batch.scores(i, 0));
+    side.weights.push_back(Scalar(batch.weights[i]));
+  }
+  for (Side& side : sides) {
+    side.slopes.resize(side.scores.size());
+    side.view.append({side.scores.data(), side.slopes.data(), side.weights.data(), 1, std::ssize(side.scores)},
+                     std::accumulate(side.weights.begin(), side.weights.end(), 0.0));
+  }
+  if (sides[0].view.weight == 0 || sides[1].view.weight == 0)
+    reject(function, "there is no ", sides[0].view.weight == 0 ? "negative" : "positive",
+           " of weight above 0; pass items of both classes");
+  check_above_zero(function, "smoothing", loss.smoothing);
+  const double value =
+      SmoothedFnr<Scalar>(sides[1].view, sides[0].view, {function, loss.fpr, loss.max_fpr}, loss.smoothing)
+          .add(batch, gradient, penalty);
+  for (const Side& side : sides)
+    for (Index k = 0; k < std::ssize(side.places); ++k) gradient.scores(side.places[k], 0) += side.slopes[k];
+  return value;
+}
+
+template <LabelRange Labels>
+std::vector<bool> positive_flags(const Labels& labels, const LabelOf<Labels>& positive) {
+  std::vector<bool> flags;
+  for (const auto& label : labels) flags.push_back(positive == label);
+  return flags;
+}
+
+}  // namespace detail
+
+/// The pointwise-ROC loss of a column of item scores, and its gradient with respect to them.
+template <RealMatrix Scores, LabelRange Labels, class Scalar = typename Scores::Scalar>
+[[nodiscard]] LossAndGradient<Scalar> item_proc_loss(const Scores& scores, const Labels& labels,
+                                                     const LabelOf<Labels>& positive, const ProcLoss& loss,
+                                                     std::span<const double> weights = {}) {
+  constexpr std::string_view kName = "item_proc_loss";
+  const RowMatrix<Scalar> column = scores.matrix();
+  detail::check_training_rows<Scalar>(kName, "scores", column, 2);
+  detail::check_length(kName, "labels", Index(std::size(labels)), "scores", column.rows());
+  const std::vector<double> all_weights = detail::weights_or_ones(kName, weights, column.rows());
+  const std::vector<Index> rows = detail::every_row(column.rows());
+  BatchGradient<Scalar> gradient{.scores = RowMatrix<Scalar>::Zero(column.rows(), 1)};
+  const double value = detail::add_item_proc_loss<Scalar>(kName, {0, rows, all_weights, column},
+                                                          detail::positive_flags(labels, positive), loss, gradient, {});
+  return {.value = value, .gradient = std::move(gradient.scores)};
+}
+
+}  // namespace pairrank
