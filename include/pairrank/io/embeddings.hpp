@@ -62,10 +62,10 @@ inline Table read_labelled_table(const InputFile& file, const EmbeddingsOptions&
   return {file, file.text(), layout};
 }
 
-/// The first column of words that all differ.
-inline std::vector<std::string> find_row_keys(const Table& table, const std::vector<Index>& features) {
+/// The first column of words that all differ, if any, among those not `taken` (which is sorted).
+inline std::vector<std::string> find_row_keys(const Table& table, const std::vector<Index>& taken) {
   for (Index column = 0; column < table.columns(); ++column) {
-    if (std::ranges::binary_search(features, column) || table.is_numeric(column)) continue;
+    if (std::ranges::binary_search(taken, column) || table.is_numeric(column)) continue;
     std::unordered_set<std::string_view> seen;
     for (Index row = 0; row < table.rows() && !table.is_missing(row, column);) {
       if (!seen.insert(table.cell(row, column)).second) break;
@@ -144,6 +144,7 @@ inline void attach_labels(Embeddings& data, const InputFile& source, const Embed
       key ? rows_by_key(file, labels, *key, data.keys) : rows_by_order(file, labels, data.rows(), source.path);
   data.identities = labels_at(labels, identity, rows);
   if (!options.group.empty()) data.groups = labels_at(labels, labels.column(options.group), rows);
+  if (data.keys.empty() && labels.columns() > 1) data.keys = find_row_keys(labels, {identity});
 }
 
 }  // namespace detail
