@@ -21,6 +21,10 @@
 
 #include "../support/text_table.hpp"
 
+namespace pairrank {
+class MpiWorkers;
+}
+
 namespace pairrank::cli {
 
 using examples::fixed;
@@ -32,7 +36,8 @@ using Json = nlohmann::json;
 /// What the flags common to all commands ask for.
 struct Context {
   int threads = 0;
-  ProgressCallback progress{};  ///< Draws a bar when stderr is a terminal.
+  ProgressCallback progress{};        ///< Draws a bar when stderr is a terminal.
+  const MpiWorkers* ranks = nullptr;  ///< Set under mpirun.
 };
 
 /// A command fills in both forms. One of them is printed when it has succeeded.
@@ -49,6 +54,8 @@ class Command {
   virtual void declare(CLI::App& flags) = 0;
   /// Any exception becomes a message on stderr and exit status 2.
   virtual void run(const Context& context, Output& output) = 0;
+  /// Whether every MPI rank runs it. Otherwise the first does, alone. Only the first prints.
+  [[nodiscard]] virtual bool runs_on_all_ranks() const { return false; }
 };
 
 struct CommandEntry {

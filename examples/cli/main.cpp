@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "command.hpp"
+#include "launch.hpp"
 #include "progress_bar.hpp"
 
 namespace pairrank::cli {
@@ -38,12 +39,12 @@ void run_command(Command& command, Context context, Output& output) {
   command.run(context, output);
 }
 
-int run_program(int argc, char** argv) {
+int run_program(int argc, char** argv, const Launch& launch) {
   CLI::App app("Measures a matcher exactly over every pair, and learns similarities and scores.", "pairrank");
   app.set_version_flag("--version", "pairrank " PAIRRANK_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(34);
-  Context context;
+  Context context{.ranks = launch.ranks()};
   bool as_json = false;
   std::map<std::string, std::unique_ptr<Command>> commands;
   for (const auto& [name, entry] : registered_commands()) {
@@ -62,9 +63,10 @@ int run_program(int argc, char** argv) {
     std::cerr << app.help();
     return kBadInput;
   }
+  Command& command = *commands.at(app.get_subcommands()[0]->get_name());
   Output output;
-  run_command(*commands.at(app.get_subcommands()[0]->get_name()), context, output);
-  print_output(output, as_json);
+  if (launch.is_first() || command.runs_on_all_ranks()) run_command(command, context, output);
+  if (launch.is_first()) print_output(output, as_json);
   return 0;
 }
 
@@ -72,8 +74,13 @@ int run_program(int argc, char** argv) {
 }  // namespace pairrank::cli
 
 int main(int argc, char** argv) {
+  const pairrank::cli::Launch launch;
+  if (!launch.is_first()) {
+    std::cout.setstate(std::ios::failbit);
+    std::cerr.setstate(std::ios::failbit);
+  }
   try {
-    return pairrank::cli::run_program(argc, argv);
+    return pairrank::cli::run_program(argc, argv, launch);
   } catch (const std::bad_alloc&) {
     std::cerr << "pairrank: out of memory; use fewer rows or a larger machine\n";
   } catch (const std::exception& error) {
