@@ -19,6 +19,7 @@
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/csv.hpp>
 #include <pairrank/io/embeddings.hpp>
+#include <pairrank/io/fit_table_encoder.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/pair_list.hpp>
 #include <pairrank/io/plot.hpp>
@@ -27,6 +28,7 @@
 #include <pairrank/io/score_list.hpp>
 #include <pairrank/io/svg.hpp>
 #include <pairrank/io/table.hpp>
+#include <pairrank/io/table_encoder.hpp>
 #include <pairrank/io/table_options.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/io/vector_files.hpp>
