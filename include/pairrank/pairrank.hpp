@@ -26,6 +26,7 @@
 #include <pairrank/io/report.hpp>
 #include <pairrank/io/roc_plots.hpp>
 #include <pairrank/io/score_list.hpp>
+#include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/svg.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_encoder.hpp>

@@ -45,7 +45,7 @@ TEST_CASE("embeddings: labels come from the same table or from any usual file") 
     CAPTURE(vectors, labels);
     const Embeddings data = embeddings_of(vectors, labels);
     REQUIRE(data.dimension() == 2);
-    CHECK(std::get<RowMatrix<double>>(data.vectors) == expected);
+    CHECK(std::get<SharedRows<double>>(data.vectors) == expected);
     CHECK(data.identities == Names{"a", "a", "b"});
   }
   const Embeddings grouped = embeddings_of("1,0.5,7\n1,2.5,8\n", "", {.identity = "1", .group = "3"});

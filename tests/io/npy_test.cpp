@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <fstream>
 #include <limits>
 #include <string>
 #include <variant>
@@ -29,7 +30,8 @@ void check_npy_type(const std::string& type) {
             fortran ? std::vector<Stored>{1, 4, 2, 5, 3, last} : std::vector<Stored>{1, 2, 3, 4, 5, last};
         const std::string descr = (order == std::endian::big ? ">" : "<") + type;
         const auto path = scratch.write("a.npy", npy_bytes(descr, "2, 3", bytes_of(values, order), fortran, version));
-        CHECK((std::get<RowMatrix<Expected>>(read_npy(path)) == expected));
+        CHECK((std::get<SharedRows<Expected>>(read_npy(path)) == expected));
+        CHECK((std::get<SharedRows<Expected>>(map_npy(path)) == expected));
       }
 }
 
@@ -53,7 +55,7 @@ TEST_CASE("npy: every float16 value is read exactly") {
   for (std::size_t k = 0; k < patterns.size(); ++k) patterns[k] = std::uint16_t(k);
   const Scratch scratch;
   const auto path = scratch.write("h.npy", npy_bytes(">f2", "65536,", bytes_of(patterns, std::endian::big)));
-  const auto values = std::get<RowMatrix<float>>(read_npy(path));
+  const auto values = std::get<SharedRows<float>>(read_npy(path));
   Index wrong = 0;
   for (const std::uint16_t bits : patterns) {
     const auto expected = float(Eigen::numext::bit_cast<Eigen::half>(bits));
@@ -73,13 +75,27 @@ TEST_CASE("npy: what is written is read back bit for bit") {
   const Scratch scratch;
   const Eigen::MatrixXd by_column = normal_rows<double>(37, 5, 1);
   write_npy(scratch.path("a.npy"), by_column);
-  CHECK((std::get<RowMatrix<double>>(read_npy(scratch.path("a.npy"))) == by_column));
+  CHECK((std::get<SharedRows<double>>(read_npy(scratch.path("a.npy"))) == by_column));
   const RowMatrix<float> by_row = normal_rows<float>(9, 7, 2);
   write_npy(scratch.path("a.npy"), by_row.leftCols(3));
-  CHECK((std::get<RowMatrix<float>>(read_npy(scratch.path("a.npy"))) == by_row.leftCols(3)));
+  CHECK((std::get<SharedRows<float>>(read_npy(scratch.path("a.npy"))) == by_row.leftCols(3)));
   CHECK((contents_of(scratch.path("a.npy")).size() - sizeof(float) * 27) % 64 == 0);
   write_npy(scratch.path("a.npy"), Eigen::Vector3d(1, 2, 3));
   CHECK_THAT(contents_of(scratch.path("a.npy")), says("'shape': (3,)"));
+}
+
+TEST_CASE("npy: a mapped array is the file itself, and outlives its name") {
+  const Scratch scratch;
+  const std::string path = scratch.path("a.npy");
+  write_npy(path, RowMatrix<float>{{1, 2}, {3, 4}});
+  SharedRows<float> mapped;
+  mapped = std::get<SharedRows<float>>(map_npy(path));
+  const auto copied = std::get<SharedRows<float>>(read_npy(path));
+  std::fstream(path, std::ios::in | std::ios::out | std::ios::binary).seekp(-4, std::ios::end)
+      << bytes_of(std::vector{9.0F}, std::endian::native);
+  write_npy(path, RowMatrix<float>::Zero(1, 1));
+  CHECK((mapped == RowMatrix<float>{{1, 2}, {3, 9}}));
+  CHECK(copied(1, 1) == 4);
 }
 
 TEST_CASE("npy: labels keep all their digits and letters") {

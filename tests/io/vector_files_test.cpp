@@ -32,7 +32,7 @@ TEST_CASE("Kaldi archives: text and binary give the same vectors") {
        {std::string("a  [ 1 -2.5 ]\r\nb  [\n  3 4 ]\n"), kaldi_entry<double>("a", {1, -2.5}) + one_row}) {
     const KeyedVectors archive = read_kaldi_vectors(scratch.write("x.ark", bytes));
     CHECK(archive.keys == std::vector<std::string>{"a", "b"});
-    CHECK(std::get<RowMatrix<double>>(archive.vectors) == expected);
+    CHECK(std::get<SharedRows<double>>(archive.vectors) == expected);
   }
 }
 
@@ -55,7 +55,7 @@ TEST_CASE("Kaldi archives: real x-vectors equal their .npy copy") {
   if (skipped_without(data_file("vivos-xvectors"))) return;
   const KeyedVectors archive = read_kaldi_vectors(data_file("vivos-xvectors/xvector.ark"));
   CHECK(archive.keys.size() == 760);
-  CHECK((std::get<RowMatrix<float>>(archive.vectors) == read_npy<float>(data_file("vivos-xvectors/embeddings.npy"))));
+  CHECK((std::get<SharedRows<float>>(archive.vectors) == read_npy<float>(data_file("vivos-xvectors/embeddings.npy"))));
 }
 
 TEST_CASE("fvecs: every vector's length is checked") {

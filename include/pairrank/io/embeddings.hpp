@@ -18,6 +18,7 @@
 #include <pairrank/io/detail/input_file.hpp>
 #include <pairrank/io/detail/row_labels.hpp>
 #include <pairrank/io/npy.hpp>
+#include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/vector_files.hpp>
 
@@ -92,13 +93,13 @@ inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingsO
         taken.push_back(*column);
   }
   const std::vector<Index> features = choose_features(file, table, taken, kept, data.notes);
-  data.vectors = table.matrix(features);
+  data.vectors = SharedRows(table.matrix(features));
   data.keys = find_row_keys(table, features);
   return data;
 }
 
 template <Real Scalar>
-void check_finite_vectors(const InputFile& file, const RowMatrix<Scalar>& vectors) {
+void check_finite_vectors(const InputFile& file, const SharedRows<Scalar>& vectors) {
   for (Index k = 0; k < vectors.size(); ++k)
     if (!std::isfinite(vectors.data()[k]))
       file.fail("the value ", at_row(k / vectors.cols()), ", column ", k % vectors.cols(), ", is ",
@@ -108,9 +109,9 @@ void check_finite_vectors(const InputFile& file, const RowMatrix<Scalar>& vector
 inline std::optional<Embeddings> read_vector_file(const InputFile& file) {
   Embeddings data;
   if (is_npy(file)) {
-    data.vectors = read_npy(file.path);
+    data.vectors = map_npy(file.path);
   } else if (file.path.extension() == ".fvecs") {
-    data.vectors = read_fvecs(file.path);
+    data.vectors = SharedRows(read_fvecs(file.path));
   } else if (file.path.extension() == ".ark" || file.path.extension() == ".scp" ||
              kaldi_form(file) != KaldiForm::none) {
     KeyedVectors archive = read_kaldi_vectors(file.path);
@@ -151,7 +152,7 @@ inline void attach_labels(Embeddings& data, const InputFile& source, const Embed
 
 /// Reads embeddings and their labels. The embeddings are a .npy array, an .fvecs file, a Kaldi archive, or a table
 /// whose numeric columns are the features. Labels are matched to them by key if both files have the same keys, as
-/// with Kaldi's utt2spk, and by order otherwise.
+/// with Kaldi's utt2spk, and by order otherwise. A .npy array is mapped, as by `map_npy`.
 /// @throws std::invalid_argument naming the file and the line or row of a bad value, or the lengths that differ.
 [[nodiscard]] inline Embeddings read_embeddings(const std::filesystem::path& path,
                                                 const EmbeddingsOptions& options = {}) {

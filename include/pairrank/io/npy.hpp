@@ -2,22 +2,39 @@
 
 #include <bit>
 #include <filesystem>
+#include <istream>
 #include <ostream>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/mapped_file.hpp>
 #include <pairrank/io/detail/npy_data.hpp>
 #include <pairrank/io/detail/npy_header.hpp>
+#include <pairrank/io/shared_rows.hpp>
 
 namespace pairrank {
+namespace detail {
 
-/// A matrix in the precision that its file calls for. Use it through `std::visit`.
-using StoredMatrix = std::variant<RowMatrix<float>, RowMatrix<double>>;
+template <Real Scalar>
+SharedRows<Scalar> npy_rows(const InputFile& file, std::istream& stream, const NpyHeader& header, bool map) {
+  if (!map || !is_stored_as<Scalar>(header) || header.data_offset % Index(sizeof(Scalar)) != 0)
+    return SharedRows<Scalar>(read_npy_values<Scalar>(file, stream, header));
+  const auto bytes = map_file(file, header.data_offset + header.rows * header.columns * header.item_bytes);
+  return {{bytes, reinterpret_cast<const Scalar*>(bytes.get() + header.data_offset)}, header.rows, header.columns};
+}
+
+inline StoredMatrix npy_matrix(const InputFile& file, bool map) {
+  auto stream = file.open();
+  const NpyHeader header = read_npy_header(file, stream);
+  if (header.kind == 'f' && header.item_bytes <= 4) return npy_rows<float>(file, stream, header, map);
+  return npy_rows<double>(file, stream, header, map);
+}
+
+}  // namespace detail
 
 /// Reads a NumPy file (versions 1 to 3, either storage and byte order) without changing any value: float16 and
 /// float32 as `float`; float64, integers and booleans as `double`, in which their sums of products stay exact.
@@ -25,11 +42,7 @@ using StoredMatrix = std::variant<RowMatrix<float>, RowMatrix<double>>;
 /// @throws std::invalid_argument if the file is damaged or empty, or holds another type or an integer beyond 2^53.
 /// The header is checked against the size of the file before memory is allocated.
 [[nodiscard]] inline StoredMatrix read_npy(const std::filesystem::path& path) {
-  const detail::InputFile file{"read_npy", path};
-  auto stream = file.open();
-  const detail::NpyHeader header = detail::read_npy_header(file, stream);
-  if (header.kind == 'f' && header.item_bytes <= 4) return detail::read_npy_values<float>(file, stream, header);
-  return detail::read_npy_values<double>(file, stream, header);
+  return detail::npy_matrix({"read_npy", path}, false);
 }
 
 /// As above, rounding to the precision asked for.
@@ -38,6 +51,13 @@ template <Real Scalar>
   const detail::InputFile file{"read_npy", path};
   auto stream = file.open();
   return detail::read_npy_values<Scalar>(file, stream, detail::read_npy_header(file, stream));
+}
+
+/// As `read_npy`, but float32 or float64 in C order and the machine's byte order, as NumPy saves by default, is mapped
+/// and not copied: processes share it, and the system may page it out. Any other array is converted into memory.
+/// The file may be renamed, replaced or deleted meanwhile, but must not be rewritten in place.
+[[nodiscard]] inline StoredMatrix map_npy(const std::filesystem::path& path) {
+  return detail::npy_matrix({"map_npy", path}, true);
 }
 
 /// Reads a NumPy vector of numbers or strings as labels.

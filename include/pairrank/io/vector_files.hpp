@@ -19,7 +19,7 @@
 #include <pairrank/io/detail/input_file.hpp>
 #include <pairrank/io/detail/npy_data.hpp>
 #include <pairrank/io/detail/records.hpp>
-#include <pairrank/io/npy.hpp>
+#include <pairrank/io/shared_rows.hpp>
 
 namespace pairrank {
 
@@ -98,7 +98,7 @@ inline KeyedVectors read_binary_kaldi(const InputFile& file) {
   const auto fill = [&](auto vectors) {
     for (Index row = 0; row < vectors.rows(); ++row)
       read_little_endian(file, stream.seekg(offsets[row]), vectors.row(row).data(), first.length);
-    archive.vectors = std::move(vectors);
+    archive.vectors = SharedRows(std::move(vectors));
   };
   if (first.is_double) {
     fill(RowMatrix<double>(offsets.size(), first.length));
@@ -135,7 +135,7 @@ inline KeyedVectors read_text_kaldi(const InputFile& file) {
     }
   }
   if (values.empty()) file.fail("it is empty; check the export");
-  archive.vectors = RowMatrix<double>(Eigen::Map<RowMatrix<double>>(values.data(), std::ssize(archive.keys), length));
+  archive.vectors = SharedRows<double>(Eigen::Map<RowMatrix<double>>(values.data(), std::ssize(archive.keys), length));
   return archive;
 }
 

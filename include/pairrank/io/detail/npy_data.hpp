@@ -69,13 +69,18 @@ void convert_npy_values(const InputFile& file, std::istream& stream, const NpyHe
   }
 }
 
+/// Whether the file's bytes are already those of a `RowMatrix<Scalar>`.
+template <Real Scalar>
+bool is_stored_as(const NpyHeader& header) {
+  return header.kind == 'f' && header.item_bytes == sizeof(Scalar) && header.order == std::endian::native &&
+         !header.fortran_order;
+}
+
 template <Real Scalar>
 RowMatrix<Scalar> read_npy_values(const InputFile& file, std::istream& stream, const NpyHeader& header) {
   if (header.kind == 'S' || header.kind == 'U') file.fail("it holds strings; pass an array of numbers");
   RowMatrix<Scalar> values(header.rows, header.columns);
-  const bool as_stored = header.kind == 'f' && header.item_bytes == sizeof(Scalar) &&
-                         header.order == std::endian::native && !header.fortran_order;
-  if (as_stored) {
+  if (is_stored_as<Scalar>(header)) {
     read_exactly(file, stream, values.data(), values.size() * header.item_bytes);
   } else {
     with_npy_type(header,

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <variant>
+
+#include <pairrank/core/types.hpp>
+
+namespace pairrank {
+
+/// A read-only matrix that keeps its storage alive, whether that is a mapped file or memory. Copies share it.
+template <Real Value>
+class SharedRows : public Eigen::Map<const RowMatrix<Value>> {
+  using View = Eigen::Map<const RowMatrix<Value>>;
+
+ public:
+  SharedRows() : View(nullptr, 0, 0) {}
+  /// `values` holds `row_count` by `column_count` numbers, row by row.
+  SharedRows(std::shared_ptr<const Value> values, Index row_count, Index column_count)
+      : View(values.get(), row_count, column_count), values_(std::move(values)) {}
+  explicit SharedRows(RowMatrix<Value> values) : SharedRows(std::make_shared<RowMatrix<Value>>(std::move(values))) {}
+  SharedRows(const SharedRows&) = default;
+  ~SharedRows() = default;
+
+  /// Views the other's rows, where a plain `Eigen::Map` would overwrite its own.
+  SharedRows& operator=(const SharedRows& other) {
+    if (this == &other) return *this;
+    std::destroy_at(this);
+    return *std::construct_at(this, other);
+  }
+
+ private:
+  explicit SharedRows(const std::shared_ptr<RowMatrix<Value>>& owner)
+      : SharedRows(std::shared_ptr<const Value>(owner, owner->data()), owner->rows(), owner->cols()) {}
+
+  std::shared_ptr<const Value> values_;
+};
+
+/// Rows in the precision that their file calls for. Use it through `std::visit`.
+using StoredMatrix = std::variant<SharedRows<float>, SharedRows<double>>;
+
+}  // namespace pairrank
