@@ -72,6 +72,9 @@
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 #include <pairrank/roc/roc_curve.hpp>
+#include <pairrank/synthetic/labelled_sample.hpp>
+#include <pairrank/synthetic/quarter_circle.hpp>
+#include <pairrank/synthetic/two_halves.hpp>
 #include <pairrank/treerank/cart.hpp>
 #include <pairrank/treerank/fit_forest.hpp>
 #include <pairrank/treerank/fit_tree.hpp>
