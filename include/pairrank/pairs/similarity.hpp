@@ -26,6 +26,8 @@ concept PackedSimilarity = requires(const S& similarity) {
 };
 
 /// A symmetric similarity that scores a tile at a time: scores(i, j) for row i of `left` and row j of `right`.
+/// If it also has `score_pairs(left, right, std::span<const RowPair>, std::span<double>)`, listed pairs go through
+/// that.
 template <class S, class Scalar>
 concept TileSimilarity =
     Real<Scalar> && requires(const S& similarity, const RowsRef<Scalar>& left, const RowsRef<Scalar>& right,

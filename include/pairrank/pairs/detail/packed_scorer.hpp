@@ -68,7 +68,8 @@ class PackedScorer final : public Scorer<T> {
     /// An odd number of cache lines, so that the rows of a strip fall in different sets.
     [[nodiscard]] Index strip_stride() const { return (divide_up(depth_, kLine) | 1) * kLine; }
 
-    void prefetch(Index row) const {
+    // Left as a call, GCC finds that it has no effect and drops it.
+    [[gnu::always_inline]] void prefetch(Index row) const {
       const T* values = scorer_.left_[row].values;
       for (Index k = 0; k < std::min(depth_, 64 * kLine); k += kLine) __builtin_prefetch(values + k, 0, 2);
     }

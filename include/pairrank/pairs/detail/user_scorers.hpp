@@ -100,10 +100,15 @@ class TileScorer final : public Scorer<double> {
   }
 
   void score_listed(std::span<const RowPair> pairs, double* scores) const override {
-    for (const RowPair pair : pairs) {
-      score(left_.middleRows(pair.first, 1), right_.middleRows(pair.second, 1), scores, 1);
-      if (std::isnan(*scores++)) reject_nan_score(function_, pair);
+    const std::span<double> out(scores, pairs.size());
+    if constexpr (requires { similarity_.score_pairs(left_, right_, pairs, out); }) {
+      similarity_.score_pairs(left_, right_, pairs, out);
+    } else {
+      for (const RowPair pair : pairs)
+        score(left_.middleRows(pair.first, 1), right_.middleRows(pair.second, 1), scores++, 1);
     }
+    for (Index i = 0; i < std::ssize(pairs); ++i)
+      if (std::isnan(out[i])) reject_nan_score(function_, pairs[i]);
   }
 
  private:

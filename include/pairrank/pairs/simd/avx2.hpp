@@ -160,26 +160,50 @@ PAIRRANK_AVX2 Index find_at_least(const T* scores, Index count, T floor, std::in
   return found;
 }
 
-/// Counts the edges under each score in a fixed window, since the branches of a search cannot be predicted.
+PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256 cells, float last) {
+  const __m256 clamped = _mm256_min_ps(_mm256_max_ps(cells, splat(0.F)), splat(last));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_cvttps_epi32(clamped));
+}
+PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256d cells, double last) {
+  const __m256d clamped = _mm256_min_pd(_mm256_max_pd(cells, splat(0.)), splat(last));
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm256_cvttpd_epi32(clamped));
+}
+
+/// Counts the edges under the score in a fixed window, since the branches of a search cannot be predicted.
+template <Real T>
+PAIRRANK_AVX2_STEP std::uint32_t bin_in_window(const EdgeSearch<T>& search, T score, std::uint32_t first_edge) {
+  int below = 0;
+  int reached = 0;
+#pragma GCC unroll 2
+  for (Index lane = 0; lane < kEdgeWindow; lane += kLanes<T>) {
+    const auto edges = load(search.edges + first_edge + lane);
+    below += __builtin_popcount(compare<_CMP_LT_OQ>(edges, splat(score)));
+    reached += __builtin_popcount(compare<_CMP_LE_OQ>(edges, splat(score)));
+  }
+  if (below == kEdgeWindow) [[unlikely]]
+    return search.bin_by_bisection(score, search.cell_of(score));
+  return 2 * first_edge + std::uint32_t(below + reached);
+}
+
+/// Most impostors fall where genuine scores are sparse, in a cell with no edge, and need only the grid.
 template <Real T>
 PAIRRANK_AVX2 void find_bins(const EdgeSearch<T>& given, const T* scores, Index count, std::uint32_t* bins) {
   const EdgeSearch<T> search = given;
-  for (Index i = 0; i < count; ++i) bins[i] = search.first_edge[search.cell_of(scores[i])];
-  for (Index i = 0; i < count; ++i) {
-    int below = 0;
-    int reached = 0;
-#pragma GCC unroll 2
-    for (Index lane = 0; lane < kEdgeWindow; lane += kLanes<T>) {
-      const auto edges = load(search.edges + bins[i] + lane);
-      below += __builtin_popcount(compare<_CMP_LT_OQ>(edges, splat(scores[i])));
-      reached += __builtin_popcount(compare<_CMP_LE_OQ>(edges, splat(scores[i])));
-    }
-    if (below < kEdgeWindow) [[likely]] {
-      bins[i] = 2 * bins[i] + std::uint32_t(below + reached);
-    } else {
-      bins[i] = given.bin_by_bisection(scores[i], search.cell_of(scores[i]));
-    }
+  Index i = 0;
+  for (; i + kLanes<T> <= count; i += kLanes<T>)
+    store_cells(bins + i, (load(scores + i) - splat(search.low)) * splat(search.cells_per_unit), search.last_cell);
+  for (; i < count; ++i) bins[i] = search.cell_of(scores[i]);
+  std::uint32_t unsettled[kMaxBinsAtOnce];
+  std::uint32_t* end = unsettled;
+#pragma GCC unroll 4
+  for (i = 0; i < count; ++i) {
+    const std::uint32_t entry = search.grid[bins[i]];
+    bins[i] = entry;
+    *end = std::uint32_t(i);
+    end += entry & 1U;
   }
+  for (const std::uint32_t* at = unsettled; at != end; ++at)
+    bins[*at] = bin_in_window(given, scores[*at], bins[*at] / 2);
 }
 
 template <Real T>

@@ -16,6 +16,9 @@ inline constexpr Index kCompressSlack = 16;
 /// The edge search reads this many entries past the last edge; they hold NaN.
 inline constexpr Index kEdgeWindow = 8;
 
+/// The most scores that one call of `find_bins` takes.
+inline constexpr Index kMaxBinsAtOnce = 512;
+
 /// The FMA chain over the coordinates, from 0: fma(a, b, sum), or fma(-(a - b), a - b, sum) for `euclidean`.
 enum class Chain { dot, clamped_dot, euclidean };
 
@@ -63,7 +66,9 @@ struct ListedJob {
 template <Real T>
 struct EdgeSearch {
   const T* edges = nullptr;
-  const std::uint32_t* first_edge = nullptr;  ///< For each cell, and one past the last: the edges in earlier cells.
+  /// For each cell, and one past the last: twice the edges in earlier cells, plus 1 if it has an edge itself. So an
+  /// even entry is already the bin of every score in the cell.
+  const std::uint32_t* grid = nullptr;
   T low = 0;
   T cells_per_unit = 1;
   T last_cell = 0;
@@ -72,8 +77,9 @@ struct EdgeSearch {
   [[nodiscard]] std::uint32_t cell_of(T score) const {
     return std::uint32_t(std::int32_t(std::min(std::max((score - low) * cells_per_unit, T(0)), last_cell)));
   }
+  [[nodiscard]] std::uint32_t edges_before(Index cell) const { return grid[cell] / 2; }
   [[nodiscard]] std::uint32_t bin_by_bisection(T score, std::uint32_t cell) const {
-    const T* edge = std::lower_bound(edges + first_edge[cell], edges + first_edge[cell + 1], score);
+    const T* edge = std::lower_bound(edges + edges_before(cell), edges + edges_before(cell + 1), score);
     return 2 * std::uint32_t(edge - edges) + std::uint32_t(*edge == score);
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -25,22 +26,32 @@ class EdgeIndex {
     edges_.resize(edges.size() + simd::kEdgeWindow, std::numeric_limits<Score>::quiet_NaN());
     // A float holds cell numbers exactly up to 2^24.
     const Index cells = std::min<Index>(2 * std::ssize(edges), Index(1) << 24);
-    first_edge_.resize(cells + 1);
-    search_ = {.edges = edges_.data(), .first_edge = first_edge_.data(), .last_cell = Score(cells - 1)};
+    grid_.resize(cells + 1);
+    search_ = {.edges = edges_.data(), .grid = grid_.data(), .last_cell = Score(cells - 1)};
     place_grid(edges, cells);
-    for (const Score edge : edges) ++first_edge_[search_.cell_of(edge) + 1];
-    std::partial_sum(first_edge_.begin(), first_edge_.end(), first_edge_.begin());
+    for (const Score edge : edges) ++grid_[search_.cell_of(edge) + 1];
+    std::partial_sum(grid_.begin(), grid_.end(), grid_.begin());
+    for (Index cell = 0; cell < cells; ++cell)
+      grid_[cell] = 2 * grid_[cell] + std::uint32_t(grid_[cell + 1] > grid_[cell]);
+    grid_.back() *= 2;
   }
   EdgeIndex(const EdgeIndex&) = delete;
   EdgeIndex& operator=(const EdgeIndex&) = delete;
 
   [[nodiscard]] Index bins() const { return 2 * (std::ssize(edges_) - simd::kEdgeWindow) + 1; }
-  [[nodiscard]] Index cells() const { return std::ssize(first_edge_) - 1; }
+  [[nodiscard]] Index cells() const { return std::ssize(grid_) - 1; }
   [[nodiscard]] Score lowest_edge() const { return edges_.front(); }
   [[nodiscard]] const simd::EdgeSearch<Score>& search() const { return search_; }
 
-  void find_bins(std::span<const Score> scores, std::uint32_t* bins) const {
-    kernels_.find_bins(search_, scores.data(), std::ssize(scores), bins);
+  /// Calls `visit(position, bin)` for each score, in order.
+  void for_each_bin(std::span<const Score> scores, auto&& visit) const {
+    std::array<std::uint32_t, simd::kMaxBinsAtOnce> bins;
+    for (Index first = 0; first < std::ssize(scores); first += simd::kMaxBinsAtOnce) {
+      const Index count = std::min(simd::kMaxBinsAtOnce, std::ssize(scores) - first);
+      kernels_.find_bins(search_, scores.data() + first, count, bins.data());
+#pragma GCC unroll 4
+      for (Index i = 0; i < count; ++i) visit(first + i, bins[i]);
+    }
   }
 
  private:
@@ -59,7 +70,7 @@ class EdgeIndex {
 
   const simd::Kernels<Score>& kernels_ = simd::kernels<Score>();
   std::vector<Score> edges_;
-  std::vector<std::uint32_t> first_edge_;
+  std::vector<std::uint32_t> grid_;
   simd::EdgeSearch<Score> search_;
 };
 

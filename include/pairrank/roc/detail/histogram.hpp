@@ -30,8 +30,8 @@ class Histogram {
   Histogram(const EdgeIndex<Score>& index, int threads, Index spare_bytes)
       : index_(index),
         shared_(index.bins() * 8 * threads > std::min(spare_bytes, kOwnCounterBytes)),
-        batch_size_(shared_ ? std::clamp<Index>(spare_bytes / threads / Index(2 * sizeof(Score)), kChunk, 1 << 20)
-                            : kChunk),
+        batch_size_(shared_ ? std::clamp<Index>(spare_bytes / threads / Index(2 * sizeof(Score)), kLeastBatch, 1 << 20)
+                            : kLeastBatch),
         part_shift_(int(std::bit_width(std::uint64_t((index.cells() - 1) / kParts)))),
         lanes_(threads),
         counts_(shared_ ? index.bins() + kParts : 0) {}
@@ -56,7 +56,7 @@ class Histogram {
 
  private:
   static constexpr Index kOwnCounterBytes = Index(32) << 20;
-  static constexpr Index kChunk = 512;
+  static constexpr Index kLeastBatch = 1024;
   static constexpr Index kParts = 256;
 
   struct alignas(64) Lane {
@@ -67,12 +67,7 @@ class Histogram {
   };
 
   void count(std::span<const Score> scores, std::int64_t* counts) const {
-    std::array<std::uint32_t, kChunk> bins;  // written before it is read
-    for (Index first = 0; first < std::ssize(scores); first += kChunk) {
-      const auto chunk = scores.subspan(first, std::min(kChunk, std::ssize(scores) - first));
-      index_.find_bins(chunk, bins.data());
-      for (const std::uint32_t bin : std::span(bins).first(chunk.size())) ++counts[bin];
-    }
+    index_.for_each_bin(scores, [counts](Index, std::uint32_t bin) { ++counts[bin]; });
   }
 
   void flush(Lane& lane) {
@@ -104,7 +99,7 @@ class Histogram {
 
   std::vector<std::int64_t> close_up_parts() {
     const auto first_bin = [&](Index part) {
-      return 2 * Index(index_.search().first_edge[std::min(part << part_shift_, index_.cells())]);
+      return 2 * Index(index_.search().edges_before(std::min(part << part_shift_, index_.cells())));
     };
     for (Index part = 1; part < kParts; ++part)
       for (Index bin = first_bin(part); bin <= first_bin(part + 1); ++bin)
