@@ -41,11 +41,11 @@ class VerifyCommand : public Command {
     Embeddings data;
     Matcher matcher;
     on_all_ranks(context, [&] {
-      const std::vector inputs{input_.path, input_.options.labels.string()};
+      const std::vector inputs{input_.path, input_.options.labels.string(), matcher_flags_.model};
       publisher_.check_paths(inputs);
       Publisher::check_output(curve_flags_.curve_path, inputs);
-      matcher = matcher_flags_.load();
       data = input_.read(output);
+      matcher = matcher_flags_.load(input_.path, data.vectors);
     });
     const auto identities = encode_labels(data.identities);
     const PairRocOptions options{.max_fpr = max_fpr_,
@@ -53,7 +53,7 @@ class VerifyCommand : public Command {
                                  .threads = context.threads,
                                  .progress = context.progress};
     const RocCurve curve = naming_file(input_.path, [&] {
-      return matcher.apply(data.vectors, [&](const auto& rows, const auto& similarity) {
+      return matcher.apply([&](const auto& rows, const auto& similarity) {
         return with_workers(context, [&](const auto& workers) {
           return pair_roc(rows, identities.codes, similarity, workers, options);
         });
@@ -71,18 +71,18 @@ class VerifyCommand : public Command {
                {"dimension", with_commas(data.dimension())},
                {"identities", with_commas(std::ssize(identities.classes))}});
     if (publisher_.wants_plots())
-      add_curve_plots(findings, curve, curve_flags_, sampled_distributions(data, identities.codes, matcher, context));
+      add_curve_plots(findings, curve, curve_flags_, sampled_distributions(identities.codes, matcher, context));
     publisher_.publish(std::move(findings), output);
   }
 
  private:
-  [[nodiscard]] Plot sampled_distributions(const Embeddings& data, const std::vector<int>& identities,
-                                           const Matcher& matcher, const Context& context) const {
+  [[nodiscard]] Plot sampled_distributions(const std::vector<int>& identities, const Matcher& matcher,
+                                           const Context& context) const {
     constexpr Index kDraws = 200'000;
     std::vector<RowPair> pairs = GenuinePairSampler(identities).draw(kDraws, seed_, 0);
     const std::vector<RowPair> impostors = ImpostorPairSampler(identities).draw(kDraws, seed_, 1);
     pairs.insert(pairs.end(), impostors.begin(), impostors.end());
-    const Eigen::VectorXd scores = matcher.apply(data.vectors, [&](const auto& rows, const auto& similarity) {
+    const Eigen::VectorXd scores = matcher.apply([&](const auto& rows, const auto& similarity) {
       return pair_scores(rows, pairs, similarity, {.threads = context.threads});
     });
     Plot plot = distribution_plot(roc_curve(scores.head(kDraws), scores.tail(kDraws)));

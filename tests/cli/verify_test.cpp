@@ -1,0 +1,115 @@
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "inputs.hpp"
+#include "support/npy_bytes.hpp"
+#include "support/real_data.hpp"
+
+namespace pairrank::testing {
+
+TEST_CASE("verify: a pair exactly at the threshold is accepted") {
+  const Scratch scratch;
+  const std::string table = scratch.write("t.csv", "x,y,identity\n0,0,a\n3,4,a\n0,5,b\n9,9,b\n");
+  const auto result = json_of({"verify", table, "--similarity", "euclidean", "--fpr", "0.5", "--threshold=-25"});
+  CHECK((result["genuine_pairs"] == 2 && result["impostor_pairs"] == 4));
+  CHECK(result["auc"] == 7.0 / 16);
+  CHECK(result["points"][0]["threshold"] == -25);
+  CHECK(result["at_thresholds"][0]["false_accepts"] == 2);
+}
+
+TEST_CASE("verify: --max-fpr keeps the points and leaves the AUC unknown") {
+  const Scratch scratch;
+  const Arguments command{"verify", scratch.write("t.csv", people_table(60)), "--fpr", "1e-3,1e-2"};
+  const auto part = json_of(command + Arguments{"--max-fpr", "0.01", "--threads", "3"});
+  CHECK(part["points"] == json_of(command)["points"]);
+  CHECK((part["auc"].is_null() && part["eer"].is_null()));
+  CHECK_THAT(refusal_of(command + Arguments{"--max-fpr", "1e-3"}), says("raise --max-fpr"));
+}
+
+TEST_CASE("verify: bad input names the file, the place and the cure") {
+  const Scratch scratch;
+  const auto of_table = [&](const std::string& rows) {
+    return refusal_of({"verify", scratch.write("t.csv", "identity,x,y\n" + rows)});
+  };
+  CHECK_THAT(of_table("a,1,2\na,nan,2\nb,3,1\n"), says("t.csv, line 3") && says("remove the row"));
+  CHECK_THAT(of_table("a,1,2\na,inf,2\nb,3,1\n"), says("t.csv, line 3") && says("is infinite"));
+  CHECK_THAT(of_table("a,1,2\na,0,0\nb,3,1\n"), says("t.csv: ") && says("zero vector at row 1") && says("drop that"));
+  CHECK_THAT(of_table("a,1,2\na,1\nb,3,1\n"), says("t.csv, line 3: this row has 2 cells"));
+  CHECK_THAT(of_table("a,1,2\nb,3,1\n"), says("t.csv: there is no genuine pair"));
+  CHECK_THAT(of_table("a,1,2\na,3,1\n"), says("t.csv: there is no impostor pair"));
+
+  const auto of_array = [&](const std::string& shape, const std::vector<float>& values) {
+    return refusal_of({"verify", scratch.write("e.npy", npy_bytes("<f4", shape, bytes_of(values))), "--labels",
+                       scratch.write("l.csv", "identity\na\na\nb\n")});
+  };
+  CHECK_THAT(of_array("3, 1", {1, std::numeric_limits<float>::infinity(), 3}), says("e.npy: the value at row 1"));
+  CHECK_THAT(of_array("2, 1", {1, 2}), says("l.csv: it has 3 labels") && says("has 2 rows"));
+  CHECK_THAT(of_array("3, 1", {1, 2}), says("e.npy") && says("truncated"));
+  CHECK_THAT(of_array("3000000000, 512", {1, 2}), says("e.npy: its header claims"));
+}
+
+TEST_CASE("verify: a model file gives the similarity that it stands for") {
+  const Scratch scratch;
+  const std::string model = scratch.write("m.json", R"({"format": "pairrank-model", "kind": "bilinear", "version": 1,
+    "model": {"factor": {"rows": 2, "columns": 2, "values": [1, 0, 0, 2]}, "negative_coordinates": 1}})");
+  // The scores x x' - 4 y y' are 6 and -6 for the genuine pairs, and 2, 4, 3 and 6 for the impostors.
+  const std::string table = scratch.write("t.csv", "identity,x,y\na,2,0\na,3,0\nb,1,1\nb,2,2\n");
+  CHECK(json_of({"verify", table, "--model", model})["auc"] == 3.5 / 8);
+  CHECK_THAT(refusal_of({"verify", scratch.write("wide.csv", people_table(3)), "--model", model}),
+             says("wide.csv has 3 features") && says("m.json takes 2"));
+  CHECK_THAT(refusal_of({"verify", table, "--model", table}), says("not valid JSON"));
+}
+
+TEST_CASE("verify: real embeddings give the figures of a full matrix in float64") {
+  if (skipped_without(data_file("lfw"))) return;
+  struct Known {
+    std::string set, file, similarity;
+    int genuine, impostor;
+    double auc, eer, at_1e3, at_1e4;
+  };
+  for (const Known& known : std::vector<Known>{
+           {"lfw", "embeddings.npy", "cosine", 242257, 87307271, 0.999476, 0.0078, 0.9487, 0.7768},
+           {"lfw", "embeddings.npy", "euclidean", 242257, 87307271, 0.999526, 0.0071, 0.9491, 0.7364},
+           {"orl", "embeddings.npy", "cosine", 1800, 78000, 0.999965, 0.0028, 0.9922, 0.9722},
+           {"orl", "pixels.npy", "cosine", 1800, 78000, 0.912862, 0.1745, 0.2833, 0.1139},
+           {"vivos-xvectors", "embeddings.npy", "cosine", 14820, 273600, 0.954312, 0.1208, 0.3659, 0.2774},
+           {"vivos-xvectors", "xvector.ark", "cosine", 14820, 273600, 0.954312, 0.1208, 0.3659, 0.2774}}) {
+    CAPTURE(known.set, known.file, known.similarity);
+    const auto result =
+        json_of({"verify", data_file(known.set) / known.file, "--labels", data_file(known.set) / "labels.csv",
+                 "--similarity", known.similarity, "--fpr", "1e-3,1e-4"});
+    CHECK(result["genuine_pairs"] == known.genuine);
+    CHECK(result["impostor_pairs"] == known.impostor);
+    CHECK_THAT(result["auc"].get<double>(), rounds_to(known.auc, 6));
+    // The known EER is that of the nearest vertex, which is up to one impostor away from the crossing.
+    CHECK_THAT(result["eer"].get<double>(), WithinAbs(known.eer, 0.5e-4 + 1.0 / known.impostor));
+    CHECK_THAT(result["points"][0]["tpr"].get<double>(), rounds_to(known.at_1e3, 4));
+    CHECK_THAT(result["points"][1]["tpr"].get<double>(), rounds_to(known.at_1e4, 4));
+  }
+}
+
+#ifdef PAIRRANK_MPIEXEC
+TEST_CASE("verify: MPI ranks give the counts of one process, and fail together") {
+  const auto on_ranks = [](int ranks) {
+    return "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
+           "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe " PAIRRANK_MPIEXEC " " +
+           std::to_string(ranks);
+  };
+  const Scratch scratch;
+  const Arguments command{"verify", scratch.write("t.csv", people_table(400)), "--threads", "1"};
+  const auto alone = json_of(command);
+  for (const int ranks : {1, 2, 3, 4}) {
+    const ProgramRun run = run_pairrank(command + Arguments{"--json"}, on_ranks(ranks));
+    CAPTURE(ranks, run.err);
+    REQUIRE(run.status == 0);
+    CHECK(nlohmann::json::parse(run.out) == alone);
+  }
+  const ProgramRun failed = run_pairrank({"verify", scratch.path("absent.npy")}, on_ranks(3));
+  CHECK(failed.status == 2);
+  CHECK_THAT(failed.err, says("absent.npy: cannot open it"));
+}
+#endif
+
+}  // namespace pairrank::testing
