@@ -60,15 +60,17 @@ class PairSampler {
     return (*this)[random.below(size())];
   }
 
-  /// `count` pairs drawn with replacement. Pair i depends on (seed, step, i) alone.
+  /// Pair number `index` of a sequence drawn with replacement, which depends on (seed, step, index) alone.
+  [[nodiscard]] RowPair drawn(std::uint64_t index, std::uint64_t seed, std::uint64_t step = 0) const {
+    RandomStream random(RandomStream(seed, kGenuine ? 0x67656e : 0x696d70).bits(), step, index);  // a key for each kind
+    return draw(random);
+  }
+
+  /// The first `count` pairs of that sequence.
   [[nodiscard]] std::vector<RowPair> draw(Index count, std::uint64_t seed, std::uint64_t step = 0) const {
     detail::check_at_least(kName, "count", count, 0);
-    const std::uint64_t key = RandomStream(seed, kGenuine ? 0x67656e : 0x696d70).bits();  // one seed serves both kinds
     std::vector<RowPair> pairs(count);
-    for (Index i = 0; i < count; ++i) {
-      RandomStream random(key, step, i);
-      pairs[i] = draw(random);
-    }
+    for (Index i = 0; i < count; ++i) pairs[i] = drawn(i, seed, step);
     return pairs;
   }
 

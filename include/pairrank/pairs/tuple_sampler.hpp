@@ -14,6 +14,8 @@
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/core/wide_integer.hpp>
+#include <pairrank/pairs/detail/two_choices.hpp>
+#include <pairrank/pairs/row_pair.hpp>
 
 namespace pairrank {
 
@@ -33,10 +35,10 @@ inline constexpr int kMaxDegree = 64;
 
 inline Uint128 count_subsets(Index rows, int degree) {
   if (rows < degree) return 0;
-  Uint128 count = 1;
-  for (int k = 1; k <= degree; ++k) {
+  auto count = Uint128(rows - degree + 1);
+  for (int k = 2; k <= degree; ++k) {
     if (__builtin_mul_overflow(count, Uint128(rows - degree + k), &count)) return kCountlessTuples;
-    count = k == 2 ? count / 2 : count / Uint128(k);
+    count = k == 2 ? count >> 1 : count / Uint128(k);
   }
   return std::min(count, kCountlessTuples);
 }
@@ -51,19 +53,26 @@ inline double count_tuples(std::span<const SampleShape> shapes) {
   return count;
 }
 
-/// Fills `subset` with uniform distinct rows below `rows`, ascending, from one draw each.
-inline void draw_subset(RandomStream& random, Index rows, std::span<Index> subset) {
-  for (Index taken = 0; taken < std::ssize(subset); ++taken) {
-    Index row = random.below(rows - taken);
-    Index place = 0;
-    for (; place < taken && subset[place] <= row; ++place) ++row;
-    for (; place <= taken; ++place) std::swap(row, subset[place]);
+/// `rows` holds `degree` runs of `count` choices, run k being among the rows that the runs before it left. Turns them
+/// into `count` ascending subsets, without a branch on the data.
+inline void settle_subsets(Index* rows, int degree, Index count) {
+  for (int taken = 1; taken < degree; ++taken) {
+    Index* chosen = rows + taken * count;
+    for (const Index* earlier = rows; earlier < chosen; earlier += count)
+      for (Index i = 0; i < count; ++i) chosen[i] += Index(earlier[i] <= chosen[i]);
+    for (Index* earlier = rows; earlier < chosen; earlier += count) {
+      for (Index i = 0; i < count; ++i) {
+        const Index lower = std::min(earlier[i], chosen[i]);
+        chosen[i] = std::max(earlier[i], chosen[i]);
+        earlier[i] = lower;
+      }
+    }
   }
 }
 
-/// Fills `subset` with the subset of that rank in colexicographic order, ascending.
-inline void unrank_subset(Uint128 rank, std::span<Index> subset) {
-  for (auto degree = int(subset.size()); degree > 1; --degree) {
+/// Writes the subset of that rank in colexicographic order, ascending, `stride` apart.
+inline void unrank_subset(Uint128 rank, int degree, Index* subset, Index stride) {
+  for (; degree > 1; --degree) {
     // The greatest row with C(row, degree) <= rank is close to where (row - (degree - 1) / 2)^degree / degree! is.
     double power = double(rank);
     for (int k = 2; k <= degree; ++k) power *= k;
@@ -71,9 +80,21 @@ inline void unrank_subset(Uint128 rank, std::span<Index> subset) {
     while (count_subsets(row + 1, degree) <= rank) ++row;
     while (count_subsets(row, degree) > rank) --row;
     rank -= count_subsets(row, degree);
-    subset[degree - 1] = row;
+    subset[(degree - 1) * stride] = row;
   }
   subset[0] = Index(rank);
+}
+
+/// Writes the tuple of that rank, `stride` apart. The first row varies fastest.
+inline void unrank_tuple(Uint128 rank, std::span<const SampleShape> shapes, Index* tuple, Index stride) {
+  for (const auto [rows, degree] : shapes.first(shapes.size() - 1)) {
+    const Uint128 subsets = count_subsets(rows, degree);
+    const Uint128 rest = rank / subsets;
+    unrank_subset(rank - rest * subsets, degree, tuple, stride);
+    tuple += degree * stride;
+    rank = rest;
+  }
+  unrank_subset(rank, shapes.back().degree, tuple, stride);
 }
 
 }  // namespace detail
@@ -93,19 +114,23 @@ class TupleSampler {
  public:
   /// @throws std::invalid_argument if a degree is outside 1 to 64 or above its sample's rows.
   explicit TupleSampler(std::vector<SampleShape> shapes, const TupleSamplerOptions& options = {})
-      : shapes_(std::move(shapes)), key_(RandomStream(options.seed, options.step, kPurpose).bits()) {
+      : shapes_(std::move(shapes)) {
+    std::vector<Index> left;  // for each slot, the rows that the slots before it leave
     if (shapes_.empty()) detail::reject("TupleSampler", "`shapes` is empty; pass at least one sample");
     for (const auto [rows, degree] : shapes_) {
       if (degree < 1 || degree > detail::kMaxDegree)
         detail::reject("TupleSampler", "a degree is ", degree, "; pass 1 to ", detail::kMaxDegree);
       if (rows < degree)
         detail::reject("TupleSampler", "a sample has ", rows, " rows but degree ", degree, "; pass more rows");
-      width_ += degree;
-      subsets_.push_back(detail::count_subsets(rows, degree));
-      if (__builtin_mul_overflow(count_, subsets_.back(), &count_)) count_ = detail::kCountlessTuples;
+      for (int taken = 0; taken < degree; ++taken) left.push_back(rows - taken);
+      if (__builtin_mul_overflow(count_, detail::count_subsets(rows, degree), &count_))
+        count_ = detail::kCountlessTuples;
     }
-    if (options.replacement == Replacement::without && count_ < detail::kCountlessTuples)
-      order_.emplace(count_, RandomStream(key_));
+    width_ = int(left.size());
+    left.push_back(1);
+    RandomStream keys(options.seed, options.step, kPurpose);
+    for (int slot = 0; slot < width_; slot += 2) choices_.emplace_back(keys.bits(), left[slot], left[slot + 1]);
+    if (options.replacement == Replacement::without && count_ < detail::kCountlessTuples) order_.emplace(count_, keys);
   }
 
   /// The number of rows in a tuple.
@@ -115,39 +140,48 @@ class TupleSampler {
     return count_ < detail::kCountlessTuples ? double(count_) : detail::count_tuples(shapes_);
   }
 
-  /// Writes tuple number `index` of the sequence to `rows`.
-  /// @throws std::invalid_argument if `rows` is not `width()` long, or if the tuples have run out.
-  void draw(std::uint64_t index, std::span<Index> rows) const {
-    if (std::ssize(rows) != width_)
-      detail::reject("TupleSampler", "`rows` has ", rows.size(), " entries; pass ", width_, ", the sum of the degrees");
-    if (order_) return unrank(index, rows);
-    RandomStream random(key_, 0, index);
-    for (const auto [size, degree] : shapes_) {
-      detail::draw_subset(random, size, rows.first(degree));
-      rows = rows.subspan(degree);
+  /// Writes tuple number `first` of the sequence to `rows`, if that is `width()` long. If it is `count` times as long,
+  /// writes that many tuples from `first` on, much faster: all their first rows, then all their second rows, and so on.
+  /// @throws std::invalid_argument if `rows` has any other length, or if the tuples have run out.
+  void draw(std::uint64_t first, std::span<Index> rows) const {
+    const Index count = std::ssize(rows) / width();
+    if (count * width() != std::ssize(rows))
+      detail::reject("TupleSampler", "`rows` has ", rows.size(), " entries; pass ", width(), " for each tuple");
+    if (order_) {
+      if (detail::Uint128(first) + count > count_)
+        detail::reject("TupleSampler", "there are only ", double(count_), " tuples; draw fewer, or with replacement");
+      for (Index i = 0; i < count; ++i) detail::unrank_tuple((*order_)[first + i], shapes_, &rows[i], count);
+      return;
     }
+    for (int slot = 0; slot < width(); slot += 2) choose_two(slot, first, count, &rows[slot * count]);
+    for (const SampleShape& shape : shapes_) {
+      detail::settle_subsets(rows.data(), shape.degree, count);
+      rows = rows.subspan(shape.degree * count);
+    }
+  }
+
+  /// For the library's own loops: what the first two rows of each tuple come from, if draws are independent.
+  friend const detail::TwoChoices* choices_of(const TupleSampler& sampler) {
+    return sampler.order_ ? nullptr : sampler.choices_.data();
   }
 
  private:
   static constexpr std::uint64_t kPurpose = 0x7475706c65;  // keeps these draws apart from others with the same seed
 
-  void unrank(std::uint64_t index, std::span<Index> rows) const {
-    if (index >= count_)
-      detail::reject("TupleSampler", "`index` is ", index, " but there are only ", std::uint64_t(count_),
-                     " tuples; draw fewer, or with replacement");
-    detail::Uint128 rank = (*order_)[index];
-    for (std::size_t sample = 0; sample < shapes_.size(); ++sample) {
-      const detail::Uint128 rest = sample + 1 < shapes_.size() ? rank / subsets_[sample] : 0;
-      detail::unrank_subset(rank - rest * subsets_[sample], rows.first(shapes_[sample].degree));
-      rows = rows.subspan(shapes_[sample].degree);
-      rank = rest;
+  /// Fills the run of `slot` with choices, and that of the next slot if there is one.
+  void choose_two(int slot, std::uint64_t first, Index count, Index* rows) const {
+    const detail::TwoChoices choices = choices_[slot / 2];
+    Index* const next_rows = slot + 1 < width_ ? rows + count : rows;  // a lone slot's second choice is overwritten
+    for (Index i = 0; i < count; ++i) {
+      const RowPair pair = choices[first + i];
+      next_rows[i] = pair.second;
+      rows[i] = pair.first;
     }
   }
 
   std::vector<SampleShape> shapes_;
-  std::uint64_t key_;
   int width_ = 0;
-  std::vector<detail::Uint128> subsets_;
+  std::vector<detail::TwoChoices> choices_;
   detail::Uint128 count_ = 1;
   std::optional<detail::KeyedPermutation> order_;
 };

@@ -1,0 +1,110 @@
+#pragma once
+// The only loops that are compiled for each kernel.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <pairrank/core/sample.hpp>
+#include <pairrank/ustat/detail/complete_pass.hpp>
+#include <pairrank/ustat/detail/erased_kernel.hpp>
+#include <pairrank/ustat/kernel.hpp>
+
+namespace pairrank::detail {
+
+/// A kernel with views of its samples. The kernel and the samples must outlive it, and it what it returns.
+template <class Kernel, class... Parts>
+class BoundKernel {
+ public:
+  BoundKernel(const Kernel& kernel, const Parts&... parts) : kernel_(kernel), views_(parts.sample...) {}
+
+  [[nodiscard]] ErasedKernel erased(std::string_view function) const {
+    ErasedKernel kernel{
+        .function = function,
+        .shapes = std::apply([](const auto&... view) { return Shapes{{view.size(), Parts::kDegree}...}; }, views_),
+        .evaluate = [this](const Index* rows, Index count, double* values) {
+          for (Index i = 0; i < count; ++i) values[i] = call([&](Index slot) { return rows[slot * count + i]; });
+        }};
+    if constexpr (kCheap && kWidth == 2) kernel.sum_drawn = std::bind_front(&BoundKernel::sum_drawn, this);
+    return kernel;
+  }
+
+  [[nodiscard]] CompleteKernel complete(std::string_view function) const {
+    CompleteKernel kernel{erased(function), kCheap};
+    if constexpr (kWidth == 2) {
+      kernel.group_terms = [this](std::span<const Index> rows, Span columns, double* terms) {
+        if constexpr (kCheap) {
+          sum_over_rows([this](Index row) { return with_first(row); }, rows, columns, terms);
+        } else {
+          for (Index column = columns.begin; column < columns.end; ++column)
+            *terms++ = double(kernel_(item<0>(rows[0]), item<1>(column)));
+        }
+      };
+    } else {
+      kernel.evaluate_run = [this](const Index* tuple, Index count, double* values) {
+        for (Index i = 0; i < count; ++i)
+          values[i] = call([&](Index slot) { return tuple[slot] + (slot == 0 ? i : 0); });
+      };
+    }
+    return kernel;
+  }
+
+ private:
+  static constexpr std::size_t kWidth = (Parts::kDegree + ...);
+  static constexpr bool kCheap = (std::is_arithmetic_v<ItemOf<typename Parts::SampleType>> && ...);
+  static constexpr auto kSampleOfSlot = [] {
+    std::array<std::size_t, kWidth> samples{};
+    std::size_t slot = 0;
+    for (std::size_t sample = 0; const int degree : {Parts::kDegree...}) {
+      for (int taken = 0; taken < degree; ++taken) samples[slot++] = sample;
+      ++sample;
+    }
+    return samples;
+  }();
+
+  template <std::size_t Slot>
+  [[nodiscard]] decltype(auto) item(Index row) const {
+    return std::get<kSampleOfSlot[Slot]>(views_)[row];
+  }
+
+  [[nodiscard]] double call(const auto& row_of) const {
+    return [&]<std::size_t... Slot>(std::index_sequence<Slot...>) {
+      return double(kernel_(item<Slot>(row_of(Index(Slot)))...));
+    }(std::make_index_sequence<kWidth>());
+  }
+
+  [[nodiscard]] ValueSums sum_drawn(const TwoChoices choices, Span draws, double centre) const {
+    const auto add = [&](ValueSums& sums, Index draw) {
+      RowPair pair = choices[draw];
+      if constexpr (sizeof...(Parts) == 1)  // as `settle_subsets` does
+        pair = {std::min(pair.first, pair.second), pair.first <= pair.second ? pair.second + 1 : pair.first};
+      const double value = double(kernel_(item<0>(pair.first), item<1>(pair.second))) - centre;
+      sums.sum += value;
+      sums.squares += value * value;
+    };
+    ValueSums even;
+    ValueSums odd;
+    for (Index draw = draws.begin; draw + 1 < draws.end; draw += 2) {
+      add(even, draw);
+      add(odd, draw + 1);
+    }
+    if (draws.size() % 2 == 1) add(even, draws.end - 1);
+    return {even.sum + odd.sum, even.squares + odd.squares};
+  }
+
+  /// h(row, .) as a function of the column.
+  [[nodiscard]] auto with_first(Index row) const {
+    return [this, first = item<0>(row)](Index column) { return double(kernel_(first, item<1>(column))); };
+  }
+
+  const Kernel& kernel_;
+  std::tuple<SampleView<typename Parts::SampleType>...> views_;
+};
+
+}  // namespace pairrank::detail

@@ -1,0 +1,155 @@
+#pragma once
+// From what a pass saw to components and a standard error: the same steps for every estimator.
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/sum.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/ustat/components.hpp>
+#include <pairrank/ustat/detail/variance_weights.hpp>
+#include <pairrank/ustat/estimate.hpp>
+
+namespace pairrank::detail {
+
+inline void check_no_overflow(std::string_view function, double sum) {
+  if (!std::isfinite(sum)) reject(function, "the sum of the kernel's values overflows; scale the kernel down");
+}
+
+template <class Terms>
+double compensated_total(const Eigen::ArrayBase<Terms>& terms) {
+  CompensatedSum total;
+  for (Index i = 0; i < terms.size(); ++i) total += terms[i];
+  return total.value();
+}
+
+/// Mean products of kernel values, taken about the estimate.
+struct Covariances {
+  double total = 0;  ///< Of a tuple with itself.
+  /// For each sample, of two different tuples that share one of its rows; none if no two did.
+  std::vector<std::optional<double>> shared{};
+  Shapes within{};  ///< Of the parts of the samples that the tuples were formed in; empty for the whole.
+};
+
+/// Adds a sample of a complete statistic. `row_means` is, for each row, the mean of h - estimate over its tuples.
+inline void add_row_means(Covariances& seen, const Shapes& shapes, const Eigen::ArrayXd& row_means) {
+  const auto [rows, degree] = shapes[seen.shared.size()];
+  const double own = double(rows) / degree / count_tuples(shapes);  // one over the tuples of a row
+  seen.shared.emplace_back();
+  if (own < 1)
+    seen.shared.back() = (compensated_total(row_means.square()) / double(rows) - own * seen.total) / (1 - own);
+}
+
+/// Tuples of three or more items that share one row may share others, whose `single` then adds to their covariance.
+/// Takes that off: a linear system that is diagonal but for one term common to all the samples.
+inline void remove_other_rows(const Shapes& shapes, std::vector<double>& single) {
+  int width = 0;
+  for (const auto [rows, degree] : shapes) {
+    if (rows < 2 * Index(degree)) return;
+    width += degree;
+  }
+  if (width <= 2) return;
+  const auto diagonal = [&](Index sample) {
+    const auto rows = double(shapes[sample].rows);
+    return (rows - shapes[sample].degree) * (rows - shapes[sample].degree) / (rows * (rows - 1));
+  };
+  double common = 0;
+  double scale = 1;
+  for (Index sample = 0; const auto [rows, degree] : shapes) {
+    const double weight = degree * degree / double(rows) / diagonal(sample);
+    common += weight * single[sample++];
+    scale += weight;
+  }
+  for (Index sample = 0; sample < std::ssize(shapes); ++sample)
+    single[sample] = (single[sample] - common / scale) / diagonal(sample);
+}
+
+/// The components if the estimate has variance `offset`, by which products about it fall short on average.
+/// What the tuples leave open goes to the smallest sample that it could belong to, where it weighs most.
+inline HoeffdingComponents components_given(const Shapes& shapes, const Covariances& seen, double offset) {
+  HoeffdingComponents components{.interaction = seen.total + offset};
+  std::optional<Index> open;
+  for (Index sample = 0; sample < std::ssize(shapes); ++sample) {
+    components.degrees.push_back(shapes[sample].degree);
+    components.single.push_back(seen.shared[sample] ? *seen.shared[sample] + offset : 0);
+    if (!seen.shared[sample] && (!open || shapes[sample].rows < shapes[*open].rows)) open = sample;
+  }
+  if (!open) remove_other_rows(seen.within.empty() ? shapes : seen.within, components.single);
+  for (Index sample = 0; sample < std::ssize(shapes); ++sample)
+    components.interaction -= shapes[sample].degree * components.single[sample];
+  if (open) components.single[*open] = std::exchange(components.interaction, 0) / shapes[*open].degree;
+  return components;
+}
+
+/// For a complete statistic of two arguments these are the unbiased estimates, which may be negative.
+inline std::optional<HoeffdingComponents> raw_components(const Shapes& shapes, const Covariances& seen,
+                                                         const VarianceWeights& weights) {
+  if (std::ranges::any_of(shapes, [](SampleShape shape) { return shape.rows < 2 * Index(shape.degree); }))
+    return std::nullopt;
+  // The variance is linear in the offset, and equal to it.
+  Covariances nothing{.shared = seen.shared, .within = seen.within};
+  for (auto& shared : nothing.shared)
+    if (shared) shared = 0;
+  const double slope = weigh(weights, components_given(shapes, nothing, 1));
+  const double offset = weigh(weights, components_given(shapes, seen, 0)) / (1 - slope);
+  if (slope > 1 - 1e-9 || !std::isfinite(offset)) return std::nullopt;
+  return components_given(shapes, seen, offset);
+}
+
+/// Makes every component a possible one, keeping their total.
+inline HoeffdingComponents clamped(HoeffdingComponents components) {
+  const double total = std::max(components.total(), 0.0);
+  components.interaction = 0;
+  for (double& single : components.single) single = std::max(single, 0.0);
+  const double explained = components.total();
+  if (explained > total)
+    for (double& single : components.single) single *= total / explained;
+  components.interaction = std::max(total - explained, 0.0);
+  return components;
+}
+
+inline UStatistic make_estimate(double value, double tuples, const Shapes& shapes,
+                                const std::optional<HoeffdingComponents>& raw, const VarianceWeights& weights) {
+  UStatistic estimate{.value = value, .tuples = tuples};
+  for (const SampleShape& shape : shapes) estimate.rows.push_back(shape.rows);
+  if (raw) {
+    estimate.components = clamped(*raw);
+    estimate.standard_error = std::sqrt(weigh(weights, *estimate.components));
+  }
+  return estimate;
+}
+
+inline UStatistic infer(double value, double tuples, const Shapes& shapes, const Covariances& seen,
+                        const VarianceWeights& weights) {
+  return make_estimate(value, tuples, shapes, raw_components(shapes, seen, weights), weights);
+}
+
+/// For all pairs of one sample. Of h - value, `row_sums` has the sum over each row's pairs, and `squares` the sum of
+/// squares over all pairs.
+inline UStatistic infer_from_pairs(double value, const Eigen::ArrayXd& row_sums, double squares) {
+  const Shapes shapes{{row_sums.size(), 2}};
+  const double pairs = count_tuples(shapes);
+  Covariances seen{.total = squares / pairs};
+  add_row_means(seen, shapes, row_sums / double(row_sums.size() - 1));
+  return infer(value, pairs, shapes, seen, complete_weights(shapes));
+}
+
+/// For a mean over `counted` of the pairs of one sample, chosen by the rows' own labels. To first order its error is
+/// that of the U-statistic with kernel (h - value) 1{counted} / share. The sums are over the counted pairs.
+inline UStatistic infer_from_some_pairs(double value, double counted, const Eigen::ArrayXd& row_sums, double squares) {
+  const double share = counted / count_tuples(Shapes{{row_sums.size(), 2}});
+  UStatistic estimate = infer_from_pairs(value, row_sums / share, squares / (share * share));
+  estimate.tuples = counted;
+  if (counted < 2) {
+    estimate.standard_error.reset();
+    estimate.components.reset();
+  }
+  return estimate;
+}
+
+}  // namespace pairrank::detail

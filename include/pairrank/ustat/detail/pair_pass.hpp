@@ -1,0 +1,132 @@
+#pragma once
+// Sums of a kernel over a region of pairs, by row, by column and in squares, through the tile driver.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include <pairrank/core/sum.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/tile_driver.hpp>
+#include <pairrank/ustat/detail/in_order.hpp>
+#include <pairrank/ustat/detail/value_sums.hpp>
+
+namespace pairrank::detail {
+
+/// Sums of h - centre over a block or a region.
+struct PairSums {
+  Eigen::ArrayXd rows;
+  Eigen::ArrayXd columns;
+  double sum = 0;
+  double squares = 0;
+
+  PairSums(Index row_count, Index column_count)
+      : rows(Eigen::ArrayXd::Zero(row_count)), columns(Eigen::ArrayXd::Zero(column_count)) {}
+};
+
+/// Writes, for `Lanes` columns from `first`, the sum of h over `rows`. The sums stay in registers until the end.
+template <int Lanes>
+void sum_lanes(const auto& of_row, std::span<const Index> rows, Index first, double* terms) {
+  constexpr int kWidth = std::min(Lanes, kVectorLanes);
+  std::array<double, Lanes> sums;
+  // The two zeros keep these loops from becoming calls of memset and memcpy, which would force the sums into memory.
+  for (double& sum : sums) sum = -0.0;
+  for (const Index row : rows) {
+    const auto of_column = of_row(row);
+#pragma GCC unroll 8
+    for (int part = 0; part < Lanes; part += kWidth) {
+#pragma GCC unroll 1
+      for (int lane = 0; lane < kWidth; ++lane) sums[part + lane] += of_column(first + part + lane);
+    }
+  }
+  for (int lane = 0; lane < Lanes; ++lane) terms[lane] = sums[lane] + 0.0;
+}
+
+/// Writes, for each of `columns`, the sum of h over `rows`, where h is `of_row(row)(column)`.
+void sum_over_rows(const auto& of_row, std::span<const Index> rows, Span columns, double* __restrict terms) {
+  // Eight registers of sums hide the latency of an addition. Each column has its own sum, so no bit depends on this.
+  constexpr int kWide = 8 * std::max<int>(Eigen::internal::packet_traits<double>::size, 2);
+  Index at = columns.begin;
+  if (rows.size() == 1) {
+    const auto of_column = of_row(rows[0]);
+    for (; at + kVectorLanes <= columns.end; at += kVectorLanes, terms += kVectorLanes) {
+#pragma GCC unroll 1
+      for (int lane = 0; lane < kVectorLanes; ++lane) terms[lane] = of_column(at + lane);
+    }
+  }
+  for (; at + kWide <= columns.end; at += kWide, terms += kWide) sum_lanes<kWide>(of_row, rows, at, terms);
+  for (; at + kVectorLanes <= columns.end; at += kVectorLanes, terms += kVectorLanes)
+    sum_lanes<kVectorLanes>(of_row, rows, at, terms);
+  for (; at < columns.end; ++at, ++terms) sum_lanes<1>(of_row, rows, at, terms);
+}
+
+/// Does what `sum_over_rows` does. `rows` has one entry unless they are grouped.
+using GroupTerms = std::function<void(std::span<const Index> rows, Span columns, double* terms)>;
+
+/// Rows taken `size` at a time in the given order. Only a rectangle may be grouped.
+struct Grouping {
+  Index size = 1;
+  std::vector<Index> order{};  ///< Empty when `size` is 1.
+};
+
+/// `rows` of the result has an entry for each whole group. A last, short group counts in `sum` alone.
+inline PairSums sum_block(const Block& block, const GroupTerms& terms_of, double centre,
+                          const Grouping& grouping = {}) {
+  PairSums sums(block.rows.size() / grouping.size, block.columns.size());
+  Eigen::ArrayXd terms(block.columns.size());
+  CompensatedSum total;
+  for (Index group = 0, row = block.rows.begin; row < block.rows.end; ++group, row += grouping.size) {
+    const Span columns = block.columns_of(row);
+    if (columns.empty()) continue;
+    const Index size = std::min(grouping.size, block.rows.end - row);
+    terms_of({grouping.order.empty() ? &row : &grouping.order[row], std::size_t(size)}, columns, terms.data());
+    if (size < grouping.size) {
+      total += sum_centred(terms.data(), columns.size(), centre * double(size)).sum;
+      break;
+    }
+    const ValueSums own = sum_centred_into(terms.data(), columns.size(), centre * double(size),
+                                           &sums.columns[columns.begin - block.columns.begin]);
+    sums.rows[group] = own.sum;
+    sums.squares += own.squares;
+    total += own.sum;
+  }
+  sums.sum = total.value();
+  return sums;
+}
+
+/// Adds up `of_block(block, thread)` over a region, in the order of the blocks. `shape.rows` is a multiple of `group`.
+inline PairSums sum_region(const Staircase& region, Index columns, BlockShape shape, Index group, const Walk& walk,
+                           const std::function<PairSums(const Block&, int)>& of_block) {
+  struct Part {
+    Block block;
+    PairSums sums;
+  };
+  PairSums all(std::ssize(region.columns) / group, columns);
+  CompensatedSum sum;
+  CompensatedSum squares;
+  const BlockPlan plan({&region, 1}, shape);
+  InOrder<Part> parts(
+      walk.team.size(),
+      [&](const Part& part) {
+        all.rows.segment(part.block.rows.begin / group, part.sums.rows.size()) += part.sums.rows;
+        all.columns.segment(part.block.columns.begin, part.sums.columns.size()) += part.sums.columns;
+        sum += part.sums.sum;
+        squares += part.sums.squares;
+      },
+      [&](Index number) {
+        if (number >= plan.size()) return false;
+        const Block block = plan[number];
+        return block.columns_of(block.rows.begin).empty() && block.pairs() == 0;
+      });
+  walk_blocks(plan, walk, [&](const Block& block, int thread) {
+    parts.run(block.number, [&] { return Part{block, of_block(block, thread)}; });
+  });
+  all.sum = sum.value();
+  all.squares = squares.value();
+  return all;
+}
+
+}  // namespace pairrank::detail
