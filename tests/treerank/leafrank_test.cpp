@@ -94,6 +94,18 @@ TEST_CASE("a CART's first test leaves the least impurity of any cut") {
   CHECK_THAT(impurity_after(cell, test.feature, test.threshold), WithinAbs(least, 1e-6));
 }
 
+TEST_CASE("a CART's sums stay accurate over a million examples in two bins") {
+  TreeData data{RowMatrix<float>(1'000'000, 1), std::vector<int>(1'000'000)};
+  for (Index row = 0; row < data.rows.rows(); ++row) {
+    data.labels[row] = int(row % 2);
+    data.rows(row, 0) = float(row % 20 == 1 || row % 20 == 3 || row % 20 == 0);
+  }
+  // The low bin has 0.8 of the positives and 0.9 of the negatives.
+  const double merit = 0.1 * 0.1 / (1.7 * 0.3 * 2);
+  const ThresholdRule rule = CartLeafRank{.depth = 1}(cell_of(data, std::vector(1'000'000, 1.0)));
+  CHECK_THAT(double(rule.tests.at(0).credit) / merit, WithinAbs(1, 2e-3));
+}
+
 TEST_CASE("a deeper CART fits its cell better, and perfectly in the end") {
   const TreeCell cell = cell_of(noisy_items(200, 4), uneven_weights(200, 4));
   double previous = 1;

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/roc/pair_roc.hpp>
+#include <pairrank/roc/roc_curve.hpp>
 #include <pairrank/treerank/linear_split.hpp>
 #include <pairrank/treerank/similarity.hpp>
 #include <pairrank/treerank/stumps.hpp>
@@ -89,6 +91,18 @@ TEST_CASE("a pair has one score, bit for bit") {
     check_one_score(fit_similarity_forest(data.rows, data.labels, map, CartLeafRank{.depth = 2}, {.trees = 5}).model);
   }
   check_one_score(fit_similarity_tree(data.rows, data.labels, StockMap::max_min, SquareLeafRank{}).model);
+}
+
+TEST_CASE("pair_roc counts a forest's tiles as its pairs score one by one") {
+  const TreeData training = clustered_rows(200, 5, 1);
+  const SimilarityForest forest = fit_similarity_forest(training.rows, training.labels, {.trees = 3, .depth = 5}).model;
+  const TreeData test = clustered_rows(421, 5, 1);  // more than one tile each way
+  const ListedPairs listed(test.labels);
+  const RocCurve expected = labelled_roc_curve(listed.scores(test.rows, forest), listed.genuine, 1);
+  const RocCurve counted = pair_roc(test.rows, test.labels, forest, {.threads = GENERATE(1, 3)});
+  CHECK(counted.auc() == expected.auc());
+  CHECK(counted.at_fpr(0.05).threshold == expected.at_fpr(0.05).threshold);
+  CHECK(counted.at_fpr(0.05).false_accepts == expected.at_fpr(0.05).false_accepts);
 }
 
 TEST_CASE("pairs are sampled without repeats, half genuine where there are enough") {

@@ -69,6 +69,7 @@ class HistogramCart {
  private:
   using Bin = Eigen::Array4f;  // positive cost, negative cost, count: one vector addition for each example
   static constexpr Index kPrefetchDistance = 24;
+  static constexpr Index kLongestFloatSum = 1 << 14;
 
   struct Totals {
     double positive = 0;
@@ -113,7 +114,17 @@ class HistogramCart {
     return best;
   }
 
+  /// Halves a long range, since a running `float` sum of a million equal costs drifts by about a hundredth.
   void fill_histograms(Span range, std::span<const int> drawn) {
+    if (range.size() <= kLongestFloatSum) return count_into_histograms(range, drawn);
+    const Index middle = range.begin + range.size() / 2;
+    fill_histograms({range.begin, middle}, drawn);
+    const std::vector<Bin> first_half = histograms_;
+    fill_histograms({middle, range.end}, drawn);
+    for (Index bin = 0; bin < std::ssize(drawn) * bins_.bins(); ++bin) histograms_[bin] += first_half[bin];
+  }
+
+  void count_into_histograms(Span range, std::span<const int> drawn) {
     const Index stride = bins_.bins();
     std::fill_n(histograms_.begin(), std::ssize(drawn) * stride, Bin::Zero());
     // Locals, since a vector store may alias any member.
