@@ -52,6 +52,14 @@ TEST_CASE("embeddings: labels come from the same table or from any usual file") 
   CHECK((grouped.groups == Names{"7", "8"} && grouped.dimension() == 1));
 }
 
+TEST_CASE("embeddings: a no-break space does not split an identity, and a missing group is kept on request") {
+  const std::string table = "identity,group,x\nAnn Lee,F,1\nAnn\xC2\xA0Lee,NA,2\n";
+  const Embeddings data = embeddings_of(table, "", {.group = "group", .missing_groups = MissingLabels::as_empty});
+  CHECK(data.identities == Names{"Ann Lee", "Ann Lee"});
+  CHECK(data.groups == Names{"F", ""});
+  CHECK_THROWS_WITH(embeddings_of(table, "", {.group = "group"}), says("line 3") && says("missing label"));
+}
+
 TEST_CASE("embeddings: a row number or a numeric label never passes silently for a feature") {
   const Embeddings numbered = embeddings_of(rows_after(true), "", {.labelled = false});
   CHECK(numbered.dimension() == 4);
@@ -67,6 +75,9 @@ TEST_CASE("embeddings: labels that do not fit are refused") {
   CHECK_THROWS_WITH(embeddings_of(plain, "name\na\nb\n"), says("it has 2 labels"));
   CHECK_THROWS_WITH(embeddings_of(plain, "who\na\na\nb\n"), says("if the first line is a header"));
   CHECK_THROWS_WITH(embeddings_of(plain, "p,q\na,b\na,b\nc,d\n"), says("no column 'identity'"));
+  CHECK_THROWS_WITH(embeddings_of(plain, "group\nF\nF\nM\n", {.group = "group"}), says("no column 'identity'"));
+  CHECK_THROWS_WITH(embeddings_of(plain, "group\nF\nF\nM\n"), says("no column 'identity'"));
+  CHECK_THROWS_WITH(embeddings_of("identity,x\na,1\na,2\nTotal,3\n", ""), says("line 4") && says("row of totals"));
   CHECK_THROWS_WITH(embeddings_of(keyed, "u a\nw a\n"), says("no row for the key 'v'"));
   CHECK_THROWS_WITH(embeddings_of(keyed, "u a\nv a\nu b\n"), says("line 3: 'u' in column 1 is a key already given"));
   CHECK_THROWS_WITH(embeddings_of(keyed, ""), says("no identities"));

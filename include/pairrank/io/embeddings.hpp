@@ -33,6 +33,7 @@ struct EmbeddingsOptions {
   std::vector<std::string> keep{};    ///< Columns that are features, though they look like labels or row numbers.
   char decimal = 0;                   ///< As in `TableOptions`.
   bool labelled = true;               ///< Whether identities are needed. If not, none are read.
+  MissingLabels missing_groups = MissingLabels::refuse;
 };
 
 struct Embeddings {
@@ -86,7 +87,8 @@ inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingsO
   if (own_labels) {
     taken.push_back(table.column(identity));
     data.identities = table.labels(taken.back());
-    if (!options.group.empty()) data.groups = table.labels(taken.emplace_back(table.column(options.group)));
+    if (!options.group.empty())
+      data.groups = table.labels(taken.emplace_back(table.column(options.group)), options.missing_groups);
   } else if (table.has_header()) {
     for (const std::string& name : {identity, options.group})
       if (const auto column = table.find_column(name); column && !name.empty() && !all_digits(name))
@@ -140,11 +142,12 @@ inline void attach_labels(Embeddings& data, const InputFile& source, const Embed
   if (labels.has_header() && std::ranges::any_of(labels.names(), is_key))
     labels = read_table(file.path, {.header = TableHeader::absent});
   const std::optional<Index> key = find_key_column(labels, data.keys);
-  const Index identity = find_identity_column(labels, options.identity, key);
+  const Index identity = find_identity_column(file, labels, options.identity, key);
   const auto rows =
       key ? rows_by_key(file, labels, *key, data.keys) : rows_by_order(file, labels, data.rows(), source.path);
   data.identities = labels_at(labels, identity, rows);
-  if (!options.group.empty()) data.groups = labels_at(labels, labels.column(options.group), rows);
+  if (!options.group.empty())
+    data.groups = labels_at(labels, labels.column(options.group), rows, options.missing_groups);
   if (data.keys.empty() && labels.columns() > 1) data.keys = find_row_keys(labels, {identity});
 }
 

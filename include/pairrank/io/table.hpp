@@ -23,6 +23,9 @@ namespace pairrank {
 /// What to do with a missing number: an empty cell, ?, NA, N/A, NaN, #N/A or null.
 enum class MissingValues { refuse, as_nan };
 
+/// Likewise for a missing label.
+enum class MissingLabels { refuse, as_empty };
+
 /// A delimited text file in memory. Cells stay text until a column is asked for as numbers or as labels. Rows and
 /// columns count from 0, and errors name the file's line.
 class Table {
@@ -37,6 +40,7 @@ class Table {
       names_.push_back(name);
     }
     refuse_repeated_header();
+    refuse_total_row();
     settle_decimal_mark(options.decimal);
   }
 
@@ -126,14 +130,15 @@ class Table {
     return values;
   }
 
-  /// A column as text, such as identities or groups. Missing labels are refused.
-  [[nodiscard]] std::vector<std::string> labels(Index column) const {
+  /// A column as text, such as identities or groups.
+  [[nodiscard]] std::vector<std::string> labels(Index column, MissingLabels missing = MissingLabels::refuse) const {
     std::vector<std::string> values;
     values.reserve(rows());
     for (Index row = 0; row < rows(); ++row) {
-      if (is_missing(row, column))
+      const bool absent = is_missing(row, column);
+      if (absent && missing == MissingLabels::refuse)
         reject_cell(row, column, "is a missing label; fill it in, or put it in quotes if it is a real one");
-      values.emplace_back(cell(row, column));
+      values.emplace_back(absent ? std::string_view() : cell(row, column));
     }
     return values;
   }
@@ -172,6 +177,15 @@ class Table {
     }
   }
 
+  void refuse_total_row() const {
+    const Index last = rows() - 1;
+    if (last == 0 || columns() < 2 || !has_header()) return;
+    if (!detail::is_one_of(cell(last, 0), {"total", "totals", "grand total", "sum", "average", "mean"})) return;
+    for (Index row = 0; row < last; ++row)
+      if (cell(row, 0) == cell(last, 0)) return;
+    reject_cell(last, 0, "starts what looks like a row of totals; remove the row, or move it up if it is data");
+  }
+
   void settle_decimal_mark(char stated) {
     if (stated != 0 && stated != '.' && stated != ',') file_.fail("the decimal mark must be '.' or ','");
     decimal_ = stated;
@@ -198,7 +212,8 @@ class Table {
 /// Reads a table delimited by commas, semicolons, tabs or spaces, with or without a header. Quotes, a byte order
 /// mark, any line ending, decimal commas, blank lines, a title above the header and padded cells are understood.
 /// Memory is the size of the file and 8 bytes a cell.
-/// @throws std::invalid_argument if the file is unreadable, empty, not text, or has a ragged row.
+/// @throws std::invalid_argument if the file is unreadable, empty, not text or over 16 GiB, or has a ragged row or one
+/// of over a million cells.
 [[nodiscard]] inline Table read_table(const std::filesystem::path& path, const TableOptions& options = {}) {
   const detail::InputFile file{"read_table", path};
   return {file, file.text(), options};

@@ -32,15 +32,17 @@ enum class TrialFormat {
 struct TrialOptions {
   std::filesystem::path trials{};  ///< The file of labels, for the formats that have one.
   FailedScores failed = FailedScores::refuse;
-  char decimal = 0;  ///< As in `TableOptions`.
+  char decimal = 0;     ///< As in `TableOptions`.
+  std::string group{};  ///< The column of groups, if they are wanted, in a file with a header.
 };
 
 /// Scored comparisons, in the order of the score file.
 struct Trials {
   std::vector<double> scores{};
   std::vector<bool> genuine{};
-  std::vector<int> probes{};  ///< Numbers each trial's probe from 0; empty if the file does not name probes.
-  Index failed_genuine = 0;   ///< Failed comparisons that were left out.
+  std::vector<std::string> groups{};  ///< Empty unless asked for. A trial without a group has the empty string.
+  std::vector<int> probes{};          ///< Numbers each trial's probe from 0; empty if the file does not name probes.
+  Index failed_genuine = 0;           ///< Failed comparisons that were left out.
   Index failed_impostor = 0;
   Index spoofs = 0;  ///< Presentation attacks in bob's CSV, which are neither class and were left out.
 
@@ -186,6 +188,9 @@ inline TrialColumns find_trial_columns(const InputFile& file, const Table& table
   const detail::InputFile file{"read_trials", path};
   const Table table = detail::trial_table(file, file.text(), options.decimal);
   const detail::TrialColumns columns = detail::find_trial_columns(file, table, format, {file.function, options.trials});
+  const std::vector<std::string> groups = options.group.empty()
+                                              ? std::vector<std::string>()
+                                              : table.labels(table.column(options.group), MissingLabels::as_empty);
   Trials trials;
   std::unordered_map<std::string, int> probe_codes;
   std::string probe;
@@ -201,6 +206,7 @@ inline TrialColumns find_trial_columns(const InputFile& file, const Table& table
     }
     trials.scores.push_back(score);
     trials.genuine.push_back(columns.genuine[row]);
+    if (!groups.empty()) trials.groups.push_back(groups[row]);
     if (columns.probe.empty()) continue;
     probe.clear();
     for (const Index column : columns.probe) probe.append(table.cell(row, column)).push_back('\0');

@@ -122,6 +122,7 @@ inline KeyedVectors read_text_kaldi(const InputFile& file) {
     Index start = 2;
     if (record.width() == 2 && scanner.next(record)) start = 0;  // a matrix, whose one row is on the next line
     const Index count = record.width() - start - 1;
+    check_record_width(file, record);
     if (count < 1 || record.cells.back().text != "]")
       file.fail_at(record.line, "the vector does not end with ' ]' on this line; pass one whole vector for each key");
     if (length == 0) length = count;

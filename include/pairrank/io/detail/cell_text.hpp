@@ -4,12 +4,15 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
 
 namespace pairrank::detail {
+
+inline constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -21,7 +24,6 @@ inline std::string_view without_sign(std::string_view text) {
 
 /// Without the spaces, tabs and no-break spaces at either end.
 inline std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
   while (!text.empty()) {
     if (text.front() == ' ' || text.front() == '\t') {
       text.remove_prefix(1);
@@ -45,6 +47,10 @@ inline bool same_name(std::string_view a, std::string_view b) {
     return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
   };
   return std::ranges::equal(a, b, {}, fold, fold);
+}
+
+inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [&](std::string_view name) { return same_name(text, name); });
 }
 
 inline bool marks_missing(std::string_view text) {

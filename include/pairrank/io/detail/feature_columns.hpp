@@ -22,7 +22,7 @@ inline bool is_label_name(std::string_view name) {
   const std::initializer_list<std::string_view> names{
       "identity", "identities", "id",    "ids",    "label", "labels", "class", "target", "name", "names", "person",
       "subject",  "speaker",    "group", "gender", "sex",   "index",  "idx",   "row",    "fold", "split"};
-  return ends_in_id || std::ranges::any_of(names, [&](std::string_view known) { return same_name(name, known); });
+  return ends_in_id || is_one_of(name, names);
 }
 
 /// numpy.savetxt writes the label 3 as 3.000000000000000000e+00.

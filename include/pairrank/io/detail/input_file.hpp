@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -14,6 +15,8 @@
 #include <pairrank/core/types.hpp>
 
 namespace pairrank::detail {
+
+inline constexpr std::uintmax_t kLargestTextFile = std::uintmax_t(16) << 30;
 
 /// Bytes from a file as a message may show them: short, in quotes, and free of control characters.
 inline std::string excerpt(std::string_view text) {
@@ -60,6 +63,12 @@ struct InputFile {
   /// All of a text file or a pipe, without its byte order mark.
   [[nodiscard]] std::string text() const {
     std::ifstream stream = open();
+    std::error_code unknown;
+    const auto stated = std::filesystem::file_size(path, unknown);
+    const auto check_size = [&](std::uintmax_t size) {
+      if (size > kLargestTextFile) fail("it has more than 16 GiB, which is the limit for text; save the data as .npy");
+    };
+    if (!unknown) check_size(stated);
     std::string bytes;
     std::array<char, 1 << 16> block{};
     while (stream.read(block.data(), block.size()) || stream.gcount() > 0) {
@@ -67,9 +76,8 @@ struct InputFile {
       if (part.find('\0') != std::string_view::npos)
         fail("it holds NUL bytes, so it is probably UTF-16 text, or else binary (a workbook, an archive); ",
              "save it as UTF-8 text");
-      std::error_code error;
-      if (bytes.empty())
-        if (const auto size = std::filesystem::file_size(path, error); !error) bytes.reserve(size);
+      if (bytes.empty() && !unknown) bytes.reserve(stated);
+      check_size(bytes.size() + part.size());
       bytes += part;
     }
     if (stream.bad()) fail("reading failed; check the disk");

@@ -7,11 +7,15 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/input_file.hpp>
 
 namespace pairrank::detail {
 
 /// As a delimiter, keeps each line whole.
 inline constexpr char kNoDelimiter = '\n';
+
+/// Cells beyond one more than this are passed over, so that an endless row takes no memory before it is refused.
+inline constexpr Index kWidestRecord = 1'000'000;
 
 struct RecordCell {
   std::string_view text;  ///< Trimmed, without the outer quotes; inner quotes are still doubled.
@@ -28,9 +32,16 @@ struct TextRecord {
   [[nodiscard]] Index filled() const {
     return count([](std::string_view text) { return !text.empty(); });
   }
+  [[nodiscard]] bool too_wide() const { return width() > kWidestRecord; }
   /// A lone pair of quotes is how a table of one column writes a missing value.
-  [[nodiscard]] bool blank() const { return filled() == 0 && !(width() == 1 && cells[0].quoted); }
+  [[nodiscard]] bool blank() const { return filled() == 0 && !too_wide() && !(width() == 1 && cells[0].quoted); }
 };
+
+inline void check_record_width(const InputFile& file, const TextRecord& record) {
+  if (record.too_wide())
+    file.fail_at(record.line, "this row has more than ", kWidestRecord,
+                 " cells, which is the limit; save wide data as .npy");
+}
 
 /// Splits text into records and cells as RFC 4180 does, with any line ending. A space as the delimiter stands for
 /// any run of spaces and tabs.
@@ -45,7 +56,8 @@ class RecordScanner {
       record.line = line_;
       record.open_quote = false;
       do {
-        record.cells.push_back(read_cell(record));
+        const RecordCell cell = read_cell(record);
+        if (record.width() <= kWidestRecord) record.cells.push_back(cell);
       } while (pass_delimiter());
       if (text_.substr(at_).starts_with("\r\n")) ++at_;
       ++at_;

@@ -58,18 +58,25 @@ inline std::vector<Index> rows_by_order(const InputFile& file, const Table& labe
   return rows;
 }
 
-/// The column asked for; else the one named identity; else the only one that is neither a key nor a row number.
-inline Index find_identity_column(const Table& labels, const std::string& name, std::optional<Index> key) {
+/// The column asked for; else the one named identity; else the only one that is not a key, a row number or a group.
+inline Index find_identity_column(const InputFile& file, const Table& labels, const std::string& name,
+                                  std::optional<Index> key) {
   if (!name.empty() && name != "identity") return labels.column(name);
   if (const auto column = labels.find_column("identity")) return *column;
   std::vector<Index> candidates;
   for (Index column = 0; column < labels.columns(); ++column)
     if (column != key && (labels.columns() == 1 || !labels.is_row_index(column))) candidates.push_back(column);
-  return candidates.size() == 1 ? candidates[0] : labels.column("identity");
+  if (candidates.size() != 1) return labels.column("identity");
+  const std::string_view heading =
+      labels.has_header() ? std::string_view(labels.names()[candidates[0]]) : labels.cell(0, candidates[0]);
+  if (is_one_of(heading, {"group", "gender", "sex"}))
+    file.fail("there is no column 'identity', only ", excerpt(heading), "; add one, or name that one as the identity");
+  return candidates[0];
 }
 
-inline std::vector<std::string> labels_at(const Table& labels, Index column, std::span<const Index> rows) {
-  const std::vector<std::string> all = labels.labels(column);
+inline std::vector<std::string> labels_at(const Table& labels, Index column, std::span<const Index> rows,
+                                          MissingLabels missing = MissingLabels::refuse) {
+  const std::vector<std::string> all = labels.labels(column, missing);
   std::vector<std::string> chosen;
   chosen.reserve(rows.size());
   for (const Index row : rows) chosen.push_back(all[row]);

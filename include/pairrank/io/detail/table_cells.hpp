@@ -57,6 +57,7 @@ class TableCells {
 
  private:
   void check_shape(const InputFile& file, TextRecord& record) const {
+    check_record_width(file, record);
     if (record.open_quote) file.fail_at(record.line, "a quote opens and never closes; close it or remove it");
     while (record.width() > width_ && record.cells.back().text.empty()) record.cells.pop_back();
     if (record.width() != width_)
@@ -65,13 +66,15 @@ class TableCells {
                    "; complete or remove the row, and quote any cell that holds the delimiter");
   }
 
-  /// `to` may overlap the cell's text if it does not start after it.
+  /// A no-break space becomes the space that it looks like. `to` may overlap the cell's text if it does not start after
+  /// it.
   static std::size_t copy_unquoted(const RecordCell& cell, char* to) {
     std::size_t size = 0;
     for (std::size_t from = 0; from < cell.text.size(); ++from) {
       const char byte = cell.text[from];
-      to[size++] = byte;
-      if (cell.quoted && byte == '"') ++from;
+      const bool no_break = byte == kNoBreakSpace[0] && cell.text.substr(from).starts_with(kNoBreakSpace);
+      to[size++] = no_break ? ' ' : byte;
+      if (no_break || (cell.quoted && byte == '"')) ++from;
     }
     return size;
   }

@@ -38,7 +38,9 @@ struct TableTop {
   TableTop(std::string_view text, char split_at) : delimiter(split_at) {
     RecordScanner scanner(text, delimiter);
     std::map<Index, Index> votes;
-    for (TextRecord record; records.size() < kRecords && scanner.next(record);) {
+    Index held = 0;
+    for (TextRecord record; records.size() < kRecords && held <= 2 * kWidestRecord && scanner.next(record);) {
+      held += record.width();
       drop_comment_mark(record, delimiter);
       if (record.width() > 1 && !(delimiter == ',' && splits_decimals(record))) ++votes[record.width()];
       records.push_back(record);

@@ -23,11 +23,9 @@ namespace pairrank::detail {
 inline std::optional<bool> trial_label(std::string_view text) {
   for (const std::string_view word : {"1", "0", "-1"})
     if (text == word) return word == "1";
-  for (const std::string_view word : {"target", "tgt", "genuine", "true", "same", "yes"})
-    if (same_name(text, word)) return true;
-  for (const std::string_view word :
-       {"nontarget", "non-target", "imp", "impostor", "imposter", "false", "different", "no"})
-    if (same_name(text, word)) return false;
+  if (is_one_of(text, {"target", "tgt", "genuine", "true", "same", "yes"})) return true;
+  if (is_one_of(text, {"nontarget", "non-target", "imp", "impostor", "imposter", "false", "different", "no"}))
+    return false;
   const std::optional<double> value = parse_number(text);
   if (value == 1.0 || value == 0.0 || value == -1.0) return value == 1.0;
   return std::nullopt;
