@@ -7,16 +7,16 @@
 
 namespace pairrank::bench {
 
-struct Embeddings {
+struct LabelledRows {
   RowMatrix<float> rows;
   std::vector<int> identities;
 };
 
 /// Eight rows an identity: its standard normal centre plus normal noise, of deviation 2 in dimension 512 and 1.25
 /// otherwise, which in dimension 128 also gives an AUC near 0.999.
-inline Embeddings synthetic_embeddings(Index rows, Index depth) {
+inline LabelledRows synthetic_embeddings(Index rows, Index depth) {
   const double noise = depth == 512 ? 2 : 1.25;
-  Embeddings data{RowMatrix<float>(rows, depth), std::vector<int>(rows)};
+  LabelledRows data{RowMatrix<float>(rows, depth), std::vector<int>(rows)};
   for (Index row = 0; row < rows; ++row) {
     data.identities[row] = int(row / 8);
     RandomStream centre(1, data.identities[row]);

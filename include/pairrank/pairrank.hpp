@@ -67,6 +67,7 @@
 #include <pairrank/pairs/tuple_sampler.hpp>
 #include <pairrank/proc/fit_proc.hpp>
 #include <pairrank/proc/loss.hpp>
+#include <pairrank/roc/checkpoint.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/distance.hpp>
 #include <pairrank/roc/pair_roc.hpp>

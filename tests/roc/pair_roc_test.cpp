@@ -23,6 +23,9 @@ void check_in_every_way(const RowMatrix<T>& rows, const std::vector<int>& identi
   const auto oracle = OracleRoc::of(oracle_scores(rows, rows, comparison), identities);
   const Compare similarity{comparison};
   for_each_instruction_set([&] { oracle.check(pair_roc(rows, identities, similarity, {.threads = 1})); });
+  with_screening(detail::Screening::always, [&] {
+    for_each_instruction_set([&] { oracle.check(pair_roc(rows, identities, similarity, {.max_fpr = 0.05})); });
+  });
   for (const int threads : {1, 2, 7}) {
     for (const double max_fpr : {1.0, 0.02}) {
       CAPTURE(threads, max_fpr);
@@ -71,7 +74,7 @@ TEST_CASE("pair_roc is exact over several blocks of rows, and with millions of e
 TEST_CASE("a pilot that sets the floor too high costs a pass and not the result") {
   const auto identities = random_labels(900, 200, 6);
   auto rows = clustered_rows<float>(identities, 2, 1, 7);
-  const auto pilot = detail::thinned(detail::pairs_within(detail::Cohort(identities)).impostor, 32);
+  const auto pilot = detail::thinned(detail::pairs_within(detail::Cohort(identities)).impostor, 32, 32).set;
   for (const auto* ids : {&pilot.row_ids, &pilot.column_ids})
     for (const Index row : *ids) rows(row, 0) += 1000;
   int passes = 0;

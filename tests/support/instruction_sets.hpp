@@ -1,7 +1,6 @@
 #pragma once
 
-#include <vector>
-
+#include <pairrank/pairs/detail/screening_pilot.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
 
 #include "support/catch.hpp"
@@ -14,12 +13,19 @@ void for_each_instruction_set(auto&& check) {
   struct Restore {
     ~Restore() { chosen_instruction_set() = best_instruction_set(); }
   } restore;
-  for (const auto set : {InstructionSet::portable, InstructionSet::avx2, InstructionSet::avx512}) {
-    if (set > best_instruction_set()) break;
+  for (const InstructionSet set : instruction_sets()) {
     CAPTURE(name_of(set));
     chosen_instruction_set() = set;
     check();
   }
+}
+
+void with_screening(detail::Screening screening, auto&& check) {
+  struct Restore {
+    ~Restore() { detail::chosen_screening() = detail::Screening::where_it_pays; }
+  } restore;
+  detail::chosen_screening() = screening;
+  check();
 }
 
 }  // namespace pairrank::testing

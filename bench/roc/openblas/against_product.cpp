@@ -1,6 +1,8 @@
 // pair_roc beside OpenBLAS computing only the float products of the upper triangle, and counting nothing.
+// OPENBLAS_CORETYPE chooses its kernel. For AVX2 on both sides set that to Haswell, and PAIRRANK_BENCH_AVX2 to 1.
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -8,9 +10,8 @@
 #include <cblas.h>
 
 #include <pairrank/core/threads.hpp>
-#include <pairrank/pairs/stock_similarities.hpp>
-#include <pairrank/roc/pair_roc.hpp>
 
+#include "roc/counting.hpp"
 #include "support/embeddings.hpp"
 #include "support/ratio.hpp"
 
@@ -45,20 +46,32 @@ int fastest_tile(const RowMatrix<float>& rows, int threads) {
   return best;
 }
 
-void against_product(benchmark::State& state, double max_fpr) {
-  const Embeddings data = synthetic_embeddings(16384, state.range(0));
-  const PairRocOptions options{.max_fpr = max_fpr, .threads = int(state.range(1))};
+void compare_with_product(benchmark::State& state, const LabelledRows& data, const PairRocOptions& options) {
   openblas_set_num_threads(1);
+  using detail::simd::InstructionSet;
+  const std::string core = openblas_get_corename();
+  const InstructionSet best = detail::simd::best_instruction_set();
+  const bool only_avx2 = std::getenv("PAIRRANK_BENCH_AVX2") != nullptr;
+  const InstructionSet ours = only_avx2 ? std::min(best, InstructionSet::avx2) : best;
+  if (ours == InstructionSet::avx512 && core != "SkylakeX" && core != "Cooperlake" && core != "SapphireRapids") {
+    state.SkipWithError("OpenBLAS is not on its AVX-512 kernel; set OPENBLAS_CORETYPE=SkylakeX");
+    return;
+  }
+  detail::simd::chosen_instruction_set() = ours;
   const int tile = fastest_tile(data.rows, options.threads);
-  report_ratio(
-      state,
-      [&] {
-        const RocCurve curve = pair_roc(data.rows, data.identities, Cosine{}, options);
-        benchmark::DoNotOptimize(max_fpr < 1 ? curve.at_fpr(max_fpr).tpr : curve.auc());
-      },
-      [&] { upper_triangle_products(data.rows, tile, options.threads); });
-  state.SetLabel(detail::concatenate(name_of(detail::simd::chosen_instruction_set().load()), " beside OpenBLAS ",
-                                     openblas_get_corename(), ", tile ", tile));
+  report_ratio(state, counting(data, options), [&] { upper_triangle_products(data.rows, tile, options.threads); });
+  detail::simd::chosen_instruction_set() = best;
+  state.SetLabel(detail::concatenate(name_of(ours), " beside OpenBLAS ", core, ", tile ", tile));
+}
+
+void against_product(benchmark::State& state, Index rows, double max_fpr) {
+  compare_with_product(state, synthetic_embeddings(rows, state.range(0)),
+                       {.max_fpr = max_fpr, .threads = int(state.range(1))});
+}
+
+void lfw_against_product(benchmark::State& state) {
+  if (const auto lfw = lfw_embeddings(state))
+    compare_with_product(state, *lfw, {.max_fpr = 1e-4, .threads = int(state.range(0))});
 }
 
 void by_dimension_and_threads(benchmark::internal::Benchmark* run) {
@@ -67,7 +80,9 @@ void by_dimension_and_threads(benchmark::internal::Benchmark* run) {
 
 }  // namespace
 
-BENCHMARK_CAPTURE(against_product, to_fpr_1e - 3, 1e-3)->Apply(by_dimension_and_threads);
-BENCHMARK_CAPTURE(against_product, whole_curve, 1.0)->Apply(by_dimension_and_threads);
+BENCHMARK_CAPTURE(against_product, whole_curve, 16384, 1.0)->Apply(by_dimension_and_threads);
+BENCHMARK_CAPTURE(against_product, to_one_in_1000, 16384, 1e-3)->Apply(by_dimension_and_threads);
+BENCHMARK_CAPTURE(against_product, to_one_in_10000, 32768, 1e-4)->Apply(by_dimension_and_threads);
+BENCHMARK(lfw_against_product)->ArgName("threads")->Arg(1)->Arg(2)->Apply(in_turns);
 
 }  // namespace pairrank::bench

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,8 @@
 #include <pairrank/core/types.hpp>
 
 namespace pairrank::detail {
+
+inline constexpr Span kAllColumns{0, std::numeric_limits<Index>::max()};
 
 /// A region of the pair matrix: each row meets one span of columns, and neither end of the span ever moves left.
 struct Staircase {
@@ -28,9 +31,9 @@ struct Staircase {
     return region;
   }
 
-  [[nodiscard]] std::int64_t pairs() const {
+  [[nodiscard]] std::int64_t pairs(Span among = kAllColumns) const {
     std::int64_t count = 0;
-    for (const Span& span : columns) count += span.size();
+    for (const Span& span : columns) count += span.within(among).size();
     return count;
   }
 };
@@ -61,11 +64,11 @@ struct BlockShape {
 /// strips and not the blocks, so it stays linear in the rows.
 class BlockPlan {
  public:
-  BlockPlan(std::span<const Staircase> regions, BlockShape shape) : block_rows_(shape.rows) {
+  BlockPlan(std::span<const Staircase> regions, BlockShape shape, Span window = kAllColumns) : block_rows_(shape.rows) {
     for (const Staircase& region : regions) {
       const auto& spans = region.columns;
-      const Index width = spans.empty() ? 0 : spans.back().end;
-      for (Index column = 0; column < width; column += shape.columns) {
+      const Index width = spans.empty() ? 0 : std::min(spans.back().end, window.end);
+      for (Index column = window.begin; column < width; column += shape.columns) {
         const Span columns{column, std::min(column + shape.columns, width)};
         const auto top = std::ranges::partition_point(spans, [&](Span span) { return span.end <= columns.begin; });
         const auto end = std::ranges::partition_point(spans, [&](Span span) { return span.begin < columns.end; });
@@ -74,11 +77,15 @@ class BlockPlan {
         size_ += divide_up(end - top, shape.rows);
       }
       pairs_ += region.pairs();
+      planned_ = {planned_.begin + region.pairs({0, window.begin}), planned_.end + region.pairs({0, window.end})};
     }
   }
 
   [[nodiscard]] Index size() const { return size_; }
+  /// Of the whole regions, whatever the window of columns.
   [[nodiscard]] std::int64_t pairs() const { return pairs_; }
+  /// The pairs before the window, and those up to its end.
+  [[nodiscard]] Span planned() const { return planned_; }
 
   [[nodiscard]] Block operator[](Index number) const {
     const Block& strip = *(std::ranges::upper_bound(strips_, number, {}, &Block::number) - 1);
@@ -91,6 +98,7 @@ class BlockPlan {
   Index block_rows_;
   Index size_ = 0;
   std::int64_t pairs_ = 0;
+  Span planned_{};
 };
 
 /// One of `count` disjoint parts of a plan.
@@ -105,8 +113,9 @@ struct Walk {
   const ProgressCallback& progress;
   std::string_view stage = "pairs";
   Share share{};
+  Span columns = kAllColumns;
 
-  [[nodiscard]] Walk named(std::string_view name) const { return {team, progress, name, share}; }
+  [[nodiscard]] Walk named(std::string_view name) const { return {team, progress, name, share, columns}; }
 };
 
 /// Calls `visit(block, thread)` once for each block of the walk's share that holds a pair.
@@ -120,10 +129,10 @@ inline void walk_blocks(const BlockPlan& plan, const Walk& walk, const std::func
     if (pairs == 0) return;
     visit(block, thread);
     // The other shares advance at about this one's pace.
-    const std::int64_t reached = (done += pairs) * walk.share.count;
-    if (thread == 0 && reached < total) report_or_cancel(walk.progress, {walk.stage, reached, total});
+    const std::int64_t reached = plan.planned().begin + (done += pairs) * walk.share.count;
+    if (thread == 0 && reached < plan.planned().end) report_or_cancel(walk.progress, {walk.stage, reached, total});
   });
-  report_or_cancel(walk.progress, {walk.stage, total, total});
+  report_or_cancel(walk.progress, {walk.stage, plan.planned().end, total});
 }
 
 }  // namespace pairrank::detail

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include <pairrank/core/progress.hpp>
+#include <pairrank/roc/checkpoint.hpp>
 
 namespace pairrank {
 
@@ -19,6 +21,11 @@ struct PairRocOptions {
   std::int64_t max_genuine_pairs = 250'000'000;
   int threads = 0;  ///< 0 means one for each core. No result depends on it.
   ProgressCallback progress{};
+  /// Called on the calling thread with the counts so far, up to 64 times in a pass over the impostor pairs.
+  std::function<void(const Checkpoint&)> on_checkpoint{};
+  /// Counts to go on from. They are refused unless made from the same rows, labels, similarity, `max_fpr` and
+  /// `thresholds`; the threads, the workers, the memory limit and the machine may differ.
+  const Checkpoint* resume_from = nullptr;
 };
 
 }  // namespace pairrank

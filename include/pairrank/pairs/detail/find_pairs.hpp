@@ -1,13 +1,22 @@
 #pragma once
+// The walk for those who need only the pairs that reach a floor. It screens in int8 where that pays, and scores each
+// survivor by the one float definition, so that screening never shows in a result.
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
+#include <pairrank/pairs/detail/screen.hpp>
+#include <pairrank/pairs/detail/screening_pilot.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
 
 namespace pairrank::detail {
@@ -20,29 +29,139 @@ struct Hit {
   Score score;
 };
 
-/// The least score of interest in a row of a `PairSet`. Threads ask anew for each block, so it may rise meanwhile.
 template <Real Score>
-using RowFloor = std::function<Score(Index row)>;
+using HitReducer = std::function<void(std::span<const Hit<Score>>, int thread)>;
+
+template <Real Score>
+class PairFinder {
+ public:
+  /// `scorer` and `set` must outlive this.
+  PairFinder(const Scorer<Score>& scorer, const PairSet& set, RowFloor<Score> floor_of, ThreadTeam& team)
+      : scorer_(scorer), set_(set), floor_of_(std::move(floor_of)), operands_(scorer.operands()) {
+    if (operands_ == nullptr) return;
+    if (const auto quantiser = pilot_screening(*operands_, set, floor_of_, team)) {
+      quantised_.emplace(*quantiser, *operands_, set, team);
+      costs_ = pair_costs(*operands_, quantiser->kernel());
+    }
+  }
+
+  /// Each pair of the walk that reaches its row's floor comes once: among the hits of a screened band, or in a tile
+  /// with all the scores of one that was not screened.
+  void walk(const Walk& walk, const TileReducer<Score>& on_tile, const HitReducer<Score>& on_hits) const {
+    if (!quantised_) return score_tiles(scorer_, set_, walk, on_tile);
+    std::vector<std::unique_ptr<Lane>> lanes(walk.team.size());
+    const BlockPlan plan(set_.regions, scorer_.shape().block, walk.columns);
+    walk_blocks(plan, walk, [&](const Block& block, int thread) {
+      if (!lanes[thread]) lanes[thread] = std::make_unique<Lane>(*this, thread);
+      lanes[thread]->visit(block, on_tile, on_hits);
+    });
+  }
+
+ private:
+  class Lane {
+   public:
+    Lane(const PairFinder& finder, int thread) : finder_(finder), thread_(thread), screen_(*finder.quantised_) {}
+
+    void visit(const Block& block, const TileReducer<Score>& on_tile, const HitReducer<Score>& on_hits) {
+      Block band = block;
+      for (Index top = block.rows.begin; top < block.rows.end; top += Screen<Score>::kBandRows) {
+        band.rows = {top, std::min(top + Screen<Score>::kBandRows, block.rows.end)};
+        const bool screened = try_screening(band);
+        // A band late, so that the screening of this one has fetched their float rows.
+        rescore_waiting(on_hits);
+        if (screened) {
+          std::swap(waiting_, survivors_);
+        } else {
+          tiles_.score(finder_.scorer_, finder_.set_, band, thread_, on_tile);
+        }
+      }
+      rescore_waiting(on_hits);
+    }
+
+   private:
+    /// Keeps an account of the cycles that screening has saved, and stops while it is overdrawn. Scoring in floats
+    /// pays in a hundredth of its cost, which is therefore all that can be lost, whatever the pilot saw.
+    bool try_screening(const Block& band) {
+      const PairCosts& costs = finder_.costs_;
+      const auto pairs = double(band.rows.size() * band.columns.size());
+      const bool always = chosen_screening() == Screening::always;
+      if (credit_ < 0 && !always) {
+        credit_ += 0.01 * pairs * costs.scoring;
+        return false;
+      }
+      wanted_.clear();
+      for (const RowPair pair : waiting_)
+        wanted_.push_back(finder_.operands_->left[finder_.set_.row_ids[pair.first]].values);
+      survivors_.clear();
+      const auto limit = Index(always ? pairs : pairs * costs.scoring / costs.rescoring);
+      const bool few = screen_.find_survivors(band, finder_.floor_of_, wanted_, limit, survivors_);
+      credit_ -= pairs * costs.screening;
+      if (few) credit_ += pairs * costs.scoring - double(survivors_.size()) * costs.rescoring;
+      credit_ = std::min(credit_, kMostBandsInCredit * pairs * costs.scoring);
+      return few;
+    }
+
+    void rescore_waiting(const HitReducer<Score>& on_hits) {
+      if (waiting_.empty()) return;
+      listed_.clear();
+      for (const auto [row, column] : waiting_)
+        listed_.push_back({finder_.set_.row_ids[row], finder_.set_.column_ids[column]});
+      scores_.resize(listed_.size());
+      finder_.scorer_.score_listed(listed_, scores_.data());
+      hits_.clear();
+      for (Index i = 0; i < std::ssize(waiting_); ++i)
+        if (const auto [row, column] = waiting_[i]; Score(scores_[i]) >= finder_.floor_of_(row))
+          hits_.push_back({row, column, Score(scores_[i])});
+      waiting_.clear();
+      if (!hits_.empty()) on_hits(hits_, thread_);
+    }
+
+    static constexpr double kMostBandsInCredit = 8;
+
+    const PairFinder& finder_;
+    int thread_;
+    Screen<Score> screen_;
+    TileWorkspace<Score> tiles_;
+    double credit_ = 0;
+    std::vector<RowPair> survivors_;
+    std::vector<RowPair> waiting_;
+    std::vector<const Score*> wanted_;
+    std::vector<RowPair> listed_;
+    std::vector<double> scores_;
+    std::vector<Hit<Score>> hits_;
+  };
+
+  const Scorer<Score>& scorer_;
+  const PairSet& set_;
+  RowFloor<Score> floor_of_;
+  const KernelOperands<Score>* operands_;
+  std::optional<QuantisedSet<Score>> quantised_;
+  PairCosts costs_;
+};
 
 /// Calls `reduce(hits, thread)`, a batch at a time and in no promised order, with each pair of the walk's share of
 /// `set` that reaches its row's floor.
 template <Real Score>
 void find_pairs(const Scorer<Score>& scorer, const PairSet& set, const std::type_identity_t<RowFloor<Score>>& floor_of,
-                const Walk& walk,
-                const std::type_identity_t<std::function<void(std::span<const Hit<Score>>, int)>>& reduce) {
-  std::vector<std::vector<std::int32_t>> places(walk.team.size());
-  std::vector<std::vector<Hit<Score>>> hits(walk.team.size());
-  score_tiles(scorer, set, walk, [&](const Tile<Score>& tile, int thread) {
-    places[thread].resize(tile.stride + simd::kCompressSlack);
-    hits[thread].clear();
+                const Walk& walk, const std::type_identity_t<HitReducer<Score>>& reduce) {
+  struct alignas(64) Buffers {
+    std::vector<std::int32_t> places;
+    std::vector<Hit<Score>> hits;
+  };
+  std::vector<Buffers> buffers(walk.team.size());
+  const auto pick_hits = [&](const Tile<Score>& tile, int thread) {
+    Buffers& own = buffers[thread];
+    own.places.resize(tile.stride + simd::kCompressSlack);
+    own.hits.clear();
     tile.for_each_run([&](Index row, Index column, std::span<const Score> run) {
       const Index found =
-          simd::kernels<Score>().find_at_least(run.data(), std::ssize(run), floor_of(row), places[thread].data());
-      for (const Index place : std::span(places[thread]).first(found))
-        hits[thread].push_back({row, column + place, run[place]});
+          simd::kernels<Score>().find_at_least(run.data(), std::ssize(run), floor_of(row), own.places.data());
+      for (const Index place : std::span(own.places).first(found))
+        own.hits.push_back({row, column + place, run[place]});
     });
-    if (!hits[thread].empty()) reduce(hits[thread], thread);
-  });
+    if (!own.hits.empty()) reduce(own.hits, thread);
+  };
+  PairFinder<Score>(scorer, set, floor_of, walk.team).walk(walk, pick_hits, reduce);
 }
 
 }  // namespace pairrank::detail

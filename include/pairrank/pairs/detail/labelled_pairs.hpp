@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
@@ -59,29 +58,6 @@ inline LabelledPairs pairs_across(const Cohort& left, const Cohort& right) {
     pairs.impostor.regions[1].columns.push_back({mates.end, right.size()});
   }
   return pairs;
-}
-
-/// The pairs of `set` among a fixed random choice of about one in `stride` of its rows and of its columns.
-inline PairSet thinned(const PairSet& set, Index stride) {
-  const auto choose = [&](const std::vector<Index>& ids, std::uint64_t side) {
-    std::vector<Index> positions;
-    RandomStream random(0, side);
-    for (Index first = 0; first < std::ssize(ids); first += stride)
-      positions.push_back(first + random.below(std::min(stride, std::ssize(ids) - first)));
-    return positions;
-  };
-  const std::vector<Index> rows = choose(set.row_ids, 0);
-  const std::vector<Index> columns = choose(set.column_ids, 1);
-  const auto rank_of = [&](Index column) { return std::ranges::lower_bound(columns, column) - columns.begin(); };
-  PairSet thin;
-  for (const Index row : rows) thin.row_ids.push_back(set.row_ids[row]);
-  for (const Index column : columns) thin.column_ids.push_back(set.column_ids[column]);
-  for (const Staircase& region : set.regions) {
-    auto& spans = thin.regions.emplace_back().columns;
-    for (const Index row : rows)
-      spans.push_back({rank_of(region.columns[row].begin), rank_of(region.columns[row].end)});
-  }
-  return thin;
 }
 
 /// The scores of a set of one region, row after row, whatever the threads.

@@ -47,10 +47,13 @@ class PackedRows {
                sizeof(T) == 4 ? "float" : "double", "; rescale the features");
       }
       if (comparison == Comparison::cosine) scales_[row] = T(1 / length);
+      longest_ = comparison == Comparison::cosine ? 1 : std::max(longest_, length);
     }
   }
 
   [[nodiscard]] Index depth() const { return depth_; }
+  /// The greatest length of a row, once scaled.
+  [[nodiscard]] double longest() const { return longest_; }
   [[nodiscard]] simd::ScaledRow<T> operator[](Index row) const {
     return {data_ + row * stride_, scales_.empty() ? T(1) : scales_[row]};
   }
@@ -68,24 +71,38 @@ class PackedRows {
   Index stride_;
   Index depth_;
   std::vector<T> scales_;
+  double longest_ = 0;
 };
 
 template <Real T>
-void score_listed_rows(const PackedRows<T>& left, const PackedRows<T>& right, PairForm form,
-                       std::span<const RowPair> pairs, double* scores) {
+struct KernelOperands {
+  const PackedRows<T>& left;
+  const PackedRows<T>& right;
+  PairForm form;
+};
+
+template <Real T>
+void score_listed_rows(const KernelOperands<T>& operands, std::span<const RowPair> pairs, double* scores) {
   constexpr Index kPairs = simd::ListedJob<T>::kPairs;
-  simd::ListedJob<T> job{
-      .depth = left.depth(), .negative_from = left.depth() - form.negative_coordinates, .chain = form.chain()};
+  const simd::Kernels<T>& kernels = simd::kernels<T>();
+  const Index depth = operands.left.depth();
+  const Index negative_from = depth - operands.form.negative_coordinates;
+  simd::ListedJob<T> job{.euclidean = operands.form.comparison == Comparison::euclidean};
   for (Index first = 0; first < std::ssize(pairs); first += kPairs) {
-    const Index count = std::min(kPairs, std::ssize(pairs) - first);
+    job.pairs = std::min(kPairs, std::ssize(pairs) - first);
     for (Index lane = 0; lane < kPairs; ++lane) {
-      const RowPair pair = pairs[first + std::min(lane, count - 1)];
-      job.left[lane] = left[pair.first];
-      job.right[lane] = right[pair.second];
+      const RowPair pair = pairs[first + std::min(lane, job.pairs - 1)];
+      job.left[lane] = operands.left[pair.first];
+      job.right[lane] = operands.right[pair.second];
     }
     std::array<T, kPairs> sums{};
-    simd::kernels<T>().score_listed(job, sums.data());
-    std::copy_n(sums.begin(), count, scores + first);
+    kernels.extend_listed(job, {0, negative_from}, sums.data());
+    if (negative_from < depth) {
+      for (simd::ScaledRow<T>& row : job.right) row.scale = -row.scale;
+      kernels.extend_listed(job, {negative_from, depth}, sums.data());
+    }
+    for (Index lane = 0; lane < job.pairs; ++lane)
+      scores[first + lane] = simd::portable::finish(sums[lane], operands.form.chain());
   }
 }
 
@@ -106,7 +123,7 @@ T score_two_rows(std::string_view function, const RowMatrix<T>& rows, PairForm f
   const PackedRows<T> packed(function, "the pair", rows, form.comparison);
   const RowPair pair{0, 1};
   double score = 0;
-  score_listed_rows(packed, packed, form, {&pair, 1}, &score);
+  score_listed_rows<T>({packed, packed, form}, {&pair, 1}, &score);
   return T(score);
 }
 

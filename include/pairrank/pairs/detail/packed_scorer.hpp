@@ -17,26 +17,27 @@ namespace pairrank::detail {
 template <Real T>
 class PackedScorer final : public Scorer<T> {
  public:
-  PackedScorer(const PackedRows<T>& left, const PackedRows<T>& right, PairForm form)
-      : left_(left), right_(right), form_(form) {}
+  PackedScorer(const PackedRows<T>& left, const PackedRows<T>& right, PairForm form) : operands_{left, right, form} {}
 
   [[nodiscard]] TileShape shape() const override {
     constexpr Index kPackedBytes = Index(512) << 10;
-    const Index fitting = kPackedBytes / (std::max<Index>(left_.depth(), 1) * Index(sizeof(T)));
+    const Index fitting = kPackedBytes / (std::max<Index>(operands_.left.depth(), 1) * Index(sizeof(T)));
     const Index panels = std::clamp<Index>(fitting / simd::kMaxPanelColumns, 1, 8);
     return {{.rows = 3072, .columns = panels * simd::kMaxPanelColumns}, simd::kBlockRows};
   }
 
-  [[nodiscard]] typename Scorer<T>::Filler make_filler() const override { return Filler(*this); }
+  [[nodiscard]] typename Scorer<T>::Filler make_filler() const override { return Filler(operands_); }
 
   void score_listed(std::span<const RowPair> pairs, double* scores) const override {
-    score_listed_rows(left_, right_, form_, pairs, scores);
+    score_listed_rows(operands_, pairs, scores);
   }
+
+  [[nodiscard]] const KernelOperands<T>* operands() const override { return &operands_; }
 
  private:
   class Filler {
    public:
-    explicit Filler(const PackedScorer& scorer) : scorer_(scorer), depth_(scorer.left_.depth()) {}
+    explicit Filler(const KernelOperands<T>& operands) : operands_(operands), depth_(operands.left.depth()) {}
 
     void operator()(const Tile<T>& tile) {
       const Span needed{tile.columns_of(tile.rows.begin).begin, tile.columns_of(tile.rows.end - 1).end};
@@ -58,7 +59,7 @@ class PackedScorer final : public Scorer<T> {
                               .depth = depth_,
                               .out = tile.at(tile.rows.begin, column),
                               .out_stride = tile.stride,
-                              .chain = scorer_.form_.chain()});
+                              .chain = operands_.form.chain()});
       }
     }
 
@@ -70,7 +71,7 @@ class PackedScorer final : public Scorer<T> {
 
     // Left as a call, GCC finds that it has no effect and drops it.
     [[gnu::always_inline]] void prefetch(Index row) const {
-      const T* values = scorer_.left_[row].values;
+      const T* values = operands_.left[row].values;
       for (Index k = 0; k < std::min(depth_, 64 * kLine); k += kLine) __builtin_prefetch(values + k, 0, 2);
     }
 
@@ -81,11 +82,11 @@ class PackedScorer final : public Scorer<T> {
       for (Index first = packed_.begin; first < packed_.end; first += kernels_.panel_columns) {
         const Index count = std::min(kernels_.panel_columns, packed_.end - first);
         std::array<simd::ScaledRow<T>, simd::kMaxPanelColumns> sources;
-        for (Index j = 0; j < count; ++j) sources[j] = scorer_.right_[tile.set->column_ids[first + j]];
+        for (Index j = 0; j < count; ++j) sources[j] = operands_.right[tile.set->column_ids[first + j]];
         const Index width = round_up(count, kernels_.lanes);
         T* panel = panels + (first - packed_.begin) * depth_;
         simd::pack_panel(sources.data(), count, depth_, width, panel);
-        for (T& value : std::span(panel, depth_ * width).last(scorer_.form_.negative_coordinates * width))
+        for (T& value : std::span(panel, depth_ * width).last(operands_.form.negative_coordinates * width))
           value = -value;
       }
       return panels;
@@ -94,11 +95,11 @@ class PackedScorer final : public Scorer<T> {
     const T* packed_strip(const Tile<T>& tile) {
       T* strip = strip_.reserve(simd::kBlockRows * strip_stride());
       for (Index i = 0; i < tile.rows.size(); ++i)
-        kernels_.scale_row(scorer_.left_[tile.set->row_ids[tile.rows.begin + i]], depth_, strip + i * strip_stride());
+        kernels_.scale_row(operands_.left[tile.set->row_ids[tile.rows.begin + i]], depth_, strip + i * strip_stride());
       return strip;
     }
 
-    const PackedScorer& scorer_;
+    const KernelOperands<T>& operands_;
     const simd::Kernels<T>& kernels_ = simd::kernels<T>();
     Index depth_;
     Span packed_{};
@@ -106,9 +107,7 @@ class PackedScorer final : public Scorer<T> {
     simd::AlignedBuffer<T> strip_;
   };
 
-  const PackedRows<T>& left_;
-  const PackedRows<T>& right_;
-  PairForm form_;
+  KernelOperands<T> operands_;
 };
 
 }  // namespace pairrank::detail

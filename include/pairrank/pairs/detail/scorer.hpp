@@ -21,9 +21,9 @@ struct PairSet {
   std::vector<Index> column_ids;
   std::vector<Staircase> regions;
 
-  [[nodiscard]] std::int64_t pairs() const {
+  [[nodiscard]] std::int64_t pairs(Span among = kAllColumns) const {
     std::int64_t count = 0;
-    for (const Staircase& region : regions) count += region.pairs();
+    for (const Staircase& region : regions) count += region.pairs(among);
     return count;
   }
 };
@@ -62,6 +62,9 @@ struct TileShape {
   Index tile_rows = 16;
 };
 
+template <Real T>
+struct KernelOperands;
+
 template <Real Score>
 class Scorer {
  public:
@@ -76,28 +79,41 @@ class Scorer {
   [[nodiscard]] virtual TileShape shape() const = 0;
   [[nodiscard]] virtual Filler make_filler() const = 0;
   virtual void score_listed(std::span<const RowPair> pairs, double* scores) const = 0;
+  /// Null unless the scores come from the engine's own kernels, whose form allows screening.
+  [[nodiscard]] virtual const KernelOperands<Score>* operands() const { return nullptr; }
+};
+
+template <Real Score>
+using TileReducer = std::function<void(const Tile<Score>&, int thread)>;
+
+/// What one thread needs to score the blocks of one set.
+template <Real Score>
+class TileWorkspace {
+ public:
+  void score(const Scorer<Score>& scorer, const PairSet& set, const Block& block, int thread,
+             const TileReducer<Score>& reduce) {
+    if (!fill_) fill_ = scorer.make_filler();
+    const TileShape shape = scorer.shape();
+    Tile<Score> tile{block, &set, scores_.reserve(shape.tile_rows * shape.block.columns), shape.block.columns};
+    for (Index top = block.rows.begin; top < block.rows.end; top += shape.tile_rows) {
+      tile.rows = {top, std::min(top + shape.tile_rows, block.rows.end)};
+      fill_(tile);
+      reduce(tile, thread);
+    }
+  }
+
+ private:
+  typename Scorer<Score>::Filler fill_;
+  simd::AlignedBuffer<Score> scores_;
 };
 
 /// Scores the walk's share of `set` and calls `reduce(tile, thread)` on each tile while it is in the cache.
 template <Real Score>
 void score_tiles(const Scorer<Score>& scorer, const PairSet& set, const Walk& walk,
-                 const std::type_identity_t<std::function<void(const Tile<Score>&, int)>>& reduce) {
-  struct Workspace {
-    typename Scorer<Score>::Filler fill;
-    simd::AlignedBuffer<Score> scores;
-  };
-  const TileShape shape = scorer.shape();
-  std::vector<Workspace> workspaces(walk.team.size());
-  walk_blocks(BlockPlan(set.regions, shape.block), walk, [&](const Block& block, int thread) {
-    Workspace& workspace = workspaces[thread];
-    if (!workspace.fill) workspace.fill = scorer.make_filler();
-    Tile<Score> tile{block, &set, workspace.scores.reserve(shape.tile_rows * shape.block.columns), shape.block.columns};
-    for (Index top = block.rows.begin; top < block.rows.end; top += shape.tile_rows) {
-      tile.rows = {top, std::min(top + shape.tile_rows, block.rows.end)};
-      workspace.fill(tile);
-      reduce(tile, thread);
-    }
-  });
+                 const std::type_identity_t<TileReducer<Score>>& reduce) {
+  std::vector<TileWorkspace<Score>> workspaces(walk.team.size());
+  walk_blocks(BlockPlan(set.regions, scorer.shape().block, walk.columns), walk,
+              [&](const Block& block, int thread) { workspaces[thread].score(scorer, set, block, thread, reduce); });
 }
 
 }  // namespace pairrank::detail

@@ -99,9 +99,61 @@ void score_block(const BlockJob<T>& job) {
   kShapes[job.chain == Chain::euclidean][(job.columns - 1) / kLanes<T>](job);
 }
 
+/// The 16 bytes from coordinate `k` on of a vector's worth of rows, as one vector for each coordinate.
+PAIRRANK_AVX2_STEP void load_across(const ScaledRow<float>* rows, Index k, __m256 (&coordinates)[4]) {
+  __m256 halves[4];
+#pragma GCC unroll 4
+  for (int i = 0; i < 4; ++i) halves[i] = _mm256_loadu2_m128(rows[i + 4].values + k, rows[i].values + k);
+  const __m256 low[2] = {_mm256_unpacklo_ps(halves[0], halves[1]), _mm256_unpacklo_ps(halves[2], halves[3])};
+  const __m256 high[2] = {_mm256_unpackhi_ps(halves[0], halves[1]), _mm256_unpackhi_ps(halves[2], halves[3])};
+  coordinates[0] = _mm256_shuffle_ps(low[0], low[1], 0x44);
+  coordinates[1] = _mm256_shuffle_ps(low[0], low[1], 0xee);
+  coordinates[2] = _mm256_shuffle_ps(high[0], high[1], 0x44);
+  coordinates[3] = _mm256_shuffle_ps(high[0], high[1], 0xee);
+}
+PAIRRANK_AVX2_STEP void load_across(const ScaledRow<double>* rows, Index k, __m256d (&coordinates)[2]) {
+  const __m256d even = _mm256_loadu2_m128d(rows[2].values + k, rows[0].values + k);
+  const __m256d odd = _mm256_loadu2_m128d(rows[3].values + k, rows[1].values + k);
+  coordinates[0] = _mm256_unpacklo_pd(even, odd);
+  coordinates[1] = _mm256_unpackhi_pd(even, odd);
+}
+
+/// A pair in each lane of two vectors, whose chains hide each other's latency.
+template <bool Euclidean, Real T>
+PAIRRANK_AVX2 void extend_listed_as(const ListedJob<T>& job, Span coordinates, T* sums) {
+  using Vector = decltype(splat(T()));
+  constexpr Index kSide = kLanes<T> / 2;
+  const Index vectors_end = job.pairs <= 4 ? coordinates.begin : coordinates.end - coordinates.size() % kSide;
+  for (Index first = 0; first < job.pairs && vectors_end > coordinates.begin; first += 2 * kLanes<T>) {
+    T scales[2][2 * kLanes<T>];
+    for (Index lane = 0; lane < 2 * kLanes<T>; ++lane) {
+      scales[0][lane] = job.left[first + lane].scale;
+      scales[1][lane] = job.right[first + lane].scale;
+    }
+    Vector chains[2] = {load(sums + first), load(sums + first + kLanes<T>)};
+    for (Index k = coordinates.begin; k < vectors_end; k += kSide) {
+#pragma GCC unroll 2
+      for (Index v = 0; v < 2; ++v) {
+        Vector a[kSide];
+        Vector b[kSide];
+        load_across(&job.left[first + v * kLanes<T>], k, a);
+        load_across(&job.right[first + v * kLanes<T>], k, b);
+#pragma GCC unroll 4
+        for (Index i = 0; i < kSide; ++i)
+          chains[v] = Euclidean ? take_square(chains[v], a[i] - b[i])
+                                : add_product(chains[v], a[i] * load(scales[0] + v * kLanes<T>),
+                                              b[i] * load(scales[1] + v * kLanes<T>));
+      }
+    }
+    store(sums + first, chains[0]);
+    store(sums + first + kLanes<T>, chains[1]);
+  }
+  if (vectors_end < coordinates.end) portable::extend_listed_as<Euclidean>(job, {vectors_end, coordinates.end}, sums);
+}
+
 template <Real T>
-PAIRRANK_AVX2 void score_listed(const ListedJob<T>& job, T* scores) {
-  portable::score_listed(job, scores);
+void extend_listed(const ListedJob<T>& job, Span coordinates, T* sums) {
+  job.euclidean ? extend_listed_as<true>(job, coordinates, sums) : extend_listed_as<false>(job, coordinates, sums);
 }
 
 template <Real T>
@@ -208,7 +260,7 @@ PAIRRANK_AVX2 void find_bins(const EdgeSearch<T>& given, const T* scores, Index 
 
 template <Real T>
 inline constexpr Kernels<T> kKernels{kLanes<T>,        kPanelVectors* kLanes<T>, score_block<T>,
-                                     score_listed<T>,  sum_of_squares<T>,        scale_row<T>,
+                                     extend_listed<T>, sum_of_squares<T>,        scale_row<T>,
                                      keep_at_least<T>, find_at_least<T>,         find_bins<T>};
 
 }  // namespace pairrank::detail::simd::avx2

@@ -2,31 +2,44 @@
 
 #include <atomic>
 #include <string_view>
+#include <vector>
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/simd/avx2.hpp>
 #include <pairrank/pairs/simd/avx512.hpp>
 #include <pairrank/pairs/simd/jobs.hpp>
 #include <pairrank/pairs/simd/portable.hpp>
+#include <pairrank/pairs/simd/screen_avx2.hpp>
+#include <pairrank/pairs/simd/screen_job.hpp>
+#include <pairrank/pairs/simd/screen_neon.hpp>
+#include <pairrank/pairs/simd/screen_portable.hpp>
+#include <pairrank/pairs/simd/screen_vnni.hpp>
 
 namespace pairrank::detail::simd {
 
-/// A processor that runs one of these runs those before it.
-enum class InstructionSet { portable, avx2, avx512 };
+enum class InstructionSet { portable, neon, avx2, avx512 };
 
 inline std::string_view name_of(InstructionSet set) {
   if (set == InstructionSet::avx512) return "AVX-512";
-  return set == InstructionSet::avx2 ? "AVX2" : "portable";
+  if (set == InstructionSet::avx2) return "AVX2";
+  return set == InstructionSet::neon ? "NEON" : "portable";
 }
 
-inline InstructionSet best_instruction_set() {
+/// Those that this processor runs, the best last.
+inline std::vector<InstructionSet> instruction_sets() {
+  std::vector<InstructionSet> sets{InstructionSet::portable};
 #if defined(__x86_64__)
   __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return __builtin_cpu_supports("avx512f") ? InstructionSet::avx512 : InstructionSet::avx2;
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return sets;
+  sets.push_back(InstructionSet::avx2);
+  if (__builtin_cpu_supports("avx512f")) sets.push_back(InstructionSet::avx512);
+#elif defined(__aarch64__)
+  if (neon::has_dot_products()) sets.push_back(InstructionSet::neon);
 #endif
-  return InstructionSet::portable;
+  return sets;
 }
+
+inline InstructionSet best_instruction_set() { return instruction_sets().back(); }
 
 /// Tests and benchmarks lower this, between calls, to reach the other kernels.
 inline std::atomic<InstructionSet>& chosen_instruction_set() {
@@ -42,6 +55,18 @@ const Kernels<T>& kernels() {
   if (set == InstructionSet::avx2) return avx2::kKernels<T>;
 #endif
   return portable::kKernels<T>;
+}
+
+inline const ScreenKernel& screen_kernel() {
+  [[maybe_unused]] const InstructionSet set = chosen_instruction_set().load(std::memory_order_relaxed);
+#if defined(__x86_64__)
+  if (set == InstructionSet::avx512 && __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw"))
+    return vnni::kScreenKernel;
+  if (set != InstructionSet::portable) return avx2::kScreenKernel;
+#elif defined(__aarch64__)
+  if (set == InstructionSet::neon) return neon::kScreenKernel;
+#endif
+  return portable::kScreenKernel;
 }
 
 }  // namespace pairrank::detail::simd

@@ -50,15 +50,14 @@ struct ScaledRow {
   T scale = 1;
 };
 
-/// Unrelated pairs, scored side by side to hide the latency of each chain.
+/// Unrelated pairs, scored side by side to hide the latency of each chain. Lanes past `pairs` repeat a pair.
 template <Real T>
 struct ListedJob {
-  static constexpr int kPairs = 4;
+  static constexpr int kPairs = 16;
   std::array<ScaledRow<T>, kPairs> left{};
   std::array<ScaledRow<T>, kPairs> right{};
-  Index depth = 0;
-  Index negative_from = 0;  ///< Products count negatively from this coordinate on.
-  Chain chain = Chain::dot;
+  Index pairs = 0;
+  bool euclidean = false;
 };
 
 /// Ascending distinct edges under a uniform grid. A score's bin is 2e between the edges e - 1 and e, and 2e + 1 on
@@ -89,7 +88,8 @@ struct Kernels {
   Index lanes;
   Index panel_columns;
   void (*score_block)(const BlockJob<T>& job);
-  void (*score_listed)(const ListedJob<T>& job, T* scores);
+  /// Takes the chains in `sums` on through some coordinates.
+  void (*extend_listed)(const ListedJob<T>& job, Span coordinates, T* sums);
   double (*sum_of_squares)(const T* values, Index count);
   void (*scale_row)(ScaledRow<T> row, Index count, T* out);
   /// Copies the scores that reach `floor` to `out`, in order, and returns their number.

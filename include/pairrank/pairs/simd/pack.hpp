@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <vector>
@@ -12,7 +13,7 @@
 namespace pairrank::detail::simd {
 
 /// Scratch space that starts on a cache line, where a vector load never straddles two.
-template <Real T>
+template <class T>
 class AlignedBuffer {
  public:
   /// Room for `count` values. Growing it loses what it held.
@@ -28,7 +29,8 @@ class AlignedBuffer {
   std::vector<T> storage_;
 };
 
-// The compilers' generic 16-byte vectors, which every 64-bit target has.
+// The compilers' generic vectors of up to 16 bytes, which every 64-bit target has.
+using ByteQuad = std::uint8_t __attribute__((vector_size(4)));
 using FloatQuad = float __attribute__((vector_size(16)));
 using DoublePair = double __attribute__((vector_size(16)));
 

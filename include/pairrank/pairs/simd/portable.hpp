@@ -52,25 +52,23 @@ void score_block(const BlockJob<T>& job) {
   job.chain == Chain::euclidean ? score_block_as<T, true>(job) : score_block_as<T, false>(job);
 }
 
-template <Real T>
-[[gnu::always_inline]] inline void score_listed(const ListedJob<T>& job, T* scores) {
-  constexpr int kPairs = ListedJob<T>::kPairs;
-  std::array<T, kPairs> sums{};
-  if (job.chain == Chain::euclidean) {
-    for (Index k = 0; k < job.depth; ++k)
+template <bool Euclidean, Real T>
+[[gnu::always_inline]] inline void extend_listed_as(const ListedJob<T>& job, Span coordinates, T* sums) {
+  for (Index first = 0; first < job.pairs; first += 4) {
+    std::array<T, 4> four{sums[first], sums[first + 1], sums[first + 2], sums[first + 3]};
+    const ScaledRow<T>* left = &job.left[first];
+    const ScaledRow<T>* right = &job.right[first];
+    for (Index k = coordinates.begin; k < coordinates.end; ++k)
 #pragma GCC unroll 4
-      for (int pair = 0; pair < kPairs; ++pair)
-        sums[pair] = extend<true>(sums[pair], job.left[pair].values[k], job.right[pair].values[k]);
-  } else {
-    for (Index k = 0; k < job.depth; ++k) {
-      const T sign = k < job.negative_from ? 1 : -1;
-#pragma GCC unroll 4
-      for (int pair = 0; pair < kPairs; ++pair)
-        sums[pair] = extend<false>(sums[pair], job.left[pair].values[k] * job.left[pair].scale,
-                                   job.right[pair].values[k] * job.right[pair].scale * sign);
-    }
+      for (int i = 0; i < 4; ++i)
+        four[i] = extend<Euclidean>(four[i], left[i].values[k] * left[i].scale, right[i].values[k] * right[i].scale);
+    std::ranges::copy(four, sums + first);
   }
-  for (int pair = 0; pair < kPairs; ++pair) scores[pair] = finish(sums[pair], job.chain);
+}
+
+template <Real T>
+void extend_listed(const ListedJob<T>& job, Span coordinates, T* sums) {
+  job.euclidean ? extend_listed_as<true>(job, coordinates, sums) : extend_listed_as<false>(job, coordinates, sums);
 }
 
 /// In a fixed order: Eigen's reductions depend on the row's address.
@@ -119,7 +117,7 @@ void find_bins(const EdgeSearch<T>& search, const T* scores, Index count, std::u
 
 template <Real T>
 inline constexpr Kernels<T> kKernels{kLanes<T>,        kLanes<T>,         score_block<T>,
-                                     score_listed<T>,  sum_of_squares<T>, scale_row<T>,
+                                     extend_listed<T>, sum_of_squares<T>, scale_row<T>,
                                      keep_at_least<T>, find_at_least<T>,  find_bins<T>};
 
 }  // namespace pairrank::detail::simd::portable

@@ -13,11 +13,14 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/cluster.hpp>
-#include <pairrank/core/random.hpp>
 #include <pairrank/core/sort.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
+#include <pairrank/pairs/detail/thinned.hpp>
+#include <pairrank/roc/checkpoint.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/histogram.hpp>
+#include <pairrank/roc/detail/edge_index.hpp>
+#include <pairrank/roc/detail/fingerprint.hpp>
+#include <pairrank/roc/detail/impostor_pass.hpp>
 #include <pairrank/roc/detail/top_scores.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 
@@ -73,8 +76,10 @@ class CurveCounter {
     }
     check_pair_counts(function_, curve_.genuine_pairs, curve_.impostor_pairs, options_.max_genuine_pairs);
     curve_.genuine = tally_genuine();
-    check_processes_agree();
+    check_same_run();
     list_edges();
+    if (options_.resume_from != nullptr)
+      for (const Checkpoint::Pass& pass : options_.resume_from->passes) resume(pass);
     for (double rate = 3 * options_.max_fpr; !is_complete(); rate = 16 * std::max(rate, pilot_rate_))
       count_down_to(std::min(pilot_floor(rate), lowest_asked_));
     curve_.impostor.append(-HUGE_VAL, impostor_weight_ - curve_.impostor.total());
@@ -98,17 +103,37 @@ class CurveCounter {
     return Tally::of_weighted(std::move(scores));
   }
 
-  /// Counts of different data would add up to a wrong curve, silently.
-  void check_processes_agree() const {
-    if (cluster_ == nullptr || cluster_->processes() == 1) return;
-    std::uint64_t digest = RandomStream(curve_.impostor_pairs, options_.memory_limit).bits();
-    const auto absorb = [&](double value) { digest = RandomStream(digest, order_key(value)).bits(); };
-    absorb(options_.max_fpr);
-    std::ranges::for_each(options_.thresholds, absorb);
-    for (Index i = 0; i < curve_.genuine.size(); ++i) absorb(curve_.genuine.score(i));
-    const auto digests = cluster_->gather(std::span<const std::uint64_t>(&digest, 1));
-    if (std::ranges::count(digests, digest) != std::ssize(digests))
-      reject(function_, "the processes have different rows, labels or options; give each of them all the rows");
+  /// Counts of different data, from another process or a checkpoint, would add up to a wrong curve, silently.
+  void check_same_run() {
+    const bool checkpoints = options_.on_checkpoint || options_.resume_from != nullptr;
+    const bool shared = cluster_ != nullptr && cluster_->processes() > 1;
+    if (!checkpoints && !shared) return;
+    if (checkpoints && (sets_.size() > 1 || sets_[0].weight != 1))
+      reject(function_, "a weighted curve has no checkpoints; leave `on_checkpoint` and `resume_from` unset");
+    Digest digest = fingerprint(scorer_, sets_, options_);
+    checkpoint_.fingerprint = digest.value();
+    if (shared) {
+      digest.add(options_.memory_limit, bool(options_.on_checkpoint));
+      if (options_.resume_from != nullptr) {
+        digest.add(options_.resume_from->fingerprint);
+        for (const Checkpoint::Pass& pass : options_.resume_from->passes)
+          digest.add(pass.lowest_edge, pass.columns_done);
+      }
+      const std::uint64_t own = digest.value();
+      const auto digests = cluster_->gather(std::span<const std::uint64_t>(&own, 1));
+      if (std::ranges::count(digests, own) != std::ssize(digests))
+        reject(function_, "the processes have different rows, labels or options; give each of them all the rows");
+    }
+    if (options_.resume_from != nullptr && options_.resume_from->fingerprint != checkpoint_.fingerprint)
+      reject(function_, "the checkpoint was made from other rows, labels, similarity, `max_fpr` or `thresholds`; ",
+             "pass the same ones, or start without it");
+  }
+
+  void resume(const Checkpoint::Pass& pass) {
+    const auto floor = least_score_reaching<Score>(pass.lowest_edge);
+    if (std::isnan(pass.lowest_edge) || (lowest_counted_ && floor >= *lowest_counted_)) refuse_damaged(function_);
+    add_edge(floor);
+    count_edges_from(std::ranges::lower_bound(uncounted_, floor) - uncounted_.begin(), pass);
   }
 
   void list_edges() {
@@ -138,7 +163,8 @@ class CurveCounter {
     if (rate >= 0.5) return -kInfinity;
     const PairSet& largest =
         std::ranges::max_element(sets_, {}, [](const LabelledPairs& set) { return set.impostor.pairs(); })->impostor;
-    const PairSet pilot = thinned(largest, std::max<Index>(32, Index(std::sqrt(double(largest.pairs())) / 4096)));
+    const Index stride = std::max<Index>(32, Index(std::sqrt(double(largest.pairs())) / 4096));
+    const PairSet pilot = thinned(largest, stride, stride).set;
     const auto rank = Index(rate * double(pilot.pairs())) + 16;
     if (2 * rank > pilot.pairs()) return -kInfinity;
     pilot_rate_ = double(rank) / double(pilot.pairs());
@@ -151,41 +177,37 @@ class CurveCounter {
     constexpr Index kBytesPerEdge = EdgeIndex<Score>::kBytesPerEdge + 2 * 8 + 2 * 8;
     const Index slice = std::clamp<Index>(options_.memory_limit / 4 * 3 / kBytesPerEdge, 16, Index(1) << 30);
     const Index lowest = std::ranges::lower_bound(uncounted_, floor) - uncounted_.begin();
-    while (std::ssize(uncounted_) > lowest && !is_complete()) {
-      const Index first = std::max(lowest, std::ssize(uncounted_) - slice);
-      count_slice(std::span(uncounted_).subspan(first));
-      lowest_counted_ = uncounted_[first];
-      uncounted_.resize(first);
-    }
+    while (std::ssize(uncounted_) > lowest && !is_complete())
+      count_edges_from(std::max(lowest, std::ssize(uncounted_) - slice), {});
   }
 
-  void count_slice(std::span<const Score> edges) {
+  void count_edges_from(Index first, const Checkpoint::Pass& start) {
+    const auto edges = std::span<const Score>(uncounted_).subspan(first);
     std::vector<Score> bounded;
     if (lowest_counted_) {
       // One more edge fences off the scores that an earlier pass has counted.
       bounded.assign(edges.begin(), edges.end());
       bounded.push_back(*lowest_counted_);
     }
-    const std::vector<double> weights = weigh_bins(EdgeIndex<Score>(lowest_counted_ ? bounded : edges));
+    const std::vector<double> weights = weigh_bins(EdgeIndex<Score>(lowest_counted_ ? bounded : edges), start);
     curve_.impostor.reserve_more(std::ranges::count_if(weights, [](double weight) { return weight > 0; }) + 1);
     for (Index edge = std::ssize(edges) - 1; edge >= 0; --edge) {
       curve_.impostor.append(std::nextafter(double(edges[edge]), HUGE_VAL), weights[2 * edge + 2]);
       curve_.impostor.append(edges[edge], weights[2 * edge + 1]);
     }
+    lowest_counted_ = edges.front();
+    uncounted_.resize(first);
   }
 
-  [[nodiscard]] std::vector<double> weigh_bins(const EdgeIndex<Score>& index) const {
-    Walk walk = walk_.named("impostor pairs");
-    if (cluster_ != nullptr) walk.share = {cluster_->process(), cluster_->processes()};
+  [[nodiscard]] std::vector<double> weigh_bins(const EdgeIndex<Score>& index, const Checkpoint::Pass& start) {
     std::vector<double> weights;
     for (const LabelledPairs& set : sets_) {
-      Histogram<Score> histogram(index, walk.team.size(), options_.memory_limit / 4);
-      score_tiles(scorer_, set.impostor, walk,
-                  [&](const Tile<Score>& tile, int thread) { histogram.add(tile, thread); });
-      std::vector<std::int64_t> counts = std::move(histogram).finish();
-      if (cluster_ != nullptr) cluster_->add_counts(counts);
+      checkpoint_.passes.push_back(start);
+      finish_pass(function_, scorer_, set.impostor, index, options_, walk_.team, cluster_, checkpoint_);
+      const std::vector<std::int64_t>& counts = checkpoint_.passes.back().counts;
       weights.resize(counts.size());
       for (Index bin = 0; bin < std::ssize(counts); ++bin) weights[bin] += set.weight * double(counts[bin]);
+      if (!options_.on_checkpoint) checkpoint_.passes.clear();
     }
     return weights;
   }
@@ -198,6 +220,7 @@ class CurveCounter {
   Cluster* cluster_;
 
   CurveData curve_;
+  Checkpoint checkpoint_;
   double impostor_weight_ = 0;
   std::vector<Score> uncounted_;  ///< Edges, ascending; they are counted from the top.
   std::optional<Score> lowest_counted_;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
 #include <pairrank/roc/detail/edge_index.hpp>
@@ -37,12 +38,20 @@ class Histogram {
         counts_(shared_ ? index.bins() + kParts : 0) {}
 
   void add(const Tile<Score>& tile, int thread) {
-    Lane& lane = lanes_[thread];
-    if (lane.batch.empty()) lane.batch.resize(batch_size_ + tile.stride + simd::kCompressSlack);
+    Lane& lane = lane_with_room(thread, tile.stride);
     tile.for_each_run([&](Index, Index, std::span<const Score> run) {
       lane.size += kernels_.keep_at_least(run.data(), std::ssize(run), index_.lowest_edge(), &lane.batch[lane.size]);
       if (lane.size >= batch_size_) flush(lane);
     });
+  }
+
+  /// `hits` all reach the lowest edge.
+  void add(std::span<const Hit<Score>> hits, int thread) {
+    Lane& lane = lane_with_room(thread, 0);
+    for (const Hit<Score>& hit : hits) {
+      lane.batch[lane.size++] = hit.score;
+      if (lane.size >= batch_size_) flush(lane);
+    }
   }
 
   /// The count of each bin; the first, under the lowest edge, is 0.
@@ -65,6 +74,13 @@ class Histogram {
     std::vector<Score> parted;
     std::vector<std::int64_t> counts;
   };
+
+  Lane& lane_with_room(int thread, Index run) {
+    Lane& lane = lanes_[thread];
+    if (const Index room = batch_size_ + run + simd::kCompressSlack; std::ssize(lane.batch) < room)
+      lane.batch.resize(room);
+    return lane;
+  }
 
   void count(std::span<const Score> scores, std::int64_t* counts) const {
     index_.for_each_bin(scores, [counts](Index, std::uint32_t bin) { ++counts[bin]; });

@@ -11,8 +11,8 @@
 
 #include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
-#include <pairrank/pairs/simd/dispatch.hpp>
 
 namespace pairrank::detail {
 
@@ -28,19 +28,12 @@ std::vector<Score> top_scores(const Scorer<Score>& scorer, const PairSet& set, I
     top.resize(count);
     floor = std::nextafter(top.back(), kInfinity);  // a further tie with the last changes nothing
   };
-  std::vector<std::vector<Score>> batches(walk.team.size());
-  score_tiles(scorer, set, walk, [&](const Tile<Score>& tile, int thread) {
-    std::vector<Score>& batch = batches[thread];
-    batch.resize(std::max<std::size_t>(batch.size(), tile.rows.size() * tile.stride + simd::kCompressSlack));
-    Index kept = 0;
-    tile.for_each_run([&](Index, Index, std::span<const Score> run) {
-      kept += simd::kernels<Score>().keep_at_least(run.data(), std::ssize(run), floor, &batch[kept]);
-    });
-    if (kept == 0) return;
+  const auto keep = [&](std::span<const Hit<Score>> hits, int) {
     const std::scoped_lock lock(mutex);
-    top.insert(top.end(), batch.begin(), batch.begin() + kept);
+    for (const Hit<Score>& hit : hits) top.push_back(hit.score);
     if (std::ssize(top) >= 2 * count) trim();
-  });
+  };
+  find_pairs(scorer, set, [&](Index) { return floor.load(); }, walk, keep);
   if (std::ssize(top) > count) trim();
   sort_ascending(top);
   std::ranges::reverse(top);

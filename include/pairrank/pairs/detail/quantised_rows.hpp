@@ -1,0 +1,238 @@
+#pragma once
+// Rows as bytes, with the terms of a bound that no score exceeds.
+//
+// Let x be a row as the float kernels see it, times a power of two that brings the longest near 1, and u = x - mean.
+//   x.y = u.v + a(x) + a(y),  with a(x) = mean.u + |mean|^2 / 2;
+//   -|x - y|^2 / 2 = u.v + a(x) + a(y),  with a(x) = -|u|^2 / 2.
+// A rotation keeps u.v. After it write u = s (q + e) and v = t (p + f), with integer q and p and the steps s and t:
+//   u.v / (s t) = q.p + e.(p + f / 2) + f.(q + e / 2) <= q.p + m(u) + m(v),
+// where m(u) = (b |e|^2 + |q + e / 2|^2 / b) / 2 for any balance b > 0, because g.h <= (b |g|^2 + |h|^2 / b) / 2.
+// So the score is at most s t (q.p + m(u) + m(v)) + a(x) + a(y). Every rounding is paid for by raising m or a:
+// - A chain of d FMAs errs by at most (d + 2) eps (|x|^2 + |y|^2) / 2, or for the distance by (d + 2) eps
+//   (|u|^2 + |v|^2), plus d times the least normal number for underflow.
+// - The kernel rounds its integer sum, and the sum's product with t, by less than 2^-22 of the sum, which is at most
+//   |q|^2 / 2 + m(u) and the same for v. Its FMA needs nothing: rounding never takes a value under a float bar.
+// - The doubles of this file err by far less than (d + 64) 2^-48 (|x|^2 + |mean|^2).
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <pairrank/core/random.hpp>
+#include <pairrank/core/threads.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/packed_rows.hpp>
+#include <pairrank/pairs/simd/jobs.hpp>
+#include <pairrank/pairs/simd/screen_job.hpp>
+
+namespace pairrank::detail {
+
+/// A float no greater than `value`, or as good as one: every bound lies far within 2^100.
+inline float float_below(double value) {
+  const double bounded = std::clamp(value, -0x1p100, 0x1p100);
+  return float(bounded - std::abs(bounded) * 0x1p-22 - 0x1p-120);
+}
+
+/// The orthogonal Walsh-Hadamard transform of a power of two of values.
+inline void hadamard(std::span<double> values) {
+  for (std::size_t half = 1; half < values.size(); half *= 2)
+    for (std::size_t first = 0; first < values.size(); first += 2 * half)
+      for (std::size_t k = first; k < first + half; ++k) {
+        const double difference = values[k] - values[k + half];
+        values[k] += values[k + half];
+        values[k + half] = difference;
+      }
+  const double scale = 1 / std::sqrt(double(values.size()));
+  for (double& value : values) value *= scale;
+}
+
+/// s, m and a of one row, and the sum of its q.
+struct RowBound {
+  float step = 0;
+  std::int32_t margin = 0;
+  float offset = 0;
+  std::int32_t sum = 0;
+};
+
+enum class Side { rows, columns };
+
+/// The mean, rotation and balance, fitted to a sample. They decide how tight the bound is, never whether it holds.
+template <Real T>
+class Quantiser {
+ public:
+  /// Whether the sums fit 32 bits, and the scale of the rows leaves room above the underflow.
+  static bool suits(const KernelOperands<T>& operands) {
+    return operands.left.depth() <= 65536 && longest(operands) > 0 &&
+           std::abs(std::ilogb(longest(operands))) <= std::numeric_limits<T>::max_exponent / 3;
+  }
+
+  Quantiser(const KernelOperands<T>& operands, std::span<const simd::ScaledRow<T>> sample,
+            const simd::ScreenKernel& kernel)
+      : kernel_(kernel),
+        form_(operands.form),
+        unit_(std::ldexp(1.0, -std::ilogb(longest(operands)))),
+        mean_(Eigen::ArrayXd::Zero(operands.left.depth())),
+        signs_(mean_.size()) {
+    RandomStream random(0);
+    for (double& sign : signs_) sign = random.below(2) == 0 ? 1 : -1;
+    for (const auto& row : sample) mean_ += scaled(row) / double(sample.size());
+    signed_mean_ = mean_;
+    signed_mean_.tail(form_.negative_coordinates) *= -1;
+    mean_product_ = (mean_ * signed_mean_).sum();
+    mean_squares_ = mean_.square().sum();
+    fit_rotation_and_balance(sample.first(std::min<std::size_t>(sample.size(), 48)));
+  }
+
+  [[nodiscard]] const simd::ScreenKernel& kernel() const { return kernel_; }
+  [[nodiscard]] Index quads() const { return round_up(mean_.size(), 8) / 4; }
+  [[nodiscard]] bool has_one_side() const { return form_.negative_coordinates == 0; }
+
+  /// What the bound of a pair must reach, less its row's offset, for its score to reach `floor`.
+  [[nodiscard]] float bar(T floor, const RowBound& row) const {
+    if (form_.comparison == Comparison::cosine && floor <= -1) return -std::numeric_limits<float>::infinity();
+    return float_below(double(floor) * unit_ * unit_ * (is_distance() ? 0.5 : 1) - double(row.offset));
+  }
+
+  struct Scratch {
+    Eigen::ArrayXd centred;
+    Eigen::ArrayXd levels;
+  };
+
+  /// Writes 4 * `quads()` bytes.
+  RowBound quantise(simd::ScaledRow<T> row, Side side, Scratch& scratch, std::uint8_t* bytes) const {
+    Eigen::ArrayXd& u = scratch.centred;
+    u = scaled(row) - mean_;
+    const double offset = offset_of(u);
+    if (side == Side::columns) u.tail(form_.negative_coordinates) *= -1;
+    if (rotates_) rotate(u);
+    const Rounding rounding = round_to_levels(scratch);
+    const double margin = (balance_ * rounding.errors + rounding.lengths / balance_) / 2;
+    std::int32_t sum = 0;
+    const Index depth = u.size();
+    const double* levels = scratch.levels.data();
+    const int bias = kernel_.row_bias;
+    for (Index k = 0; k < depth; ++k) {
+      const auto level = std::int32_t(levels[k]);
+      sum += level;
+      bytes[k] = std::uint8_t(level + bias);
+    }
+    std::fill(bytes + depth, bytes + 4 * quads(), std::uint8_t(bias));
+    // |q|^2 / 2 is at most the lengths plus a quarter of the errors.
+    const double rounded_margin = margin + 0x1p-21 * (margin + rounding.lengths + rounding.errors) + 1;
+    return {rounding.step, std::int32_t(rounded_margin), -float_below(-offset), sum};
+  }
+
+ private:
+  struct Rounding {
+    float step;
+    double errors;   ///< |e|^2
+    double lengths;  ///< |q + e / 2|^2
+  };
+
+  static double longest(const KernelOperands<T>& operands) {
+    return std::max(operands.left.longest(), operands.right.longest());
+  }
+  [[nodiscard]] bool is_distance() const { return form_.comparison == Comparison::euclidean; }
+  [[nodiscard]] auto scaled(simd::ScaledRow<T> row) const {
+    return (Row<T>(row.values, mean_.size()).array() * row.scale).template cast<double>() * unit_;
+  }
+
+  [[nodiscard]] double offset_of(const Eigen::ArrayXd& u) const {
+    using Limits = std::numeric_limits<T>;
+    const auto depth = double(u.size());
+    const double centred = u.square().sum();
+    const double whole = (u + mean_).square().sum();
+    const double slack = (depth + 2) * double(Limits::epsilon()) * (is_distance() ? centred : whole / 2) +
+                         depth * double(Limits::min()) * unit_ * unit_ +
+                         (depth + 64) * 0x1p-48 * (whole + mean_squares_);
+    return slack + (is_distance() ? -centred / 2 : (u * signed_mean_).sum() + mean_product_ / 2);
+  }
+
+  /// Spreads a few large coordinates over all. Two overlapping transforms cover a depth that is no power of two.
+  void rotate(Eigen::ArrayXd& u) const {
+    const std::span<double> values(u.data(), u.size());
+    const std::size_t size = std::bit_floor(values.size());
+    u *= signs_;
+    hadamard(values.first(size));
+    if (size == values.size()) return;
+    u *= signs_;
+    hadamard(values.last(size));
+  }
+
+  Rounding round_to_levels(Scratch& scratch) const {
+    const auto step = float(std::max(scratch.centred.abs().maxCoeff() / kernel_.levels, 0x1p-60));
+    scratch.centred *= 1 / double(step);
+    constexpr double kNoFraction = 0x1.8p52;
+    scratch.levels = (scratch.centred + kNoFraction) - kNoFraction;
+    return {step, (scratch.centred - scratch.levels).square().sum(),
+            (scratch.centred + scratch.levels).square().sum() / 4};
+  }
+
+  void fit_rotation_and_balance(std::span<const simd::ScaledRow<T>> sample) {
+    Scratch scratch;
+    double plain_steps = 0;
+    for (const bool rotated : {false, true}) {
+      double steps = 0;
+      double errors = 1;
+      double lengths = 1;
+      for (const auto& row : sample) {
+        scratch.centred = scaled(row) - mean_;
+        if (rotated) rotate(scratch.centred);
+        const Rounding rounding = round_to_levels(scratch);
+        steps += double(rounding.step);
+        errors += rounding.errors;
+        lengths += rounding.lengths;
+      }
+      if (rotated && steps > 0.8 * plain_steps) return;
+      plain_steps = steps;
+      rotates_ = rotated;
+      balance_ = std::clamp(std::sqrt(lengths / errors), 4.0, 4096.0);
+    }
+  }
+
+  const simd::ScreenKernel& kernel_;
+  PairForm form_;
+  double unit_;
+  Eigen::ArrayXd mean_;
+  Eigen::ArrayXd signs_;
+  Eigen::ArrayXd signed_mean_;  ///< With the form's negative coordinates negated, as they are on the columns' side.
+  double mean_product_ = 0;
+  double mean_squares_ = 0;
+  bool rotates_ = false;
+  double balance_ = 1;
+};
+
+/// The listed rows, quantised, in that order: a byte a coordinate.
+class QuantisedRows {
+ public:
+  template <Real T>
+  QuantisedRows(const Quantiser<T>& quantiser, const PackedRows<T>& rows, std::span<const Index> ids, Side side,
+                ThreadTeam& team)
+      : stride_(4 * quantiser.quads()), bounds_(ids.size()) {
+    // The kernels read a whole last block, and fetch one more.
+    const Index padding = 3 * stride_ * simd::kBlockRows;
+    bytes_.resize(std::ssize(ids) * stride_ + padding);
+    bytes_.tail(padding).setZero();
+    constexpr Index kTask = 256;
+    team.for_each(divide_up(std::ssize(ids), kTask), [&](Index task, int) {
+      typename Quantiser<T>::Scratch scratch;
+      for (Index row = task * kTask; row < std::min((task + 1) * kTask, std::ssize(ids)); ++row)
+        bounds_[row] = quantiser.quantise(rows[ids[row]], side, scratch, bytes_.data() + row * stride_);
+    });
+  }
+
+  [[nodiscard]] const std::uint8_t* bytes(Index row) const { return bytes_.data() + row * stride_; }
+  [[nodiscard]] const RowBound& bound(Index row) const { return bounds_[row]; }
+
+ private:
+  Index stride_;
+  Eigen::Array<std::uint8_t, Eigen::Dynamic, 1> bytes_;
+  std::vector<RowBound> bounds_;
+};
+
+}  // namespace pairrank::detail

@@ -1,0 +1,50 @@
+#pragma once
+// What the int8 screening kernels are given. pairs/detail/quantised_rows.hpp proves that their test loses no pair.
+
+#include <array>
+#include <cstdint>
+
+#include <pairrank/core/types.hpp>
+
+namespace pairrank::detail::simd {
+
+/// Columns in a screening panel, for every instruction set: one bit of a mask for each.
+inline constexpr Index kScreenColumns = 64;
+
+struct RowTerms {
+  std::int32_t margin = 0;
+  float step = 0;
+  float bar = 0;
+};
+
+struct alignas(64) ColumnTerms {
+  std::array<std::int32_t, kScreenColumns> margin{};
+  std::array<float, kScreenColumns> step{};
+  std::array<float, kScreenColumns> offset{};
+};
+
+/// Rows against one panel. With `sum` the two margins plus the dot product of the bytes, a pair survives when
+/// fma(row step, float(sum) * column step, column offset) >= the row's bar.
+struct ScreenJob {
+  const std::uint8_t* rows = nullptr;  ///< 4 * `quads` bytes each, with a block of padding after the last.
+  const RowTerms* row_terms = nullptr;
+  Index blocks = 0;                    ///< Of `kBlockRows` rows.
+  const std::int8_t* panel = nullptr;  ///< For each four coordinates, those four bytes of each column in turn.
+  const ColumnTerms* column_terms = nullptr;
+  Index quads = 0;                     ///< An even number.
+  std::uint64_t* survivors = nullptr;  ///< A mask of columns for each row.
+  /// For each block, memory to fetch while the arithmetic runs, `ahead_step` bytes for each quad.
+  const char* const* ahead = nullptr;
+  Index ahead_step = 0;
+};
+
+struct ScreenKernel {
+  void (*screen)(const ScreenJob& job);
+  int levels;    ///< Coordinates are rounded to the integers from -levels to levels.
+  int row_bias;  ///< Added to the bytes of rows, where the instruction wants one unsigned factor.
+  /// Rough cycles for one coordinate of one pair. They only choose between two ways to the same result.
+  double screening_cycles;
+  double rescoring_cycles;
+};
+
+}  // namespace pairrank::detail::simd

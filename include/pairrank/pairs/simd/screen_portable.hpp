@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/simd/jobs.hpp>
+#include <pairrank/pairs/simd/screen_job.hpp>
+
+namespace pairrank::detail::simd::portable {
+
+inline void screen(const ScreenJob& job) {
+  const ColumnTerms& columns = *job.column_terms;
+  for (Index row = 0; row < job.blocks * kBlockRows; ++row) {
+    const std::uint8_t* left = job.rows + 4 * job.quads * row;
+    auto sums = columns.margin;
+    for (Index quad = 0; quad < job.quads; ++quad)
+      for (Index column = 0; column < kScreenColumns; ++column)
+        for (Index k = 0; k < 4; ++k)
+          sums[column] += std::int8_t(left[4 * quad + k]) * job.panel[4 * (quad * kScreenColumns + column) + k];
+    const RowTerms terms = job.row_terms[row];
+    job.survivors[row] = 0;
+    for (Index column = 0; column < kScreenColumns; ++column) {
+      const float scaled = float(sums[column] + terms.margin) * columns.step[column];
+      job.survivors[row] |= std::uint64_t(std::fma(terms.step, scaled, columns.offset[column]) >= terms.bar) << column;
+    }
+  }
+}
+
+inline constexpr ScreenKernel kScreenKernel{screen, 127, 0, 1. / 4, 1.5};
+
+}  // namespace pairrank::detail::simd::portable
