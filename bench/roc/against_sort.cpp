@@ -44,8 +44,7 @@ void score_curve_against_sort(benchmark::State& state) {
 
 /// The ratio is of the time for one pair to the time for one sorted score.
 void letter_against_sort(benchmark::State& state) {
-  const LabelledRows letter =
-      in_floats(read_embeddings(PAIRRANK_SOURCE_DIR "/examples/data/letter.csv", {.identity = "letter"}));
+  const LabelledRows letter = letter_rows();
   const std::vector<float> scores = normal_scores(0);
   const auto rows = double(letter.rows.rows());
   report_ratio(state, counting(letter, {.threads = 1}), sorting(scores), rows * (rows - 1) / 2 / kScores);

@@ -29,6 +29,10 @@ inline LabelledRows in_floats(const Embeddings& read) {
           encode_labels(read.identities).codes};
 }
 
+inline LabelledRows letter_rows() {
+  return in_floats(read_embeddings(PAIRRANK_SOURCE_DIR "/examples/data/letter.csv", {.identity = "letter"}));
+}
+
 /// None, with the benchmark marked as skipped, if the data is not there.
 inline std::optional<LabelledRows> lfw_embeddings(benchmark::State& state) {
   const auto folder = std::filesystem::path(PAIRRANK_DATA_DIR) / "lfw";

@@ -3,6 +3,7 @@
 #if defined(__x86_64__)
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include <immintrin.h>
@@ -212,12 +213,12 @@ PAIRRANK_AVX2 Index find_at_least(const T* scores, Index count, T floor, std::in
   return found;
 }
 
-PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256 cells, float last) {
-  const __m256 clamped = _mm256_min_ps(_mm256_max_ps(cells, splat(0.F)), splat(last));
+PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256 coarse, __m256 fine, float last) {
+  const __m256 clamped = _mm256_min_ps(_mm256_max_ps(_mm256_max_ps(coarse, fine), splat(0.F)), splat(last));
   _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_cvttps_epi32(clamped));
 }
-PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256d cells, double last) {
-  const __m256d clamped = _mm256_min_pd(_mm256_max_pd(cells, splat(0.)), splat(last));
+PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256d coarse, __m256d fine, double last) {
+  const __m256d clamped = _mm256_min_pd(_mm256_max_pd(_mm256_max_pd(coarse, fine), splat(0.)), splat(last));
   _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm256_cvttpd_epi32(clamped));
 }
 
@@ -237,25 +238,39 @@ PAIRRANK_AVX2_STEP std::uint32_t bin_in_window(const EdgeSearch<T>& search, T sc
   return 2 * first_edge + std::uint32_t(below + reached);
 }
 
+/// A bit for each of up to 64 entries.
+PAIRRANK_AVX2_STEP std::uint64_t odd_entries(const std::uint32_t* entries, Index count) {
+  std::uint64_t odd = 0;
+  Index i = 0;
+#pragma GCC unroll 8
+  for (; i + 8 <= count; i += 8) {
+    const __m256i lowest_bits =
+        _mm256_slli_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(entries + i)), 31);
+    odd |= std::uint64_t(_mm256_movemask_ps(_mm256_castsi256_ps(lowest_bits))) << i;
+  }
+  for (; i < count; ++i) odd |= std::uint64_t(entries[i] & 1U) << i;
+  return odd;
+}
+
 /// Most impostors fall where genuine scores are sparse, in a cell with no edge, and need only the grid.
 template <Real T>
 PAIRRANK_AVX2 void find_bins(const EdgeSearch<T>& given, const T* scores, Index count, std::uint32_t* bins) {
   const EdgeSearch<T> search = given;
   Index i = 0;
-  for (; i + kLanes<T> <= count; i += kLanes<T>)
-    store_cells(bins + i, (load(scores + i) - splat(search.low)) * splat(search.cells_per_unit), search.last_cell);
-  for (; i < count; ++i) bins[i] = search.cell_of(scores[i]);
-  std::uint32_t unsettled[kMaxBinsAtOnce];
-  std::uint32_t* end = unsettled;
-#pragma GCC unroll 4
-  for (i = 0; i < count; ++i) {
-    const std::uint32_t entry = search.grid[bins[i]];
-    bins[i] = entry;
-    *end = std::uint32_t(i);
-    end += entry & 1U;
+  for (; i + kLanes<T> <= count; i += kLanes<T>) {
+    const auto values = load(scores + i);
+    store_cells(bins + i, (values - splat(search.coarse.origin)) * splat(search.coarse.cells_per_unit),
+                (values - splat(search.fine.origin)) * splat(search.fine.cells_per_unit), search.last_cell);
   }
-  for (const std::uint32_t* at = unsettled; at != end; ++at)
-    bins[*at] = bin_in_window(given, scores[*at], bins[*at] / 2);
+  for (; i < count; ++i) bins[i] = search.cell_of(scores[i]);
+#pragma GCC unroll 8
+  for (i = 0; i < count; ++i) bins[i] = search.grid[bins[i]];
+  for (Index first = 0; first < count; first += 64) {
+    for (std::uint64_t odd = odd_entries(bins + first, std::min<Index>(64, count - first)); odd != 0; odd &= odd - 1) {
+      const Index at = first + std::countr_zero(odd);
+      bins[at] = bin_in_window(given, scores[at], bins[at] / 2);
+    }
+  }
 }
 
 template <Real T>

@@ -60,21 +60,30 @@ struct ListedJob {
   bool euclidean = false;
 };
 
-/// Ascending distinct edges under a uniform grid. A score's bin is 2e between the edges e - 1 and e, and 2e + 1 on
-/// the edge e.
+/// Cells of equal width, numbered from `origin`.
+template <Real T>
+struct CellScale {
+  T origin = 0;
+  T cells_per_unit = 1;
+
+  [[nodiscard]] T operator()(T score) const { return (score - origin) * cells_per_unit; }
+};
+
+/// Ascending distinct edges under a grid that is coarse for low scores and fine above. A score's bin is 2e between the
+/// edges e - 1 and e, and 2e + 1 on the edge e.
 template <Real T>
 struct EdgeSearch {
   const T* edges = nullptr;
   /// For each cell, and one past the last: twice the edges in earlier cells, plus 1 if it has an edge itself. So an
   /// even entry is already the bin of every score in the cell.
   const std::uint32_t* grid = nullptr;
-  T low = 0;
-  T cells_per_unit = 1;
+  CellScale<T> coarse{};
+  CellScale<T> fine{};
   T last_cell = 0;
 
   /// Never decreases with the score, which is all that exactness needs.
   [[nodiscard]] std::uint32_t cell_of(T score) const {
-    return std::uint32_t(std::int32_t(std::min(std::max((score - low) * cells_per_unit, T(0)), last_cell)));
+    return std::uint32_t(std::int32_t(std::min(std::max({coarse(score), fine(score), T(0)}), last_cell)));
   }
   [[nodiscard]] std::uint32_t edges_before(Index cell) const { return grid[cell] / 2; }
   [[nodiscard]] std::uint32_t bin_by_bisection(T score, std::uint32_t cell) const {

@@ -63,9 +63,18 @@ class EdgeIndex {
     const Score inner_low = edges[edges.size() / 64];
     const Score inner_high = edges[edges.size() - 1 - edges.size() / 64];
     const Score reach = 2 * (inner_high - inner_low);
-    search_.low = std::max(edges.front(), inner_low - reach);
-    const Score width = std::min(edges.back(), inner_high + reach) - search_.low;
-    if (width > 0 && std::isnormal(Score(cells) / width)) search_.cells_per_unit = Score(cells) / width;
+    const Score low = std::max(edges.front(), inner_low - reach);
+    const Score density = Score(cells) / (std::min(edges.back(), inner_high + reach) - low);
+    search_.coarse = search_.fine = {low, density > 0 && std::isnormal(density) ? density : 1};
+    // Most impostors fall among a good matcher's lowest edges, so the cells there must be few enough to stay in the
+    // cache.
+    constexpr std::size_t kLowEdges = 4096;
+    constexpr Score kLowCells = 16384;
+    if (edges.size() <= kLowEdges) return;
+    const Score knee = edges[kLowEdges];
+    if (search_.fine(knee) <= kLowCells || !std::isnormal(kLowCells / (knee - low))) return;
+    search_.coarse.cells_per_unit = kLowCells / (knee - low);
+    search_.fine.origin = knee - kLowCells / search_.fine.cells_per_unit;
   }
 
   const simd::Kernels<Score>& kernels_ = simd::kernels<Score>();

@@ -31,8 +31,7 @@ class Histogram {
   Histogram(const EdgeIndex<Score>& index, int threads, Index spare_bytes)
       : index_(index),
         shared_(index.bins() * 8 * threads > std::min(spare_bytes, kOwnCounterBytes)),
-        batch_size_(shared_ ? std::clamp<Index>(spare_bytes / threads / Index(2 * sizeof(Score)), kLeastBatch, 1 << 20)
-                            : kLeastBatch),
+        batch_size_(shared_ ? shared_batch_size(index.bins(), threads, spare_bytes) : kLeastBatch),
         part_shift_(int(std::bit_width(std::uint64_t((index.cells() - 1) / kParts)))),
         lanes_(threads),
         counts_(shared_ ? index.bins() + kParts : 0) {}
@@ -74,6 +73,12 @@ class Histogram {
     std::vector<Score> parted;
     std::vector<std::int64_t> counts;
   };
+
+  /// With a score for each edge among them, the threads' batches use each line of counters several times.
+  static Index shared_batch_size(Index bins, int threads, Index spare_bytes) {
+    const Index wanted = std::clamp<Index>(bins / 2 / threads, Index(1) << 20, Index(1) << 24);
+    return std::clamp(spare_bytes / threads / Index(2 * sizeof(Score)), kLeastBatch, wanted);
+  }
 
   Lane& lane_with_room(int thread, Index run) {
     Lane& lane = lanes_[thread];

@@ -1,0 +1,78 @@
+"""Checks the layers, the umbrella header, and that the docs' listings and links match the tree."""
+
+import re
+import sys
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LIBRARY = ROOT / "include" / "pairrank"
+ROWS = [
+    ["core"],
+    ["pairs", "synthetic"],
+    ["roc", "ustat"],
+    ["learn"],
+    ["proc", "metric", "treerank", "labelrank", "fairness", "weighting"],
+    ["io"],
+]
+ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders}
+NOT_IN_UMBRELLA = re.compile(r"/detail/|/simd/|^io/models/|^core/mpi\.hpp$")
+
+
+def headers() -> list[str]:
+    return sorted(path.relative_to(LIBRARY).as_posix() for path in LIBRARY.glob("*/**/*.hpp"))
+
+
+def included_by(header: str) -> list[str]:
+    return re.findall(r"#include <pairrank/(.+)>", (LIBRARY / header).read_text())
+
+
+def layer_faults() -> Iterator[str]:
+    for header in headers():
+        folder = header.split("/")[0]
+        for other in included_by(header):
+            other_folder = other.split("/")[0]
+            if other_folder != folder and ROW_OF.get(other_folder, len(ROWS)) >= ROW_OF[folder]:
+                yield f"{header} includes {other}, which is not on a lower row"
+        text = (LIBRARY / header).read_text()
+        if folder != "io" and re.search(r"#include <(fstream|filesystem|cstdio|iostream)>", text):
+            yield f"{header} can reach a file or the terminal, which is for io/"
+        if not header.startswith("pairs/simd/") and re.search(r"#include <(immintrin|arm_neon)\.h>", text):
+            yield f"{header} has intrinsics, which are for pairs/simd/"
+
+
+def umbrella_faults() -> Iterator[str]:
+    public = {header for header in headers() if not NOT_IN_UMBRELLA.search(header)}
+    for header in sorted(public ^ set(included_by("pairrank.hpp"))):
+        yield f"pairrank.hpp {'lacks' if header in public else 'must not include'} {header}"
+
+
+def is_excerpt(listing: str, source: str) -> bool:
+    return any(textwrap.indent(listing, " " * indent) in source for indent in range(0, 9, 2))
+
+
+def page_faults(page: Path) -> Iterator[str]:
+    text = page.read_text()
+    name = page.relative_to(ROOT)
+    for source, listing in re.findall(r"(?:<!-- from (\S+) -->\n)?```cpp\n(.*?)```", text, re.DOTALL):
+        if not source.startswith("examples/"):
+            yield f"{name}: put <!-- from examples/NAME.cpp --> above the listing that starts {listing[:40]!r}"
+        elif not is_excerpt(listing, (ROOT / source).read_text()):
+            yield f"{name}: the listing that starts {listing[:40]!r} is not in {source}"
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.DOTALL)
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
+        if not (page.parent / target).exists():
+            yield f"{name}: the link to {target} leads nowhere"
+
+
+def main() -> int:
+    faults = [*layer_faults(), *umbrella_faults()]
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+        faults.extend(page_faults(page))
+    print("\n".join(faults) or "The layout is sound.")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
