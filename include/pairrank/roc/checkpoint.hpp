@@ -9,7 +9,7 @@ namespace pairrank {
 
 /// How far a call of `pair_roc` has counted. With the rows listed by identity, the impostor pairs are walked from the
 /// first column to the last, in one pass or in several for ever lower scores.
-struct Checkpoint {
+struct PairRocCheckpoint {
   struct Pass {
     double lowest_edge = 0;
     Index columns_done = 0;
@@ -23,7 +23,7 @@ struct Checkpoint {
   std::uint64_t fingerprint = 0;  ///< Of the rows, labels, similarity and settings.
   std::vector<Pass> passes{};
 
-  friend bool operator==(const Checkpoint&, const Checkpoint&) = default;
+  friend bool operator==(const PairRocCheckpoint&, const PairRocCheckpoint&) = default;
 };
 
 }  // namespace pairrank

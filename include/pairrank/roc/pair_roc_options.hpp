@@ -22,10 +22,10 @@ struct PairRocOptions {
   int threads = 0;  ///< 0 means one for each core. No result depends on it.
   ProgressCallback progress{};
   /// Called on the calling thread with the counts so far, up to 64 times in a pass over the impostor pairs.
-  std::function<void(const Checkpoint&)> on_checkpoint{};
+  std::function<void(const PairRocCheckpoint&)> on_checkpoint{};
   /// Counts to go on from. They are refused unless made from the same rows, labels, similarity, `max_fpr` and
   /// `thresholds`; the threads, the workers, the memory limit and the machine may differ.
-  const Checkpoint* resume_from = nullptr;
+  const PairRocCheckpoint* resume_from = nullptr;
 };
 
 }  // namespace pairrank

@@ -79,7 +79,7 @@ class CurveCounter {
     check_same_run();
     list_edges();
     if (options_.resume_from != nullptr)
-      for (const Checkpoint::Pass& pass : options_.resume_from->passes) resume(pass);
+      for (const PairRocCheckpoint::Pass& pass : options_.resume_from->passes) resume(pass);
     for (double rate = 3 * options_.max_fpr; !is_complete(); rate = 16 * std::max(rate, pilot_rate_))
       count_down_to(std::min(pilot_floor(rate), lowest_asked_));
     curve_.impostor.append(-HUGE_VAL, impostor_weight_ - curve_.impostor.total());
@@ -116,7 +116,7 @@ class CurveCounter {
       digest.add(options_.memory_limit, bool(options_.on_checkpoint));
       if (options_.resume_from != nullptr) {
         digest.add(options_.resume_from->fingerprint);
-        for (const Checkpoint::Pass& pass : options_.resume_from->passes)
+        for (const PairRocCheckpoint::Pass& pass : options_.resume_from->passes)
           digest.add(pass.lowest_edge, pass.columns_done);
       }
       const std::uint64_t own = digest.value();
@@ -129,7 +129,7 @@ class CurveCounter {
              "pass the same ones, or start without it");
   }
 
-  void resume(const Checkpoint::Pass& pass) {
+  void resume(const PairRocCheckpoint::Pass& pass) {
     const auto floor = least_score_reaching<Score>(pass.lowest_edge);
     if (std::isnan(pass.lowest_edge) || (lowest_counted_ && floor >= *lowest_counted_)) refuse_damaged(function_);
     add_edge(floor);
@@ -181,7 +181,7 @@ class CurveCounter {
       count_edges_from(std::max(lowest, std::ssize(uncounted_) - slice), {});
   }
 
-  void count_edges_from(Index first, const Checkpoint::Pass& start) {
+  void count_edges_from(Index first, const PairRocCheckpoint::Pass& start) {
     const auto edges = std::span<const Score>(uncounted_).subspan(first);
     std::vector<Score> bounded;
     if (lowest_counted_) {
@@ -199,7 +199,7 @@ class CurveCounter {
     uncounted_.resize(first);
   }
 
-  [[nodiscard]] std::vector<double> weigh_bins(const EdgeIndex<Score>& index, const Checkpoint::Pass& start) {
+  [[nodiscard]] std::vector<double> weigh_bins(const EdgeIndex<Score>& index, const PairRocCheckpoint::Pass& start) {
     std::vector<double> weights;
     for (const LabelledPairs& set : sets_) {
       checkpoint_.passes.push_back(start);
@@ -220,7 +220,7 @@ class CurveCounter {
   Cluster* cluster_;
 
   CurveData curve_;
-  Checkpoint checkpoint_;
+  PairRocCheckpoint checkpoint_;
   double impostor_weight_ = 0;
   std::vector<Score> uncounted_;  ///< Edges, ascending; they are counted from the top.
   std::optional<Score> lowest_counted_;

@@ -23,7 +23,7 @@ namespace pairrank::detail {
   reject(function, "the checkpoint is damaged, since its counts do not fit these pairs; start without it");
 }
 
-inline void check_pass(std::string_view function, const Checkpoint::Pass& pass, const PairSet& set, Index bins) {
+inline void check_pass(std::string_view function, const PairRocCheckpoint::Pass& pass, const PairSet& set, Index bins) {
   if (pass.columns_done == 0 && pass.counts.empty()) return;
   if (std::ssize(pass.counts) != bins || pass.columns_done < 0 || pass.columns_done > std::ssize(set.column_ids))
     refuse_damaged(function);
@@ -49,8 +49,8 @@ inline Index stretch_end(const PairSet& set, Index first, Index bins) {
 template <Real Score>
 void finish_pass(std::string_view function, const Scorer<Score>& scorer, const PairSet& set,
                  const EdgeIndex<Score>& index, const PairRocOptions& options, ThreadTeam& team, Cluster* cluster,
-                 Checkpoint& checkpoint) {
-  Checkpoint::Pass& pass = checkpoint.passes.back();
+                 PairRocCheckpoint& checkpoint) {
+  PairRocCheckpoint::Pass& pass = checkpoint.passes.back();
   check_pass(function, pass, set, index.bins());
   pass.lowest_edge = index.lowest_edge();
   const Index columns = std::ssize(set.column_ids);
