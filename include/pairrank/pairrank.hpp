@@ -33,6 +33,7 @@
 #include <pairrank/io/table_options.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/io/vector_files.hpp>
+#include <pairrank/learn/auc_fit_options.hpp>
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/crowding.hpp>
 #include <pairrank/learn/embedding.hpp>
@@ -40,6 +41,7 @@
 #include <pairrank/learn/embedding_loss.hpp>
 #include <pairrank/learn/embedding_options.hpp>
 #include <pairrank/learn/fit.hpp>
+#include <pairrank/learn/fit_auc.hpp>
 #include <pairrank/learn/fit_embedding.hpp>
 #include <pairrank/learn/fit_model.hpp>
 #include <pairrank/learn/holdout.hpp>
@@ -49,6 +51,7 @@
 #include <pairrank/learn/network_shape.hpp>
 #include <pairrank/learn/one_hot.hpp>
 #include <pairrank/learn/optimisers.hpp>
+#include <pairrank/learn/pairwise_losses.hpp>
 #include <pairrank/learn/pca.hpp>
 #include <pairrank/learn/softmax.hpp>
 #include <pairrank/learn/splits.hpp>

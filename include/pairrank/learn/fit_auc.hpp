@@ -1,0 +1,106 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include <pairrank/core/detail/cluster.hpp>
+#include <pairrank/core/random.hpp>
+#include <pairrank/core/workers.hpp>
+#include <pairrank/learn/auc_fit_options.hpp>
+#include <pairrank/learn/detail/auc_objective.hpp>
+#include <pairrank/learn/fit.hpp>
+#include <pairrank/learn/model.hpp>
+#include <pairrank/learn/pairwise_losses.hpp>
+#include <pairrank/learn/train.hpp>
+
+namespace pairrank {
+namespace detail {
+
+/// The loop's options. A stop on one process stops all at the same checkpoint.
+inline TrainOptions checked_train_options(Cluster& cluster, const AucFitOptions& options) {
+  check_at_least(kFitAucName, "pairs", options.pairs, 1);
+  check_at_least(kFitAucName, "repartition_every", options.repartition_every, 0);
+  if (options.optimiser == Optimiser::lbfgs)
+    reject(kFitAucName, "`optimiser` is lbfgs, which cannot follow a loss on random pairs; pass sgd or adam");
+  TrainOptions train{.optimiser = options.optimiser,
+                     .steps = options.steps,
+                     .learning_rate = options.learning_rate,
+                     .schedule = options.schedule,
+                     .momentum = options.momentum,
+                     .weight_decay = options.weight_decay,
+                     .check_every = options.check_every,
+                     .patience = options.patience,
+                     .progress = [&](const Progress& progress) {
+                       return cluster.any(asks_to_stop(options.progress, progress)) ? Flow::stop : Flow::proceed;
+                     }};
+  check_train_options(kFitAucName, train);
+  return train;
+}
+
+/// Collective. Processes that began apart would add up gradients taken at different points, silently.
+template <Real Scalar>
+void check_same_start(Cluster& cluster, const Eigen::VectorX<Scalar>& parameters, const AucFitOptions& options) {
+  std::uint64_t digest = options.seed;
+  const auto absorb = [&](auto... values) {
+    ((digest = RandomStream(digest, std::bit_cast<std::uint64_t>(double(values))).bits()), ...);
+  };
+  absorb(options.steps, options.pairs, options.repartition_every, options.scheme, options.optimiser,
+         options.learning_rate, options.schedule, options.momentum, options.weight_decay, options.check_every,
+         options.patience);
+  for (const Scalar parameter : parameters) absorb(parameter);
+  if (cluster.any(cluster.gather<std::uint64_t>({&digest, 1}).front() != digest))
+    reject(kFitAucName, "the processes have different options or starting models; pass the same on all");
+}
+
+template <DifferentiableModel Model>
+Fit<Model> fit_auc_on(Cluster& cluster, const RowsRef<typename Model::Scalar>& positives,
+                      const RowsRef<typename Model::Scalar>& negatives, Model start, MarginLosses losses,
+                      const AucFitOptions& options) {
+  std::optional<Fit<Model>> fit;
+  cluster.run([&] {
+    const TrainOptions train = checked_train_options(cluster, options);
+    check_same_start(cluster, start.parameters(), options);
+    fit = fit_objective(std::move(start),
+                        AucObjective<Model>(cluster, positives, negatives, std::move(losses), options), train);
+  });
+  return std::move(*fit);
+}
+
+}  // namespace detail
+
+/// Trains the scoring function `start` to rank `positives` above `negatives`, by repartitioned SGD (thesis 6.4). At
+/// each step every worker draws pairs among the rows that it holds, and its gradient weighs as many pairs as it holds.
+///
+/// Each process passes its own shard of each class, and all get the same fit, which depends on the number of workers
+/// but not on where they run. Ends as `fit_objective` does. No worker sees a whole batch, so `observe` is not called.
+/// @throws std::invalid_argument for an empty class, a value that is not finite, or a model of several outputs. What
+/// one process throws, all throw.
+template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model, PairwiseLoss Loss, Workers W>
+[[nodiscard]] Fit<Model> fit_auc(const Positives& positives, const Negatives& negatives, Model start, const Loss& loss,
+                                 const W& workers, const AucFitOptions& options = {}) {
+  using Scalar = typename Model::Scalar;
+  const auto losses = [&loss](std::span<double> margins) {
+    double sum = 0;
+    for (double& margin : margins) {
+      const LossAndSlope own = loss(margin);
+      sum += own.value;
+      margin = own.slope;
+    }
+    return sum;
+  };
+  detail::Cluster cluster(workers);
+  return detail::fit_auc_on(cluster, positives.matrix().template cast<Scalar>(),
+                            negatives.matrix().template cast<Scalar>(), std::move(start), losses, options);
+}
+
+/// The same on one worker, which draws among all pairs.
+template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model, PairwiseLoss Loss>
+[[nodiscard]] Fit<Model> fit_auc(const Positives& positives, const Negatives& negatives, Model start, const Loss& loss,
+                                 const AucFitOptions& options = {}) {
+  return fit_auc(positives, negatives, std::move(start), loss, LocalWorkers(1), options);
+}
+
+}  // namespace pairrank
