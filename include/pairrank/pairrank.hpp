@@ -68,8 +68,13 @@
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
 #include <pairrank/pairs/tuple_sampler.hpp>
+#include <pairrank/proc/fit_bilinear.hpp>
+#include <pairrank/proc/fit_family.hpp>
 #include <pairrank/proc/fit_proc.hpp>
+#include <pairrank/proc/fit_proc_score.hpp>
 #include <pairrank/proc/loss.hpp>
+#include <pairrank/proc/risks.hpp>
+#include <pairrank/proc/score_options.hpp>
 #include <pairrank/roc/checkpoint.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/distance.hpp>
@@ -77,7 +82,9 @@
 #include <pairrank/roc/pair_roc_options.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 #include <pairrank/synthetic/labelled_sample.hpp>
+#include <pairrank/synthetic/noise_margin.hpp>
 #include <pairrank/synthetic/quarter_circle.hpp>
+#include <pairrank/synthetic/sphere_caps.hpp>
 #include <pairrank/synthetic/two_halves.hpp>
 #include <pairrank/treerank/cart.hpp>
 #include <pairrank/treerank/fit_forest.hpp>

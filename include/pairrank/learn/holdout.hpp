@@ -4,6 +4,9 @@
 #include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <span>
+#include <string_view>
+#include <vector>
 
 #include <pairrank/learn/splits.hpp>
 
@@ -31,6 +34,21 @@ inline double rows_for_false_accepts(double accepts, double fpr) { return std::s
 inline Holdout resolve_holdout(Holdout holdout, Index identities, Index rows) {
   if (holdout != Holdout::automatic) return holdout;
   return identities * identities < rows ? Holdout::rows : Holdout::identities;
+}
+
+/// The rows that are not in `held_out`, and those that are.
+inline RowSplit split_at_rows(std::string_view function, std::span<const Index> held_out, Index count) {
+  check_row_numbers(function, "validation", held_out, count);
+  std::vector<bool> held(count);
+  for (const Index row : held_out) held[row] = true;
+  RowSplit split;
+  for (Index row = 0; row < count; ++row) (held[row] ? split.held_out : split.training).push_back(row);
+  return split;
+}
+
+inline void drop_weightless_rows(RowSplit& split, std::span<const double> weights) {
+  for (auto* side : {&split.training, &split.held_out})
+    std::erase_if(*side, [&](Index row) { return weights[row] == 0; });
 }
 
 }  // namespace detail

@@ -56,20 +56,20 @@ template <Real Scalar>
 double add_item_proc_loss(std::string_view function, const Batch<Scalar>& batch, const std::vector<bool>& is_positive,
                           const ProcLoss& loss, BatchGradient<Scalar>& gradient, const PenaltyCall<Scalar>& penalty) {
   if (batch.scores.cols() != 1) reject(function, "there are ", batch.scores.cols(), " scores for each row; give one");
-  struct Side {
+  struct Items {
     std::vector<Index> places;
     std::vector<Scalar> scores, weights, slopes;
     ScoreClass<Scalar> view;
   };
-  std::array<Side, 2> sides;
+  std::array<Items, 2> sides;
   for (Index i = 0; i < batch.scores.rows(); ++i) {
     if (batch.weights[i] == 0) continue;
-    Side& side = sides[is_positive[batch.rows[i]] ? 1 : 0];
+    Items& side = sides[is_positive[batch.rows[i]] ? 1 : 0];
     side.places.push_back(i);
     side.scores.push_back(batch.scores(i, 0));
     side.weights.push_back(Scalar(batch.weights[i]));
   }
-  for (Side& side : sides) {
+  for (Items& side : sides) {
     side.slopes.resize(side.scores.size());
     side.view.append({side.scores.data(), side.slopes.data(), side.weights.data(), 1, std::ssize(side.scores)},
                      std::accumulate(side.weights.begin(), side.weights.end(), 0.0));
@@ -81,7 +81,7 @@ double add_item_proc_loss(std::string_view function, const Batch<Scalar>& batch,
   const double value =
       SmoothedFnr<Scalar>(sides[1].view, sides[0].view, {function, loss.fpr, loss.max_fpr}, loss.smoothing)
           .add(batch, gradient, penalty);
-  for (const Side& side : sides)
+  for (const Items& side : sides)
     for (Index k = 0; k < std::ssize(side.places); ++k) gradient.scores(side.places[k], 0) += side.slopes[k];
   return value;
 }

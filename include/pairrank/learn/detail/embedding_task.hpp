@@ -14,21 +14,6 @@
 
 namespace pairrank::detail {
 
-/// The rows that are not in `held_out`, and those that are.
-inline RowSplit split_at_rows(std::string_view function, std::span<const Index> held_out, Index count) {
-  check_row_numbers(function, "validation", held_out, count);
-  std::vector<bool> held(count);
-  for (const Index row : held_out) held[row] = true;
-  RowSplit split;
-  for (Index row = 0; row < count; ++row) (held[row] ? split.held_out : split.training).push_back(row);
-  return split;
-}
-
-inline void drop_weightless_rows(RowSplit& split, std::span<const double> weights) {
-  for (auto* side : {&split.training, &split.held_out})
-    std::erase_if(*side, [&](Index row) { return weights[row] == 0; });
-}
-
 /// All that `fit_embedding` settles from the labels and the options: who is held out, and the sizes of the run.
 struct EmbeddingTask {
   std::string_view function;

@@ -7,34 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include <pairrank/learn/detail/class_sums.hpp>
 #include <pairrank/learn/detail/identity_sampler.hpp>
 #include <pairrank/learn/detail/target_rates.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 
 namespace pairrank::detail {
-
-struct PairCounts {
-  double genuine = 0;
-  double impostor = 0;
-  double mated_rows = 0;  ///< The rows that are in a genuine pair.
-
-  explicit PairCounts(const RowsByClass& identities) {
-    const auto rows = double(identities.rows.size());
-    for (Index code = 0; code < identities.classes(); ++code) {
-      const auto size = double(identities.positions(code).size());
-      genuine += size * (size - 1) / 2;
-      impostor += size * (rows - size) / 2;
-      if (size > 1) mated_rows += size;
-    }
-  }
-
-  void check(std::string_view function, std::string_view rows) const {
-    if (genuine == 0)
-      reject(function, "no two of ", rows, " share an identity; pass more identities that have two rows or more");
-    if (impostor == 0) reject(function, "all of ", rows, " have one identity; pass more identities");
-  }
-};
 
 /// At most about `limit` of the rows, and at most `limit_each` of an identity. Identities keep two rows if they can.
 inline std::vector<Index> thinned_rows(const RowsByClass& identities, Index limit, Index limit_each,

@@ -1,0 +1,49 @@
+#pragma once
+// What the solvers in closed form need of the pairs: sums by class, in O(n d) time.
+
+#include <algorithm>
+#include <string_view>
+
+#include <pairrank/core/labels.hpp>
+#include <pairrank/learn/detail/row_checks.hpp>
+
+namespace pairrank::detail {
+
+struct PairCounts {
+  double genuine = 0;
+  double impostor = 0;
+  double mated_rows = 0;  ///< The rows that are in a genuine pair.
+
+  explicit PairCounts(const RowsByClass& identities) {
+    const auto rows = double(identities.rows.size());
+    for (Index code = 0; code < identities.classes(); ++code) {
+      const auto size = double(identities.positions(code).size());
+      genuine += size * (size - 1) / 2;
+      impostor += size * (rows - size) / 2;
+      if (size > 1) mated_rows += size;
+    }
+  }
+
+  void check(std::string_view function, std::string_view rows) const {
+    if (genuine == 0)
+      reject(function, "no two of ", rows, " share an identity; pass more identities that have two rows or more");
+    if (impostor == 0) reject(function, "all of ", rows, " have one identity; pass more identities");
+  }
+};
+
+inline RowMatrix<double> class_sums(const RowsRef<double>& rows, const RowsByClass& identities) {
+  RowMatrix<double> sums = RowMatrix<double>::Zero(identities.classes(), rows.cols());
+  for (Index code = 0; code < identities.classes(); ++code)
+    for (const Index row : identities.rows_of(code)) sums.row(code) += rows.row(row);
+  return sums;
+}
+
+/// For solvers that decompose a square matrix whose side is the smaller of the rows' two.
+inline void check_decomposable(std::string_view function, Index rows, Index columns) {
+  constexpr Index kLargestSide = 4096;
+  if (std::min(rows, columns) > kLargestSide)
+    reject(function, "there are ", rows, " rows of ", columns, " columns, and time grows as the cube of the smaller; ",
+           "pass at most ", kLargestSide, " columns");
+}
+
+}  // namespace pairrank::detail

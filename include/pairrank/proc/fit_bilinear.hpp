@@ -1,0 +1,63 @@
+#pragma once
+
+#include <iterator>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <pairrank/learn/pca.hpp>
+#include <pairrank/learn/splits.hpp>
+#include <pairrank/pairs/bilinear.hpp>
+#include <pairrank/proc/detail/bilinear_problem.hpp>
+#include <pairrank/proc/risks.hpp>
+
+namespace pairrank {
+namespace detail {
+
+template <Real Scalar>
+RiskFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass& identities,
+                                 const RiskOptions& options) {
+  constexpr std::string_view kName = "fit_bilinear";
+  check_training_rows<Scalar>(kName, "rows", rows, 3);
+  check_risk_options(kName, options);
+  check_decomposable(kName, rows.rows(), rows.cols());
+  PairCounts(identities).check(kName, "the rows");
+  if (rows.isZero(0)) reject(kName, "every row is zero; pass rows that vary");
+  ThreadTeam team(kName, options.threads);
+  // The solution lies in the span of the rows, so with more columns than rows it is sought there.
+  std::optional<Pca> span;
+  if (rows.cols() > rows.rows())
+    span = principal_axes<Scalar>(rows, Eigen::VectorXd::Zero(rows.cols()), {.threads = options.threads});
+  const BilinearProblem problem =
+      span ? bilinear_problem(span->transform(rows), identities, team) : bilinear_problem(rows, identities, team);
+  if (!problem.genuine.allFinite() || !problem.impostor.allFinite())
+    reject(kName, "the squares of `rows` overflow; scale the rows down");
+  const double bound = 2 * (options.level + options.tolerance) - 1;
+  const double reach = problem.impostor.stableNorm();
+  const Eigen::MatrixX<Scalar> matrix =
+      options.multiplier ? problem.penalised(*options.multiplier) : problem.constrained(bound);
+  Bilinear form(matrix);
+  if (span) form = Bilinear(product(form.factor(), span->axes()), form.negative_coordinates());
+  return {.model = std::move(form),
+          .status = !options.multiplier && bound < -reach ? FitStatus::infeasible : FitStatus::converged,
+          .risks = {(1 + frobenius(problem.genuine, matrix)) / 2, (1 + frobenius(problem.impostor, matrix)) / 2},
+          .smallest_level = (1 - reach) / 2 - options.tolerance};
+}
+
+}  // namespace detail
+
+/// The best similarity (1 + x'Ay) / 2 with a Frobenius norm of A at most 1 (thesis, 7.2.1), in closed form, in
+/// O(n d m + m^3) time for m = min(n, d). It lies in [0, 1] for rows of length 1. The level and the risks are means of
+/// it, not rates at a threshold. The model scores x'Ay, which ranks pairs alike.
+/// @throws std::invalid_argument if a kind of pair is missing, or both n and d are over 4096.
+template <RealMatrix Matrix, LabelRange Identities>
+[[nodiscard]] RiskFit<Bilinear> fit_bilinear(const Matrix& rows, const Identities& identities,
+                                             const RiskOptions& options = {}) {
+  detail::check_length("fit_bilinear", "identities", Index(std::size(identities)), "rows", rows.rows());
+  using Double = std::common_type_t<typename Matrix::Scalar, double>;  // dependent, so that only callers compile it
+  return detail::solve_bilinear<Double>(rows.matrix().template cast<double>(), detail::rows_by_label(identities),
+                                        options);
+}
+
+}  // namespace pairrank

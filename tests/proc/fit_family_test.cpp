@@ -1,0 +1,84 @@
+#include <cmath>
+#include <vector>
+
+#include <pairrank/pairs/stock_similarities.hpp>
+#include <pairrank/proc/fit_family.hpp>
+#include <pairrank/roc/pair_roc.hpp>
+
+#include "support/catch.hpp"
+#include "support/noisy_identities.hpp"
+
+namespace pairrank::testing {
+namespace {
+
+PairRisks risks_by_definition(const NoisyIdentities& data, const auto& similarity) {
+  PairRisks sums;
+  PairRisks counts;
+  for (Index i = 0; i < data.rows.rows(); ++i)
+    for (Index j = 0; j < i; ++j) {
+      const auto kind = data.identities[i] == data.identities[j] ? &PairRisks::genuine : &PairRisks::impostor;
+      sums.*kind += similarity(data.rows.row(i), data.rows.row(j));
+      counts.*kind += 1;
+    }
+  return {sums.genuine / counts.genuine, sums.impostor / counts.impostor};
+}
+
+struct NearInColumn {
+  Index column;
+  double width;
+  double operator()(const auto& a, const auto& b) const { return double(std::abs(a[column] - b[column]) <= width); }
+};
+
+}  // namespace
+
+TEST_CASE("pair_risks are the means over the pairs of each kind, whatever the threads") {
+  const auto data = noisy_identities(601, 7, 4, 1, 1);
+  const PairRisks expected = risks_by_definition(data, [](const auto& a, const auto& b) { return a.dot(b); });
+  const PairRisks risks = pair_risks(data.rows, data.identities, Dot{}, {.threads = 1});
+  CHECK_THAT(risks.genuine, WithinRel(expected.genuine, 1e-11));
+  CHECK_THAT(risks.impostor, WithinRel(expected.impostor, 1e-11));
+  CHECK(pair_risks(data.rows, data.identities, Dot{}, {.threads = 3}).impostor == risks.impostor);
+  CHECK_THROWS_WITH(pair_risks(data.rows, std::vector(601, 0), Dot{}), says("there are no impostor pairs"));
+}
+
+TEST_CASE("fit_finite_family takes the best member within the level and its tolerance") {
+  const auto data = noisy_identities(90, 9, 4, 1, 2);
+  std::vector<NearInColumn> family;
+  for (const Index column : {0, 1, 3})
+    for (const double width : {1.0, 0.2, 0.5, 2.0}) family.push_back({column, width});
+  const double tolerance = GENERATE(0.0, 0.15);
+  const auto fit = fit_finite_family(data.rows, data.identities, family, {.level = 0.3, .tolerance = tolerance});
+  const auto penalised = fit_finite_family(data.rows, data.identities, family, {.multiplier = 2});
+  const auto refused = fit_finite_family(data.rows, data.identities, family, {.level = 0.01, .tolerance = -tolerance});
+  CHECK(fit.status == FitStatus::converged);
+  CHECK(fit.risks.genuine == risks_by_definition(data, family[fit.model]).genuine);
+  CHECK(fit.risks.impostor <= 0.3 + tolerance);
+  CHECK(refused.status == FitStatus::infeasible);
+  CHECK(refused.smallest_level == refused.risks.impostor + tolerance);
+  for (const NearInColumn& member : family) {
+    const PairRisks risks = risks_by_definition(data, member);
+    CHECK((risks.impostor > 0.3 + tolerance || risks.genuine <= fit.risks.genuine));
+    CHECK(risks.genuine - 2 * risks.impostor <= penalised.risks.genuine - 2 * penalised.risks.impostor);
+    CHECK(risks.impostor >= refused.risks.impostor);
+  }
+}
+
+TEST_CASE("fit_nested_family agrees with trying every set, under heavy ties") {
+  auto data = noisy_identities(80, 8, 2, 1, 3);
+  data.rows = (4 * data.rows).array().round();
+  std::vector<NearInColumn> family;
+  for (int width = -1; width < 40; ++width) family.push_back({0, double(width)});
+  const RocCurve curve =
+      pair_roc(data.rows, data.identities, [](const auto& a, const auto& b) { return -std::abs(a[0] - b[0]); });
+  for (const RiskOptions& options : std::vector<RiskOptions>{
+           {.level = 0}, {.level = 0.2}, {.level = 0.2, .tolerance = 0.2}, {.level = 1}, {.multiplier = 1.5}}) {
+    const auto listed = fit_finite_family(data.rows, data.identities, family, options);
+    const auto nested = fit_nested_family(curve, options);
+    CHECK(nested.model.value_or(1) == -family[listed.model].width);
+    CHECK(nested.risks.genuine == listed.risks.genuine);
+    CHECK(nested.risks.impostor == listed.risks.impostor);
+  }
+  CHECK(fit_nested_family(curve, {.level = 0.1, .tolerance = -0.2}).status == FitStatus::infeasible);
+}
+
+}  // namespace pairrank::testing

@@ -1,0 +1,79 @@
+#include <cmath>
+#include <vector>
+
+#include <pairrank/pairs/stock_similarities.hpp>
+#include <pairrank/proc/loss.hpp>
+#include <pairrank/roc/pair_roc.hpp>
+
+#include "support/catch.hpp"
+#include "support/gradient_check.hpp"
+#include "support/noisy_identities.hpp"
+
+namespace pairrank::testing {
+namespace {
+
+std::vector<double> uneven_weights(Index count) {
+  std::vector<double> weights(count);
+  for (Index row = 0; row < count; ++row) weights[row] = 0.5 + double(row % 7) / 5;
+  return weights;
+}
+
+}  // namespace
+
+TEST_CASE("the pointwise-ROC gradient on pairs matches finite differences") {
+  const auto comparison = GENERATE(Comparison::cosine, Comparison::dot, Comparison::euclidean);
+  const double max_fpr = GENERATE(0.0, 0.3);
+  CAPTURE(comparison, max_fpr);
+  auto data = noisy_identities(70, 20, 4, 1, 1);  // more rows than one panel of the products
+  const ProcLoss loss{.fpr = 0.03, .max_fpr = max_fpr, .comparison = comparison};
+  const auto evaluate = [&] { return embedding_loss(data.rows, data.identities, loss, uneven_weights(70)); };
+  CHECK(gradient_error(data.rows, evaluate().gradient, [&] { return evaluate().value; }, 1e-7) < 1e-5);
+}
+
+TEST_CASE("a penalty's slopes reach the scores that set the threshold and the bandwidth") {
+  struct Penalised {
+    double on_pairs(const Batch<double>& batch, BatchGradient<double>& gradient) const {
+      return loss.on_pairs<double>(batch, gradient, [](const Batch<double>& seen, BatchGradient<double>& slopes) {
+        slopes.threshold += 2;
+        slopes.bandwidth += 3;
+        return 2 * seen.threshold.value_or(NAN) + 3 * seen.bandwidth;
+      });
+    }
+    ProcLoss loss{.fpr = 0.05};
+  };
+  auto data = noisy_identities(40, 10, 4, 1, 2);
+  const auto evaluate = [&] { return embedding_loss(data.rows, data.identities, Penalised{}); };
+  CHECK(gradient_error(data.rows, evaluate().gradient, [&] { return evaluate().value; }, 1e-7) < 1e-5);
+}
+
+TEST_CASE("the pointwise-ROC gradient on items matches finite differences") {
+  RowMatrix<double> scores = normal_rows<double>(300, 1, 3);
+  std::vector<int> labels(300);
+  for (Index row = 0; row < 300; row += 3) scores(row, 0) += labels[row] = 1;
+  const auto evaluate = [&] { return item_proc_loss(scores, labels, 1, {.fpr = 0.1}, uneven_weights(300)); };
+  CHECK(gradient_error(scores, evaluate().gradient, [&] { return evaluate().value; }, 1e-7) < 1e-5);
+  const double before = evaluate().value;
+  scores = 40 * scores.array() - 7;
+  CHECK_THAT(evaluate().value, WithinAbs(before, 1e-7));
+}
+
+TEST_CASE("with little smoothing the loss is the FNR near the target") {
+  const auto data = noisy_identities(600, 150, 8, 0.7, 4);
+  const RocCurve curve = pair_roc(data.rows, data.identities, Cosine{});
+  for (const double fpr : {1e-3, 1e-2, 1e-1}) {
+    const double loss = embedding_loss(data.rows, data.identities, ProcLoss{.fpr = fpr, .smoothing = 0.01}).value;
+    CHECK(loss < curve.at_fpr(fpr / 1.5).fnr);
+    CHECK(loss > curve.at_fpr(fpr * 1.5).fnr);
+  }
+}
+
+TEST_CASE("the pointwise-ROC loss is finite when all scores tie, and names a missing kind of pair") {
+  const RowMatrix<double> rows = RowMatrix<double>::Ones(6, 2);
+  const auto tied = embedding_loss(rows, std::vector{0, 0, 1, 1, 2, 2}, ProcLoss{});
+  CHECK_THAT(tied.value, WithinAbs(0.5, 1e-3));
+  CHECK(tied.gradient.allFinite());
+  CHECK_THROWS_WITH(embedding_loss(rows, std::vector{0, 1, 2, 3, 4, 5}, ProcLoss{}), says("no genuine pair"));
+  CHECK_THROWS_WITH(embedding_loss(rows, std::vector(6, 0), ProcLoss{}), says("no impostor pair"));
+}
+
+}  // namespace pairrank::testing
