@@ -30,7 +30,12 @@ inline bool has_dot_products() {
 
 /// Adds the products of each four bytes. The intrinsic would need a target attribute that no two compilers spell alike.
 [[gnu::always_inline]] inline void add_dots(int32x4_t& sums, int8x16_t a, int8x16_t b) {
-  asm(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(a), "w"(b));
+#if defined(__ARM_FEATURE_DOTPROD)
+  sums = vdotq_s32(sums, a, b);
+#else
+  // The directive outlasts this line, so it keeps the extensions that the user's other code may have been built for.
+  asm(".arch armv8.2-a+dotprod+crc+crypto+fp16+sve\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(a), "w"(b));
+#endif
 }
 
 /// One block of rows against 16 columns.
