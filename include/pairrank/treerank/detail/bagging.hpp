@@ -79,9 +79,7 @@ inline TreeFit<RankingForest> fit_forest(std::string_view function, const TreeEx
     if (stopped) return;
     RandomStream random(options.seed, 0x74726565, tree);
     std::vector<TreeDraw> draws = resample(examples, options, random);
-    ThreadTeam alone(function, 1);
-    grown[tree].emplace(examples.features,
-                        grower.grow(std::move(draws), random.bits(), alone, [](int) { return true; }));
+    grown[tree].emplace(examples.features, grower.grow_by_subtrees(std::move(draws), random.bits()));
     const std::int64_t count = ++done;
     if (thread == 0 && asks_to_stop(options.progress, {"trees", count, options.trees})) stopped = true;
   });

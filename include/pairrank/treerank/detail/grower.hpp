@@ -64,36 +64,29 @@ class TreeGrower {
   }
 
   /// Grows level by level, the cells of a level in parallel, while `proceed(levels done)` holds.
-  [[nodiscard]] std::vector<TreeNode> grow(std::vector<TreeDraw> draws, std::uint64_t seed, ThreadTeam& team,
-                                           const std::function<bool(int)>& proceed) const {
-    const ClassMasses total = masses_of(draws);
-    std::vector<TreeNode> nodes(1);
-    nodes[0].examples = std::ssize(draws);
-    std::vector<OpenCell> level{{0, draws, total}};
-    for (int depth = 0; depth < limits_.depth && !level.empty() && proceed(depth); ++depth) {
+  [[nodiscard]] std::vector<TreeNode> grow_by_levels(std::vector<TreeDraw> draws, std::uint64_t seed, ThreadTeam& team,
+                                                     const std::function<bool(int)>& proceed) const {
+    Sapling tree(draws);
+    for (int depth = 0; depth < limits_.depth && !tree.open.empty() && proceed(depth); ++depth) {
+      const std::vector<OpenCell> level = std::exchange(tree.open, {});
       std::vector<std::optional<Division>> divisions(level.size());
-      team.for_each(std::ssize(level), [&](Index cell, int) {
-        divisions[cell] = divide(level[cell], RandomStream(seed, level[cell].node).bits());
-      });
-      std::vector<OpenCell> next;
-      for (Index cell = 0; cell < std::ssize(level); ++cell) {
-        if (!divisions[cell]) continue;
-        TreeNode& parent = nodes[level[cell].node];
-        parent.left = int(nodes.size());
-        parent.right = parent.left + 1;
-        parent.rule = std::move(divisions[cell]->rule);
-        for (OpenCell child : {divisions[cell]->left, divisions[cell]->right}) {
-          child.node = int(nodes.size());
-          TreeNode& node = nodes.emplace_back();
-          node.positive_share = std::min(1.0, child.masses.positive / total.positive);
-          node.negative_share = std::min(1.0, child.masses.negative / total.negative);
-          node.examples = std::ssize(child.draws);
-          next.push_back(child);
-        }
-      }
-      level = std::move(next);
+      team.for_each(std::ssize(level), [&](Index cell, int) { divisions[cell] = divide(level[cell], seed); });
+      for (Index cell = 0; cell < std::ssize(level); ++cell)
+        if (divisions[cell]) tree.attach(level[cell], std::move(*divisions[cell]));
     }
-    return nodes;
+    return std::move(tree.nodes);
+  }
+
+  /// Finishes each subtree on this thread before the next, while its examples are still in cache.
+  [[nodiscard]] std::vector<TreeNode> grow_by_subtrees(std::vector<TreeDraw> draws, std::uint64_t seed) const {
+    Sapling tree(draws);
+    while (!tree.open.empty()) {
+      const OpenCell cell = tree.open.back();
+      tree.open.pop_back();
+      if (cell.depth == limits_.depth) continue;
+      if (std::optional<Division> division = divide(cell, seed)) tree.attach(cell, std::move(*division));
+    }
+    return std::move(tree.nodes);
   }
 
  private:
@@ -101,9 +94,10 @@ class TreeGrower {
   static constexpr double kLeastGain = 1e-12;
 
   struct OpenCell {
-    int node;
     std::span<TreeDraw> draws;
     ClassMasses masses;
+    int node = 0;
+    int depth = 0;
   };
   struct Division {
     SplitRule rule;
@@ -111,14 +105,40 @@ class TreeGrower {
     OpenCell right;
   };
 
-  [[nodiscard]] std::optional<Division> divide(const OpenCell& cell, std::uint64_t seed) const {
+  /// The nodes so far, and the leaves that have not been tried yet.
+  struct Sapling {
+    ClassMasses total;
+    std::vector<TreeNode> nodes;
+    std::vector<OpenCell> open;
+
+    explicit Sapling(std::span<TreeDraw> draws) : total(masses_of(draws)), nodes(1), open{{draws, total}} {
+      nodes[0].examples = std::ssize(draws);
+    }
+
+    void attach(const OpenCell& cell, Division division) {
+      TreeNode& parent = nodes[cell.node];
+      parent.left = int(nodes.size());
+      parent.right = parent.left + 1;
+      parent.rule = std::move(division.rule);
+      for (const OpenCell& child : {division.left, division.right}) {
+        open.push_back({child.draws, child.masses, int(nodes.size()), cell.depth + 1});
+        TreeNode& node = nodes.emplace_back();
+        node.positive_share = std::min(1.0, child.masses.positive / total.positive);
+        node.negative_share = std::min(1.0, child.masses.negative / total.negative);
+        node.examples = std::ssize(child.draws);
+      }
+    }
+  };
+
+  [[nodiscard]] std::optional<Division> divide(const OpenCell& cell, std::uint64_t tree_seed) const {
     if (!has_both_classes(cell.masses) || std::ssize(cell.draws) / 2 < limits_.min_leaf) return std::nullopt;
+    const std::uint64_t seed = RandomStream(tree_seed, cell.node).bits();
     std::vector<std::uint8_t> accepted(cell.draws.size());
     SplitRule rule = bins_ ? fit_binned(cell, seed, accepted) : fit_plain(cell, seed, accepted);
     const Index middle = move_accepted_first(cell.draws, accepted);
     if (std::min(middle, std::ssize(cell.draws) - middle) < limits_.min_leaf) return std::nullopt;
-    const OpenCell left{0, cell.draws.first(middle), masses_of(cell.draws.first(middle))};
-    const OpenCell right{0, cell.draws.subspan(middle), masses_of(cell.draws.subspan(middle))};
+    const OpenCell left{cell.draws.first(middle), masses_of(cell.draws.first(middle))};
+    const OpenCell right{cell.draws.subspan(middle), masses_of(cell.draws.subspan(middle))};
     const double gain = left.masses.positive / cell.masses.positive - left.masses.negative / cell.masses.negative;
     if (gain <= kLeastGain) return std::nullopt;
     return Division{std::move(rule), left, right};

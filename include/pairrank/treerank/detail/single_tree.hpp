@@ -71,7 +71,7 @@ inline TreeFit<RankingTree> fit_single_tree(std::string_view function, const Tre
                           team);
   bool stopped = false;
   const auto grow = [&](std::vector<TreeDraw> draws, std::string_view stage) {
-    return grower.grow(std::move(draws), options.seed, team, [&](int levels) {
+    return grower.grow_by_levels(std::move(draws), options.seed, team, [&](int levels) {
       stopped = asks_to_stop(options.progress, {stage, levels, options.depth});
       return !stopped;
     });
