@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <random>
-#include <vector>
+#include <unordered_set>
 
 #include <benchmark/benchmark.h>
 
@@ -13,6 +13,7 @@
 #include <pairrank/ustat/complete.hpp>
 #include <pairrank/ustat/incomplete.hpp>
 
+#include "support/memory.hpp"
 #include "support/ratio.hpp"
 
 namespace pairrank::bench {
@@ -20,6 +21,7 @@ namespace {
 
 constexpr Index kRows = 20'000;
 constexpr std::int64_t kDraws = 20'000'000;
+constexpr std::int64_t kDistinctDraws = 2'000'000;
 
 // Eigen's packets are the widest registers that the flags allow.
 using Packet = Eigen::internal::packet_traits<double>::type;
@@ -51,6 +53,13 @@ double plain_loop() {
   for (const double x : kXs)
     for (const double z : kZs) sum += Kernel{}(x, z);
   return sum / double(kRows * kRows);
+}
+
+double plain_loop_within() {
+  double sum = 0;
+  for (Index i = 0; i < kRows; ++i)
+    for (Index j = i + 1; j < kRows; ++j) sum += Distance{}(kXs[i], kXs[j]);
+  return 2 * sum / double(kRows * (kRows - 1));
 }
 
 /// As fast as we can write it: eight sums in registers, and strips of z that stay in the first cache.
@@ -95,14 +104,33 @@ double standard_library_draws() {
   return sum / double(kDraws);
 }
 
+double standard_library_distinct_draws() {
+  std::mt19937_64 engine(1);
+  std::uniform_int_distribution<Index> any_pair(0, kRows * kRows - 1);
+  std::unordered_set<Index> seen(kDistinctDraws);
+  double sum = 0;
+  while (std::ssize(seen) < kDistinctDraws)
+    if (const Index pair = any_pair(engine); seen.insert(pair).second) sum += kXs[pair / kRows] * kZs[pair % kRows];
+  return sum / double(kDistinctDraws);
+}
+
 template <class Kernel, int Threads = 1, bool ExactError = false>
 double complete() {
   return u_statistic(kXs, kZs, Kernel{}, {.exact_error = ExactError, .threads = Threads}).value;
 }
 
-template <class Kernel, Replacement Drawn = Replacement::with>
+double complete_within() { return u_statistic(kXs, Distance{}, {.threads = 1}).value; }
+
+template <class Kernel, Replacement Drawn = Replacement::with, std::int64_t Draws = kDraws>
 double incomplete() {
-  return incomplete_u_statistic(kXs, kZs, Kernel{}, {.tuples = kDraws, .replacement = Drawn, .threads = 1}).value;
+  return incomplete_u_statistic(kXs, kZs, Kernel{}, {.tuples = Draws, .replacement = Drawn, .threads = 1}).value;
+}
+
+void memory_of_draws(benchmark::State& state, Replacement replacement) {
+  const IncompleteOptions options{.tuples = state.range(), .replacement = replacement, .threads = 1};
+  for ([[maybe_unused]] auto turn : state)
+    state.counters["megabytes"] =
+        megabytes_of([&] { benchmark::DoNotOptimize(incomplete_u_statistic(kXs, kZs, Product{}, options).value); });
 }
 
 void compare(benchmark::State& state, double (*ours)(), double (*peer)(), double tolerance) {
@@ -113,8 +141,12 @@ void compare(benchmark::State& state, double (*ours)(), double (*peer)(), double
 }
 
 // clang-format off
+// Memory comes first, before the allocator has spare pages to hide it in.
+BENCHMARK_CAPTURE(memory_of_draws, with_replacement, Replacement::with)->Arg(1'000'000'000)->Iterations(1)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(memory_of_draws, without_replacement, Replacement::without)->Arg(100'000'000)->Iterations(1)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(compare, product_to_plain, complete<Product>, plain_loop<Product>, 1e-9)->Apply(in_turns<3>);
 BENCHMARK_CAPTURE(compare, distance_to_plain, complete<Distance>, plain_loop<Distance>, 1e-9)->Apply(in_turns<3>);
+BENCHMARK_CAPTURE(compare, one_sample_to_plain, complete_within, plain_loop_within, 1e-9)->Apply(in_turns<3>);
 BENCHMARK_CAPTURE(compare, product_to_hand, complete<Product>, hand_vectorised<Product>, 1e-9)->Apply(in_turns<15>);
 BENCHMARK_CAPTURE(compare, distance_to_hand, complete<Distance>, hand_vectorised<Distance>, 1e-9)->Apply(in_turns<15>);
 BENCHMARK_CAPTURE(compare, product_exact_error_to_hand, (complete<Product, 1, true>), hand_vectorised<Product>, 1e-9)->Apply(in_turns<5>);
@@ -123,6 +155,7 @@ BENCHMARK_CAPTURE(compare, distance_two_threads_to_one, (complete<Distance, 2>),
 BENCHMARK_CAPTURE(compare, product_draws_to_std, incomplete<Product>, standard_library_draws<Product>, 5e-3)->Apply(in_turns<7>);
 BENCHMARK_CAPTURE(compare, distance_draws_to_std, incomplete<Distance>, standard_library_draws<Distance>, 5e-3)->Apply(in_turns<7>);
 BENCHMARK_CAPTURE(compare, product_distinct_draws_to_std, (incomplete<Product, Replacement::without>), standard_library_draws<Product>, 5e-3)->Apply(in_turns<2>);
+BENCHMARK_CAPTURE(compare, product_distinct_draws_to_hash_set, (incomplete<Product, Replacement::without, kDistinctDraws>), standard_library_distinct_draws, 2e-2)->Apply(in_turns<2>);
 // clang-format on
 
 }  // namespace

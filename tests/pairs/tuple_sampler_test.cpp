@@ -73,6 +73,16 @@ TEST_CASE("without replacement, tuples are uniform however many exist") {
   CHECK(looks_uniform(counts, 64));
 }
 
+TEST_CASE("a keyed permutation read in bulk gives its single entries") {
+  const Index size = GENERATE(Index(700), Index(65'537), Index(INT64_MAX));
+  const detail::KeyedPermutation order(size, RandomStream(1));
+  std::vector<Index> bulk(600);
+  order.read(size - 600, bulk);
+  std::vector<Index> single;
+  for (Index position = size - 600; position < size; ++position) single.push_back(Index(order[position]));
+  CHECK(bulk == single);
+}
+
 TEST_CASE("a tuple depends on its seed, step and index alone") {
   const auto replacement = GENERATE(Replacement::with, Replacement::without);
   const TupleSampler sampler({{1000, 2}, {700, 1}}, {replacement, 5, 6});

@@ -114,7 +114,14 @@ TEST_CASE("grouping rows keeps the value and nearly the standard error, on sorte
   Values xs = normal_values(9001, random);
   std::ranges::sort(xs);
   const Values zs = normal_values(7507, random, 1);
-  const UStatistic grouped = u_statistic(xs, zs, kDistance, {.threads = 2});
+  Progress last;
+  const auto note = [&](const Progress& progress) {
+    last = progress;
+    return Flow::proceed;
+  };
+  const UStatistic grouped = u_statistic(xs, zs, kDistance, {.threads = 2, .progress = note});
+  CHECK(last.done == Index(9001) * 7507);
+  CHECK(last.total == last.done);
   const UStatistic exact = u_statistic(xs, zs, kDistance, {.exact_error = true, .threads = 2});
   CHECK_THAT(grouped.value, WithinRel(exact.value, 1e-13));
   CHECK(grouped.standard_error != exact.standard_error);

@@ -97,6 +97,22 @@ inline void unrank_tuple(Uint128 rank, std::span<const SampleShape> shapes, Inde
   unrank_subset(rank, shapes.back().degree, tuple, stride);
 }
 
+/// Does the same for `count` ranks under 2^63, which arrive in the last of the runs of `rows`.
+inline void unrank_tuples(std::span<const SampleShape> shapes, std::span<Index> rows, Index count) {
+  const std::span<Index> ranks = rows.last(count);
+  for (const auto [size, degree] : shapes) {
+    const auto subsets = Index(count_subsets(size, degree));
+    if (std::ssize(rows) > degree * count) {
+      for (Index i = 0; i < count; ++i) rows[i] = std::exchange(ranks[i], ranks[i] / subsets) % subsets;
+    } else if (degree > 1) {
+      std::ranges::copy(ranks, rows.begin());
+    }
+    if (degree > 1)
+      for (Index i = 0; i < count; ++i) unrank_subset(rows[i], degree, &rows[i], count);
+    rows = rows.subspan(degree * count);
+  }
+}
+
 }  // namespace detail
 
 struct TupleSamplerOptions {
@@ -150,7 +166,12 @@ class TupleSampler {
     if (order_) {
       if (detail::Uint128(first) + count > count_)
         detail::reject("TupleSampler", "there are only ", double(count_), " tuples; draw fewer, or with replacement");
-      for (Index i = 0; i < count; ++i) detail::unrank_tuple((*order_)[first + i], shapes_, &rows[i], count);
+      if (count_ <= INT64_MAX) {
+        order_->read(Index(first), rows.last(count));
+        detail::unrank_tuples(shapes_, rows, count);
+      } else {
+        for (Index i = 0; i < count; ++i) detail::unrank_tuple((*order_)[first + i], shapes_, &rows[i], count);
+      }
       return;
     }
     for (int slot = 0; slot < width(); slot += 2) choose_two(slot, first, count, &rows[slot * count]);

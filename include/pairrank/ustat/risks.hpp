@@ -70,7 +70,7 @@ UStatistic mean_over_set(const Scorer<Score>& scorer, const PairSet& set, double
   const Index rows = std::ssize(set.row_ids);
   const TileShape shape = scorer.shape();
   std::vector<typename Scorer<Score>::Filler> fillers(walk.team.size());
-  const PairSums sums = sum_region(set.regions[0], rows, shape.block, 1, walk, [&](const Block& block, int thread) {
+  const PairSums sums = sum_region(set.regions[0], rows, shape.block, walk, [&](const Block& block, int thread) {
     if (!fillers[thread]) fillers[thread] = scorer.make_filler();
     simd::AlignedBuffer<Score> scores;
     Tile<Score> tile{block, &set, scores.reserve(shape.tile_rows * shape.block.columns), shape.block.columns};

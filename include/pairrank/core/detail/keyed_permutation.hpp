@@ -5,9 +5,12 @@
 #include <bit>
 #include <cstdint>
 #include <numeric>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/random.hpp>
+#include <pairrank/core/types.hpp>
 #include <pairrank/core/wide_integer.hpp>
 
 namespace pairrank::detail {
@@ -36,13 +39,37 @@ class KeyedPermutation {
     auto high = std::uint64_t(position >> low_bits_);
     auto low = std::uint64_t(position - (Uint128(high) << low_bits_));
     do {
-      for (std::size_t round = 0; round < keys_.size(); round += 2) {
-        high ^= scramble(low + keys_[round]) >> (64 - high_bits_);
-        low ^= scramble(high + keys_[round + 1]) >> (64 - low_bits_);
-      }
+      encipher(high, low);
       position = Uint128(high) << low_bits_ | low;
     } while (position >= size_);
     return position;
+  }
+
+  /// Writes the entries from `first` on, for a size under 2^63. Working on many at once hides the network's latency.
+  void read(Index first, std::span<Index> entries) const {
+    constexpr Index kBatch = 256;
+    if (size_ <= kShuffledOutright) {
+      std::copy_n(table_.begin() + first, entries.size(), entries.begin());
+      return;
+    }
+    std::array<Index, kBatch> places;
+    std::array<Index, kBatch> values;
+    for (Index start = 0; start < std::ssize(entries); start += kBatch) {
+      Index pending = std::min(kBatch, std::ssize(entries) - start);
+      std::iota(places.begin(), places.begin() + pending, start);
+      std::iota(values.begin(), values.begin() + pending, first + start);
+      while (pending > 0) {
+        const Index tried = std::exchange(pending, 0);
+        for (Index i = 0; i < tried; ++i) values[i] = enciphered(values[i]);
+        for (Index i = 0; i < tried; ++i) {
+          const Index value = values[i];
+          entries[places[i]] = value;
+          places[pending] = places[i];
+          values[pending] = value;
+          pending += Index(value >= Index(size_));
+        }
+      }
+    }
   }
 
  private:
@@ -52,6 +79,20 @@ class KeyedPermutation {
   static std::uint64_t scramble(std::uint64_t word) {
     word *= 0xbf58476d1ce4e5b9;
     return (word ^ (word >> 32)) * 0x94d049bb133111eb;
+  }
+
+  void encipher(std::uint64_t& high, std::uint64_t& low) const {
+    for (std::size_t round = 0; round < keys_.size(); round += 2) {
+      high ^= scramble(low + keys_[round]) >> (64 - high_bits_);
+      low ^= scramble(high + keys_[round + 1]) >> (64 - low_bits_);
+    }
+  }
+
+  [[nodiscard]] Index enciphered(std::uint64_t position) const {
+    std::uint64_t high = position >> low_bits_;
+    std::uint64_t low = position - (high << low_bits_);
+    encipher(high, low);
+    return Index(high << low_bits_ | low);
   }
 
   Uint128 size_;

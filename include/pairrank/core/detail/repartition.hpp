@@ -54,9 +54,10 @@ inline Deal deal_rows(const Shard& shard, int workers, PartitionScheme scheme, s
   Deal deal(workers);
   for (std::vector<Index>& rows : deal) rows.reserve(divide_up(shard.rows.size(), workers));
   if (scheme == PartitionScheme::prop_swor) {
-    const KeyedPermutation position(shard.total, random);
-    for (Index row = first; row < last; ++row)
-      deal[share_holding(shard.total, workers, Index(position[row]))].push_back(row - first);
+    std::vector<Index> positions(shard.rows.size());
+    KeyedPermutation(shard.total, random).read(first, positions);
+    for (Index row = 0; const Index position : positions)
+      deal[share_holding(shard.total, workers, position)].push_back(row++);
   } else if (scheme == PartitionScheme::swor) {
     const std::uint64_t key = random.bits();
     for (Index row = first; row < last; ++row) deal[RandomStream(key, 0, row).below(workers)].push_back(row - first);

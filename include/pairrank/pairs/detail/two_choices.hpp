@@ -4,8 +4,8 @@
 
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/core/wide_integer.hpp>
 #include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/pairs/simd/wide_product.hpp>
 
 namespace pairrank::detail {
 
@@ -23,26 +23,17 @@ class TwoChoices {
 
   [[nodiscard]] RowPair operator[](std::uint64_t index) const {
     const std::uint64_t state = key_ + index * 0x2d358dccaa6c78a5;
-    const Halves word = multiply(state, state ^ 0x8bb84b93962eacc9);
-    const Halves first = multiply(word.high ^ word.low, factors_.first);
-    const Halves second = multiply(first.low, factors_.second);
+    const WideProduct word = wide_product(state ^ 0x8bb84b93962eacc9, state);
+    const WideProduct first = wide_product(word.high ^ word.low, factors_.first);
+    const WideProduct second = wide_product(first.low, factors_.second);
     if (second.low < surplus_) [[unlikely]]
       return redraw(key_, options_, index);
     return {Index(first.high), Index(second.high)};
   }
 
  private:
-  struct Halves {
-    std::uint64_t high;
-    std::uint64_t low;
-  };
-
-  static Halves multiply(std::uint64_t a, std::uint64_t b) {
-    const Uint128 product = Uint128(a) * b;
-    return {std::uint64_t(product >> 64), std::uint64_t(product)};
-  }
-
-  [[gnu::cold, gnu::noinline]] static RowPair redraw(std::uint64_t key, RowPair options, std::uint64_t index) {
+  [[gnu::cold, gnu::const, gnu::noinline]] static RowPair redraw(std::uint64_t key, RowPair options,
+                                                                 std::uint64_t index) {
     RandomStream random(key, 0, index);
     return {random.below(options.first), random.below(options.second)};
   }

@@ -37,14 +37,22 @@ class BoundKernel {
 
   [[nodiscard]] CompleteKernel complete(std::string_view function) const {
     CompleteKernel kernel{erased(function), kCheap};
-    if constexpr (kWidth == 2) {
-      kernel.group_terms = [this](std::span<const Index> rows, Span columns, double* terms) {
-        if constexpr (kCheap) {
+    if constexpr (kWidth == 2 && kCheap) {
+      kernel.row_terms = [this](Index row, Span columns, double centre, double* totals) {
+        const auto value_at = [of_column = with_first(row), columns](Index at) {
+          return of_column(columns.begin + at);
+        };
+        return sum_terms<true>(value_at, columns.size(), centre, totals);
+      };
+      if constexpr (sizeof...(Parts) == 2) {
+        kernel.group_terms = [this](std::span<const Index> rows, Span columns, double* terms) {
           sum_over_rows([this](Index row) { return with_first(row); }, rows, columns, terms);
-        } else {
-          for (Index column = columns.begin; column < columns.end; ++column)
-            *terms++ = double(kernel_(item<0>(rows[0]), item<1>(column)));
-        }
+        };
+      }
+    } else if constexpr (kWidth == 2) {
+      kernel.group_terms = [this](std::span<const Index> rows, Span columns, double* terms) {
+        for (Index column = columns.begin; column < columns.end; ++column)
+          *terms++ = double(kernel_(item<0>(rows[0]), item<1>(column)));
       };
     } else {
       kernel.evaluate_run = [this](const Index* tuple, Index count, double* values) {
@@ -80,22 +88,22 @@ class BoundKernel {
   }
 
   [[nodiscard]] ValueSums sum_drawn(const TwoChoices choices, Span draws, double centre) const {
-    const auto add = [&](ValueSums& sums, Index draw) {
+    const auto value_at = [&](Index draw) {
       RowPair pair = choices[draw];
       if constexpr (sizeof...(Parts) == 1)  // as `settle_subsets` does
         pair = {std::min(pair.first, pair.second), pair.first <= pair.second ? pair.second + 1 : pair.first};
-      const double value = double(kernel_(item<0>(pair.first), item<1>(pair.second))) - centre;
-      sums.sum += value;
-      sums.squares += value * value;
+      return double(kernel_(item<0>(pair.first), item<1>(pair.second))) - centre;
     };
-    ValueSums even;
-    ValueSums odd;
-    for (Index draw = draws.begin; draw + 1 < draws.end; draw += 2) {
-      add(even, draw);
-      add(odd, draw + 1);
+    const Index odd = draws.size() % 2;
+    Eigen::Array2d sums(odd == 1 ? value_at(draws.begin) : 0, 0);
+    Eigen::Array2d squares = sums.square();
+    for (Index draw = draws.begin + odd; draw < draws.end; draw += 2) {
+      const double first = value_at(draw);
+      const Eigen::Array2d values(first, value_at(draw + 1));
+      sums += values;
+      squares += values.square();
     }
-    if (draws.size() % 2 == 1) add(even, draws.end - 1);
-    return {even.sum + odd.sum, even.squares + odd.squares};
+    return {sums.sum(), squares.sum()};
   }
 
   /// h(row, .) as a function of the column.

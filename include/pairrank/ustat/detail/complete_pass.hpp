@@ -22,29 +22,34 @@
 
 namespace pairrank::detail {
 
-/// A kernel with the inner loop of a complete pass: `group_terms` if it takes two arguments, else `evaluate_run`.
+/// A kernel with the inner loop of a complete pass: `row_terms` or `group_terms` if it takes two arguments, else
+/// `evaluate_run`.
 struct CompleteKernel : ErasedKernel {
-  bool cheap = false;  ///< Its arguments are numbers.
-  GroupTerms group_terms{};
+  bool cheap = false;        ///< Its arguments are numbers.
+  RowTerms row_terms{};      ///< If it is cheap.
+  GroupTerms group_terms{};  ///< Unless it is cheap and on one sample.
   /// Writes h of `tuple` and of the next count - 1 tuples, which differ from it in the first row alone.
   std::function<void(const Index* tuple, Index count, double* values)> evaluate_run{};
 };
 
 inline PairSums sum_all_pairs(const CompleteKernel& kernel, double centre, const Grouping& grouping, const Walk& walk) {
-  const Index rows = kernel.shapes.front().rows;
+  const Index groups = divide_up(kernel.shapes.front().rows, grouping.size);
   const Index columns = kernel.shapes.back().rows;
   const Staircase region =
-      kernel.shapes.size() == 1 ? Staircase::upper_triangle(rows) : Staircase::rectangle(rows, columns);
+      kernel.shapes.size() == 1 ? Staircase::upper_triangle(groups) : Staircase::rectangle(groups, columns);
   const BlockShape shape =
-      kernel.cheap ? BlockShape{std::max<Index>(256, 16 * grouping.size), 1024} : BlockShape{64, 256};
-  PairSums all = sum_region(region, columns, shape, grouping.size, walk, [&](const Block& block, int) {
-    PairSums sums = sum_block(block, kernel.group_terms, centre, grouping);
+      kernel.cheap ? BlockShape{std::max<Index>(256 / grouping.size, 32), 1024} : BlockShape{64, 256};
+  PairSums all = sum_region(region, columns, shape, walk, [&](const Block& block, int) {
+    PairSums sums = kernel.row_terms && grouping.size == 1 ? sum_block(block, kernel.row_terms, centre)
+                                                           : sum_block(block, kernel.group_terms, centre, grouping);
     if (std::isfinite(sums.sum)) return sums;
-    for (Index row = block.rows.begin; row < block.rows.end; ++row) {
-      const Span span = block.columns_of(row);
-      std::vector<Index> pairs(2 * span.size(), grouping.order.empty() ? row : grouping.order[row]);
-      std::iota(pairs.begin() + span.size(), pairs.end(), span.begin);
-      kernel.check_finite(pairs.data(), span.size());
+    for (Index group = block.rows.begin; group < block.rows.end; ++group) {
+      const Span span = block.columns_of(group);
+      for (const Index row : grouping.rows_of(group)) {
+        std::vector<Index> pairs(2 * span.size(), row);
+        std::iota(pairs.begin() + span.size(), pairs.end(), span.begin);
+        kernel.check_finite(pairs.data(), span.size());
+      }
     }
     return sums;
   });
@@ -156,7 +161,7 @@ inline TupleMoments complete_moments(const CompleteKernel& kernel, const Walk& w
     reject(kernel.function, "there are ", tuples, " tuples, and at most 2^60 can be visited; draw a sample of them, ",
            "as incomplete_u_statistic does");
   TupleMoments moments{.centre = kernel.typical_value(), .count = tuples};
-  if (!kernel.group_terms) {
+  if (kernel.evaluate_run) {
     sum_all_tuples(kernel, walk, moments);
     return moments;
   }
@@ -182,16 +187,22 @@ inline UStatistic grouped_u_statistic(const CompleteKernel& kernel, Index group,
   std::iota(grouping.order.begin(), grouping.order.end(), 0);
   RandomStream(kPurpose, kPurpose).shuffle(grouping.order);
   const double centre = kernel.typical_value();
-  const PairSums sums = sum_all_pairs(kernel, centre, grouping, walk);
+  const ProgressCallback in_pairs = [&](const Progress& progress) {
+    const std::int64_t pairs = shapes[0].rows * shapes[1].rows;
+    const std::int64_t done = progress.done == progress.total ? pairs : std::min(progress.done * group, pairs - 1);
+    return asks_to_stop(walk.progress, {progress.stage, done, pairs}) ? Flow::stop : Flow::proceed;
+  };
+  const PairSums sums = sum_all_pairs(kernel, centre, grouping, {walk.team, in_pairs, walk.stage});
+  const Eigen::ArrayXd whole_groups = sums.rows.head(shapes[0].rows / group);
   const TupleMoments all{.centre = centre, .count = count_tuples(shapes), .sum = sums.sum};
 
-  const Shapes grouped{{sums.rows.size(), 1}, shapes[1]};
+  const Shapes grouped{{whole_groups.size(), 1}, shapes[1]};
   const auto size = double(group);
   TupleMoments of_groups{.centre = centre * size,
                          .count = count_tuples(grouped),
-                         .sum = std::accumulate(sums.rows.begin(), sums.rows.end(), 0.0),
+                         .sum = std::accumulate(whole_groups.begin(), whole_groups.end(), 0.0),
                          .squares = sums.squares};
-  of_groups.add_sample(sums.rows, 1);
+  of_groups.add_sample(whole_groups, 1);
   of_groups.add_sample(sums.columns, 1);
   auto components = raw_components(grouped, of_groups.about(of_groups.mean()), complete_weights(grouped));
   if (components) {  // these are of a group's sum, not of its mean

@@ -27,21 +27,22 @@ struct PairSums {
       : rows(Eigen::ArrayXd::Zero(row_count)), columns(Eigen::ArrayXd::Zero(column_count)) {}
 };
 
-/// Writes, for `Lanes` columns from `first`, the sum of h over `rows`. The sums stay in registers until the end.
+/// Writes, for `Lanes` columns from `first`, the sum of h over `rows`, which is not empty. The sums stay in registers.
 template <int Lanes>
 void sum_lanes(const auto& of_row, std::span<const Index> rows, Index first, double* terms) {
   constexpr int kWidth = std::min(Lanes, kVectorLanes);
   std::array<double, Lanes> sums;
   // The two zeros keep these loops from becoming calls of memset and memcpy, which would force the sums into memory.
   for (double& sum : sums) sum = -0.0;
-  for (const Index row : rows) {
-    const auto of_column = of_row(row);
+  auto row = rows.begin();
+  do {  // with no path around the loop, the zeros are never stored
+    const auto of_column = of_row(*row);
 #pragma GCC unroll 8
     for (int part = 0; part < Lanes; part += kWidth) {
 #pragma GCC unroll 1
       for (int lane = 0; lane < kWidth; ++lane) sums[part + lane] += of_column(first + part + lane);
     }
-  }
+  } while (++row != rows.end());
   for (int lane = 0; lane < Lanes; ++lane) terms[lane] = sums[lane] + 0.0;
 }
 
@@ -50,13 +51,6 @@ void sum_over_rows(const auto& of_row, std::span<const Index> rows, Span columns
   // Eight registers of sums hide the latency of an addition. Each column has its own sum, so no bit depends on this.
   constexpr int kWide = 8 * std::max<int>(Eigen::internal::packet_traits<double>::size, 2);
   Index at = columns.begin;
-  if (rows.size() == 1) {
-    const auto of_column = of_row(rows[0]);
-    for (; at + kVectorLanes <= columns.end; at += kVectorLanes, terms += kVectorLanes) {
-#pragma GCC unroll 1
-      for (int lane = 0; lane < kVectorLanes; ++lane) terms[lane] = of_column(at + lane);
-    }
-  }
   for (; at + kWide <= columns.end; at += kWide, terms += kWide) sum_lanes<kWide>(of_row, rows, at, terms);
   for (; at + kVectorLanes <= columns.end; at += kVectorLanes, terms += kVectorLanes)
     sum_lanes<kVectorLanes>(of_row, rows, at, terms);
@@ -66,30 +60,29 @@ void sum_over_rows(const auto& of_row, std::span<const Index> rows, Span columns
 /// Does what `sum_over_rows` does. `rows` has one entry unless they are grouped.
 using GroupTerms = std::function<void(std::span<const Index> rows, Span columns, double* terms)>;
 
-/// Rows taken `size` at a time in the given order. Only a rectangle may be grouped.
+/// Does for one row what `GroupTerms` and `sum_centred_into` do, in one loop.
+using RowTerms = std::function<ValueSums(Index row, Span columns, double centre, double* totals)>;
+
+/// The rows of a sample, taken `size` at a time in the given order. Each group is one row of a region.
 struct Grouping {
   Index size = 1;
   std::vector<Index> order{};  ///< Empty when `size` is 1.
+
+  /// May refer to `group`.
+  [[nodiscard]] std::span<const Index> rows_of(const Index& group) const {
+    if (order.empty()) return {&group, 1};
+    return std::span(order).subspan(group * size, std::min(size, std::ssize(order) - group * size));
+  }
 };
 
-/// `rows` of the result has an entry for each whole group. A last, short group counts in `sum` alone.
-inline PairSums sum_block(const Block& block, const GroupTerms& terms_of, double centre,
-                          const Grouping& grouping = {}) {
-  PairSums sums(block.rows.size() / grouping.size, block.columns.size());
-  Eigen::ArrayXd terms(block.columns.size());
+inline PairSums sum_block(const Block& block, const RowTerms& sum_row, double centre) {
+  PairSums sums(block.rows.size(), block.columns.size());
   CompensatedSum total;
-  for (Index group = 0, row = block.rows.begin; row < block.rows.end; ++group, row += grouping.size) {
+  for (Index row = block.rows.begin; row < block.rows.end; ++row) {
     const Span columns = block.columns_of(row);
     if (columns.empty()) continue;
-    const Index size = std::min(grouping.size, block.rows.end - row);
-    terms_of({grouping.order.empty() ? &row : &grouping.order[row], std::size_t(size)}, columns, terms.data());
-    if (size < grouping.size) {
-      total += sum_centred(terms.data(), columns.size(), centre * double(size)).sum;
-      break;
-    }
-    const ValueSums own = sum_centred_into(terms.data(), columns.size(), centre * double(size),
-                                           &sums.columns[columns.begin - block.columns.begin]);
-    sums.rows[group] = own.sum;
+    const ValueSums own = sum_row(row, columns, centre, &sums.columns[columns.begin - block.columns.begin]);
+    sums.rows[row - block.rows.begin] = own.sum;
     sums.squares += own.squares;
     total += own.sum;
   }
@@ -97,21 +90,35 @@ inline PairSums sum_block(const Block& block, const GroupTerms& terms_of, double
   return sums;
 }
 
-/// Adds up `of_block(block, thread)` over a region, in the order of the blocks. `shape.rows` is a multiple of `group`.
-inline PairSums sum_region(const Staircase& region, Index columns, BlockShape shape, Index group, const Walk& walk,
+/// A last, short group counts in `sum` and in its own entry of `rows` alone.
+inline PairSums sum_block(const Block& block, const GroupTerms& terms_of, double centre,
+                          const Grouping& grouping = {}) {
+  Eigen::ArrayXd terms(block.columns.size());
+  const RowTerms sum_group = [&](Index group, Span columns, double, double* totals) {
+    const std::span<const Index> rows = grouping.rows_of(group);
+    terms_of(rows, columns, terms.data());
+    const double group_centre = centre * double(rows.size());
+    if (std::ssize(rows) == grouping.size) return sum_centred_into(terms.data(), columns.size(), group_centre, totals);
+    return ValueSums{.sum = sum_centred(terms.data(), columns.size(), group_centre).sum};
+  };
+  return sum_block(block, sum_group, centre);
+}
+
+/// Adds up `of_block(block, thread)` over a region, in the order of the blocks.
+inline PairSums sum_region(const Staircase& region, Index columns, BlockShape shape, const Walk& walk,
                            const std::function<PairSums(const Block&, int)>& of_block) {
   struct Part {
     Block block;
     PairSums sums;
   };
-  PairSums all(std::ssize(region.columns) / group, columns);
+  PairSums all(std::ssize(region.columns), columns);
   CompensatedSum sum;
   CompensatedSum squares;
   const BlockPlan plan({&region, 1}, shape);
   InOrder<Part> parts(
       walk.team.size(),
       [&](const Part& part) {
-        all.rows.segment(part.block.rows.begin / group, part.sums.rows.size()) += part.sums.rows;
+        all.rows.segment(part.block.rows.begin, part.sums.rows.size()) += part.sums.rows;
         all.columns.segment(part.block.columns.begin, part.sums.columns.size()) += part.sums.columns;
         sum += part.sums.sum;
         squares += part.sums.squares;

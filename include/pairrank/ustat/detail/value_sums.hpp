@@ -15,8 +15,9 @@ struct ValueSums {
 // lanes of one vector is marked `unroll 1`, since GCC would otherwise unroll it first and then fail to vectorise it.
 inline constexpr int kVectorLanes = 8;
 
-/// Sums value - centre and its square, and calls `also(position, value - centre)`.
-ValueSums sum_centred(const double* __restrict values, Index count, double centre, auto also) {
+/// Sums `value_at(position)` - centre and its square. With `Keep`, also adds each to its entry of `totals`.
+template <bool Keep>
+ValueSums sum_terms(const auto value_at, Index count, double centre, double* __restrict totals) {
   constexpr int kLanes = 4 * kVectorLanes;
   ValueSums total;
   Index at = 0;
@@ -28,10 +29,10 @@ ValueSums sum_centred(const double* __restrict values, Index count, double centr
       for (int part = 0; part < kLanes; part += kVectorLanes) {
 #pragma GCC unroll 1
         for (int lane = 0; lane < kVectorLanes; ++lane) {
-          const double value = values[at + part + lane] - centre;
+          const double value = value_at(at + part + lane) - centre;
           sums[part + lane] += value;
           squares[part + lane] += value * value;
-          also(at + part + lane, value);
+          if constexpr (Keep) totals[at + part + lane] += value;
         }
       }
     }
@@ -45,22 +46,21 @@ ValueSums sum_centred(const double* __restrict values, Index count, double centr
     }
   }
   for (; at < count; ++at) {
-    const double value = values[at] - centre;
+    const double value = value_at(at) - centre;
     total.sum += value;
     total.squares += value * value;
-    also(at, value);
+    if constexpr (Keep) totals[at] += value;
   }
   return total;
 }
 
 inline ValueSums sum_centred(const double* values, Index count, double centre) {
-  return sum_centred(values, count, centre, [](Index, double) {});
+  return sum_terms<false>([values](Index at) { return values[at]; }, count, centre, nullptr);
 }
 
-/// Also adds each value - centre to its entry of `totals`.
-inline ValueSums sum_centred_into(const double* __restrict values, Index count, double centre,
-                                  double* __restrict totals) {
-  return sum_centred(values, count, centre, [totals](Index at, double value) { totals[at] += value; });
+/// Also adds each value - centre to its entry of `totals`, which must not overlap `values`.
+inline ValueSums sum_centred_into(const double* values, Index count, double centre, double* totals) {
+  return sum_terms<true>([values](Index at) { return values[at]; }, count, centre, totals);
 }
 
 }  // namespace pairrank::detail
