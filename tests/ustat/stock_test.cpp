@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <tuple>
 #include <vector>
@@ -55,7 +56,9 @@ TEST_CASE("auc_statistic equals the mean over all pairs, with DeLong's variance"
   const UStatistic small = auc_statistic(Values{3, 2, 2, 1}, Values{2, 2, 1, 0, 0});
   CHECK(small.value == 31.0 / 40);
   CHECK_THAT(*small.standard_error, WithinRel(std::sqrt(19.0 / 800), 1e-14));
-  CHECK(small.interval().high == 1);
+  const auto logit = [](double rate) { return std::log(rate / (1 - rate)); };
+  const auto [low, high] = small.interval();
+  CHECK_THAT(logit(high) - logit(small.value), WithinRel(logit(small.value) - logit(low), 1e-9));
 
   RandomStream random(3);
   Values positives = coarse_values(GENERATE(1, 700), random, 9);
@@ -138,6 +141,13 @@ TEST_CASE("the stock statistics' standard errors are honest") {
     std::vector<int> grades(150);
     for (int row = 0; row < 150; ++row) grades[row] = row % 3;
     return vus_statistic(coarse_values(150, random, 10), grades);
+  }).check_honest();
+}
+
+TEST_CASE("the interval of an AUC near 1 covers") {
+  Simulation(2000, 0.99, [](RandomStream& random) {
+    const Values positives = normal_values(200, random, std::numbers::sqrt2 * normal_quantile(0.99));
+    return auc_statistic(positives, normal_values(150, random));
   }).check_honest();
 }
 

@@ -30,6 +30,7 @@ struct UStatistic {
   /// value +- z sqrt(standard_error^2 + 2 z^2 W), where W is the part of Var(U_n) that is due to `interaction`.
   /// W is of order 1 / n^2, so this is the normal interval unless the kernel is degenerate or nearly so. There the law
   /// is not normal and the standard error moves with the estimate; the added term keeps the coverage.
+  /// Strictly inside a finite `range`, the interval is taken on the logit scale, so it leans away from the nearer end.
   /// @throws std::invalid_argument if there is no standard error.
   [[nodiscard]] Interval interval(double confidence = 0.95) const {
     detail::check_level("UStatistic::interval", "confidence", confidence);
@@ -39,6 +40,13 @@ struct UStatistic {
     const double degenerate = weights[weights.size() - 1] * components->interaction;
     const double z = -normal_quantile((1 - confidence) / 2);
     const double reach = z * std::sqrt(*standard_error * *standard_error + 2 * z * z * degenerate);
+    const double below = value - range.low;
+    const double above = range.high - value;
+    if (std::isfinite(below + above) && below > 0 && above > 0) {
+      const double factor = std::exp(reach / below + reach / above);  // on the odds, below / above
+      return {value - below * above * (1 - 1 / factor) / (above + below / factor),
+              value + below * above * (1 - 1 / factor) / (below + above / factor)};
+    }
     return {std::clamp(value - reach, range.low, range.high), std::clamp(value + reach, range.low, range.high)};
   }
 };
