@@ -35,9 +35,10 @@ inline constexpr int kMaxDegree = 64;
 
 inline Uint128 count_subsets(Index rows, int degree) {
   if (rows < degree) return 0;
-  auto count = Uint128(rows - degree + 1);
+  const Index spare = rows - degree;
+  Uint128 count = Uint128(spare) + 1;
   for (int k = 2; k <= degree; ++k) {
-    if (__builtin_mul_overflow(count, Uint128(rows - degree + k), &count)) return kCountlessTuples;
+    if (__builtin_mul_overflow(count, Uint128(spare) + k, &count)) return kCountlessTuples;
     count = k == 2 ? count >> 1 : count / Uint128(k);
   }
   return std::min(count, kCountlessTuples);
