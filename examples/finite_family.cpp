@@ -20,7 +20,7 @@ int main() {
     for (const double width : {0.1, 0.2, 0.4}) family.push_back(near_in(column, width));
   const auto fit = fit_finite_family(rows, identities, family, {.level = 0.2, .tolerance = 0.01});
 
-  std::cout << to_string(fit.status) << ": member " << fit.model << " has TPR " << fit.risks.genuine << " at FPR "
-            << fit.risks.impostor << '\n';
+  std::cout << to_string(fit.status) << ": member " << fit.model << " has TPR " << fit.genuine_risk << " at FPR "
+            << fit.impostor_risk << '\n';
   return fit.status == FitStatus::converged ? 0 : 1;
 }

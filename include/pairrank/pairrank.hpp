@@ -72,8 +72,8 @@
 #include <pairrank/proc/fit_family.hpp>
 #include <pairrank/proc/fit_proc.hpp>
 #include <pairrank/proc/fit_proc_score.hpp>
+#include <pairrank/proc/level_fit.hpp>
 #include <pairrank/proc/loss.hpp>
-#include <pairrank/proc/risks.hpp>
 #include <pairrank/proc/score_options.hpp>
 #include <pairrank/roc/checkpoint.hpp>
 #include <pairrank/roc/curve.hpp>

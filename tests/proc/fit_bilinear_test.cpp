@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <pairrank/proc/fit_bilinear.hpp>
+#include <pairrank/ustat/risks.hpp>
 
 #include "support/catch.hpp"
 #include "support/noisy_identities.hpp"
@@ -79,15 +80,16 @@ TEST_CASE("fit_bilinear solves the problem of the pairs themselves, with more co
   data.rows.rowwise().normalize();
   const detail::BilinearProblem problem = problem_by_definition(data);
   const auto fit = fit_bilinear(data.rows, data.identities, {.level = 0.45, .tolerance = 0.04});
-  const PairRisks means = pair_risks(data.rows, data.identities, fit.model);
+  const SimilarityRisks means = similarity_risks(data.rows, data.identities, fit.model);
   CHECK(fit.status == FitStatus::converged);
-  CHECK_THAT((1 + means.impostor) / 2, WithinAbs(0.49, 1e-10));
-  CHECK_THAT(means.genuine, WithinAbs(dual_value(problem, -0.02), 1e-9));
-  CHECK_THAT(fit.risks.genuine, WithinAbs((1 + means.genuine) / 2, 1e-10));
+  CHECK_THAT((1 + means.impostor.value) / 2, WithinAbs(0.49, 1e-10));
+  CHECK_THAT(means.genuine.value, WithinAbs(dual_value(problem, -0.02), 1e-9));
+  CHECK_THAT(fit.genuine_risk, WithinAbs((1 + means.genuine.value) / 2, 1e-10));
 
   const auto penalised = fit_bilinear(data.rows, data.identities, {.multiplier = 3});
-  const PairRisks traded = pair_risks(data.rows, data.identities, penalised.model);
-  CHECK_THAT(traded.genuine - 3 * traded.impostor, WithinAbs((problem.genuine - 3 * problem.impostor).norm(), 1e-10));
+  const SimilarityRisks traded = similarity_risks(data.rows, data.identities, penalised.model);
+  CHECK_THAT(traded.genuine.value - 3 * traded.impostor.value,
+             WithinAbs((problem.genuine - 3 * problem.impostor).norm(), 1e-10));
 
   const auto refused = fit_bilinear(data.rows, data.identities, {.level = 0.01});
   CHECK(refused.status == FitStatus::infeasible);

@@ -11,12 +11,17 @@
 namespace pairrank::testing {
 namespace {
 
-PairRisks risks_by_definition(const NoisyIdentities& data, const auto& similarity) {
-  PairRisks sums;
-  PairRisks counts;
+struct MeanScores {
+  double genuine = 0;
+  double impostor = 0;
+};
+
+MeanScores risks_by_definition(const NoisyIdentities& data, const auto& similarity) {
+  MeanScores sums;
+  MeanScores counts;
   for (Index i = 0; i < data.rows.rows(); ++i)
     for (Index j = 0; j < i; ++j) {
-      const auto kind = data.identities[i] == data.identities[j] ? &PairRisks::genuine : &PairRisks::impostor;
+      const auto kind = data.identities[i] == data.identities[j] ? &MeanScores::genuine : &MeanScores::impostor;
       sums.*kind += similarity(data.rows.row(i), data.rows.row(j));
       counts.*kind += 1;
     }
@@ -31,16 +36,6 @@ struct NearInColumn {
 
 }  // namespace
 
-TEST_CASE("pair_risks are the means over the pairs of each kind, whatever the threads") {
-  const auto data = noisy_identities(601, 7, 4, 1, 1);
-  const PairRisks expected = risks_by_definition(data, [](const auto& a, const auto& b) { return a.dot(b); });
-  const PairRisks risks = pair_risks(data.rows, data.identities, Dot{}, {.threads = 1});
-  CHECK_THAT(risks.genuine, WithinRel(expected.genuine, 1e-11));
-  CHECK_THAT(risks.impostor, WithinRel(expected.impostor, 1e-11));
-  CHECK(pair_risks(data.rows, data.identities, Dot{}, {.threads = 3}).impostor == risks.impostor);
-  CHECK_THROWS_WITH(pair_risks(data.rows, std::vector(601, 0), Dot{}), says("there are no impostor pairs"));
-}
-
 TEST_CASE("fit_finite_family takes the best member within the level and its tolerance") {
   const auto data = noisy_identities(90, 9, 4, 1, 2);
   std::vector<NearInColumn> family;
@@ -51,15 +46,15 @@ TEST_CASE("fit_finite_family takes the best member within the level and its tole
   const auto penalised = fit_finite_family(data.rows, data.identities, family, {.multiplier = 2});
   const auto refused = fit_finite_family(data.rows, data.identities, family, {.level = 0.01, .tolerance = -tolerance});
   CHECK(fit.status == FitStatus::converged);
-  CHECK(fit.risks.genuine == risks_by_definition(data, family[fit.model]).genuine);
-  CHECK(fit.risks.impostor <= 0.3 + tolerance);
+  CHECK(fit.genuine_risk == risks_by_definition(data, family[fit.model]).genuine);
+  CHECK(fit.impostor_risk <= 0.3 + tolerance);
   CHECK(refused.status == FitStatus::infeasible);
-  CHECK(refused.smallest_level == refused.risks.impostor + tolerance);
+  CHECK(refused.smallest_level == refused.impostor_risk + tolerance);
   for (const NearInColumn& member : family) {
-    const PairRisks risks = risks_by_definition(data, member);
-    CHECK((risks.impostor > 0.3 + tolerance || risks.genuine <= fit.risks.genuine));
-    CHECK(risks.genuine - 2 * risks.impostor <= penalised.risks.genuine - 2 * penalised.risks.impostor);
-    CHECK(risks.impostor >= refused.risks.impostor);
+    const MeanScores risks = risks_by_definition(data, member);
+    CHECK((risks.impostor > 0.3 + tolerance || risks.genuine <= fit.genuine_risk));
+    CHECK(risks.genuine - 2 * risks.impostor <= penalised.genuine_risk - 2 * penalised.impostor_risk);
+    CHECK(risks.impostor >= refused.impostor_risk);
   }
 }
 
@@ -70,13 +65,13 @@ TEST_CASE("fit_nested_family agrees with trying every set, under heavy ties") {
   for (int width = -1; width < 40; ++width) family.push_back({0, double(width)});
   const RocCurve curve =
       pair_roc(data.rows, data.identities, [](const auto& a, const auto& b) { return -std::abs(a[0] - b[0]); });
-  for (const RiskOptions& options : std::vector<RiskOptions>{
+  for (const LevelOptions& options : std::vector<LevelOptions>{
            {.level = 0}, {.level = 0.2}, {.level = 0.2, .tolerance = 0.2}, {.level = 1}, {.multiplier = 1.5}}) {
     const auto listed = fit_finite_family(data.rows, data.identities, family, options);
     const auto nested = fit_nested_family(curve, options);
     CHECK(nested.model.value_or(1) == -family[listed.model].width);
-    CHECK(nested.risks.genuine == listed.risks.genuine);
-    CHECK(nested.risks.impostor == listed.risks.impostor);
+    CHECK(nested.genuine_risk == listed.genuine_risk);
+    CHECK(nested.impostor_risk == listed.impostor_risk);
   }
   CHECK(fit_nested_family(curve, {.level = 0.1, .tolerance = -0.2}).status == FitStatus::infeasible);
 }

@@ -10,17 +10,17 @@
 #include <pairrank/learn/splits.hpp>
 #include <pairrank/pairs/bilinear.hpp>
 #include <pairrank/proc/detail/bilinear_problem.hpp>
-#include <pairrank/proc/risks.hpp>
+#include <pairrank/proc/level_fit.hpp>
 
 namespace pairrank {
 namespace detail {
 
 template <Real Scalar>
-RiskFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass& identities,
-                                 const RiskOptions& options) {
+LevelFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass& identities,
+                                  const LevelOptions& options) {
   constexpr std::string_view kName = "fit_bilinear";
   check_training_rows<Scalar>(kName, "rows", rows, 3);
-  check_risk_options(kName, options);
+  check_level_options(kName, options);
   check_decomposable(kName, rows.rows(), rows.cols());
   PairCounts(identities).check(kName, "the rows");
   if (rows.isZero(0)) reject(kName, "every row is zero; pass rows that vary");
@@ -41,7 +41,8 @@ RiskFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass&
   if (span) form = Bilinear(product(form.factor(), span->axes()), form.negative_coordinates());
   return {.model = std::move(form),
           .status = !options.multiplier && bound < -reach ? FitStatus::infeasible : FitStatus::converged,
-          .risks = {(1 + frobenius(problem.genuine, matrix)) / 2, (1 + frobenius(problem.impostor, matrix)) / 2},
+          .genuine_risk = (1 + frobenius(problem.genuine, matrix)) / 2,
+          .impostor_risk = (1 + frobenius(problem.impostor, matrix)) / 2,
           .smallest_level = (1 - reach) / 2 - options.tolerance};
 }
 
@@ -52,8 +53,8 @@ RiskFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass&
 /// it, not rates at a threshold. The model scores x'Ay, which ranks pairs alike.
 /// @throws std::invalid_argument if a kind of pair is missing, or both n and d are over 4096.
 template <RealMatrix Matrix, LabelRange Identities>
-[[nodiscard]] RiskFit<Bilinear> fit_bilinear(const Matrix& rows, const Identities& identities,
-                                             const RiskOptions& options = {}) {
+[[nodiscard]] LevelFit<Bilinear> fit_bilinear(const Matrix& rows, const Identities& identities,
+                                              const LevelOptions& options = {}) {
   detail::check_length("fit_bilinear", "identities", Index(std::size(identities)), "rows", rows.rows());
   using Double = std::common_type_t<typename Matrix::Scalar, double>;  // dependent, so that only callers compile it
   return detail::solve_bilinear<Double>(rows.matrix().template cast<double>(), detail::rows_by_label(identities),

@@ -8,17 +8,23 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/proc/risks.hpp>
+#include <pairrank/proc/level_fit.hpp>
 #include <pairrank/roc/curve.hpp>
+#include <pairrank/ustat/risks.hpp>
 
 namespace pairrank {
 namespace detail {
 
+struct CandidateRisks {
+  double genuine;
+  double impostor;
+};
+
 /// Of equally good candidates, the first with the least impostor risk.
-inline RiskFit<Index> best_candidate(const std::vector<PairRisks>& candidates, const RiskOptions& options) {
-  const auto least = std::ranges::min_element(candidates, {}, &PairRisks::impostor);
+inline LevelFit<Index> best_candidate(const std::vector<CandidateRisks>& candidates, const LevelOptions& options) {
+  const auto least = std::ranges::min_element(candidates, {}, &CandidateRisks::impostor);
   const double bound = options.level + options.tolerance;
-  const auto merit = [&](const PairRisks& risks) {
+  const auto merit = [&](const CandidateRisks& risks) {
     return std::pair(risks.genuine - options.multiplier.value_or(0) * risks.impostor, -risks.impostor);
   };
   auto best = least;
@@ -26,7 +32,8 @@ inline RiskFit<Index> best_candidate(const std::vector<PairRisks>& candidates, c
     if ((options.multiplier || other->impostor <= bound) && merit(*other) > merit(*best)) best = other;
   return {.model = best - candidates.begin(),
           .status = options.multiplier || least->impostor <= bound ? FitStatus::converged : FitStatus::infeasible,
-          .risks = *best,
+          .genuine_risk = best->genuine,
+          .impostor_risk = best->impostor,
           .smallest_level = least->impostor - options.tolerance};
 }
 
@@ -34,18 +41,19 @@ inline RiskFit<Index> best_candidate(const std::vector<PairRisks>& candidates, c
 
 /// The best of a finite family of similarities (thesis, 5.8), with one pass over all pairs for each. The result's
 /// `model` is its position in `family`. `risk_deviation_bound` gives a tolerance that holds for any distribution.
-/// @throws std::invalid_argument as `pair_risks` does. @throws Cancelled if the progress callback stops it.
+/// @throws std::invalid_argument as `similarity_risks` does. @throws Cancelled if the progress callback stops it.
 template <Sample X, LabelRange Identities, std::ranges::input_range Family>
   requires Similarity<std::ranges::range_value_t<Family>, X>
-[[nodiscard]] RiskFit<Index> fit_finite_family(const X& rows, const Identities& identities, const Family& family,
-                                               const RiskOptions& options = {}) {
+[[nodiscard]] LevelFit<Index> fit_finite_family(const X& rows, const Identities& identities, const Family& family,
+                                                const LevelOptions& options = {}) {
   constexpr std::string_view kName = "fit_finite_family";
-  detail::check_risk_options(kName, options);
-  const auto pairs = detail::pairs_within(detail::Cohort(detail::identity_codes(kName, rows, identities)));
-  detail::ThreadTeam team(kName, options.threads);
-  std::vector<PairRisks> candidates;
-  for (const auto& similarity : family)
-    candidates.push_back(detail::risks_over(kName, rows, pairs, similarity, {team, options.progress}));
+  detail::check_level_options(kName, options);
+  std::vector<detail::CandidateRisks> candidates;
+  for (const auto& similarity : family) {
+    const SimilarityRisks risks =
+        similarity_risks(rows, identities, similarity, {.threads = options.threads, .progress = options.progress});
+    candidates.push_back({risks.genuine.value, risks.impostor.value});
+  }
   if (candidates.empty()) detail::reject(kName, "`family` is empty; pass at least one similarity");
   return detail::best_candidate(candidates, options);
 }
@@ -54,10 +62,10 @@ template <Sample X, LabelRange Identities, std::ranges::input_range Family>
 /// result's `model` is t, or none for the empty set. Any nested family is of this form, where a pair's score says how
 /// early it enters. O(log n), or O(n) with a multiplier.
 /// @throws std::invalid_argument if the curve stops short of the level, or with a multiplier short of 1.
-[[nodiscard]] inline RiskFit<std::optional<double>> fit_nested_family(const RocCurve& curve,
-                                                                      const RiskOptions& options = {}) {
+[[nodiscard]] inline LevelFit<std::optional<double>> fit_nested_family(const RocCurve& curve,
+                                                                       const LevelOptions& options = {}) {
   constexpr std::string_view kName = "fit_nested_family";
-  detail::check_risk_options(kName, options);
+  detail::check_level_options(kName, options);
   const double bound = options.multiplier ? 1 : std::min(1.0, options.level + options.tolerance);
   if (bound > curve.max_fpr())
     detail::reject(kName, "this needs the curve up to an FPR of ", bound, "; raise its `max_fpr`");
@@ -68,11 +76,11 @@ template <Sample X, LabelRange Identities, std::ranges::input_range Family>
     const OperatingPoint point = curve.at_fpr(bound);
     points.push_back({point.fpr, point.tpr, point.threshold});
   }
-  std::vector<PairRisks> candidates;
+  std::vector<detail::CandidateRisks> candidates;
   candidates.reserve(points.size());
   for (const RocPoint& point : points) candidates.push_back({point.tpr, point.fpr});
-  const RiskFit<Index> best = detail::best_candidate(candidates, options);
-  return {points[best.model].threshold, best.status, best.risks, best.smallest_level};
+  const LevelFit<Index> best = detail::best_candidate(candidates, options);
+  return {points[best.model].threshold, best.status, best.genuine_risk, best.impostor_risk, best.smallest_level};
 }
 
 }  // namespace pairrank
