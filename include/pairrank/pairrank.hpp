@@ -59,6 +59,9 @@
 #include <pairrank/learn/train.hpp>
 #include <pairrank/learn/train_options.hpp>
 #include <pairrank/learn/training_plan.hpp>
+#include <pairrank/metric/class_losses.hpp>
+#include <pairrank/metric/fit_mmc.hpp>
+#include <pairrank/metric/pair_losses.hpp>
 #include <pairrank/pairs/bilinear.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
 #include <pairrank/pairs/product.hpp>
