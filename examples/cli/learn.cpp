@@ -1,0 +1,118 @@
+// pairrank learn: fit a similarity, set its threshold on held-out rows, and save both.
+
+#include <iterator>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include <pairrank/core/labels.hpp>
+#include <pairrank/io/models/similarity_file.hpp>
+
+#include "embeddings_flags.hpp"
+#include "findings.hpp"
+#include "learn_methods.hpp"
+
+namespace pairrank::cli {
+namespace {
+
+class LearnCommand : public Command {
+ public:
+  void declare(CLI::App& flags) override {
+    input_.declare(flags);
+    flags.add_option("--out", out_, "The model file to write")->required()->type_name("MODEL");
+    flags_.declare(flags);
+  }
+
+  void run(const Context& context, Output& output) override {
+    flags_.settle(context);
+    Publisher::check_output(out_, {input_.path, input_.options.labels.string()});
+    const Embeddings data = input_.read(output);
+    const Learned learned = naming_file(input_.path, [&] { return learn(data); });
+    std::optional<CalibratedThreshold> calibration;
+    if (learned.validation.threshold) calibration = {flags_.embedding.fpr, *learned.validation.threshold};
+    save_model(out_, learned.model, calibration);
+    describe(data, learned, output);
+    warn(learned, output);
+  }
+
+ private:
+  [[nodiscard]] bool trains_network() const {
+    return flags_.method != "bilinear" && flags_.method != "mmc" && flags_.method != "tree" &&
+           flags_.method != "forest";
+  }
+
+  [[nodiscard]] std::string start_name() const {
+    const std::string name = flags_.comparison() == Comparison::cosine ? "cosine" : "euclidean";
+    return flags_.embedding.dimensions > 0 ? name + " after projection" : name;
+  }
+
+  [[nodiscard]] Learned learn(const Embeddings& data) const {
+    const auto [codes, classes] = encode_labels(data.identities);
+    if (!trains_network()) return HeldOutLearner(data.vectors, codes, std::ssize(classes), flags_).learn();
+    const auto in_float = [](const auto& rows) -> RowMatrix<float> { return rows.template cast<float>(); };
+    return learn_network(std::visit(in_float, data.vectors), codes, std::ssize(classes), flags_);
+  }
+
+  void describe(const Embeddings& data, const Learned& learned, Output& output) const {
+    const bool new_identities = learned.holdout == Holdout::identities;
+    const auto point_json = [&](const OperatingPoint& point) {
+      return Json{{"target_fpr", flags_.embedding.fpr},
+                  {"fpr", point.fpr},
+                  {"tpr", point.tpr},
+                  {"threshold", json_number(point.threshold)}};
+    };
+    output.json.update(learned.details);
+    output.json.update(Json{{"method", flags_.method},
+                            {"status", to_string(learned.status)},
+                            {"model", out_},
+                            {"rows", data.rows()},
+                            {"dimension", data.dimension()},
+                            {"holdout", new_identities ? "identities" : "rows"},
+                            {"validation_rows", learned.validation_rows},
+                            {"validation", point_json(learned.validation)},
+                            {"start_validation", point_json(learned.start_validation)}});
+    TextTable table({"similarity", "FPR (FAR)", "TPR (TAR)", "FNR (FRR)", "false accepts", "threshold"});
+    const auto add = [&](const std::string& name, const OperatingPoint& point) {
+      table.add({name, rate_text(point.fpr), rate_text(point.tpr), rate_text(point.fnr),
+                 count_text(point.false_accepts), score_text(point.threshold)});
+    };
+    add(start_name(), learned.start_validation);
+    add(flags_.method, learned.validation);
+    output.text << "Wrote " << out_ << ": " << flags_.method << ", fitted on "
+                << with_commas(data.rows() - learned.validation_rows) << " rows (" << to_string(learned.status)
+                << ")\n\n"
+                << "At FPR " << significant(flags_.embedding.fpr) << " on " << with_commas(learned.validation_rows)
+                << " held-out rows of " << (new_identities ? "other identities" : "the same classes") << '\n'
+                << table;
+  }
+
+  void warn(const Learned& learned, Output& output) const {
+    constexpr double kFewFalseAccepts = 30;
+    auto& warnings = output.warnings;
+    if (learned.status == FitStatus::diverged) {
+      warnings.emplace_back("training diverged, and the model is the last sound one; lower --learning-rate");
+    } else if (learned.status == FitStatus::no_improvement && trains_network()) {
+      warnings.push_back("learning did not beat " + start_name() +
+                         " on the held-out rows, so the model is that itself");
+    } else if (learned.validation.tpr < learned.start_validation.tpr) {
+      warnings.push_back("this model is worse than " + start_name() + " on the held-out rows" +
+                         (flags_.method == "bilinear" ? "; bilinear is meant for rows of length 1" : ""));
+    }
+    if (!learned.validation.threshold) {
+      warnings.emplace_back("no threshold accepts a genuine pair within --fpr, so the model file holds none");
+    } else if (learned.validation.false_accepts < kFewFalseAccepts && learned.validation.tpr < 1) {
+      warnings.push_back("the threshold rests on " + count_text(learned.validation.false_accepts) +
+                         " false accepts, so its rate on new data is uncertain; raise --validation-share or --fpr");
+    }
+  }
+
+  EmbeddingsFlags input_;
+  LearnFlags flags_;
+  std::string out_;
+};
+
+const Registration<LearnCommand> learn_registration("learn", "Learn a similarity for a false-accept rate");
+
+}  // namespace
+}  // namespace pairrank::cli
