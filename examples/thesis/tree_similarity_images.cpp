@@ -43,6 +43,18 @@ class SampledTestPairs {
     return roc.auc();
   }
 
+  /// Adds the forest, then its trees under each other aggregation, and returns the forest's AUC.
+  double measure_aggregations(const std::string& name, const SimilarityForest& forest) {
+    const double own = measure(name, forest);
+    for (const auto& [vote, aggregation] :
+         {std::pair("  by leaf position", ForestAggregation::leaf_position),
+          std::pair("  by rank", ForestAggregation::rank), std::pair("  by posterior", ForestAggregation::posterior),
+          std::pair("  by log likelihood ratio", ForestAggregation::log_likelihood_ratio)})
+      if (aggregation != forest.ranker().aggregation())
+        measure(vote, SimilarityForest(rows_.cols(), forest.map(), {forest.ranker().trees(), aggregation}));
+    return own;
+  }
+
   [[nodiscard]] const TextTable& table() const { return table_; }
 
  private:
@@ -76,16 +88,12 @@ void tree_similarity_images(Run& run) {
   printed.depth = one.depth;
   printed.features_tried = 2 * rows.cols();
   printed.aggregation = ForestAggregation::leaf_position;
-  const double as_printed =
-      bench.measure("30 such trees, by leaf position",
-                    fit_similarity_forest(rows, labels, StockMap::difference_sum, CartLeafRank{}, printed).model);
+  const double as_printed = bench.measure_aggregations(
+      "30 such trees, by leaf position",
+      fit_similarity_forest(rows, labels, StockMap::difference_sum, CartLeafRank{}, printed).model);
 
-  const SimilarityForest forest = fit_similarity_forest(rows, labels, many).model;
-  const double by_default = bench.measure("default forest", forest);
-  for (const auto& [name, aggregation] :
-       {std::pair("  by posterior", ForestAggregation::posterior), std::pair("  by rank", ForestAggregation::rank),
-        std::pair("  by leaf position", ForestAggregation::leaf_position)})
-    bench.measure(name, SimilarityForest(rows.cols(), forest.map(), {forest.ranker().trees(), aggregation}));
+  const double by_default =
+      bench.measure_aggregations("default forest", fit_similarity_forest(rows, labels, many).model);
   for (const auto& [name, map] :
        {std::pair("  on (|x - x'|, x + x')", StockMap::difference_sum), std::pair("  on Eq. 5.33", StockMap::oriented),
         std::pair("  on (max, min)", StockMap::max_min)})

@@ -50,7 +50,8 @@ TEST_CASE("a similarity's features are named after its map") {
     return pair_feature_names(SimilarityTree(1, map, RankingTree(features, three_leaves())), Names{"a"});
   };
   CHECK(named(StockMap::oriented, 2) == Names{"along(a)", "across(a)"});
-  CHECK(named(StockMap::combined, 6) == Names{"gap(a)", "sum(a)", "max(a)", "min(a)", "distance", "cosine"});
+  CHECK(named(StockMap::combined, 7) ==
+        Names{"gap(a)", "sum(a)", "max(a)", "min(a)", "across(a)", "distance", "cosine"});
   CHECK(named([](Row<float> x, Row<float> y) { return Eigen::Vector2f(x[0], y[0]); }, 2) == Names{"f0", "f1"});
   CHECK_THAT(to_text(SimilarityTree(1, StockMap::max_min, RankingTree(2, three_leaves()))), says("if min(x0) > 2"));
 }

@@ -62,8 +62,9 @@ TEST_CASE("the stock maps give their formulas") {
   CHECK(mapped(StockMap::oriented).isApprox(Six(4, 6, 3, 2, -2, -1) / std::numbers::sqrt2_v<float>));
   CHECK(mapped(StockMap::difference_sum) == Six(2, 2, 1, 4, 6, 3));
   CHECK(mapped(StockMap::max_min) == Six(3, 4, 2, 1, 2, 1));
-  Eigen::VectorXf all(14);
-  all << mapped(StockMap::difference_sum), mapped(StockMap::max_min), 3, float(13 / std::sqrt(21.0 * 14));
+  Eigen::VectorXf all(17);
+  all << mapped(StockMap::difference_sum), mapped(StockMap::max_min), mapped(StockMap::oriented).tail(3), 3,
+      float(13 / std::sqrt(21.0 * 14));
   CHECK(mapped(StockMap::combined) == all);
 }
 
@@ -159,7 +160,7 @@ TEST_CASE("bad input to a similarity is refused by name") {
   CHECK_THROWS_WITH(model(huge, Eigen::Vector2f(0, 0)), says("2 columns but the model was fitted on 3"));
   CHECK_THROWS_WITH(ListedPairs(std::vector<int>(13)).scores(data.rows, model), says("(0, 12), which is out of range"));
   CHECK_THROWS_WITH(SimilarityTree(4, StockMap::combined, model.ranker()),
-                    says("gives 18 features but the trees read 14"));
+                    says("gives 22 features but the trees read 17"));
   data.labels.assign(12, 0);
   CHECK_THROWS_WITH(fit({}), says("no impostor pair"));
 }

@@ -44,8 +44,12 @@ void share_gain(double gain, const auto& parts, Eigen::VectorXd& importance) {
 /// The mean over the trees.
 [[nodiscard]] inline Eigen::VectorXd feature_importance(const RankingForest& forest) {
   Eigen::VectorXd total = Eigen::VectorXd::Zero(forest.columns());
-  for (const RankingTree& tree : forest.trees()) total += feature_importance(tree);
-  return total / double(forest.trees().size());
+  for (const RankingTree& tree : forest.trees()) {
+    const Eigen::VectorXd own = feature_importance(tree);
+    for (Index feature = 0; feature < own.size(); ++feature)
+      total[feature] += own[feature] / double(forest.trees().size());
+  }
+  return total;
 }
 
 }  // namespace pairrank

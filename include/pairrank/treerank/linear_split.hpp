@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -28,21 +29,32 @@ struct StandardisedCell {
   RowMatrix<double> design;
 
   explicit StandardisedCell(const TreeCell& cell) {
-    const Eigen::Map<const Eigen::ArrayXd> costs(cell.costs.data(), std::ssize(cell.costs));
+    const Index examples = cell.features.rows();
+    const double total = std::accumulate(cell.costs.begin(), cell.costs.end(), 0.0);
     std::vector<double> means;
     for (const int column : cell.columns) {
-      const Eigen::ArrayXd values = cell.features.col(column).cast<double>();
-      const double mean = (costs * values).sum() / costs.sum();
-      const double deviation = std::sqrt((costs * (values - mean).square()).sum() / costs.sum());
-      if (values.minCoeff() == values.maxCoeff() || deviation == 0) continue;
+      double mean = 0;
+      bool varies = false;
+      for (Index i = 0; i < examples; ++i) {
+        mean += cell.costs[i] / total * double(cell.features(i, column));
+        varies = varies || cell.features(i, column) != cell.features(0, column);
+      }
+      double variance = 0;
+      for (Index i = 0; i < examples; ++i) {
+        const double gap = double(cell.features(i, column)) - mean;
+        variance += cell.costs[i] / total * gap * gap;
+      }
+      if (!varies || variance == 0) continue;
       columns.push_back(column);
       means.push_back(mean);
-      deviations.push_back(deviation);
+      deviations.push_back(std::sqrt(variance));
     }
-    design.setOnes(cell.features.rows(), std::ssize(columns) + 1);
-    for (Index row = 0; row < design.rows(); ++row)
+    design.resize(examples, std::ssize(columns) + 1);
+    for (Index row = 0; row < examples; ++row) {
+      design(row, std::ssize(columns)) = 1;
       for (Index k = 0; k < std::ssize(columns); ++k)
         design(row, k) = (double(cell.features(row, columns[k])) - means[k]) / deviations[k];
+    }
   }
 };
 
@@ -57,7 +69,7 @@ inline std::pair<double, double> split_loss(SplitLoss loss, double margin) {
 }
 
 /// Sets the threshold that gains the most AUC along the rule's direction.
-inline LinearRule with_best_threshold(LinearRule rule, const TreeCell& cell) {
+LinearRule with_best_threshold(LinearRule rule, const std::same_as<TreeCell> auto& cell) {
   std::vector<CutEvent<double>> events(cell.features.rows());
   for (Index i = 0; i < cell.features.rows(); ++i)
     events[i] = {rule.sum(feature_row(cell.features, i)), 1, signed_cost(cell, i)};
@@ -87,7 +99,7 @@ struct LinearLeafRank {
     const detail::StandardisedCell standard(cell);
     const Index width = std::ssize(standard.columns);
     if (width == 0) return {};
-    const auto objective = [&](const Eigen::VectorXd& point, Eigen::VectorXd& gradient) {
+    const auto objective = [&](const auto& point, auto& gradient) {
       double total = ridge / 2 * point.head(width).squaredNorm();
       gradient.head(width) = ridge * point.head(width);
       for (Index i = 0; i < standard.design.rows(); ++i) {

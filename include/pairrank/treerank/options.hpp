@@ -41,8 +41,8 @@ enum class ForestResampling {
 
 struct ForestOptions {
   int trees = 50;
-  int depth = 30;       ///< The most splits from a root to a leaf.
-  Index min_leaf = 10;  ///< The fewest examples in a leaf, and on a side of any test of a stock LeafRank.
+  int depth = 30;      ///< The most splits from a root to a leaf.
+  Index min_leaf = 5;  ///< The fewest examples in a leaf, and on a side of any test of a stock LeafRank.
   ForestResampling resampling = ForestResampling::examples;
   double sample_share = 1;   ///< How many are drawn for each tree, as a share of those there are; above 0, at most 1.
   bool replacement = true;   ///< Whether one can be drawn twice.

@@ -23,7 +23,8 @@ enum class StockMap {
                    ///< largest difference.
   difference_sum,  ///< (|x - y|, x + y).
   max_min,         ///< (max(x, y), min(x, y)).
-  combined,        ///< `difference_sum`, then `max_min`, then the Euclidean distance and the cosine: 4 d + 2 features.
+  combined,        ///< `difference_sum`, `max_min`, the second half of `oriented`, the Euclidean distance and the
+                   ///< cosine: 5 d + 2 features.
 };
 
 /// Turns two rows into a vector of finite features: any Eigen vector or expression, always of one length.
@@ -38,15 +39,19 @@ namespace detail {
 
 using FeatureSlice = Eigen::Map<Eigen::ArrayXf>;
 
-inline void map_oriented(Row<float> x, Row<float> y, float* out) {
-  FeatureSlice sum(out, x.size());
-  FeatureSlice difference(out + x.size(), x.size());
+inline constexpr float kOrientedScale = std::numbers::sqrt2_v<float> / 2;
+
+inline void map_across(Row<float> x, Row<float> y, float* out) {
+  FeatureSlice difference(out, x.size());
   difference = x - y;
   float largest = 0;
   for (const float gap : difference) largest = std::abs(gap) > std::abs(largest) ? gap : largest;
-  constexpr float kScale = std::numbers::sqrt2_v<float> / 2;
-  difference *= largest < 0 ? -kScale : kScale;
-  sum = (x + y) * kScale;
+  difference *= std::copysign(kOrientedScale, largest);
+}
+
+inline void map_oriented(Row<float> x, Row<float> y, float* out) {
+  FeatureSlice(out, x.size()) = (x + y) * kOrientedScale;
+  map_across(x, y, out + x.size());
 }
 
 inline void map_difference_sum(Row<float> x, Row<float> y, float* out) {
@@ -64,6 +69,7 @@ inline void map_max_min(Row<float> x, Row<float> y, float* out) {
 inline void map_combined(Row<float> x, Row<float> y, float* out) {
   map_difference_sum(x, y, out);
   map_max_min(x, y, out + 2 * x.size());
+  map_across(x, y, out + 4 * x.size());
   double gaps = 0;
   double dot = 0;
   double x_squared = 0;
@@ -75,8 +81,8 @@ inline void map_combined(Row<float> x, Row<float> y, float* out) {
     y_squared += double(y[i]) * double(y[i]);
   }
   const double norms = std::sqrt(x_squared * y_squared);
-  out[4 * x.size()] = float(std::sqrt(gaps));
-  out[4 * x.size() + 1] = norms > 0 ? float(dot / norms) : 0;
+  out[5 * x.size()] = float(std::sqrt(gaps));
+  out[5 * x.size() + 1] = norms > 0 ? float(dot / norms) : 0;
 }
 
 inline void check_pairs_within(std::string_view function, std::span<const RowPair> pairs, Index left, Index right) {
@@ -107,7 +113,7 @@ inline PairBlockMap stock_block_map(StockMap map) {
     case StockMap::max_min:
       return map_stock_pairs<map_max_min>;
     case StockMap::combined:
-      return map_stock_pairs<map_combined, 4, 2>;
+      return map_stock_pairs<map_combined, 5, 2>;
   }
   reject("PairMap", "`map` is not a value of StockMap");
 }

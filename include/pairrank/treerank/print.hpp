@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <initializer_list>
 #include <iomanip>
 #include <span>
 #include <string>
@@ -97,13 +98,14 @@ template <TreeRanker Ranker>
   const auto map = similarity.map().stock();
   if (!map) return detail::names_or_numbers(kName, {}, similarity.ranker().columns(), "f");
   std::vector<std::string> features;
-  const auto add = [&](std::string_view first, std::string_view second) {
-    for (const std::string_view kind : {first, second})
+  const auto add = [&](std::initializer_list<std::string_view> kinds) {
+    for (const std::string_view kind : kinds)
       for (const std::string& column : columns) features.push_back(detail::concatenate(kind, "(", column, ")"));
   };
-  if (map == StockMap::oriented) add("along", "across");
-  if (map == StockMap::difference_sum || map == StockMap::combined) add("gap", "sum");
-  if (map == StockMap::max_min || map == StockMap::combined) add("max", "min");
+  if (map == StockMap::oriented) add({"along", "across"});
+  if (map == StockMap::difference_sum) add({"gap", "sum"});
+  if (map == StockMap::max_min) add({"max", "min"});
+  if (map == StockMap::combined) add({"gap", "sum", "max", "min", "across"});
   if (map == StockMap::combined) features.insert(features.end(), {"distance", "cosine"});
   return features;
 }

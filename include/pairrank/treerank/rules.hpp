@@ -89,7 +89,8 @@ void classify_rows(const CellClassifier auto& classifier, const RowsRef<float>& 
 /// Holds a user's classifier. Its type is erased around a batch of rows, so it is still inlined in the loop over them.
 class CustomRule {
  public:
-  template <CellClassifier C>
+  template <class C>
+    requires(!std::same_as<C, CustomRule>) && CellClassifier<C>
   explicit CustomRule(C classifier)
       : classify_([held = std::move(classifier)](const RowsRef<float>& features, std::span<const Index> rows,
                                                  std::span<std::uint8_t> accepted) {

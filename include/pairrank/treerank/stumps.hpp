@@ -48,6 +48,14 @@ ExactCut<Scalar> best_exact_cut(std::vector<CutEvent<Scalar>>& events, const Tre
   return best;
 }
 
+inline bool is_maxima_then_minima(const RowMatrix<float>& features) {
+  const Index half = features.cols() / 2;
+  for (Index row = 0; row < features.rows(); ++row)
+    for (Index column = 0; column < half; ++column)
+      if (features(row, column) < features(row, half + column)) return false;
+  return features.cols() % 2 == 0;
+}
+
 inline int verdict(bool accept) { return accept ? ThresholdTest::kAccept : ThresholdTest::kReject; }
 
 }  // namespace detail
@@ -76,8 +84,7 @@ struct StumpLeafRank {
 struct SquareLeafRank {
   [[nodiscard]] ThresholdRule operator()(const TreeCell& cell) const {
     const auto half = int(cell.features.cols() / 2);
-    if (cell.features.cols() % 2 != 0 ||
-        (cell.features.leftCols(half).array() < cell.features.rightCols(half).array()).any())
+    if (!detail::is_maxima_then_minima(cell.features))
       detail::reject("SquareLeafRank", "the features are not maxima followed by minima; use StockMap::max_min");
     ThresholdRule rule;
     double best = 0;

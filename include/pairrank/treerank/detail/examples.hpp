@@ -55,7 +55,7 @@ struct TreeExamples {
   [[nodiscard]] RowMatrix<float> features_of(std::span<const Index> examples) const {
     if (!map) {
       RowMatrix<float> block(std::ssize(examples), features);
-      for (Index i = 0; i < block.rows(); ++i) block.row(i) = rows.row(pairs[examples[i]].first);
+      for (Index i = 0; i < block.rows(); ++i) std::copy_n(&rows(pairs[examples[i]].first, 0), features, &block(i, 0));
       return block;
     }
     std::vector<RowPair> listed(examples.size());
