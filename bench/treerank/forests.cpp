@@ -1,0 +1,99 @@
+// How a forest's fit grows with its pairs, and what histograms, threads and tiles each save.
+
+#include <cstdint>
+#include <vector>
+
+#include <pairrank/core/random.hpp>
+#include <pairrank/treerank/fit_forest.hpp>
+#include <pairrank/treerank/stumps.hpp>
+
+#include "support/memory.hpp"
+#include "support/ratio.hpp"
+
+namespace pairrank::bench {
+namespace {
+
+/// Ten overlapping classes in 16 dimensions.
+struct Clusters {
+  RowMatrix<float> rows;
+  std::vector<int> identities;
+
+  explicit Clusters(Index count) : rows(count, 16), identities(count) {
+    RandomStream noise(1);
+    for (Index row = 0; row < count; ++row) {
+      identities[row] = int(row % 10);
+      RandomStream centre(2, identities[row]);
+      for (float& value : rows.row(row)) value = float(0.7 * centre.normal() + noise.normal());
+    }
+  }
+
+  [[nodiscard]] SimilarityForest forest(const ForestOptions& options) const {
+    return fit_similarity_forest(rows, identities, options).model;
+  }
+};
+
+/// The ratio is of the time for each pair, so 1 is linear.
+void fit_of_ten_times_the_pairs(benchmark::State& state) {
+  const Clusters data(60'000);
+  const auto fit = [&](std::int64_t pairs) {
+    benchmark::DoNotOptimize(
+        data.forest({.trees = 8, .depth = int(state.range(0)), .max_pairs = pairs, .threads = 1}).columns());
+  };
+  report_ratio(state, [&] { fit(1'000'000); }, [&] { fit(100'000); }, 10);
+}
+BENCHMARK(fit_of_ten_times_the_pairs)->ArgName("depth")->Arg(10)->Arg(ForestOptions{}.depth)->Apply(in_turns<2>);
+
+void fit_by_histograms_against_sorting(benchmark::State& state) {
+  const Clusters data(60'000);
+  const ForestOptions options{.trees = 5, .threads = 1};
+  report_ratio(
+      state, [&] { benchmark::DoNotOptimize(data.forest(options).columns()); },
+      [&] {
+        benchmark::DoNotOptimize(
+            fit_similarity_forest(data.rows, data.identities, StockMap::combined, StumpLeafRank{}, options).status);
+      });
+}
+BENCHMARK(fit_by_histograms_against_sorting)->Apply(in_turns<2>);
+
+void fit_on_two_threads_against_one(benchmark::State& state) {
+  const Clusters data(60'000);
+  const auto fit = [&](int threads) {
+    benchmark::DoNotOptimize(data.forest({.trees = 20, .threads = threads}).columns());
+  };
+  report_ratio(state, [&] { fit(2); }, [&] { fit(1); });
+}
+BENCHMARK(fit_on_two_threads_against_one)->Apply(in_turns<3>);
+
+void tile_against_pair_by_pair(benchmark::State& state) {
+  const Clusters data(60'000);
+  const SimilarityForest forest = data.forest({.trees = 30});
+  RowMatrix<double> scores(48, 256);
+  report_ratio(
+      state, [&] { forest.score_tile<float>(data.rows.topRows(48), data.rows.bottomRows(256), scores); },
+      [&] {
+        for (Index i = 0; i < 48; ++i)
+          for (Index j = 0; j < 256; ++j) scores(i, j) = forest(data.rows.row(i), data.rows.bottomRows(256).row(j));
+      });
+}
+BENCHMARK(tile_against_pair_by_pair)->Apply(in_turns<>);
+
+/// The peak of resident memory that a fit adds, its model included.
+double fit_megabytes(Index rows, std::int64_t pairs) {
+  const Clusters data(rows);
+  return megabytes_of(
+      [&] { benchmark::DoNotOptimize(data.forest({.trees = 5, .max_pairs = pairs, .threads = 1}).columns()); });
+}
+
+/// Ten times the rows make a hundred times the pairs to sample from.
+void memory_at_ten_times_the_size(benchmark::State& state) {
+  for ([[maybe_unused]] auto turn : state) {
+    const double base = fit_megabytes(60'000, 100'000);
+    state.counters["base_MB"] = base;
+    state.counters["pairs_x10"] = fit_megabytes(60'000, 1'000'000) / base;
+    state.counters["rows_x10"] = fit_megabytes(600'000, 100'000) / base;
+  }
+}
+BENCHMARK(memory_at_ten_times_the_size)->Iterations(1)->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace pairrank::bench
