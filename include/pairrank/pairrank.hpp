@@ -1,6 +1,7 @@
 #pragma once
 // Everything that needs only Eigen.
 
+#include <pairrank/core/beta.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/fit_status.hpp>
 #include <pairrank/core/interval.hpp>
@@ -78,12 +79,24 @@
 #include <pairrank/proc/level_fit.hpp>
 #include <pairrank/proc/loss.hpp>
 #include <pairrank/proc/score_options.hpp>
+#include <pairrank/roc/cap_rows.hpp>
 #include <pairrank/roc/checkpoint.hpp>
+#include <pairrank/roc/compare_matchers.hpp>
+#include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>
+#include <pairrank/roc/disparity.hpp>
 #include <pairrank/roc/distance.hpp>
+#include <pairrank/roc/error_rate.hpp>
+#include <pairrank/roc/evaluate.hpp>
+#include <pairrank/roc/evaluate_options.hpp>
+#include <pairrank/roc/evaluation.hpp>
+#include <pairrank/roc/guarded_threshold.hpp>
+#include <pairrank/roc/identification.hpp>
+#include <pairrank/roc/identify.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 #include <pairrank/roc/roc_curve.hpp>
+#include <pairrank/roc/trials.hpp>
 #include <pairrank/synthetic/labelled_sample.hpp>
 #include <pairrank/synthetic/noise_margin.hpp>
 #include <pairrank/synthetic/quarter_circle.hpp>

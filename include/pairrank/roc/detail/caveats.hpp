@@ -1,0 +1,94 @@
+#pragma once
+// Warnings for the cases in which the simulations found the intervals weak, or which they did not reach.
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/roc/detail/identity_rates.hpp>
+#include <pairrank/roc/detail/population.hpp>
+#include <pairrank/roc/evaluation.hpp>
+
+namespace pairrank::detail {
+
+inline constexpr Index kLeastIdentities = 100;
+
+inline void warn_of_sizes(const Population& people, Evaluation& evaluation) {
+  auto& warnings = evaluation.warnings;
+  const auto repeated = double(std::ranges::count_if(people.identities, [](Span rows) { return rows.size() > 1; }));
+  const double worth = pooled_genuine(people, std::vector<double>(people.identities.size())).kish_size;
+  const bool dominated = worth < 50 && worth < repeated / 2;
+  if (people.identity_count() < kLeastIdentities) {
+    warnings.push_back({Caveat::few_identities, concatenate("there are ", people.identity_count(),
+                                                            " identities, and the intervals were checked from ",
+                                                            kLeastIdentities, " up; read them as rough")});
+  } else if (worth < 50 && !dominated) {
+    warnings.push_back(
+        {Caveat::few_identities, concatenate("only ", repeated,
+                                             " identities have a genuine pair, so the FNR and the TPR are "
+                                             "loosely known; add rows to more identities")});
+  }
+  if (dominated) {
+    const double largest = pairs_among(std::ranges::max(people.identities, {}, &Span::size));
+    warnings.push_back(
+        {Caveat::dominant_identity, concatenate("the genuine pairs are worth ", std::round(10 * worth) / 10,
+                                                " identities of equal size, and one gives ",
+                                                std::round(100 * largest / double(evaluation.curve.genuine_pairs())),
+                                                "% of them, which widens the intervals; cap the rows per identity")});
+  }
+  if (evaluation.auc.interval && worth < 100 && worth < 0.8 * repeated)
+    warnings.push_back({Caveat::approximate_auc,
+                        "identities differ much in size, and then the AUC's interval misses "
+                        "more often than its level says; read it as rough"});
+}
+
+inline void warn_of_few_errors(Evaluation& evaluation) {
+  const auto points_where = [&](auto is_few) {
+    std::string names;
+    for (const EvaluatedPoint& point : evaluation.points)
+      if (is_few(point))
+        names += concatenate(names.empty() ? "" : ", ", point.target_fpr ? "FPR " : "threshold ",
+                             point.target_fpr ? *point.target_fpr : *point.threshold);
+    return names;
+  };
+  if (const auto names = points_where([](const EvaluatedPoint& point) { return point.fpr.errors < 10; });
+      !names.empty())
+    evaluation.warnings.push_back(
+        {Caveat::few_false_accepts,
+         "there are under 10 false accepts at " + names +
+             ", too few to show how they cluster by identity; read the FPR's interval there as rough"});
+  if (const auto names = points_where([](const EvaluatedPoint& point) { return point.fnr.errors <= 15; });
+      !names.empty())
+    evaluation.warnings.push_back(
+        {Caveat::few_false_rejects, "there are 15 false rejects or fewer at " + names +
+                                        ", so the TPR's interval there may be 2 to 3 times too wide"});
+}
+
+inline void warn_of_groups(const Population& people, Evaluation& evaluation) {
+  const auto small = std::ranges::count_if(
+      evaluation.groups, [](const EvaluatedGroup& group) { return group.identities < kLeastIdentities; });
+  if (small > 0)
+    evaluation.warnings.push_back(
+        {Caveat::small_groups, concatenate("in ", small, " of the ", people.groups, " groups there are under ",
+                                           kLeastIdentities, " identities; read their intervals as rough")});
+  std::vector<int> groups_of(people.identities.size());
+  for (const Population::Part& part : people.parts) groups_of[part.identity] += int(part.slot < people.groups);
+  if (const auto shared = std::ranges::count_if(groups_of, [](int groups) { return groups > 1; }); shared > 0)
+    evaluation.warnings.push_back(
+        {Caveat::shared_identities,
+         concatenate(shared,
+                     " of the identities lie in several groups, which the intervals of the ratios take as "
+                     "independent; check the group labels, or read those intervals as rough")});
+}
+
+inline void add_warnings(const Population& people, Evaluation& evaluation) {
+  warn_of_sizes(people, evaluation);
+  warn_of_few_errors(evaluation);
+  warn_of_groups(people, evaluation);
+}
+
+}  // namespace pairrank::detail

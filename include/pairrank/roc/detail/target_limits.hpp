@@ -1,0 +1,128 @@
+#pragma once
+// At a target FPR the threshold is itself an estimate. The limits of its FPR are mapped through the curve (Woodruff),
+// and added in squares to the limits of the TPR at a fixed threshold (Newcombe).
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/interval.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/roc/curve.hpp>
+#include <pairrank/roc/detail/error_counts.hpp>
+#include <pairrank/roc/detail/identity_rates.hpp>
+#include <pairrank/roc/detail/jackknife.hpp>
+#include <pairrank/roc/evaluation.hpp>
+#include <pairrank/roc/guarded_threshold.hpp>
+
+namespace pairrank::detail {
+
+/// The most false accepts whose share is at most `fpr`.
+inline std::int64_t allowed_accepts(const RocCurve& curve, double fpr) {
+  const std::int64_t pairs = curve.impostor_pairs();
+  return largest_passing(pairs, [&](std::int64_t count) { return double(count) / double(pairs) <= fpr; });
+}
+
+/// The TPR at `fpr`, if the counts reach that far. They go some way past `max_fpr()`, and their last entry holds all
+/// the impostors that were not counted.
+inline std::optional<double> counted_tpr(const RocCurve& curve, double fpr) {
+  if (fpr <= curve.max_fpr()) return curve.at_fpr(fpr).tpr;
+  const CurveData& data = data_of(curve);
+  const Index allowed = data.impostor.entries_within(fpr);
+  if (allowed == data.impostor.size()) return 1;
+  const double first_refused = data.impostor.score(allowed);
+  if (first_refused > -HUGE_VAL) return data.genuine.weight_above(first_refused) / data.genuine.total();
+  return curve.at_fpr(curve.max_fpr()).tpr == 1 ? std::optional(1.0) : std::nullopt;
+}
+
+class TargetLimits {
+ public:
+  /// `accepts` are counted where about the share `fpr` of the impostors pass, and `rejects` at the point's threshold.
+  TargetLimits(const Population& people, const RocCurve& curve, double fpr, const AcceptCounts& accepts,
+               const RejectCounts& rejects, double confidence)
+      : target_(fpr),
+        confidence_(confidence),
+        point_(curve.at_fpr(fpr)),
+        allowed_(allowed_accepts(curve, fpr)),
+        fnr_(pooled_genuine(people, rejects.by_identity)) {
+    const IdentityCounts impostors = pooled_impostor(people, accepts);
+    fpr_ = Jackknife(impostors);
+    if (!fpr_.has_limits()) return;
+    // Fogliato, Patil and Perona's variance. Unlike the jackknife's, it counts the noise of each pair of identities
+    // once.
+    const double rate = fpr_.rate();
+    const double between_pairs =
+        double(accepts.squares) - 2 * rate * double(accepts.sized) + squared(rate * fpr_.pairs()) / impostors.kish_size;
+    const double variance = std::max(between_pairs, fpr_.squared_excess() - between_pairs) / squared(fpr_.pairs());
+    const double spent = double(allowed_) / fpr_.pairs();
+    const bool varies = variance * squared(fpr_.pairs()) > 1e-12 * double(accepts.squares);
+    fpr_limits_ = clopper_pearson(spent, fpr_.size_at(varies ? variance : 0), confidence);
+    paired_fpr_limits_ = clopper_pearson(spent, fpr_.size(), confidence);
+  }
+
+  /// The curves given to `tpr_interval` and `influence` must be counted up to this FPR.
+  [[nodiscard]] double reach() const { return has_limits() ? std::max(fpr_limits_.high, paired_fpr_limits_.high) : 0; }
+
+  [[nodiscard]] std::optional<Interval> tpr_interval(const RocCurve& curve) const {
+    if (!has_limits()) return std::nullopt;
+    return widened(*fnr_.estimate(confidence_).interval, tprs_at(curve, fpr_limits_));
+  }
+
+  /// For a paired comparison (Zou and Donner), whose limits need not be cautious twice.
+  [[nodiscard]] Influence influence(const RocCurve& curve) const {
+    if (!has_limits()) return {};
+    const Interval tprs = tprs_at(curve, paired_fpr_limits_);
+    const double slope = (tprs.high - tprs.low) / (paired_fpr_limits_.high - paired_fpr_limits_.low);
+    Influence result{widened(clopper_pearson(fnr_.rate(), fnr_.size(), confidence_), tprs), fnr_.residuals()};
+    for (Index i = 0; i < std::ssize(result.by_identity); ++i) result.by_identity[i] += slope * fpr_.residuals()[i];
+    return result;
+  }
+
+  /// The effective size is taken once, at the target. Taking it anew at each threshold rewards a lucky variance.
+  [[nodiscard]] GuardedThreshold guard(const RocCurve& curve) const {
+    if (target_ == 0) return {.refusal = "no amount of data can show an FPR of 0; pass a target above it"};
+    if (!fpr_.has_limits()) return {.refusal = "one identity has a part in every impostor pair; add identities"};
+    const double size = fpr_.cautious_size(confidence_);
+    const std::int64_t safe = largest_passing(allowed_, [&](std::int64_t count) {
+      return clopper_pearson(double(count) / fpr_.pairs(), size, confidence_).high <= target_;
+    });
+    if (safe < 0)
+      return {.refusal =
+                  concatenate("the impostor pairs are worth ", std::llround(size), " independent ones, and an FPR of ",
+                              target_, " needs ", std::ceil(std::log((1 - confidence_) / 2) / std::log1p(-target_)),
+                              "; add identities, or raise the target")};
+    const OperatingPoint point = curve.at_fpr(double(safe) / fpr_.pairs());
+    if (!point.threshold) return {.refusal = "no genuine pair would be accepted; raise the target"};
+    return {.threshold = point.threshold, .fpr = point.fpr, .tpr = point.tpr};
+  }
+
+ private:
+  [[nodiscard]] bool has_limits() const { return fpr_.has_limits() && fnr_.has_limits(); }
+
+  [[nodiscard]] static Interval tprs_at(const RocCurve& curve, Interval fprs) {
+    return {counted_tpr(curve, fprs.low).value(), counted_tpr(curve, fprs.high).value()};
+  }
+
+  [[nodiscard]] Interval widened(Interval fnrs, Interval tprs) const {
+    const double tpr = point_.tpr;
+    const double low = tpr - std::hypot(fnrs.high - point_.fnr, tpr - tprs.low);
+    const double high = tpr + std::hypot(point_.fnr - fnrs.low, tprs.high - tpr);
+    // Under the resolution of the data the true threshold may lie any distance above the highest impostor.
+    return {point_.below_resolution ? 0 : std::max(low, 0.0), std::min(high, 1.0)};
+  }
+
+  double target_;
+  double confidence_;
+  OperatingPoint point_;
+  std::int64_t allowed_;
+  Jackknife fnr_;
+  Jackknife fpr_;
+  Interval fpr_limits_;
+  Interval paired_fpr_limits_;
+};
+
+}  // namespace pairrank::detail

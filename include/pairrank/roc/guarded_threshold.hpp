@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <pairrank/core/beta.hpp>
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/ranges.hpp>
+
+namespace pairrank {
+
+/// A threshold whose FPR on new data is at most a target with some confidence, or the reason why there is none.
+struct GuardedThreshold {
+  std::optional<double> threshold{};  ///< Accept at `score >= threshold`.
+  std::optional<double> fpr{};        ///< At that threshold, on the data given.
+  std::optional<double> tpr{};        ///< Likewise, if there were genuine scores.
+  std::string refusal{};              ///< Empty when there is a threshold.
+};
+
+struct NeymanPearsonOptions {
+  double confidence = 0.95;
+};
+
+namespace detail {
+
+inline constexpr std::string_view kInfiniteImpostors =
+    "too many impostor scores are infinite, and no threshold rejects those";
+
+/// The largest count from 0 to `most` that passes, or -1. If a count passes, so does any lower one.
+std::int64_t largest_passing(std::int64_t most, auto&& passes) {
+  std::int64_t passing = -1;
+  for (std::int64_t failing = most + 1; passing + 1 < failing;) {
+    const std::int64_t middle = passing + (failing - passing) / 2;
+    (passes(middle) ? passing : failing) = middle;
+  }
+  return passing;
+}
+
+}  // namespace detail
+
+/// The lowest order statistic of `negatives` above which new negatives fall at a rate of at most `fpr`, with the
+/// confidence asked for (Tong, Feng and Li). This holds for *independent* scores only: pairs that share identities
+/// need the `guard` of `evaluate`. It refuses with fewer than about 3 / `fpr` scores at 95%. Linear time.
+/// @throws std::invalid_argument for a NaN score, or an `fpr` or a confidence outside (0, 1).
+template <NumberRange R>
+[[nodiscard]] GuardedThreshold neyman_pearson_threshold(const R& negatives, double fpr,
+                                                        const NeymanPearsonOptions& options = {}) {
+  detail::check_scores("neyman_pearson_threshold", "negatives", negatives);
+  detail::check_level("neyman_pearson_threshold", "fpr", fpr);
+  detail::check_level("neyman_pearson_threshold", "confidence", options.confidence);
+  const std::int64_t count = std::ssize(negatives);
+  // The true FPR above the (k + 1)-th largest of n scores has the law Beta(k + 1, n - k).
+  const std::int64_t allowed = detail::largest_passing(
+      count - 1, [&](std::int64_t k) { return beta_cdf(fpr, double(k + 1), double(count - k)) >= options.confidence; });
+  if (allowed < 0)
+    return {.refusal = detail::concatenate("an FPR of ", fpr, " needs at least ",
+                                           std::ceil(std::log1p(-options.confidence) / std::log1p(-fpr)),
+                                           " independent negatives, and there are ", count)};
+  std::vector<double> scores(std::begin(negatives), std::end(negatives));
+  std::ranges::nth_element(scores, scores.begin() + allowed, std::greater{});
+  const double cut = scores[allowed];
+  if (cut == HUGE_VAL) return {.refusal = std::string(detail::kInfiniteImpostors)};
+  const auto accepted = std::ranges::count_if(scores, [&](double score) { return score > cut; });
+  return {.threshold = std::nextafter(cut, HUGE_VAL), .fpr = double(accepted) / double(count)};
+}
+
+}  // namespace pairrank

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cmath>
+#include <iterator>
+#include <numeric>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/roc/roc_curve.hpp>
+
+namespace pairrank {
+
+struct Candidate {
+  Index row = 0;  ///< Of the gallery, or of the list of scores.
+  double score = 0;
+
+  friend bool operator==(const Candidate&, const Candidate&) = default;
+};
+
+/// One probe's search. Its mates are the gallery rows of its identity.
+struct ProbeSearch {
+  std::optional<double> mate_score{};   ///< The best of its mates'; none for a probe that has no mate.
+  std::optional<Index> rank{};          ///< 1 plus the number of other rows that reach that score, ties included.
+  std::vector<Candidate> candidates{};  ///< The best rows, mates or not: best first, then the lower row. Never empty.
+};
+
+/// What happens when a search returns the candidates within some rank whose `score >= threshold`.
+struct OpenSetPoint {
+  std::optional<double> fpir{};       ///< Share of probes without a mate that get a candidate; none if there are none.
+  std::optional<double> fnir{};       ///< Share of probes with a mate that do not get one; none if there are none.
+  std::optional<double> threshold{};  ///< None when nothing is returned.
+  bool below_resolution = false;      ///< The FPIR asked for is under 1 / probes without a mate.
+};
+
+/// The outcome of 1:N searches, from `identify`.
+class Identification {
+ public:
+  /// @throws std::invalid_argument if a search has no candidate, or a mate's score without a rank of 1 or more.
+  explicit Identification(std::vector<ProbeSearch> searches) : searches_(std::move(searches)) {
+    for (Index probe = 0; probe < std::ssize(searches_); ++probe) {
+      const ProbeSearch& search = searches_[probe];
+      if (search.candidates.empty() || (search.mate_score ? search.rank < 1 : search.rank.has_value()))
+        detail::reject("Identification", "the search ", detail::at_row(probe),
+                       " is incomplete; give it a candidate, and a rank from 1 exactly if it has a mate's score");
+      mated_ += int(search.mate_score.has_value());
+    }
+  }
+
+  /// One for each probe.
+  [[nodiscard]] const std::vector<ProbeSearch>& searches() const { return searches_; }
+  [[nodiscard]] Index mated_probes() const { return mated_; }
+  [[nodiscard]] Index non_mated_probes() const { return std::ssize(searches_) - mated_; }
+
+  /// The cumulative match characteristic: entry r - 1 is the share of mated probes whose rank is at most r.
+  /// @throws std::invalid_argument if no probe has a mate.
+  [[nodiscard]] std::vector<double> cmc(Index max_rank) const {
+    detail::check_at_least("cmc", "max_rank", max_rank, 1);
+    check_some_mate("cmc");
+    std::vector<double> shares(max_rank);
+    for (const ProbeSearch& search : searches_)
+      if (search.rank && *search.rank <= max_rank) ++shares[*search.rank - 1];
+    std::partial_sum(shares.begin(), shares.end(), shares.begin());
+    for (double& share : shares) share /= double(mated_);
+    return shares;
+  }
+
+  /// The open-set rates at `threshold`, where a mate must also come within `rank`. O(probes).
+  [[nodiscard]] OpenSetPoint at_threshold(double threshold, Index rank = 1) const {
+    if (std::isnan(threshold)) detail::reject("at_threshold", "`threshold` is NaN; pass a score");
+    detail::check_at_least("at_threshold", "rank", rank, 1);
+    Index hits = 0;
+    Index alarms = 0;
+    for (const ProbeSearch& search : searches_) {
+      hits += int(search.mate_score && *search.mate_score >= threshold && *search.rank <= rank);
+      alarms += int(!search.mate_score && search.candidates.front().score >= threshold);
+    }
+    OpenSetPoint point{.threshold = threshold};
+    if (non_mated_probes() > 0) point.fpir = double(alarms) / double(non_mated_probes());
+    if (mated_ > 0) point.fnir = double(mated_ - hits) / double(mated_);
+    return point;
+  }
+
+  /// The least FNIR among thresholds whose FPIR is at most `fpir`, at the highest threshold that reaches it.
+  /// @throws std::invalid_argument unless there are probes both with and without a mate.
+  [[nodiscard]] OpenSetPoint at_fpir(double fpir, Index rank = 1) const {
+    detail::check_rate("at_fpir", "fpir", fpir);
+    detail::check_at_least("at_fpir", "rank", rank, 1);
+    check_some_mate("at_fpir");
+    if (non_mated_probes() == 0)
+      detail::reject("at_fpir", "every probe has a mate, so the FPIR is undefined; add probes of other identities");
+    std::vector<double> hits;
+    std::vector<double> alarms;
+    for (const ProbeSearch& search : searches_) {
+      if (!search.mate_score) alarms.push_back(search.candidates.front().score);
+      if (search.mate_score && *search.rank <= rank) hits.push_back(*search.mate_score);
+    }
+    const auto threshold = hits.empty() ? std::nullopt : roc_curve(hits, alarms).at_fpr(fpir).threshold;
+    OpenSetPoint point = threshold ? at_threshold(*threshold, rank) : OpenSetPoint{.fpir = 0.0, .fnir = 1.0};
+    point.below_resolution = fpir < 1 / double(non_mated_probes());
+    return point;
+  }
+
+ private:
+  void check_some_mate(std::string_view function) const {
+    if (mated_ == 0) detail::reject(function, "no probe has a mate in the gallery; check that both are labelled alike");
+  }
+
+  std::vector<ProbeSearch> searches_;
+  Index mated_ = 0;
+};
+
+}  // namespace pairrank

@@ -1,0 +1,323 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include <pairrank/pairs/scores.hpp>
+#include <pairrank/pairs/stock_similarities.hpp>
+#include <pairrank/roc/compare_matchers.hpp>
+#include <pairrank/roc/evaluate.hpp>
+#include <pairrank/roc/pair_roc.hpp>
+
+#include "evaluation_oracle.hpp"
+#include "support/instruction_sets.hpp"
+
+namespace pairrank::testing {
+namespace {
+
+/// Shuffled rows of 60 uneven identities. Some lie in two groups, and some rows in none.
+struct Crowd {
+  std::vector<int> identities;
+  std::vector<std::string> groups;
+  RowMatrix<float> rows;
+
+  explicit Crowd(double noise, int largest = 12, bool coarse = false) {
+    RandomStream random(5);
+    for (int identity = 0; identity < 60; ++identity)
+      identities.insert(identities.end(), identity == 40 ? largest : 1 + random.below(8), identity);
+    random.shuffle(identities);
+    for (const int identity : identities)
+      groups.emplace_back(random.below(12) == 0 ? ""
+                                                : std::string(1, "abc"[(identity + int(random.below(8) == 0)) % 3]));
+    rows = clustered_rows<float>(identities, 12, noise, 3);
+    if (coarse) rows = rows.array().round();
+  }
+
+  [[nodiscard]] Evaluation evaluated(const EvaluateOptions& options) const {
+    return evaluate(rows, identities, groups, Dot{}, options);
+  }
+  [[nodiscard]] OracleEvaluation oracle() const { return {score_matrix(rows, rows, Dot{}), identities, groups}; }
+};
+
+void check_point(const EvaluatedPoint& point, const OracleEvaluation& oracle) {
+  const double threshold = point.threshold.value_or(HUGE_VAL);
+  CAPTURE(threshold);
+  const OracleRate fpr = oracle.fpr(threshold);
+  const OracleRate fnr = oracle.fnr(threshold);
+  check_error_rate(point.fpr, fpr);
+  check_error_rate(point.fnr, fnr);
+  CHECK_THAT(*point.identity_weighted_fpr.value, WithinRel(*fpr.balanced().value, 1e-9));
+  CHECK_THAT(*point.identity_weighted_fnr.value, WithinRel(*fnr.balanced().value, 1e-9));
+  check_limits(point.identity_weighted_fpr.interval, *fpr.balanced().interval);
+  check_limits(point.identity_weighted_fnr.interval, *fnr.balanced().interval);
+  const std::vector<std::string> names{"a", "b", "c"};
+  for (int g = 0; g < 3; ++g) {
+    check_error_rate(point.groups[g].fnr, oracle.fnr(threshold, names[g]));
+    CHECK(point.groups[g].fpr.value == point.fpr_matrix[g][g].value);
+    for (int h = g; h < 3; ++h) check_error_rate(point.fpr_matrix[h][g], oracle.fpr(threshold, names[g], names[h]));
+  }
+  if (!point.target_fpr) return check_limits(point.tpr_interval, {1 - fnr.limits().high, 1 - fnr.limits().low});
+  CHECK(point.threshold == oracle.roc.threshold_at(*point.target_fpr));
+  check_limits(point.tpr_interval, oracle.tpr_limits(*point.target_fpr));
+  CHECK(point.guard->threshold == oracle.guarded(*point.target_fpr));
+  CHECK(point.guard->refusal.empty() == point.guard->threshold.has_value());
+}
+
+/// Every figure that a thread count, a memory limit or a kernel could touch.
+std::vector<double> figures_of(const Evaluation& evaluation) {
+  std::vector<double> figures;
+  const auto add = [&](const std::optional<Interval>& interval) {
+    figures.insert(figures.end(), {interval.value().low, interval.value().high});
+  };
+  if (evaluation.auc.value) add(evaluation.auc.interval);
+  for (const EvaluatedPoint& point : evaluation.points) {
+    for (const auto& interval : {point.tpr_interval, point.fpr.interval, point.identity_weighted_fpr.interval,
+                                 point.fpr_matrix[0][2].interval})
+      add(interval);
+  }
+  for (const EvaluatedGroup& group : evaluation.groups)
+    for (const RocPoint& point : group.curve->points()) figures.insert(figures.end(), {point.fpr, point.tpr});
+  for (const ScoredPair& pair : evaluation.highest_impostors) figures.push_back(double(pair.first));
+  return figures;
+}
+
+std::vector<Caveat> caveats_of(const Evaluation& evaluation) {
+  std::vector<Caveat> kinds;
+  for (const EvaluationWarning& warning : evaluation.warnings) kinds.push_back(warning.kind);
+  return kinds;
+}
+
+std::vector<int> equal_identities(int identities, int rows_each) {
+  std::vector<int> labels;
+  for (int identity = 0; identity < identities; ++identity) labels.insert(labels.end(), rows_each, identity);
+  return labels;
+}
+
+}  // namespace
+
+TEST_CASE("evaluate: every figure equals its definition") {
+  // A weak matcher, a nearly perfect one, heavy ties, and an identity wider than a block.
+  const Crowd crowd = GENERATE(Crowd(0.8), Crowd(0.1), Crowd(0.8, 12, true), Crowd(0.8, 600));
+  const double max_fpr = GENERATE(1.0, 0.05);
+  CAPTURE(crowd.rows.rows(), crowd.rows(0, 0), max_fpr);
+  const Evaluation found = crowd.evaluated(
+      {.fprs = {0.05, 2e-4, 0.01}, .thresholds = {8, -1e9, 1e9}, .max_fpr = max_fpr, .guard = true, .worst_pairs = 25});
+  const OracleEvaluation oracle = crowd.oracle();
+  oracle.roc.check(found.curve);
+  REQUIRE(found.points.size() == 6);
+  for (const EvaluatedPoint& point : found.points) check_point(point, oracle);
+  CHECK(found.auc.value.has_value() == (max_fpr == 1));
+  if (max_fpr == 1) check_limits(found.auc.interval, oracle.auc_limits());
+  CHECK(found.highest_impostors == oracle.worst(false, 25));
+  CHECK(found.lowest_genuine == oracle.worst(true, 25));
+  CHECK(found.ungrouped_rows == std::ranges::count(crowd.groups, ""));
+  for (const EvaluatedGroup& group : found.groups) {
+    std::vector<Index> rows;
+    std::vector<int> identities;
+    for (Index row = 0; row < crowd.rows.rows(); ++row) {
+      if (crowd.groups[row] != group.name) continue;
+      rows.push_back(row);
+      identities.push_back(crowd.identities[row]);
+    }
+    CHECK(group.rows == std::ssize(rows));
+    OracleRoc::of(oracle.scores(rows, rows), identities).check(*group.curve);
+  }
+}
+
+TEST_CASE("evaluate: no figure depends on the threads, the memory limit, the kernel or screening") {
+  const Crowd crowd(0.8, GENERATE(12, 600));
+  EvaluateOptions options{
+      .fprs = {0.05, 1e-3}, .thresholds = {3}, .max_fpr = GENERATE(1.0, 0.05), .worst_pairs = 9, .threads = 1};
+  const std::vector<double> expected = figures_of(crowd.evaluated(options));
+  options.threads = 3;
+  for_each_instruction_set([&] {
+    with_screening(detail::Screening::always, [&] { CHECK(figures_of(crowd.evaluated(options)) == expected); });
+  });
+  options.memory_limit = 1 << 15;
+  if (crowd.rows.rows() > 600) options.memory_limit = 1 << 21;
+  CHECK(figures_of(crowd.evaluated(options)) == expected);
+}
+
+TEST_CASE("evaluate: a callable in double, with infinite scores") {
+  const Crowd crowd(0.8);
+  const auto similarity = [](const auto& x, const auto& y) {
+    const double score = x.dot(y);
+    return score > 22 || score < -4 ? score * HUGE_VAL : score;
+  };
+  const Evaluation found = evaluate(crowd.rows, crowd.identities, crowd.groups, similarity,
+                                    {.fprs = {0.02}, .thresholds = {HUGE_VAL}, .guard = true, .worst_pairs = 5000});
+  const OracleEvaluation oracle{score_matrix(crowd.rows, crowd.rows, similarity), crowd.identities, crowd.groups};
+  for (const EvaluatedPoint& point : found.points) check_point(point, oracle);
+  check_limits(found.auc.interval, oracle.auc_limits());
+  CHECK(found.highest_impostors == oracle.worst(false, 5000));
+  CHECK(found.lowest_genuine == oracle.worst(true, 5000));
+}
+
+TEST_CASE("jackknife: a worked example, and errors in proportion to the pairs") {
+  const detail::Jackknife uneven(detail::genuine_counts({0, 2, 0, 1, 0, 5}, {6, 6, 3, 10, 1, 15}));
+  CHECK_THAT(uneven.cautious_size(0.95), WithinRel(3.48903, 1e-5));
+  const ErrorRate rate = uneven.error_rate(0.95);
+  CHECK_THAT(*rate.degrees_of_freedom, WithinRel(1.98892, 1e-5));
+  CHECK_THAT(rate.interval->low, WithinRel(.0010497, 1e-4));
+  CHECK_THAT(rate.interval->high, WithinRel(.80312, 1e-5));
+  const detail::Jackknife even(detail::genuine_counts({1, 3, 7, 29}, {49, 147, 343, 1421}));
+  CHECK(even.cautious_size(0.95) == even.error_rate(0.95).kish_size);
+}
+
+TEST_CASE("evaluate: ratios of groups come from their Wilson limits") {
+  const Crowd crowd(0.8);
+  const OracleEvaluation oracle = crowd.oracle();
+  const Evaluation found = crowd.evaluated({.fprs = {}, .thresholds = {8, 1e9}, .reference_group = "b"});
+  const auto limits = [](const OracleRate& rate) {
+    const double p = rate.rate();
+    const double n = rate.size(rate.pairs.sum());
+    const double z = normal_quantile(0.975);
+    const double margin = z * std::sqrt(p * (1 - p) / n + z * z / (4 * n * n));
+    return Interval{(p + z * z / (2 * n) - margin) / (1 + z * z / n), (p + z * z / (2 * n) + margin) / (1 + z * z / n)};
+  };
+  const auto check_ratio = [&](const IntervalEstimate& ratio, const OracleRate& top, const OracleRate& bottom) {
+    const double q = top.rate() / bottom.rate();
+    CHECK(ratio.value == q);
+    check_limits(ratio.interval, {q / std::exp(std::hypot(std::log(top.rate() / limits(top).low),
+                                                          std::log(limits(bottom).high / bottom.rate()))),
+                                  q * std::exp(std::hypot(std::log(limits(top).high / top.rate()),
+                                                          std::log(bottom.rate() / limits(bottom).low)))});
+  };
+  check_ratio(found.points[0].groups[2].fpr_ratio, oracle.fpr(8, "c", "c"), oracle.fpr(8, "b", "b"));
+  check_ratio(found.points[0].groups[0].fnr_ratio, oracle.fnr(8, "a"), oracle.fnr(8, "b"));
+  CHECK(found.reference_group == 1);
+  CHECK_FALSE(found.points[0].groups[1].fpr_ratio.value);
+  const IntervalEstimate none_to_none = found.points[1].groups[0].fpr_ratio;
+  CHECK_FALSE(none_to_none.value);
+  CHECK(none_to_none.interval->low == 0);
+  CHECK(none_to_none.interval->high == HUGE_VAL);
+}
+
+TEST_CASE("evaluate: the band has the intervals of its FPRs, and a level widens them") {
+  const Crowd crowd(0.8);
+  const Evaluation found = crowd.evaluated({.fprs = {0.01, 1e-9, 1}, .band = true});
+  const OracleEvaluation oracle = crowd.oracle();
+  CHECK(found.band.front().fpr * oracle.impostors() < 3.4);
+  CHECK(found.band.back().fpr == 0.1);
+  for (const BandPoint& point : found.band) check_limits(point.tpr_interval, oracle.tpr_limits(point.fpr));
+  CHECK(found.points[1].below_resolution);
+  CHECK(found.points[1].tpr_interval->low == 0);
+  CHECK(found.points[2].tpr_interval->high == 1);
+  const Interval surer = *crowd.evaluated({.fprs = {0.01}, .confidence = 0.99}).points[0].tpr_interval;
+  CHECK(surer.low < found.points[0].tpr_interval->low);
+  CHECK(surer.high > found.points[0].tpr_interval->high);
+}
+
+TEST_CASE("evaluate: a cap draws its rows, and names pairs by the rows given") {
+  const Crowd crowd(0.8, 40);
+  const std::vector<Index> kept = cap_rows_per_identity(crowd.identities, 3, 7);
+  std::vector<int> identities;
+  identities.reserve(kept.size());
+  for (const Index row : kept) identities.push_back(crowd.identities[row]);
+  for (int identity = 0; identity < 60; ++identity)
+    CHECK(std::ranges::count(identities, identity) ==
+          std::min<Index>(3, std::ranges::count(crowd.identities, identity)));
+  CHECK(kept != cap_rows_per_identity(crowd.identities, 3, 8));
+  const Evaluation found = crowd.evaluated({.worst_pairs = 1, .max_rows_per_identity = 3, .seed = 7});
+  const OracleEvaluation oracle{crowd.oracle().scores(kept, kept), identities, {}};
+  oracle.roc.check(found.curve);
+  CHECK(found.rows == std::ssize(kept));
+  const ScoredPair worst = oracle.worst(false, 1)[0];
+  CHECK(found.highest_impostors[0] == ScoredPair{kept[worst.first], kept[worst.second], worst.score});
+}
+
+TEST_CASE("compare_matchers: the difference is paired by identity") {
+  const Crowd first(0.6);
+  Crowd second = first;
+  second.rows.rightCols(3).setZero();
+  const Evaluation a = first.evaluated({.fprs = {0.02}});
+  const Evaluation b = evaluate(second.rows, second.identities, Dot{}, {.fprs = {0.02}});
+  const auto influence = [](const OracleEvaluation& oracle) {
+    const OracleRate fnr = oracle.fnr(oracle.cut(0.02));
+    const OracleRate fpr = oracle.fpr_near(0.02);
+    const Interval fprs = exact_limits(oracle.allowed(0.02) / oracle.impostors(), fpr.size(oracle.impostors()));
+    const double slope = (oracle.tpr(fprs.high) - oracle.tpr(fprs.low)) / (fprs.high - fprs.low);
+    return std::pair(oracle.widened(0.02, exact_limits(fnr.rate(), fnr.size(fnr.pairs.sum())), fprs),
+                     Eigen::VectorXd((fnr.residuals() + slope * fpr.residuals()).matrix().normalized()));
+  };
+  const auto [limits_a, unit_a] = influence(first.oracle());
+  const auto [limits_b, unit_b] = influence(second.oracle());
+  const auto f = [r = unit_a.dot(unit_b)](double x, double y) { return std::sqrt(x * x + y * y - 2 * r * x * y); };
+  const double tpr_a = a.points[0].tpr;
+  const double tpr_b = b.points[0].tpr;
+  const MatcherComparison found = compare_matchers(a, b);
+  CHECK(found.points[0].tpr_difference.value == tpr_a - tpr_b);
+  check_limits(found.points[0].tpr_difference.interval,
+               {tpr_a - tpr_b - f(tpr_a - limits_a.low, limits_b.high - tpr_b),
+                tpr_a - tpr_b + f(limits_a.high - tpr_a, tpr_b - limits_b.low)});
+  CHECK(found.auc_difference.value == *a.auc.value - *b.auc.value);
+  CHECK(found.auc_difference.interval->low > a.auc.interval->low - b.auc.interval->high);
+  CHECK(compare_matchers(a, a).auc_difference.interval->contains(0));
+
+  CHECK_THROWS_WITH(compare_matchers(a, first.evaluated({.fprs = {0.01}})), says("different `fprs`"));
+  CHECK_THROWS_WITH(compare_matchers(a, first.evaluated({.fprs = {0.02}, .max_rows_per_identity = 4})),
+                    says("different rows or identities"));
+}
+
+TEST_CASE("evaluate: warnings say where the intervals are weak") {
+  using enum Caveat;
+  std::vector<int> identities = equal_identities(150, 3);
+  const auto warned = [&](const EvaluateOptions& options) {
+    return evaluate(clustered_rows<float>(identities, 12, 0.8, 1), identities, Dot{}, options);
+  };
+  CHECK(warned({}).warnings.empty());
+  CHECK(caveats_of(warned({.fprs = {5e-5}})) == std::vector{few_false_accepts});
+  CHECK(caveats_of(warned({.fprs = {0.9}})) == std::vector{few_false_rejects});
+  identities.insert(identities.end(), 57, 0);
+  const Evaluation dominated = warned({});
+  CHECK(caveats_of(dominated) == std::vector{dominant_identity, approximate_auc});
+  CHECK_THAT(dominated.warnings[0].message, says("worth 1.6 identities of equal size, and one gives 80% of them"));
+  CHECK(warned({.max_rows_per_identity = 3}).warnings.empty());
+  CHECK(caveats_of(Crowd(0.8).evaluated({.max_fpr = 0.1})) ==
+        std::vector{few_identities, small_groups, shared_identities});
+}
+
+TEST_CASE("evaluate: what is undefined stays so, and the guard says why it refuses") {
+  const Crowd crowd(0.8);
+  const Evaluation guarded = crowd.evaluated({.fprs = {1e-4, 0}, .guard = true});
+  CHECK_THAT(guarded.points[0].guard->refusal, says("an FPR of 0.0001 needs 36887; add identities"));
+  CHECK_THAT(guarded.points[1].guard->refusal, says("an FPR of 0"));
+
+  const RowMatrix<float> rows = crowd.rows.topRows(5);
+  const std::vector<std::string> groups{"a", "a", "a", "b", "c"};
+  const Evaluation two = evaluate(rows, std::vector{0, 0, 1, 1, 0}, groups, Dot{}, {.fprs = {0.5}, .guard = true});
+  const EvaluatedPoint& point = two.points[0];
+  CHECK((point.fpr.value && !point.fpr.interval && !point.tpr_interval && !two.auc.interval));
+  CHECK_THAT(point.guard->refusal, says("one identity has a part in every impostor pair"));
+  CHECK((two.groups[0].curve && !two.groups[1].curve));
+  CHECK((!point.groups[1].fpr.value && !point.groups[1].fnr.value && !point.groups[1].fpr_ratio.interval));
+  CHECK((!point.disparity.fnr.gap && !point.disparity.fdr));
+
+  const std::vector<int> identities = equal_identities(20, 2);
+  const RowMatrix<float> alike = RowMatrix<float>::Ones(40, 3);
+  const Evaluation tied = evaluate(alike, identities, Dot{}, {.fprs = {0.5}, .guard = true});
+  CHECK((tied.auc.value == 0.5 && !tied.auc.interval && !tied.points[0].threshold));
+  CHECK(tied.points[0].fnr.value == 1);
+  CHECK_THAT(tied.points[0].guard->refusal, says("no genuine pair would be accepted"));
+}
+
+TEST_CASE("evaluate: bad input is refused by name, and a callback can stop it") {
+  Crowd crowd(0.8);
+  CHECK_THROWS_WITH(crowd.evaluated({.max_fpr = 1e-4}), says("evaluate: `fprs` has 0.001 but `max_fpr` is 0.0001"));
+  CHECK_THROWS_WITH(crowd.evaluated({.fprs = {NAN}}), says("`fprs` is nan"));
+  CHECK_THROWS_WITH(crowd.evaluated({.thresholds = {NAN}}), says("`thresholds` is NaN"));
+  CHECK_THROWS_WITH(crowd.evaluated({.confidence = 95}), says("`confidence` is 95"));
+  CHECK_THROWS_WITH(crowd.evaluated({.confidence = 0.05}), says("such as 0.95"));
+  CHECK_THROWS_WITH(crowd.evaluated({.worst_pairs = -1}), says("`worst_pairs` is -1"));
+  CHECK_THROWS_WITH(crowd.evaluated({.max_rows_per_identity = 1}), says("`max_rows_per_identity` is 1"));
+  CHECK_THROWS_WITH(crowd.evaluated({.reference_group = "z"}), says("`reference_group` is 'z'"));
+  CHECK_THROWS_WITH(evaluate(RowMatrix<float>(0, 3), std::vector<int>{}, Dot{}), says("no genuine pair"));
+  const auto stop = [](const Progress& now) { return now.stage == "errors by identity" ? Flow::stop : Flow::proceed; };
+  CHECK_THROWS_AS(crowd.evaluated({.progress = stop}), Cancelled);
+  for (std::size_t row = 0; row < crowd.groups.size(); ++row) crowd.groups[row] = std::to_string(row);
+  CHECK_THROWS_WITH(crowd.evaluated({}), says("merge them into at most 256"));
+  crowd.groups.pop_back();
+  CHECK_THROWS_WITH(crowd.evaluated({}), says("`groups` has"));
+}
+
+}  // namespace pairrank::testing
