@@ -10,6 +10,10 @@
 #include "support/memory.hpp"
 #include "support/ratio.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace pairrank::bench {
 namespace {
 
@@ -32,16 +36,19 @@ struct Clusters {
   }
 };
 
-/// The ratio is of the time for each pair, so 1 is linear.
+/// One fit on a million pairs against ten on 100,000, so 1 is linear. At the default depth the larger trees have about
+/// a quarter more levels; at depth 10 both sizes have the same.
 void fit_of_ten_times_the_pairs(benchmark::State& state) {
   const Clusters data(60'000);
-  const auto fit = [&](std::int64_t pairs) {
-    benchmark::DoNotOptimize(
-        data.forest({.trees = 8, .depth = int(state.range(0)), .max_pairs = pairs, .threads = 1}).columns());
+  const auto fit = [&](std::int64_t pairs, std::uint64_t fits) {
+    for (std::uint64_t seed = 0; seed < fits; ++seed)
+      benchmark::DoNotOptimize(
+          data.forest({.trees = 5, .depth = int(state.range(0)), .max_pairs = pairs, .seed = seed, .threads = 1})
+              .columns());
   };
-  report_ratio(state, [&] { fit(1'000'000); }, [&] { fit(100'000); }, 10);
+  report_ratio(state, [&] { fit(1'000'000, 1); }, [&] { fit(100'000, 10); });
 }
-BENCHMARK(fit_of_ten_times_the_pairs)->ArgName("depth")->Arg(10)->Arg(ForestOptions{}.depth)->Apply(in_turns<2>);
+BENCHMARK(fit_of_ten_times_the_pairs)->ArgName("depth")->Arg(10)->Arg(ForestOptions{}.depth)->Apply(in_turns<3>);
 
 void fit_by_histograms_against_sorting(benchmark::State& state) {
   const Clusters data(60'000);
@@ -80,6 +87,9 @@ BENCHMARK(tile_against_pair_by_pair)->Apply(in_turns<>);
 /// The peak of resident memory that a fit adds, its model included.
 double fit_megabytes(Index rows, std::int64_t pairs) {
   const Clusters data(rows);
+#ifdef __GLIBC__
+  malloc_trim(0);  // or the pages that earlier fits freed would hide this one's
+#endif
   return megabytes_of(
       [&] { benchmark::DoNotOptimize(data.forest({.trees = 5, .max_pairs = pairs, .threads = 1}).columns()); });
 }

@@ -68,7 +68,8 @@ class HistogramCart {
 
  private:
   using Bin = Eigen::Array4f;  // positive cost, negative cost, count: one vector addition for each example
-  static constexpr Index kPrefetchDistance = 24;
+  static constexpr Index kCacheLine = 64;
+  static constexpr Index kPrefetchDistance = 64;
   static constexpr Index kLongestFloatSum = 1 << 14;
 
   struct Totals {
@@ -131,11 +132,12 @@ class HistogramCart {
     const CartEntry* entries = entries_.data();
     const std::uint8_t* table = bins_.codes(0);
     const Index width = bins_.features();
+    const auto [first, last] = std::ranges::minmax(drawn);
     Bin* histograms = histograms_.data();
     for (Index i = range.begin; i < range.end; ++i) {
       const std::uint8_t* ahead = table + width * entries[std::min(i + kPrefetchDistance, range.end - 1)].example;
-      __builtin_prefetch(ahead);
-      __builtin_prefetch(ahead + width - 1);
+      for (Index feature = first; feature < last; feature += kCacheLine) __builtin_prefetch(ahead + feature);
+      __builtin_prefetch(ahead + last);
       const Bin addend(entries[i].positive_cost, entries[i].negative_cost, 1, 0);
       const std::uint8_t* codes = table + width * entries[i].example;
       Bin* histogram = histograms;
