@@ -101,6 +101,7 @@ void repartitioned_sgd(Run& run) {
     return std::sqrt((values - values.mean()).square().sum() / double(values.size() - 1));
   };
   double lowest_auc = 1;
+  std::vector<double> medians;
   for (const Index every : {1, 5, 25, 125, 0}) {
     options.repartition_every = every;
     const LearningCurves curves = learn_on_shuttle(run, data, options, runs);
@@ -112,9 +113,11 @@ void repartitioned_sgd(Run& run) {
                fixed(deviation(loss), 5)});
     aucs.series.push_back(median_and_band("n_r: " + name, curves.test_auc, options.check_every));
     losses.series.push_back(median_and_band("n_r: " + name, curves.loss, options.check_every));
+    medians.push_back(quantile_of_runs(auc, 0.5));
     lowest_auc = std::min(lowest_auc, auc.minCoeff());
   }
   std::cout << table;
+  Run::compare("median AUC lost by never repartitioning", fixed(medians.front() - medians.back(), 5), "significant");
   run.expect(lowest_auc > 0.97, "every run ends with a test AUC above 0.97");
   run.save_figure("repartitioned-sgd-auc", aucs);
   run.save_figure("repartitioned-sgd-loss", losses);
