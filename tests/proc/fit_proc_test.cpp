@@ -18,7 +18,32 @@ double tpr_on(const NoisyIdentities& data, const auto& similarity) {
   return pair_roc(data.rows, data.identities, similarity, {.max_fpr = 1e-2}).at_fpr(1e-2).tpr;
 }
 
+/// A weight for each column.
+struct ColumnWeights {
+  using Scalar = double;
+  struct Tape {};
+  Eigen::VectorXd weights;
+
+  Eigen::VectorXd& parameters() { return weights; }
+  RowMatrix<double> forward(const RowsRef<double>& rows, Tape& /*tape*/) const { return rows * weights.asDiagonal(); }
+  static void backward(const RowsRef<double>& rows, const Tape& /*tape*/, const RowMatrix<double>& slopes,
+                       Eigen::VectorXd& gradient) {
+    for (Index row = 0; row < rows.rows(); ++row) gradient += rows.row(row).cwiseProduct(slopes.row(row)).transpose();
+  }
+};
+
 }  // namespace
+
+TEST_CASE("a model of the user's own trains with each optimiser") {
+  const auto data = noisy_identities(400, 100, 6, 2, 11);
+  const Optimiser optimiser = GENERATE(Optimiser::sgd, Optimiser::adam, Optimiser::lbfgs);
+  CAPTURE(int(optimiser));
+  const auto fit = fit_embedding(data.rows, data.identities, ColumnWeights{Eigen::VectorXd::Ones(6)},
+                                 ProcLoss{.fpr = 0.05}, {.fpr = 0.05, .optimiser = optimiser, .steps = 40});
+  const Eigen::VectorXd sizes = fit.model.model().weights.cwiseAbs();
+  CHECK(sizes.tail(3).maxCoeff() < sizes.head(3).minCoeff() / 3);
+  CHECK(fit.validation.tpr > fit.start_validation.tpr + 0.3);
+}
 
 TEST_CASE("fit_proc learns to ignore noise, and its threshold holds on new identities") {
   const auto data = noisy_identities(2400, 600, 12, 2, 1);

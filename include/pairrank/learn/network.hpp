@@ -10,6 +10,7 @@
 #include <pairrank/core/random.hpp>
 #include <pairrank/learn/detail/output_normaliser.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
+#include <pairrank/learn/detail/vector_lanes.hpp>
 #include <pairrank/learn/model.hpp>
 #include <pairrank/learn/network_shape.hpp>
 #include <pairrank/pairs/product.hpp>
@@ -132,13 +133,14 @@ class Network {
     return values.segment(place.bias_offset(), place.end() - place.bias_offset());
   }
 
-  // Runs of fixed length, which -O2 vectorises; Eigen 3.4 does not vectorise `select`.
-  static void keep_where_active(const Scalar* __restrict unit, Scalar* __restrict slope, Index count) {
-    constexpr Index kRun = 8;
-    Index first = 0;
-    for (; first + kRun <= count; first += kRun)
-      for (Index i = first; i < first + kRun; ++i) slope[i] = unit[i] > 0 ? slope[i] : Scalar(0);
-    for (Index i = first; i < count; ++i) slope[i] = unit[i] > 0 ? slope[i] : Scalar(0);
+  static void keep_where_active(const Scalar* unit, Scalar* slope, Index count) {
+    using Lanes = detail::VectorLanes<Scalar>;
+    Index i = 0;
+    for (; i + Lanes::kCount <= count; i += Lanes::kCount) {
+      const auto slopes = Lanes::load(slope + i);
+      Lanes::store(Lanes::load(unit + i) > 0 ? slopes : decltype(slopes){}, slope + i);
+    }
+    for (; i < count; ++i) slope[i] = unit[i] > 0 ? slope[i] : Scalar(0);
   }
 
   static void add_layer_gradient(const detail::LayerPlace& place, const RowsRef<Scalar>& input,

@@ -2,7 +2,6 @@
 // Passes over a batch's scores. They set the pace of a training step beside its matrix products.
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
 #include <limits>
 #include <queue>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/learn/detail/vector_lanes.hpp>
 
 namespace pairrank::detail {
 
@@ -31,24 +31,6 @@ struct ScoreWindow {
   Scalar high;
   double weight = 0;
   double mean = 0;
-};
-
-/// Sixteen bytes of scores, in the compiler's portable vector type: Eigen 3.4 does not vectorise comparisons.
-template <Real Scalar>
-struct ScoreLanes {
-  using Vector [[gnu::vector_size(16)]] = Scalar;
-  static constexpr Index kCount = 16 / sizeof(Scalar);
-
-  static Vector load(const Scalar* from) {
-    Vector values;
-    std::memcpy(&values, from, sizeof values);
-    return values;
-  }
-  static double sum(Vector values) {
-    double total = 0;
-    for (Index lane = 0; lane < kCount; ++lane) total += double(values[lane]);
-    return total;
-  }
 };
 
 /// The highest scores offered, just enough of them to weigh `wanted`.
@@ -82,11 +64,18 @@ class HeaviestTail {
 /// The score at or above which lies the weight `wanted`, judged from every `stride`-th score.
 template <Real Scalar>
 Scalar upper_quantile(std::span<const ScoreRun<Scalar>> runs, double wanted, Index stride) {
+  constexpr Index kBlock = 32;
+  using Stretch = Eigen::Map<const Eigen::Array<Scalar, kBlock, 1>>;
   HeaviestTail<Scalar> tail(wanted / double(stride));
   Index next = 0;
   for (const ScoreRun<Scalar>& run : runs) {
-    for (; next < run.size; next += stride)
-      if (run.scores[next] > tail.floor()) tail.offer(run.scores[next], run.scale * run.weights[next]);
+    while (next < run.size) {
+      const Index end = std::min(run.size, next + kBlock * stride);
+      // Far in the tail, most blocks hold nothing, and one vectorised maximum says so.
+      if (stride == 1 && end - next == kBlock && Stretch(run.scores + next).maxCoeff() <= tail.floor()) next = end;
+      for (; next < end; next += stride)
+        if (run.scores[next] > tail.floor()) tail.offer(run.scores[next], run.scale * run.weights[next]);
+    }
     next -= run.size;
   }
   if (!tail.empty()) return tail.lowest();
@@ -96,7 +85,7 @@ Scalar upper_quantile(std::span<const ScoreRun<Scalar>> runs, double wanted, Ind
 /// Sets the weight and the weighted mean of the scores in `window`.
 template <Real Scalar>
 void measure_window(std::span<const ScoreRun<Scalar>> runs, ScoreWindow<Scalar>& window) {
-  using Lanes = ScoreLanes<Scalar>;
+  using Lanes = VectorLanes<Scalar>;
   const Scalar low = window.low;
   const Scalar high = window.high;
   double excess = 0;
@@ -124,7 +113,7 @@ void measure_window(std::span<const ScoreRun<Scalar>> runs, ScoreWindow<Scalar>&
 /// Adds the derivative of `slope` times the window's mean.
 template <Real Scalar>
 void spread_over_window(std::span<const ScoreRun<Scalar>> runs, const ScoreWindow<Scalar>& window, double slope) {
-  using Lanes = ScoreLanes<Scalar>;
+  using Lanes = VectorLanes<Scalar>;
   const Scalar low = window.low;
   const Scalar high = window.high;
   for (const ScoreRun<Scalar> run : runs) {
@@ -133,8 +122,7 @@ void spread_over_window(std::span<const ScoreRun<Scalar>> runs, const ScoreWindo
     for (; i + Lanes::kCount <= run.size; i += Lanes::kCount) {
       const auto scores = Lanes::load(run.scores + i);
       const auto inside = ((scores >= low) & (scores <= high)) ? Lanes::load(run.weights + i) : decltype(scores){};
-      const auto slopes = Lanes::load(run.slopes + i) + factor * inside;
-      std::memcpy(run.slopes + i, &slopes, sizeof slopes);
+      Lanes::store(Lanes::load(run.slopes + i) + factor * inside, run.slopes + i);
     }
     for (; i < run.size; ++i)
       run.slopes[i] += factor * Scalar(int(run.scores[i] >= low) & int(run.scores[i] <= high)) * run.weights[i];
