@@ -100,7 +100,8 @@ class LearnCommand : public Command {
                          (flags_.method == "bilinear" ? "; bilinear is meant for rows of length 1" : ""));
     }
     if (!learned.validation.threshold) {
-      warnings.emplace_back("no threshold accepts a genuine pair within --fpr, so the model file holds none");
+      const std::string cure = flags_.method == "tree" ? "raise --depth, or use --method forest" : "raise --fpr";
+      warnings.push_back("no threshold accepts a genuine pair within --fpr, so the model file holds none; " + cure);
     } else if (learned.validation.false_accepts < kFewFalseAccepts && learned.validation.tpr < 1) {
       warnings.push_back("the threshold rests on " + count_text(learned.validation.false_accepts) +
                          " false accepts, so its rate on new data is uncertain; raise --validation-share or --fpr");

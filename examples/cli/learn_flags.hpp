@@ -2,6 +2,7 @@
 // The flags of `pairrank learn` that say what to fit.
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -23,6 +24,8 @@ class LearnFlags {
   double ridge = 0;
   int trees = ForestOptions{}.trees;
   std::optional<int> depth;
+  std::optional<Index> min_leaf;
+  std::optional<std::int64_t> max_pairs;
 
   void declare(CLI::App& flags) {
     const Methods on_pairs{"proc", "contrastive", "triplet"};
@@ -61,6 +64,10 @@ class LearnFlags {
     only({"mmc"}, flags.add_option("--ridge", ridge, "Shrinkage, needed with more columns than rows [0]"));
     only({"forest"}, flags.add_option("--trees", trees, "Number of trees [" + std::to_string(trees) + "]"));
     only({"tree", "forest"}, flags.add_option("--depth", depth, "The most splits from a root to a leaf"));
+    only({"tree", "forest"},
+         flags.add_option("--min-leaf", min_leaf, "The fewest pairs in a leaf; more makes a smaller model"));
+    only({"tree", "forest"},
+         flags.add_option("--max-pairs", max_pairs, "The most pairs to train on; more is slower and better"));
   }
 
   /// Refuses a flag that the method would ignore, and completes `embedding`.

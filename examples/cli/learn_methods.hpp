@@ -135,6 +135,8 @@ class HeldOutLearner {
   template <class Options>
   [[nodiscard]] Options grown(Options options) const {
     options.depth = flags_.depth.value_or(options.depth);
+    options.min_leaf = flags_.min_leaf.value_or(options.min_leaf);
+    options.max_pairs = flags_.max_pairs.value_or(options.max_pairs);
     options.seed = options_.seed;
     options.threads = options_.threads;
     options.progress = options_.progress;

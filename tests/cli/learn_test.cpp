@@ -42,16 +42,17 @@ struct LearnFiles {
 TEST_CASE("learn: every method beats cosine on new identities") {
   const LearnFiles files;
   const double cosine = files.point_of({})["tpr"];
-  const auto method = GENERATE(values<Arguments>({{"proc", "--steps", "60"},
-                                                  {"proc", "--steps", "60", "--hidden", "8", "--max-fpr", "0.2"},
-                                                  {"contrastive", "--steps", "60", "--batch-size", "96"},
-                                                  {"triplet", "--steps", "60", "--batch-size", "96"},
-                                                  {"softmax", "--steps", "60", "--batch-size", "96"},
-                                                  {"center", "--steps", "60", "--batch-size", "96"},
-                                                  {"bilinear"},
-                                                  {"mmc"},
-                                                  {"tree", "--depth", "3"},
-                                                  {"forest", "--trees", "3", "--depth", "8"}}));
+  const auto method =
+      GENERATE(values<Arguments>({{"proc", "--steps", "60"},
+                                  {"proc", "--steps", "60", "--hidden", "8", "--max-fpr", "0.2"},
+                                  {"contrastive", "--steps", "60", "--batch-size", "96"},
+                                  {"triplet", "--steps", "60", "--batch-size", "96"},
+                                  {"softmax", "--steps", "60", "--batch-size", "96"},
+                                  {"center", "--steps", "60", "--batch-size", "96"},
+                                  {"bilinear"},
+                                  {"mmc"},
+                                  {"tree", "--depth", "3"},
+                                  {"forest", "--trees", "3", "--max-pairs", "4000", "--min-leaf", "20"}}));
   CAPTURE(method);
   const auto result = json_of(files.learn + Arguments{"--method"} + method);
   CHECK(result["holdout"] == "identities");
