@@ -24,6 +24,7 @@ using examples::TextTable;
 void print_coverage(int repeats) {
   std::vector<std::string> header{"percent of repeats"};
   std::vector<std::vector<std::string>> lines;
+  lines.reserve(kMeasures);
   for (const std::string_view name : kMeasureNames) lines.push_back({std::string(name)});
   for (const Setup& setup : kSetups) {
     std::vector<Cell> cells;

@@ -83,6 +83,7 @@ std::vector<double> figures_of(const Evaluation& evaluation) {
 
 std::vector<Caveat> caveats_of(const Evaluation& evaluation) {
   std::vector<Caveat> kinds;
+  kinds.reserve(evaluation.warnings.size());
   for (const EvaluationWarning& warning : evaluation.warnings) kinds.push_back(warning.kind);
   return kinds;
 }
@@ -151,6 +152,16 @@ TEST_CASE("evaluate: a callable in double, with infinite scores") {
   check_limits(found.auc.interval, oracle.auc_limits());
   CHECK(found.highest_impostors == oracle.worst(false, 5000));
   CHECK(found.lowest_genuine == oracle.worst(true, 5000));
+}
+
+TEST_CASE("evaluate: a cut too deep to hold is found in a sample, to nearly the same limits") {
+  const Crowd crowd(0.1, 1500);
+  const Evaluation found = crowd.evaluated({.fprs = {0.25}, .guard = true});
+  const OracleEvaluation oracle = crowd.oracle();
+  const EvaluatedPoint& point = found.points[0];
+  REQUIRE(oracle.allowed(0.25) > std::max(65536.0, 2 * double(point.fpr.errors)));
+  CHECK_THAT(point.tpr_interval->low, WithinAbs(oracle.tpr_limits(0.25).low, 1e-3));
+  CHECK(point.guard->threshold == oracle.guarded(0.25));
 }
 
 TEST_CASE("jackknife: a worked example, and errors in proportion to the pairs") {

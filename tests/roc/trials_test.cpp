@@ -8,6 +8,7 @@
 #include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/guarded_threshold.hpp>
 #include <pairrank/roc/pair_roc.hpp>
+#include <pairrank/roc/roc_curve.hpp>
 #include <pairrank/roc/trials.hpp>
 
 #include "oracle.hpp"

@@ -14,7 +14,8 @@ namespace pairrank {
 namespace detail {
 
 inline void check_beta_shape(std::string_view function, std::string_view name, double value) {
-  if (!(value > 0 && value <= 1e18)) reject(function, "`", name, "` is ", value, "; pass a value above 0, up to 1e18");
+  if (std::isnan(value) || value <= 0 || value > 1e18)
+    reject(function, "`", name, "` is ", value, "; pass a value above 0, up to 1e18");
 }
 
 /// log Gamma(z) less Stirling's approximation of it. (`std::lgamma` writes a global, so threads cannot share it.)

@@ -33,7 +33,7 @@ struct DetectionCost {
   detail::check_level("min_dcf", "target_prior", options.target_prior);
   const double miss = options.miss_cost * options.target_prior;
   const double false_accept = options.false_accept_cost * (1 - options.target_prior);
-  if (!(miss > 0 && false_accept > 0 && std::isfinite(miss + false_accept)))
+  if (miss <= 0 || false_accept <= 0 || !std::isfinite(miss + false_accept))
     detail::reject("min_dcf", "`miss_cost` is ", options.miss_cost, " and `false_accept_cost` is ",
                    options.false_accept_cost, "; pass finite costs above 0");
   const detail::CurveData& data = data_of(curve);

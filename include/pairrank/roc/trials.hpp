@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <iterator>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <vector>
@@ -59,11 +60,11 @@ inline std::optional<double> most_accurate_threshold(std::span<const Trial> tria
     const double halfway = *previous / 2 + score / 2;
     best = halfway > score ? halfway : *previous;
   };
-  for (auto trial = trials.rbegin(); trial != trials.rend(); ++trial) {
-    if (trial->code == fold) continue;
-    if (trial->score != previous) cut_above(trial->score);
-    gain += trial->genuine ? 1 : -1;
-    previous = trial->score;
+  for (const Trial& trial : std::views::reverse(trials)) {
+    if (trial.code == fold) continue;
+    if (trial.score != previous) cut_above(trial.score);
+    gain += trial.genuine ? 1 : -1;
+    previous = trial.score;
   }
   return gain > best_gain ? std::optional(-HUGE_VAL) : best;
 }

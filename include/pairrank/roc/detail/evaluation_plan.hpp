@@ -25,7 +25,7 @@ struct EvaluationPlan {
   static constexpr Index kMaxGroups = 256;
   static constexpr Index kMaxWorstPairs = 1'000'000;
 
-  const EvaluateOptions& options;
+  EvaluateOptions options;
   std::vector<int> codes;
   std::vector<std::string> group_names;
   bool has_groups;
@@ -74,7 +74,7 @@ struct EvaluationPlan {
   }
 
  private:
-  static const EvaluateOptions& checked(const EvaluateOptions& given, Index groups) {
+  static EvaluateOptions checked(const EvaluateOptions& given, Index groups) {
     for (const double fpr : given.fprs) check_rate("evaluate", "fprs", fpr);
     check_level("evaluate", "confidence", given.confidence);
     if (given.confidence < 0.5 || given.confidence > 0.999999)

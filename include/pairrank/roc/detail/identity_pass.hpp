@@ -7,6 +7,7 @@
 #include <iterator>
 #include <limits>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -28,9 +29,9 @@ namespace pairrank::detail {
 /// Whole identities, at most `width` columns of them or else a single one. The longest strips come first.
 inline std::vector<Span> identity_strips(const Population& people, Index width) {
   std::vector<Span> strips;
-  for (auto identity = people.identities.rbegin(); identity != people.identities.rend(); ++identity) {
-    if (strips.empty() || strips.back().end - identity->begin > width) strips.push_back(*identity);
-    strips.back().begin = identity->begin;
+  for (const Span identity : std::views::reverse(people.identities)) {
+    if (strips.empty() || strips.back().end - identity.begin > width) strips.push_back(identity);
+    strips.back().begin = identity.begin;
   }
   return strips;
 }
