@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <CLI/App.hpp>
@@ -84,10 +85,23 @@ inline void declare_seed(CLI::App& flags, std::uint64_t& seed) {
 
 [[noreturn]] void refuse(const auto&... parts) { throw std::invalid_argument(detail::concatenate(parts...)); }
 
-/// A library error without its "pairrank::function: ", which means nothing at a shell.
+/// A library message without its "pairrank::function: ", and with flags in place of the options that they set.
 inline std::string plain_message(std::string_view message) {
   if (message.starts_with("pairrank::")) message.remove_prefix(message.find(' ') + 1);
-  return std::string(message);
+  using Renamed = std::pair<std::string_view, std::string_view>;
+  std::string text(message);
+  for (const auto& [option, flag] : {Renamed{"`max_fpr`", "--max-fpr"},
+                                     {"`thresholds`", "--threshold"},
+                                     {"`confidence`", "--confidence"},
+                                     {"`reference_group`", "--reference-group"},
+                                     {"`max_rows_per_identity`", "--max-rows-per-identity"},
+                                     {"`worst_pairs`", "--worst"},
+                                     {"`target_prior`", "--target-prior"},
+                                     {"`miss_cost`", "--miss-cost"},
+                                     {"`false_accept_cost`", "--false-accept-cost"}})
+    for (auto at = text.find(option); at != std::string::npos; at = text.find(option))
+      text.replace(at, option.size(), flag);
+  return text;
 }
 
 /// Runs a library call on data from `path`, and names that file in any error.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
@@ -136,6 +137,18 @@ inline void add_curve(Findings& findings, const RocCurve& curve, const CurveFlag
                                              : "A pair is accepted when its score is at least the threshold.");
   findings.sections.push_back(std::move(section));
   if (!flags.curve_path.empty()) write_curve_csv(flags.curve_path, curve, flags.distances);
+}
+
+/// The JSON of point `k` of `add_curve`, counting the target FPRs and then the fixed thresholds.
+inline Json& point_entry(Findings& findings, std::size_t k) {
+  const std::size_t targets = findings.json.at("points").size();
+  return k < targets ? findings.json["points"][k] : findings.json.at("at_thresholds").at(k - targets);
+}
+
+inline std::string point_name(Findings& findings, std::size_t k) {
+  const Json& entry = point_entry(findings, k);
+  return entry.contains("target_fpr") ? "FPR " + detail::significant_text(entry["target_fpr"], 6)
+                                      : "threshold " + entry["threshold"].dump();
 }
 
 /// Adds the ROC and the DET, in that order, then the distributions of the scores given and the rates by threshold.

@@ -1,10 +1,12 @@
 #pragma once
 // What a measuring command has found. One set of tables serves the terminal and the HTML report.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <sstream>
 #include <string>
 #include <system_error>
@@ -54,6 +56,10 @@ struct Findings {
   std::vector<ReportSection> sections;
   std::vector<std::pair<std::string, Plot>> plots;  ///< With the stem of each one's file.
   std::vector<std::vector<std::string>> settings;   ///< Names and values, for the report.
+
+  Plot& plot(const std::string& stem) {
+    return std::ranges::find(plots, stem, &decltype(plots)::value_type::first)->second;
+  }
 };
 
 /// The flags that ask for pictures, and the writing of all that was found.
@@ -68,8 +74,16 @@ class Publisher {
   [[nodiscard]] bool wants_plots() const { return !report_.empty() || !plots_.empty(); }
 
   /// Before the work, so that a long run cannot end at a bad path.
-  void check_paths(const std::vector<std::string>& inputs) const {
-    check_output(report_, inputs);
+  void check_paths(std::vector<std::string> outputs, const std::vector<std::string>& inputs) const {
+    outputs.push_back(report_);
+    std::erase(outputs, "");
+    std::set<std::filesystem::path> seen;
+    for (const std::string& path : outputs) {
+      check_output(path, inputs);
+      std::error_code ignored;
+      if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored)).second)
+        refuse(path, ": two outputs have this name; give each its own");
+    }
     if (plots_.empty()) return;
     std::error_code error;
     std::filesystem::create_directories(plots_, error);

@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include <pairrank/io/models/similarity_file.hpp>
 #include <pairrank/io/shared_rows.hpp>
@@ -42,15 +41,6 @@ struct Matcher {
 
   /// Calls `use(rows, similarity)` with both in their own types.
   auto apply(auto&& use) const { return std::visit(use, rows, similarity); }
-
-  void keep_rows(const std::vector<Index>& kept) {
-    const auto gather = [&]<class Scalar>(const SharedRows<Scalar>& all) -> StoredMatrix {
-      RowMatrix<Scalar> chosen(std::ssize(kept), all.cols());
-      for (Index k = 0; k < chosen.rows(); ++k) chosen.row(k) = all.row(kept[k]);
-      return SharedRows(std::move(chosen));
-    };
-    rows = std::visit(gather, rows);
-  }
 };
 
 struct MatcherFlags {

@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <pairrank/io/trials.hpp>
 
@@ -14,23 +15,25 @@ namespace pairrank::cli {
 
 /// The flags that name a file of scored trials.
 struct TrialFlags {
-  std::string format, trials;
+  std::string format, trials, group;
   bool skip_failed = false;
 
   static constexpr const char* kFormatNames = "bob2, bob4, bob5, bob-csv, kaldi, voxceleb, pyeer-cmc or csv";
 
-  void declare(CLI::App& flags) {
+  void declare(CLI::App& flags, const std::string& heading = "Options") {
     flags.add_option("--format", format, std::string("Layout of a score file: ") + kFormatNames)->type_name("NAME");
     flags.add_option("--trials", trials, "The trials' labels, for kaldi, voxceleb and pyeer-cmc")->type_name("FILE");
     flags.add_flag("--skip-failed", skip_failed,
                    "Leave out and count failed comparisons (NaN), rather than refuse them");
+    for (const char* const name : {"--format", "--trials", "--skip-failed"}) flags.get_option(name)->group(heading);
   }
 
   [[nodiscard]] FailedScores failed() const { return skip_failed ? FailedScores::skip : FailedScores::refuse; }
 
   /// The scores come back negated if they are `distances`.
   [[nodiscard]] Trials read(const std::string& path, char decimal, bool distances) const {
-    Trials read = read_trials(path, parsed_format(), {.trials = trials, .failed = failed(), .decimal = decimal});
+    Trials read =
+        read_trials(path, parsed_format(), {.trials = trials, .failed = failed(), .decimal = decimal, .group = group});
     if (distances)
       for (double& score : read.scores) score = 0 - score;
     return read;

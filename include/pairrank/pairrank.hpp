@@ -18,6 +18,7 @@
 #include <pairrank/core/wide_integer.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/io/atomic_write.hpp>
+#include <pairrank/io/checkpoint_file.hpp>
 #include <pairrank/io/csv.hpp>
 #include <pairrank/io/embeddings.hpp>
 #include <pairrank/io/fit_table_encoder.hpp>

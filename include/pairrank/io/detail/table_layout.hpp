@@ -42,7 +42,7 @@ struct TableTop {
     for (TextRecord record; records.size() < kRecords && held <= 2 * kWidestRecord && scanner.next(record);) {
       held += record.width();
       drop_comment_mark(record, delimiter);
-      if (record.width() > 1 && !(delimiter == ',' && splits_decimals(record))) ++votes[record.width()];
+      if (record.width() > 1 && (delimiter != ',' || !splits_decimals(record))) ++votes[record.width()];
       records.push_back(record);
     }
     for (const auto& [cells, count] : votes) {

@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <string>
+
+#include <pairrank/io/checkpoint_file.hpp>
+
+#include "inputs.hpp"
+#include "support/checkpointed_rows.hpp"
+
+namespace pairrank::testing {
+namespace {
+
+std::string whole_number_table(int count) {
+  const CheckpointedRows sample(count);
+  std::string text = "identity,x,y\n";
+  for (int row = 0; row < count; ++row)
+    text += detail::concatenate('p', 100'000 + sample.identities[row], ',', sample.rows(row, 0), ',',
+                                sample.rows(row, 1), '\n');
+  return text;
+}
+
+const std::string kStoredCheckpoint = PAIRRANK_SOURCE_DIR "/tests/io/samples/checkpoints/version_1.checkpoint";
+
+}  // namespace
+
+TEST_CASE("verify --checkpoint: the stored sample's counts are taken up, and give the result of a whole run") {
+  const Scratch scratch;
+  const Arguments plain{"verify", scratch.write("t.csv", whole_number_table(600)), "--similarity", "dot"};
+  const std::string path = scratch.write("c", contents_of(kStoredCheckpoint));
+  auto expected = json_of(plain);
+  expected["resumed"] = true;
+  CHECK(json_of(plain + Arguments{"--checkpoint", path, "--threads", "3"}) == expected);
+  CHECK(load_checkpoint(path).passes.at(0).columns_done == 600);
+
+  PairRocCheckpoint altered = load_checkpoint(kStoredCheckpoint);
+  --*std::ranges::max_element(altered.passes.at(0).counts);
+  ++altered.passes.at(0).counts.back();
+  save_checkpoint(path, altered);
+  CHECK(json_of(plain + Arguments{"--checkpoint", path})["auc"] < expected["auc"]);
+}
+
+TEST_CASE("verify --checkpoint: other input, other settings and other files are refused and left alone") {
+  const Scratch scratch;
+  const std::string table = scratch.write("t.csv", whole_number_table(600));
+  const std::string path = scratch.write("c", contents_of(kStoredCheckpoint));
+  std::string edited = whole_number_table(600);
+  edited[edited.size() - 2] = '7';
+  for (const Arguments& other : {Arguments{table, "--similarity", "euclidean"},
+                                 {table, "--similarity", "dot", "--max-fpr", "0.5"},
+                                 {table, "--similarity", "dot", "--threshold", "3"},
+                                 {scratch.write("edited.csv", edited), "--similarity", "dot"}})
+    CHECK_THAT(refusal_of(Arguments{"verify", "--checkpoint", path} + other), says("made from other rows"));
+  CHECK(contents_of(path) == contents_of(kStoredCheckpoint));
+  CHECK_THAT(refusal_of({"verify", table, "--checkpoint", scratch.write("notes", "mine")}), says("not a pairrank"));
+  CHECK(contents_of(scratch.path("notes")) == "mine");
+  CHECK_THAT(refusal_of({"verify", table, "--checkpoint", scratch.path("absent/c")}), says("cannot write it"));
+  CHECK_THAT(refusal_of({"verify", table, "--checkpoint", path, "--intervals"}), says("excludes"));
+}
+
+TEST_CASE("verify --checkpoint: a run that is killed at its first checkpoint resumes") {
+  const Scratch scratch;
+  const Arguments plain{"verify", scratch.write("t.csv", whole_number_table(6000)), "--similarity", "dot"};
+  const Arguments saving = plain + Arguments{"--checkpoint", scratch.path("c"), "--threads", "1"};
+  const std::string killer = R"("$@" & until [ -e "$0" ] || ! kill -0 $!; do sleep 0.001; done; kill -9 $!; wait $!)";
+  (void)run_pairrank(saving, "sh -c " + shell_word(killer) + shell_word(scratch.path("c")));
+  auto expected = json_of(plain);
+  expected["resumed"] = true;
+  CHECK(json_of(saving) == expected);
+}
+
+}  // namespace pairrank::testing

@@ -1,0 +1,55 @@
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "inputs.hpp"
+#include "support/real_data.hpp"
+
+namespace pairrank::testing {
+
+TEST_CASE("identify: a hit needs both rank and threshold, and only strangers count in the FPIR") {
+  const Scratch scratch;
+  // The gallery is the two axes, so a probe's coordinates are its scores.
+  const std::string probes = scratch.write("p.csv", "identity,x,y\na,9,1\nb,8,6\nb,1,4\n=x,7,6\ny,2,3\n");
+  const Arguments command{"identify",     probes, "--gallery",   scratch.write("g.csv", "identity,x,y\na,1,0\nb,0,1\n"),
+                          "--similarity", "dot",  "--threshold", "5",
+                          "--ranks",      "1,2"};
+  const auto result = json_of(command + Arguments{"--fpir", "0", "--report", scratch.path("r.html")});
+  CHECK((result["mated_probes"] == 3 && result["non_mated_probes"] == 2));
+  CHECK((result["cmc"][0]["rate"] == 2.0 / 3 && result["cmc"][1]["rate"] == 1));
+  CHECK((result["at_thresholds"][0]["fpir"] == 0.5 && result["at_thresholds"][0]["fnir"] == 2.0 / 3));
+  CHECK(result["points"][0]["threshold"] == 9);
+  CHECK_THAT(contents_of(scratch.path("r.html")), says("Identification rate") && says("FNIR"));
+
+  const auto of_two = json_of(command + Arguments{"--candidates", "2", "--out", scratch.path("c.csv")});
+  CHECK(of_two["at_thresholds"][0]["fnir"] == 1.0 / 3);
+  CHECK_THAT(contents_of(scratch.path("c.csv")), says("\n1,b,1,0,a,8\n1,b,2,1,b,6\n") && says("'=x"));
+  CHECK_THAT(refusal_of({"identify", probes, "--gallery", scratch.write("wide.csv", people_table(2))}),
+             says("has 2 features") && says("wide.csv has 3"));
+  CHECK_THAT(refusal_of({"identify", probes}), says("--gallery"));
+}
+
+TEST_CASE("identify: the searches in bob's and PyEER's files") {
+  const std::filesystem::path bob = data_file("scores-bob"), pyeer = data_file("scores-pyeer");
+  if (skipped_without(bob) || skipped_without(pyeer)) return;
+  for (const auto& [name, format] :
+       {std::pair("four-column/scores-cmc-4col.txt", "bob4"), std::pair("five-column/scores-cmc-5col.txt", "bob5")}) {
+    const auto result = json_of({"identify", bob / name, "--format", format, "--ranks", "1,2,3,4,5"});
+    std::vector<double> rates;
+    for (const auto& entry : result["cmc"]) rates.push_back(entry["rate"]);
+    CHECK(rates == std::vector{0.76, 0.89, 0.96, 0.98, 1.0});
+  }
+  const auto check_open_set = [&](const std::string& name, double fnir, double fpir) {
+    const auto result = json_of({"identify", bob / ("four-column/scores-cmc-4col-open-set" + name + ".txt"), "--format",
+                                 "bob4", "--threshold", "0.5"});
+    CHECK((result["at_thresholds"][0]["fnir"] == fnir && result["at_thresholds"][0]["fpir"] == fpir));
+  };
+  check_open_set("", 0, 0);
+  check_open_set("-one-error", 1.0 / 7, 0);
+  check_open_set("-two-errors", 1.0 / 7, 0.5);
+  CHECK(json_of({"identify", pyeer / "cmc/exp1_scores.txt", "--format", "pyeer-cmc", "--trials",
+                 pyeer / "cmc/exp1_tp.txt"})["cmc"][0]["rate"] == 21.0 / 85);
+}
+
+}  // namespace pairrank::testing

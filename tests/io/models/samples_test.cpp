@@ -1,0 +1,48 @@
+// The model files in samples/ must load for good, and give these values, which follow from their parameters by hand.
+
+#include <string>
+#include <variant>
+
+#include <pairrank/io/models/network_file.hpp>
+#include <pairrank/io/models/similarity_file.hpp>
+#include <pairrank/io/models/table_scorer_file.hpp>
+
+#include "support/catch.hpp"
+
+namespace pairrank::testing {
+namespace {
+
+std::string stored_model(const std::string& name) {
+  return PAIRRANK_SOURCE_DIR "/tests/io/samples/models/" + name + ".json";
+}
+
+}  // namespace
+
+TEST_CASE("stored models: each kind of similarity") {
+  const RowMatrix<double> rows{{1, 0}, {2, 0}};
+  const auto score = [&](const std::string& name) {
+    return std::visit([&](const auto& model) { return double(model(rows.row(0), rows.row(1))); },
+                      load_similarity(stored_model(name)).model);
+  };
+  CHECK(score("embedding") == -3.25);
+  CHECK(score("embedding_with_crowding") == 0.75 * 0.75);
+  CHECK(score("bilinear") == 2);
+  CHECK(score("similarity_tree") == 2);
+  CHECK(score("similarity_forest") == 0.5);
+  CHECK(load_similarity(stored_model("embedding")).calibration.value().threshold == -2.5);
+}
+
+TEST_CASE("stored models: each kind that takes one row") {
+  const RowMatrix<float> row{{1, 2}};
+  CHECK(load_network<float>(stored_model("network")).outputs(row) == RowMatrix<float>{{4, -2}});
+  CHECK(load_standardiser(stored_model("standardiser")).transform(row) == RowMatrix<float>{{0.5, 0.25}});
+  CHECK(load_pca(stored_model("pca")).transform(row)(0, 0) == 0.5);
+  CHECK(item_scores(row, load_ranking_tree(stored_model("ranking_tree")))[0] == 3);
+  CHECK(item_scores(row, load_ranking_forest(stored_model("ranking_forest")))[0] == 1);
+  const TableScorer scorer = load_table_scorer(stored_model("table_scorer"));
+  const Table table = read_table(PAIRRANK_SOURCE_DIR "/tests/io/samples/tables/plain.csv");
+  const RowMatrix<float> features = scorer.encoder.transform(table).rows.cast<float>();
+  CHECK(scorer.network.outputs(features) == RowMatrix<float>{{1.5}, {1.5}, {2}, {1}});
+}
+
+}  // namespace pairrank::testing
