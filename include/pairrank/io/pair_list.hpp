@@ -110,6 +110,19 @@ inline void refuse_repeated_pairs(const InputFile& file, const Table& table, con
                  "; remove one");
 }
 
+/// Folds are names or whole numbers. Among numbers, any other cell would silently become a fold of its own.
+inline std::vector<int> fold_codes(const Table& table, Index column) {
+  if (!table.is_numeric(column)) return encode_labels(table.labels(column)).codes;
+  std::vector<int> folds(table.rows());
+  for (Index row = 0; row < table.rows(); ++row) {
+    const double fold = table.number(row, column);
+    if (std::abs(fold) > 1e9 || fold != std::floor(fold))
+      table.reject_cell(row, column, "is not a fold; number the folds 0, 1, 2 and so on");
+    folds[row] = int(fold);
+  }
+  return encode_labels(folds).codes;
+}
+
 /// The label's column, then the two sides'.
 inline std::array<Index, 3> find_pair_columns(const InputFile& file, const Table& table, std::optional<Index> fold) {
   std::vector<Index> rest;
@@ -155,7 +168,7 @@ inline std::array<Index, 3> find_pair_columns(const InputFile& file, const Table
   PairList list{.genuine = detail::trial_labels(table, label)};
   list.pairs.reserve(table.rows());
   for (Index row = 0; row < table.rows(); ++row) list.pairs.push_back({row_of(row, first), row_of(row, second)});
-  if (fold) list.folds = encode_labels(table.labels(*fold)).codes;
+  if (fold) list.folds = detail::fold_codes(table, *fold);
   detail::refuse_repeated_pairs(file, table, list);
   return list;
 }
