@@ -1,0 +1,155 @@
+#pragma once
+// Label ranking by one-versus-one duels (thesis 8.3.2).
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <pairrank/labelrank/detail/classifier_bank.hpp>
+#include <pairrank/labelrank/detail/rank_blocks.hpp>
+#include <pairrank/labelrank/label_rankings.hpp>
+
+namespace pairrank {
+namespace detail {
+
+constexpr Index duel_count(Index classes) { return classes * (classes - 1) / 2; }
+
+/// The classes of the duels in their order: (0, 1), (0, 2), (1, 2), (0, 3), ...
+struct DuelCursor {
+  Index low = 0;
+  Index high = 1;
+
+  explicit DuelCursor(Index position) {
+    while (duel_count(high + 1) <= position) ++high;
+    low = position - duel_count(high);
+  }
+  void advance() {
+    if (++low < high) return;
+    low = 0;
+    ++high;
+  }
+};
+
+}  // namespace detail
+
+/// One binary classifier for each pair of classes.
+template <class Label, class Classifier>
+class OvoRanker {
+ public:
+  /// `duels` are those of the classes (0, 1), (0, 2), (1, 2), (0, 3), ... A margin above 0 is a win for the second.
+  /// @throws std::invalid_argument unless `classes` is strictly ascending and there are K (K - 1) / 2 duels.
+  OvoRanker(std::vector<Label> classes, Index features, std::vector<Classifier> duels)
+      : classes_(std::move(classes)), features_(features), bank_("OvoRanker", features, std::move(duels)) {
+    detail::check_classes("OvoRanker", classes_);
+    if (bank_.size() != detail::duel_count(std::ssize(classes_)))
+      detail::reject("OvoRanker", "there are ", bank_.size(), " duels for ", classes_.size(), " classes; pass ",
+                     detail::duel_count(std::ssize(classes_)));
+  }
+
+  [[nodiscard]] const std::vector<Label>& classes() const { return classes_; }
+  [[nodiscard]] Index features() const { return features_; }
+
+  /// A copy of the duel of two positions in `classes()`. @throws std::invalid_argument unless 0 <= low < high < K.
+  [[nodiscard]] Classifier duel(Index low, Index high) const {
+    if (low < 0 || low >= high || high >= std::ssize(classes_))
+      detail::reject("OvoRanker::duel", "there is no duel (", low, ", ", high, "); pass low < high < ",
+                     classes_.size());
+    return bank_.at(detail::duel_count(high) + low);
+  }
+
+ private:
+  friend detail::BankAccess;
+  std::vector<Label> classes_;
+  Index features_;
+  detail::ClassifierBank<Classifier> bank_;
+};
+
+namespace detail {
+
+template <Real Scalar, class Bank>
+void stand_by_duels(const RowsRef<Scalar>& rows, const Bank& duels, std::span<Standings> standings) {
+  constexpr Index kDuelsAtOnce = 512;
+  RowMatrix<double> margins;
+  for (Index first = 0; first < duels.size(); first += kDuelsAtOnce) {
+    duels.template margins<Scalar>(rows, {first, std::min(first + kDuelsAtOnce, duels.size())}, margins);
+    const DuelCursor start(first);
+    for (Index row = 0; row < rows.rows(); ++row) {
+      DuelCursor duel = start;
+      for (Index k = 0; k < margins.cols(); ++k, duel.advance()) {
+        const double margin = margins(row, k);
+        ++standings[row][margin > 0 ? duel.high : duel.low].first;
+        standings[row][duel.high].second += margin;
+        standings[row][duel.low].second -= margin;
+      }
+    }
+  }
+}
+
+template <Real Scalar, BinaryLearner<Scalar> Learner>
+auto train_duels(const RowsRef<Scalar>& rows, const WeightedClasses& sample, const Learner& learner,
+                 const ClassifierOptions& options) {
+  const Index duels = duel_count(sample.classes);
+  check_model_fits("fit_ovo", sample.classes, double(duels) * classifier_bytes<Scalar>(learner, rows.cols()), options);
+  const RowsByClass members(sample.codes, sample.classes);
+  ThreadTeam team("fit_ovo", options.threads);
+  std::vector<RowMatrix<Scalar>> buffers(team.size());
+  const auto train = [&](Index position, int thread, std::uint64_t seed) {
+    const DuelCursor duel(position);
+    std::vector<Index> places;
+    std::ranges::merge(members.rows_of(duel.low), members.rows_of(duel.high), std::back_inserter(places));
+    RowMatrix<Scalar>& buffer = buffers[thread];
+    if (buffer.rows() < std::ssize(places)) buffer.resize(std::ssize(places), rows.cols());
+    std::vector<int> positive;
+    for (const Index place : places) {
+      buffer.row(std::ssize(positive)) = rows.row(sample.rows[place]);
+      positive.push_back(int(sample.codes[place] == duel.high));
+    }
+    return as_fit(learner(BinarySample<Scalar>{buffer.topRows(std::ssize(places)), positive,
+                                               take_entries(sample.weights, places), seed}));
+  };
+  return train_each<ClassifierOf<Learner, Scalar>>(duels, team, options, train);
+}
+
+}  // namespace detail
+
+/// Trains a duel for each pair of classes, on the rows of those two, in parallel. The result does not depend on the
+/// number of threads. A class whose rows all have weight 0 is left out. The status is the worst of the duels'.
+/// @throws std::invalid_argument for a negative weight, a row that is not finite, fewer than two classes, or, before
+/// any training, a model that would pass `memory_limit`.
+/// @throws Cancelled if the progress callback stops it, since a ranker needs all its duels.
+template <RealMatrix Matrix, LabelRange L, NumberRange W, BinaryLearner<typename Matrix::Scalar> Learner>
+[[nodiscard]] auto fit_ovo(const Matrix& rows, const L& labels, const W& weights, const Learner& learner,
+                           const ClassifierOptions& options = {}) {
+  using Scalar = typename Matrix::Scalar;
+  const RowsRef<Scalar> data(rows.matrix());
+  auto [classes, sample] = detail::weighted_classes<Scalar>("fit_ovo", data, labels, weights);
+  auto duels = detail::train_duels<Scalar>(data, sample, learner, options);
+  return Fit<OvoRanker<LabelOf<L>, ClassifierOf<Learner, Scalar>>>{
+      .model = {std::move(classes), data.cols(), std::move(duels.model)}, .status = duels.status};
+}
+
+/// The same with every weight 1.
+template <RealMatrix Matrix, LabelRange L, BinaryLearner<typename Matrix::Scalar> Learner>
+[[nodiscard]] auto fit_ovo(const Matrix& rows, const L& labels, const Learner& learner,
+                           const ClassifierOptions& options = {}) {
+  return fit_ovo(rows, labels, std::vector(rows.rows(), 1.0), learner, options);
+}
+
+/// Ranks each row's labels by the duels that they win, then by their summed margins, then in ascending order. A margin
+/// of exactly 0 is a win for the lower label. Beyond the result, memory is O(K) for each thread.
+/// @throws std::invalid_argument for a row that is not finite or not of the model's width.
+/// @throws Cancelled if the progress callback stops it.
+template <RealMatrix Matrix, class Label, BinaryClassifier<typename Matrix::Scalar> Classifier>
+[[nodiscard]] LabelRankings<Label> rank_labels(const Matrix& rows, const OvoRanker<Label, Classifier>& model,
+                                               const RankLabelsOptions& options = {}) {
+  using Scalar = typename Matrix::Scalar;
+  const auto standings_of = [&](const RowsRef<Scalar>& block, std::span<detail::Standings> standings) {
+    detail::stand_by_duels<Scalar>(block, detail::BankAccess::of(model), standings);
+  };
+  return detail::rank_blocks<Scalar>(rows.matrix(), model.features(), model.classes(), true, standings_of, options);
+}
+
+}  // namespace pairrank

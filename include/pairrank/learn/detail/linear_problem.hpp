@@ -1,0 +1,128 @@
+#pragma once
+// What the linear learners share. Each minimises the sum of weight * loss over the rows + l2 / 2 * |coefficients|^2.
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/learn/minimise.hpp>
+#include <pairrank/learn/standardise.hpp>
+#include <pairrank/pairs/product.hpp>
+
+namespace pairrank::detail {
+
+/// A column for each output: a coefficient for each centred feature, then the intercept.
+using LinearMap = RowMatrix<double>;
+
+/// Rows about their weighted mean, where the intercept hardly interacts with the coefficients.
+template <Real Scalar>
+struct CentredRows {
+  Eigen::RowVectorX<Scalar> centre;
+  RowMatrix<Scalar> rows;
+
+  CentredRows(std::string_view function, const RowsRef<Scalar>& data, std::span<const double> weights)
+      : centre(column_means<Scalar>(data, weights).transpose().template cast<Scalar>()), rows(data.rowwise() - centre) {
+    if (!std::isfinite(rows.squaredNorm())) reject(function, "the squares of `rows` overflow; scale the rows down");
+  }
+
+  [[nodiscard]] LinearMap zero_map(Index outputs) const { return LinearMap::Zero(rows.cols() + 1, outputs); }
+
+  [[nodiscard]] RowMatrix<Scalar> scores(const LinearMap& map) const {
+    const RowMatrix<Scalar> narrowed = map.template cast<Scalar>();
+    RowMatrix<Scalar> result = product(rows, narrowed.topRows(rows.cols()));
+    result.rowwise() += narrowed.row(rows.cols());
+    return result;
+  }
+
+  /// The intercept of one output for rows that are not centred.
+  [[nodiscard]] double intercept(const LinearMap& map, Index output) const {
+    double value = map(rows.cols(), output);
+    for (Index j = 0; j < rows.cols(); ++j) value -= double(centre[j]) * map(j, output);
+    return value;
+  }
+};
+
+/// Weights divided by their total.
+struct WeightShares {
+  double total;
+  std::vector<double> each;
+
+  explicit WeightShares(std::span<const double> weights)
+      : total(std::accumulate(weights.begin(), weights.end(), 0.0)), each(weights.begin(), weights.end()) {
+    for (double& share : each) share /= total;
+  }
+};
+
+struct LinearSettings {
+  double l2;
+  Index steps;
+  double tolerance;  ///< The share of the objective that may be left to gain.
+  ProgressCallback progress;
+
+  void check(std::string_view function) const {
+    check_at_least(function, "steps", steps, 1);
+    check_above_zero(function, "tolerance", tolerance);
+  }
+};
+
+/// Returns the weighted mean loss of the scores, and adds its gradient to `slopes`.
+template <Real Scalar>
+using ScoresLoss = std::function<double(const RowMatrix<Scalar>& scores, RowMatrix<Scalar>& slopes)>;
+
+/// For each row of a map, a step that changes the objective by about 1.
+template <Real Scalar>
+Eigen::VectorXd natural_steps(const RowMatrix<Scalar>& rows, std::span<const double> shares, double decay) {
+  constexpr double kTypicalCurvature = 0.05;
+  const Index width = rows.cols();
+  Eigen::VectorXd squares = Eigen::VectorXd::Zero(width + 1);
+  for (Index row = 0; row < rows.rows(); ++row)
+    squares.head(width) += shares[row] * rows.row(row).transpose().template cast<double>().cwiseAbs2();
+  // Unequal steps would leave the span of the rows, which holds the optimum and is small when they are few.
+  if (rows.rows() <= width) squares.head(width).setConstant(squares.sum() / double(rows.rows()));
+  squares[width] = 1;
+  for (double& entry : squares) entry = entry > 0 ? 1 / std::sqrt(kTypicalCurvature * entry + decay) : 0;
+  return squares;
+}
+
+/// Solves by the training loop's quasi-Newton method.
+template <Real Scalar>
+Fit<LinearMap> solve_by_lbfgs(const CentredRows<Scalar>& data, const WeightShares& shares,
+                              const ScoresLoss<Scalar>& loss, const LinearMap& start, const LinearSettings& settings) {
+  const Index width = data.rows.cols();
+  const double decay = settings.l2 / shares.total;
+  const Eigen::VectorXd units = natural_steps(data.rows, shares.each, decay);
+  const auto map_at = [&](const PlainParameters& moves) {
+    LinearMap map = start;
+    for (Index i = 0; i < map.size(); ++i) map.data()[i] += units[i / map.cols()] * moves.values[i];
+    return map;
+  };
+  RowMatrix<Scalar> slopes;
+  const auto objective = [&](const PlainParameters& moves, Index, Eigen::VectorXd& gradient) {
+    const LinearMap map = map_at(moves);
+    slopes.setZero(data.rows.rows(), map.cols());
+    const double value = loss(data.scores(map), slopes);
+    const RowMatrix<Scalar> sums = product(slopes.transpose(), data.rows);
+    for (Index output = 0; output < map.cols(); ++output) {
+      for (Index j = 0; j < width; ++j)
+        gradient[j * map.cols() + output] = units[j] * (double(sums(output, j)) + decay * map(j, output));
+      gradient[width * map.cols() + output] = units[width] * slopes.col(output).template cast<double>().sum();
+    }
+    return value + decay / 2 * map.topRows(width).squaredNorm();
+  };
+  // In these units, what is left to gain is about the squared norm of the gradient.
+  Fit<PlainParameters> fit = fit_objective(PlainParameters{Eigen::VectorXd::Zero(start.size())}, objective,
+                                           {.optimiser = Optimiser::lbfgs,
+                                            .steps = settings.steps,
+                                            .check_every = 10,
+                                            .tolerance = std::sqrt(settings.tolerance) / 10,
+                                            .memory = 20,
+                                            .progress = settings.progress});
+  return {map_at(fit.model), fit.status, std::move(fit.history), fit.step};
+}
+
+}  // namespace pairrank::detail
