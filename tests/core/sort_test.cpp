@@ -21,7 +21,7 @@ TEMPLATE_TEST_CASE("the radix sort agrees with a stable sort", "", float, double
     value = random.uniform() < special_share ? special[random.below(6)] : TestType(random.normal() * 1e3);
   std::vector<Index> expected(values.size());
   std::iota(expected.begin(), expected.end(), 0);
-  std::ranges::stable_sort(expected, {}, [&](Index i) { return values[i]; });
+  std::ranges::sort(expected, {}, [&](Index i) { return std::pair(values[i], i); });
   CHECK(detail::ascending_order<TestType>(values) == expected);
 
   auto sorted = values;

@@ -154,7 +154,8 @@ TEMPLATE_TEST_CASE("screening loses no pair on rows built to break its bound", "
   SECTION("small integers") { rows = rows.array().floor() + T(0.5); }
   SECTION("every rounding error at its worst and aligned with the rows") {
     for (Index row = 0; row < 90; ++row) {
-      rows.row(row).setConstant(T(row % 2 == 0 ? 1 : -1) * (T(row / 2) + T(0.499)));
+      const Index level = row / 2;
+      rows.row(row).setConstant(T(row % 2 == 0 ? 1 : -1) * (T(level) + T(0.499)));
       rows(row, 0) = T(row % 2 == 0 ? 127 : -127);
     }
   }

@@ -18,6 +18,7 @@ namespace {
 
 std::vector<RowPair> every_ordered_pair(Index rows, Index columns) {
   std::vector<RowPair> pairs;
+  pairs.reserve(rows * columns);
   for (Index i = 0; i < rows * columns; ++i) pairs.push_back({i / columns, i % columns});
   return pairs;
 }

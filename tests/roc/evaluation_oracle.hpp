@@ -151,7 +151,9 @@ struct OracleEvaluation {
     for (Index a = 0; a < scores.rows(); ++a)
       for (Index b = a + 1; b < scores.rows(); ++b)
         if ((identities[a] == identities[b]) == genuine) pairs.push_back({a, b, scores(a, b)});
-    std::ranges::stable_sort(pairs, {}, [&](const ScoredPair& pair) { return genuine ? pair.score : -pair.score; });
+    std::ranges::sort(pairs, {}, [&](const ScoredPair& pair) {
+      return std::tuple(genuine ? pair.score : -pair.score, pair.first, pair.second);
+    });
     pairs.resize(std::min(count, std::ssize(pairs)));
     return pairs;
   }

@@ -17,7 +17,7 @@ ProbeSearch search_by_sorting(const RowMatrix<double>& scores, Index probe, int 
                               const std::vector<int>& gallery, Index candidates) {
   ProbeSearch search;
   for (Index row = 0; row < scores.cols(); ++row) search.candidates.push_back({row, scores(probe, row)});
-  std::ranges::stable_sort(search.candidates, std::greater{}, &Candidate::score);
+  std::ranges::sort(search.candidates, {}, [](const Candidate& one) { return std::pair(-one.score, one.row); });
   const auto is_mate = [&](const Candidate& candidate) { return gallery[candidate.row] == identity; };
   if (const auto mate = std::ranges::find_if(search.candidates, is_mate); mate != search.candidates.end()) {
     search.mate_score = mate->score;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cmath>
+#include <initializer_list>
 #include <iterator>
 #include <locale>
+#include <ostream>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -13,16 +15,39 @@
 
 namespace pairrank::detail {
 
-std::string concatenate(const auto&... parts) {
+/// A value to print, with its type erased: a string stream in each of the many messages took long to compile.
+class MessagePart {
+ public:
+  template <class T>
+  explicit MessagePart(const T& value)
+      : value_(&value), print_([](std::ostream& out, const void* held) { out << *static_cast<const T*>(held); }) {}
+  explicit MessagePart(const char* text)
+      : value_(text), print_([](std::ostream& out, const void* held) { out << static_cast<const char*>(held); }) {}
+
+  void print(std::ostream& out) const { print_(out, value_); }
+
+ private:
+  const void* value_;
+  void (*print_)(std::ostream&, const void*);
+};
+
+[[gnu::noinline]] inline std::string join_parts(std::initializer_list<MessagePart> parts) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
-  (text << ... << parts);
+  for (const MessagePart& part : parts) part.print(text);
   return text.str();
+}
+
+std::string concatenate(const auto&... parts) { return join_parts({MessagePart(parts)...}); }
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void reject_parts(std::string_view function,
+                                                                std::initializer_list<MessagePart> parts) {
+  throw std::invalid_argument(concatenate("pairrank::", function, ": ", join_parts(parts)));
 }
 
 /// Throws the library's error for bad input. The parts name the argument, the row and, last, the cure.
 [[noreturn, gnu::cold, gnu::noinline]] void reject(std::string_view function, const auto&... parts) {
-  throw std::invalid_argument(concatenate("pairrank::", function, ": ", parts...));
+  reject_parts(function, {MessagePart(parts)...});
 }
 
 inline std::string at_row(Index row) { return concatenate("at row ", row, " (counting from 0)"); }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <numeric>
 #include <span>
@@ -29,8 +30,13 @@ template <class Item, class ValueOf>
 void radix_sort(std::span<Item> items, ValueOf value_of) {
   constexpr std::size_t kWorthwhile = 512;
   if (items.size() < kWorthwhile) {
-    std::stable_sort(items.begin(), items.end(),
-                     [&](const Item& a, const Item& b) { return value_of(a) < value_of(b); });
+    // Not std::stable_sort, in which Clang 19 warns of a deprecated call by libstdc++ 12.
+    for (auto next = items.begin(); next != items.end(); ++next) {
+      const Item item = *next;
+      const auto place = std::ranges::upper_bound(items.begin(), next, value_of(item), {}, value_of);
+      std::move_backward(place, next, next + 1);
+      *place = item;
+    }
     return;
   }
   constexpr int kDigitBits = 11;
@@ -60,6 +66,11 @@ void radix_sort(std::span<Item> items, ValueOf value_of) {
 template <Real Scalar>
 void sort_ascending(std::vector<Scalar>& values) {
   radix_sort(std::span(values), [](Scalar value) { return value; });
+}
+
+/// Sorts positions by a whole number of each; ties keep their order.
+inline void sort_by_key(std::span<Index> positions, const std::function<Index(Index)>& key_of) {
+  radix_sort(positions, [&](Index position) { return double(key_of(position)); });
 }
 
 /// The positions of `values` from the least value to the greatest; ties keep their order.

@@ -19,11 +19,11 @@ class SharedRows : public Eigen::Map<const RowMatrix<Value>> {
   SharedRows(std::shared_ptr<const Value> values, Index row_count, Index column_count)
       : View(values.get(), row_count, column_count), values_(std::move(values)) {}
   explicit SharedRows(RowMatrix<Value> values) : SharedRows(std::make_shared<RowMatrix<Value>>(std::move(values))) {}
-  SharedRows(const SharedRows&) = default;
+  SharedRows(const SharedRows& other) noexcept : View(other), values_(other.values_) {}
   ~SharedRows() = default;
 
   /// Views the other's rows, where a plain `Eigen::Map` would overwrite its own.
-  SharedRows& operator=(const SharedRows& other) {
+  SharedRows& operator=(const SharedRows& other) noexcept {
     if (this == &other) return *this;
     std::destroy_at(this);
     return *std::construct_at(this, other);

@@ -12,6 +12,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/random.hpp>
+#include <pairrank/core/sort.hpp>
 
 namespace pairrank {
 
@@ -49,8 +50,7 @@ inline RowsByClass rows_by_label(const LabelRange auto& labels) {
 inline std::vector<Index> places_by_identity(const RowsByClass& identities, RandomStream& random) {
   std::vector<Index> order = every_row(identities.classes());
   random.shuffle(order);
-  std::ranges::stable_sort(
-      order, [&](Index a, Index b) { return identities.positions(a).size() > identities.positions(b).size(); });
+  sort_by_key(order, [&](Index identity) { return -identities.positions(identity).size(); });
   std::vector<Index> places(identities.rows.size());
   for (Index place = 0; place < std::ssize(order); ++place)
     for (const Index row : identities.rows_of(order[place])) places[row] = place;

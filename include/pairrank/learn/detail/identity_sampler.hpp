@@ -40,12 +40,14 @@ class IdentitySampler {
     }
     const Index outsider = random.below(count - own.size());  // there is always an impostor pair
     rows.push_back(outsider < own.begin ? outsider : outsider + own.size());
-    for (Index sorted = 0;;) {
-      std::sort(rows.begin() + sorted, rows.end());
-      std::inplace_merge(rows.begin(), rows.begin() + sorted, rows.end());
-      rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-      sorted = std::ssize(rows);
-      if (sorted == batch_size_) break;
+    for (std::vector<Index> sorted;;) {
+      const auto drawn = rows.begin() + std::ssize(sorted);
+      std::sort(drawn, rows.end());
+      sorted.resize(rows.size());
+      std::merge(rows.begin(), drawn, drawn, rows.end(), sorted.begin());
+      sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+      rows = sorted;
+      if (std::ssize(rows) == batch_size_) break;
       while (std::ssize(rows) < batch_size_) rows.push_back(random.below(count));
     }
     for (Index& row : rows) row = identities_->rows[row];

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include <pairrank/core/sort.hpp>
 #include <pairrank/core/threads.hpp>
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/splits.hpp>
@@ -91,7 +92,7 @@ class PairBatch {
   void gather(const Batch<Scalar>& embeddings) {
     order_ = every_row(embeddings.scores.rows());
     const auto identity_of = [&](Index i) { return embeddings.identities[i]; };
-    if (!std::ranges::is_sorted(embeddings.identities)) std::ranges::stable_sort(order_, {}, identity_of);
+    if (!std::ranges::is_sorted(embeddings.identities)) sort_by_key(order_, identity_of);
     rows_.clear();
     weights_.clear();
     identities_.clear();

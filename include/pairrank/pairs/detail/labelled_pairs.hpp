@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
@@ -26,7 +27,7 @@ struct Cohort {
 
   /// `codes` has the identity of every row of the sample.
   Cohort(std::vector<Index> members, std::span<const int> codes) : rows(std::move(members)) {
-    std::ranges::stable_sort(rows, {}, [&](Index row) { return codes[row]; });
+    sort_by_key(rows, [&](Index row) { return codes[row]; });
     identities.reserve(rows.size());
     for (const Index row : rows) identities.push_back(codes[row]);
   }

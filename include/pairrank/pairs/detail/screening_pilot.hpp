@@ -78,10 +78,11 @@ std::optional<Quantiser<T>> pilot_screening(const KernelOperands<T>& operands, c
   constexpr Index kSampleRows = 128;
   const Thinned sample = thinned(set, divide_up(rows, kSampleRows), divide_up(columns, kSampleRows));
   std::vector<simd::ScaledRow<T>> sampled;
+  sampled.reserve(sample.set.row_ids.size() + sample.set.column_ids.size());
   for (const Index row : sample.set.row_ids) sampled.push_back(operands.left[row]);
   for (const Index column : sample.set.column_ids) sampled.push_back(operands.right[column]);
   RandomStream(0).shuffle(sampled);
-  const Quantiser<T> quantiser(operands, sampled, kernel);
+  Quantiser<T> quantiser(operands, sampled, kernel);
   if (choice == Screening::where_it_pays &&
       !costs.pays_at(surviving_share(QuantisedSet<T>(quantiser, operands, sample.set, team), sample, floor_of)))
     return std::nullopt;

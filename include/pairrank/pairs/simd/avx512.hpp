@@ -55,6 +55,12 @@ PAIRRANK_AVX512_STEP __m512d compress(__m512d a, unsigned mask) {
 
 constexpr unsigned first_lanes(Index count) { return (1U << unsigned(count)) - 1; }
 
+/// Only the last vector of a row may be partly filled.
+template <int Vectors>
+constexpr unsigned lanes_of(int vector, unsigned tail) {
+  return vector + 1 < Vectors ? kAll : tail;
+}
+
 template <Real T, int Vectors, bool Euclidean>
 PAIRRANK_AVX512 void score_block_as(const BlockJob<T>& given) {
   using Vector = decltype(splat(T()));
@@ -67,7 +73,7 @@ PAIRRANK_AVX512 void score_block_as(const BlockJob<T>& given) {
     left[row] = job.left_row(row);
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v)
-      sums[row][v] = job.resume ? load(job.out_row(row) + v * kLanes<T>, v + 1 < Vectors ? kAll : tail) : Vector{};
+      sums[row][v] = job.resume ? load(job.out_row(row) + v * kLanes<T>, lanes_of<Vectors>(v, tail)) : Vector{};
   }
   const T* panel = job.panel;
   for (Index k = 0, at = 0; k < job.depth; ++k, at += job.depth_stride, panel += Vectors * kLanes<T>) {
@@ -87,7 +93,7 @@ PAIRRANK_AVX512 void score_block_as(const BlockJob<T>& given) {
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v)
       store(job.out_row(row) + v * kLanes<T>, job.chain == Chain::clamped_dot ? clamp(sums[row][v]) : sums[row][v],
-            v + 1 < Vectors ? kAll : tail);
+            lanes_of<Vectors>(v, tail));
   }
 }
 

@@ -174,7 +174,7 @@ class CurveCounter {
   /// Counts the impostors from the last edge counted down to `floor`, in as many passes as the memory limit needs.
   void count_down_to(Score floor) {
     if (floor > uncounted_.front() && (!lowest_counted_ || floor < *lowest_counted_)) add_edge(floor);
-    constexpr Index kBytesPerEdge = EdgeIndex<Score>::kBytesPerEdge + 2 * 8 + 2 * 8;
+    constexpr Index kBytesPerEdge = EdgeIndex<Score>::kBytesPerEdge + 2 * (sizeof(std::int64_t) + sizeof(double));
     const Index slice = std::clamp<Index>(options_.memory_limit / 4 * 3 / kBytesPerEdge, 16, Index(1) << 30);
     const Index lowest = std::ranges::lower_bound(uncounted_, floor) - uncounted_.begin();
     while (std::ssize(uncounted_) > lowest && !is_complete())

@@ -18,7 +18,7 @@ namespace pairrank::detail {
 template <Real Score>
 class EdgeIndex {
  public:
-  static constexpr Index kBytesPerEdge = Index(sizeof(Score)) + 2 * 4;
+  static constexpr Index kBytesPerEdge = sizeof(Score) + 2 * sizeof(std::uint32_t);
 
   explicit EdgeIndex(std::span<const Score> edges) {
     edges_.reserve(edges.size() + simd::kEdgeWindow);

@@ -28,6 +28,7 @@ std::pair<std::vector<int>, std::vector<int>> identity_codes(std::string_view fu
   check_length(function, "probe_identities", std::ssize(probe_identities), "probes", item_count(probes));
   check_length(function, "gallery_identities", std::ssize(gallery_identities), "gallery", item_count(gallery));
   std::vector<std::common_type_t<LabelOf<L>, LabelOf<M>>> labels;
+  labels.reserve(std::size(probe_identities) + std::size(gallery_identities));
   for (const auto& label : probe_identities) labels.emplace_back(label);
   for (const auto& label : gallery_identities) labels.emplace_back(label);
   const std::vector<int> codes = encode_labels(labels).codes;

@@ -28,8 +28,10 @@ inline void check_pass(std::string_view function, const PairRocCheckpoint::Pass&
   if (std::ssize(pass.counts) != bins || pass.columns_done < 0 || pass.columns_done > std::ssize(set.column_ids))
     refuse_damaged(function);
   std::int64_t left = set.pairs({0, pass.columns_done});
-  for (const std::int64_t count : pass.counts)
-    if (count < 0 || (left -= count) < 0) refuse_damaged(function);
+  for (const std::int64_t count : pass.counts) {
+    if (count < 0 || count > left) refuse_damaged(function);
+    left -= count;
+  }
 }
 
 /// The end of the stretch from column `first` that has a 64th of the pairs, or enough to dwarf the merging of `bins`.

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
 #include <pairrank/roc/detail/groups.hpp>
@@ -70,7 +71,7 @@ struct Population {
 
  private:
   static std::vector<Index> by_group(std::vector<Index> rows, std::span<const int> group_codes) {
-    if (!group_codes.empty()) std::ranges::stable_sort(rows, {}, [&](Index row) { return group_codes[row]; });
+    if (!group_codes.empty()) sort_by_key(rows, [&](Index row) { return group_codes[row]; });
     return rows;
   }
 };
