@@ -18,6 +18,14 @@ namespace {
 
 constexpr int kBadInput = 2;
 
+/// Leaves out the lists of flags that exclude one another, which would bury the help. A clash is still refused by name.
+struct BriefHelp : CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const std::string text = Formatter::make_option_opts(option);
+    return text.substr(0, text.find(" Excludes:"));
+  }
+};
+
 void print_output(Output& output, bool as_json) {
   if (as_json) {
     output.json["warnings"] = output.warnings;
@@ -43,6 +51,7 @@ int run_program(int argc, char** argv, const Launch& launch) {
   CLI::App app("Measures a matcher exactly over every pair, and learns similarities and scores.", "pairrank");
   app.set_version_flag("--version", "pairrank " PAIRRANK_VERSION);
   app.require_subcommand(0, 1);
+  app.formatter(std::make_shared<BriefHelp>());
   app.get_formatter()->column_width(34);
   Context context{.ranks = launch.ranks()};
   bool as_json = false;

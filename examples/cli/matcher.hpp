@@ -8,6 +8,7 @@
 
 #include <pairrank/io/models/similarity_file.hpp>
 #include <pairrank/io/shared_rows.hpp>
+#include <pairrank/pairs/detail/with_scorer.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
 #include "command.hpp"

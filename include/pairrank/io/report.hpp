@@ -52,9 +52,10 @@ thead th { border-bottom-color: #888; white-space: normal; vertical-align: botto
 tbody th { font-weight: normal }
 th:first-child, .list td { text-align: left }
 .list td { white-space: normal; overflow-wrap: anywhere }
-section > svg { max-width: 100%; height: auto; vertical-align: top }
+section > svg { max-width: 100%; height: auto; vertical-align: top; margin-bottom: 1em }
 p { color: #555; margin: .4em 0 }
 .warning { color: #222; background: #fff4dc; border-left: 4px solid #e69f00; padding: .4em .8em }
+.warning::before { content: 'Warning: '; font-weight: 600 }
 </style>
 )";
 
