@@ -97,6 +97,8 @@ inline std::string plain_message(std::string_view message) {
                                      {"`max_rows_per_identity`", "--max-rows-per-identity"},
                                      {"`worst_pairs`", "--worst"},
                                      {"`target_prior`", "--target-prior"},
+                                     {"`memory_limit`", "--memory-limit"},
+                                     {"`ceiling`", "--clip"},
                                      {"`miss_cost`", "--miss-cost"},
                                      {"`false_accept_cost`", "--false-accept-cost"}})
     for (auto at = text.find(option); at != std::string::npos; at = text.find(option))

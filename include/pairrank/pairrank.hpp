@@ -29,6 +29,7 @@
 #include <pairrank/io/roc_plots.hpp>
 #include <pairrank/io/score_list.hpp>
 #include <pairrank/io/shared_rows.hpp>
+#include <pairrank/io/shares_table.hpp>
 #include <pairrank/io/svg.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_encoder.hpp>
@@ -153,3 +154,11 @@
 #include <pairrank/ustat/spread.hpp>
 #include <pairrank/ustat/variance.hpp>
 #include <pairrank/ustat/vus.hpp>
+#include <pairrank/weighting/biased_subsample.hpp>
+#include <pairrank/weighting/censoring.hpp>
+#include <pairrank/weighting/estimate.hpp>
+#include <pairrank/weighting/fit_pu_ranking.hpp>
+#include <pairrank/weighting/fit_weighted.hpp>
+#include <pairrank/weighting/positive_unlabelled.hpp>
+#include <pairrank/weighting/shares.hpp>
+#include <pairrank/weighting/weights.hpp>

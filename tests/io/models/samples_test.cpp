@@ -2,9 +2,12 @@
 
 #include <string>
 #include <variant>
+#include <vector>
 
+#include <pairrank/io/models/classifier_file.hpp>
 #include <pairrank/io/models/network_file.hpp>
 #include <pairrank/io/models/similarity_file.hpp>
+#include <pairrank/io/models/table_classifier_file.hpp>
 #include <pairrank/io/models/table_scorer_file.hpp>
 
 #include "support/catch.hpp"
@@ -43,6 +46,18 @@ TEST_CASE("stored models: each kind that takes one row") {
   const Table table = read_table(PAIRRANK_SOURCE_DIR "/tests/io/samples/tables/plain.csv");
   const RowMatrix<float> features = scorer.encoder.transform(table).rows.cast<float>();
   CHECK(scorer.network.outputs(features) == RowMatrix<float>{{1.5}, {1.5}, {2}, {1}});
+}
+
+TEST_CASE("stored models: each kind that ranks labels") {
+  const auto duels = load_classifier<OvoRanker<int, LinearScore>>(stored_model("classifier"));
+  CHECK(duels.classes() == std::vector{3, 5, 8});
+  CHECK(rank_labels(RowMatrix<float>{{1, 2}}, duels).rankings.at(0) == Ranking{1, 0, 2});
+  const TableClassifier model = load_table_classifier(stored_model("table_classifier"));
+  const Table table = read_table(PAIRRANK_SOURCE_DIR "/tests/io/samples/tables/plain.csv");
+  const RowMatrix<float> features = model.encoder.transform(table).rows.cast<float>();
+  const auto ranked = rank_labels(features, model.ranker);
+  CHECK(ranked.label(2) == "high");
+  CHECK(ranked.label(3) == "low");
 }
 
 }  // namespace pairrank::testing

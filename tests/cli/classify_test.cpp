@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "program.hpp"
+#include "support/blobs.hpp"
+
+namespace pairrank::testing {
+namespace {
+
+/// Size tells a cat from the others, and sound tells a dog from a fox.
+std::string animal_table(Index rows) {
+  const std::array<std::string, 3> kinds{"cat", "dog", "fox"};
+  const auto noise = blobs(rows, 1, 3, 0, 1);
+  std::string text = "size,sound,kind\n";
+  for (Index row = 0; row < rows; ++row) {
+    const int kind = noise.labels[row];
+    text += std::to_string((kind == 0 ? 4 : 20) + noise.rows(row, 0)) + (kind == 1 ? ",bark," : ",cry,") + kinds[kind] +
+            "\n";
+  }
+  return text;
+}
+
+/// A folder for one model and its predictions.
+struct Classified {
+  Scratch scratch;
+  std::string model = scratch.path("model.json");
+
+  [[nodiscard]] Arguments classify(const std::string& table, Arguments flags = {}) const {
+    flags.insert(flags.begin(), {"classify", scratch.write("training.csv", table), "--label", "kind", "--out", model});
+    return flags;
+  }
+  [[nodiscard]] Arguments predict(const std::string& table, Arguments flags = {}) const {
+    flags.insert(flags.begin(),
+                 {"predict", scratch.write("new.csv", table), "--model", model, "--out", scratch.path("out.csv")});
+    return flags;
+  }
+  [[nodiscard]] std::string written() const { return contents_of(scratch.path("out.csv")); }
+};
+
+TEST_CASE("classify and predict rank labels from numbers and text, by every method") {
+  const Arguments flags =
+      GENERATE(Arguments{}, Arguments{"--method", "softmax"}, Arguments{"--learner", "svm"}, Arguments{"--folds", "3"},
+               Arguments{"--learner", "mlp", "--hidden", "8", "--steps", "200", "--learning-rate", "0.03"},
+               Arguments{"--method", "softmax", "--learner", "mlp", "--steps", "200"});
+  const Classified run;
+  const auto fit = json_of(run.classify(animal_table(90), flags));
+  CHECK(fit["features"] == 3);
+  CHECK(fit["validation"]["rows"] == 18);
+  CHECK(fit["validation"]["top_1_error"] == 0);
+  CHECK(json_of(run.predict("sound,size,other\ncry,20,x\nbark,19,y\ncry,3,z\n", {"--top", "1"}))["rows"] == 3);
+  CHECK(run.written() == "rank_1\nfox\ndog\ncat\n");
+  CHECK(json_of(run.predict("size,sound,kind\n4,cry,cat\n4,cry,owl\n", {"--label", "kind"}))["top_2_error"] == 0.5);
+  CHECK(run.written().starts_with("rank_1,rank_2,rank_3\ncat,fox,dog\n"));
+}
+
+TEST_CASE("missing values, unseen categories and a class of one row are reported, and labels stay text") {
+  const Classified run;
+  const std::string warnings =
+      json_of(run.classify(animal_table(30) + ",cry,fox\n90,roar,=lion()\n"))["warnings"].dump();
+  CHECK_THAT(warnings, says("1 cell missing") && says("only one row stands for 1 of the 4 classes"));
+  CHECK_THAT(json_of(run.predict("size,sound\n4,hoot\n?,bark\n95,roar\n", {"--top", "1"}))["warnings"].dump(),
+             says("not seen in training") && says("taken as the training mean"));
+  CHECK(run.written() == "rank_1\ncat\ndog\n'=lion()\n");
+}
+
+TEST_CASE("target shares and weights decide what the features cannot") {
+  std::string table = "site,w,kind\n";
+  for (int copy = 0; copy < 10; ++copy) table += "x,1,a\nx,1,a\nx,1,a\nx,9,b\ny,1,a\ny,9,b\ny,9,b\n";
+  const Classified run;
+  const auto answers = [&](Arguments flags) {
+    flags.insert(flags.end(), {"--ignore", "w"});
+    const double effective = json_of(run.classify(table, flags))["effective_rows"];
+    json_of(run.predict("site\nx\ny\n", {"--top", "1"}));
+    return run.written().substr(7) + std::to_string(std::lround(effective));
+  };
+  const auto listed = [&](const std::string& text) { return run.scratch.write("shares.csv", text); };
+  CHECK(answers({}) == "a\nb\n70");
+  CHECK(answers({"--target-shares", "uniform"}) == "a\nb\n69");
+  CHECK(answers({"--target-shares", listed("kind,share\na,0.9\nb,0.1\n")}) == "a\na\n49");
+  CHECK(answers({"--target-shares", listed("x,0.2\ny,0.8\n"), "--stratum", "site"}) == "a\nb\n45");
+  CHECK(answers({"--target-shares", listed("a,x,0.1\nb,x,0.4\na,y,0.4\nb,y,0.1\n"), "--stratum", "site"}) ==
+        "b\na\n30");
+  CHECK(answers({"--weight", "w"}) == "b\nb\n39");
+  CHECK(answers({"--weight", "w", "--clip", "1"}) == "a\nb\n70");
+}
+
+TEST_CASE("classify refuses what it cannot do, and writes no model") {
+  const Classified run;
+  const auto refused = [&](const Arguments& flags) { return refusal_of(run.classify(animal_table(30), flags)); };
+  const auto listed = [&](const std::string& text) {
+    return Arguments{"--target-shares", run.scratch.write("shares.csv", text)};
+  };
+  CHECK_THAT(refused(listed("cat,0.5\nowl,0.5\n")),
+             says("shares.csv: class 'owl' has a target share of 0.5 but no row"));
+  CHECK_THAT(refused(listed("cat,0.5\ndog,0.4\n")), says("shares.csv: the shares sum to 0.9"));
+  CHECK_THAT(refused({"--hidden", "4"}), says("--hidden does not go with --learner logistic"));
+  CHECK_THAT(refused({"--clip", "4"}), says("no weights to cap"));
+  CHECK_THAT(refusal_of(run.classify("x,w,kind\n1,1,a\n5,-1,b\n", {"--weight", "w"})),
+             says("line 3") && says("is no weight"));
+  CHECK_THAT(refusal_of(run.classify(animal_table(6) + "5,cry,\n")), says("line 8") && says("missing label"));
+  std::string many = "x,kind\n";
+  for (int row = 0; row < 9000; ++row) many += std::to_string(row % 7) + ",k" + std::to_string(row) + "\n";
+  CHECK_THAT(refusal_of(run.classify(many)), says("9000 classes would need"));
+  CHECK(!std::filesystem::exists(run.model));
+}
+
+TEST_CASE("predict applies a table scorer, and names a missing column or a model of another kind") {
+  const Classified run;
+  run.scratch.write("model.json", contents_of(PAIRRANK_SOURCE_DIR "/tests/io/samples/models/table_scorer.json"));
+  CHECK(json_of(run.predict("identity,x\na,1\nb,-1.5\n"))["rows"] == 2);
+  CHECK(run.written() == "score\n1.5\n1\n");
+  CHECK_THAT(refusal_of(run.predict("name,x\na,1\nb,-1.5\n")), says("identity"));
+  CHECK_THAT(refusal_of(run.predict("identity,x\na,1\n", {"--top", "1"})), says("gives a score"));
+  run.scratch.write("model.json", R"({"format": "pairrank-model", "kind": "pca", "version": 1, "model": {}})");
+  CHECK_THAT(refusal_of(run.predict("age\n1\n")), says("does not read tables"));
+}
+
+}  // namespace
+}  // namespace pairrank::testing
