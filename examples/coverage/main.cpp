@@ -1,10 +1,11 @@
-// pairrank_coverage [REPEATS]: how often the 95% intervals of `evaluate` hold the truth, in simulation.
+// pairrank_coverage [REPEATS [SETUP]]: how often the 95% intervals of `evaluate` hold the truth, in simulation.
 // pairrank_coverage truth: estimates that truth anew.
 
 #include <algorithm>
 #include <cstdlib>
 #include <exception>
 #include <iostream>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,12 +22,12 @@ using examples::fixed;
 using examples::significant;
 using examples::TextTable;
 
-void print_coverage(int repeats) {
+void print_coverage(int repeats, std::span<const Setup> setups) {
   std::vector<std::string> header{"percent of repeats"};
   std::vector<std::vector<std::string>> lines;
   lines.reserve(kMeasures);
   for (const std::string_view name : kMeasureNames) lines.push_back({std::string(name)});
-  for (const Setup& setup : kSetups) {
+  for (const Setup& setup : setups) {
     std::vector<Cell> cells;
     for (const Scale& scale : kScales) {
       std::cerr << setup.name << ", " << scale.identities << " identities\n";
@@ -75,19 +76,22 @@ void print_truth(const Setup& setup) {
 
 int main(int count, char** words) try {
   using namespace pairrank::coverage;
-  const std::string word = count == 2 ? words[1] : "1000";
-  if (word == "truth") {
+  const std::string word = count > 1 ? words[1] : "500";
+  if (word == "truth" && count == 2) {
     print_truth(kSetups[0]);
     print_truth(kSetups[1]);
     return 0;
   }
   char* end = nullptr;
   const long repeats = std::strtol(word.c_str(), &end, 10);
-  if (count > 2 || *end != 0 || repeats < 1 || repeats > 1'000'000) {
-    std::cerr << "usage: pairrank_coverage [REPEATS | truth], with 1 to 1000000 repeats\n";
+  std::span<const Setup> setups = kSetups;
+  if (count == 3)
+    setups = setups.subspan(std::ranges::find(kSetups, std::string_view(words[2]), &Setup::name) - kSetups.begin());
+  if (count > 3 || setups.empty() || *end != 0 || repeats < 1 || repeats > 1'000'000) {
+    std::cerr << "usage: pairrank_coverage [REPEATS [WE|SE|SC|WH|SH] | truth], with 1 to 1000000 repeats\n";
     return 2;
   }
-  print_coverage(int(repeats));
+  print_coverage(int(repeats), count == 3 ? setups.first(1) : setups);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
