@@ -17,8 +17,8 @@ Plot score_map(std::string title, std::string x_label, std::string y_label, cons
   constexpr int kBands = 5;
   const auto x_of = [](int point) { return (point % kSide + 0.5) / kSide; };
   const auto y_of = [&](int point) { return x_of(point / kSide); };
-  std::vector<double> scores;
-  for (int point = 0; point < kSide * kSide; ++point) scores.push_back(score(x_of(point), y_of(point)));
+  std::vector<double> scores(std::size_t{kSide} * kSide);
+  for (int point = 0; point < kSide * kSide; ++point) scores[point] = score(x_of(point), y_of(point));
   const auto [lowest, highest] = std::ranges::minmax(scores);
   const double width = highest > lowest ? (highest - lowest) / kBands : 1;
   std::vector<PlotSeries> bands(kBands, {.style = SeriesStyle::points});

@@ -65,6 +65,7 @@ TEST_CASE("on pairs too, with weights that multiply") {
                                        {.depth = 4, .min_leaf = 3, .weights = weights});
   const ListedPairs listed(items.labels);
   std::vector<double> products;
+  products.reserve(listed.pairs.size());
   for (const auto [first, second] : listed.pairs) products.push_back(weights[first] * weights[second]);
   CHECK(fit.positives == 135);
   CHECK(fit.negatives == 300);
@@ -131,6 +132,7 @@ TEST_CASE("threads, precision, storage order and label type change nothing") {
   const TreeData data = noisy_items(3000, 9);
   const Eigen::MatrixXd columns = data.rows.cast<double>();
   std::vector<std::string> words;
+  words.reserve(data.labels.size());
   for (const int label : data.labels) words.emplace_back(label == 1 ? "yes" : "no");
   const RankingTree one = fit_ranking_tree(data.rows, data.labels, 1, {.threads = 1}).model;
   const RankingTree three = fit_ranking_tree(columns, words, "yes", {.threads = 3}).model;
