@@ -1,13 +1,14 @@
 // Chooses, among similarities of your own, the one that accepts most genuine pairs within a false-accept rate.
 
 #include <cmath>
+#include <exception>
 #include <iostream>
 #include <vector>
 
 #include <pairrank/proc/fit_family.hpp>
 #include <pairrank/synthetic/sphere_caps.hpp>
 
-int main() {
+int main() try {
   using namespace pairrank;
   const auto [rows, identities] = synthetic::SphereCaps::sample(500, 0);
 
@@ -23,4 +24,7 @@ int main() {
   std::cout << to_string(fit.status) << ": member " << fit.model << " has TPR " << fit.genuine_risk << " at FPR "
             << fit.impostor_risk << '\n';
   return fit.status == FitStatus::converged ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

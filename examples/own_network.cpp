@@ -1,6 +1,7 @@
 // Trains embeddings with the pointwise-ROC loss in a loop of your own. Here the "network" is one weight for each
 // feature; the gradient could as well go to a deep-learning framework's backward pass.
 
+#include <exception>
 #include <iostream>
 #include <vector>
 
@@ -8,7 +9,7 @@
 #include <pairrank/learn/optimisers.hpp>
 #include <pairrank/proc/loss.hpp>
 
-int main() {
+int main() try {
   using namespace pairrank;
   RowMatrix<float> batch(240, 8);
   std::vector<int> identities(240);
@@ -34,4 +35,7 @@ int main() {
   }
   std::cout << "weights: " << weights.transpose() << '\n';
   return weights.tail(4).cwiseAbs().maxCoeff() < weights.head(4).minCoeff() / 4 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

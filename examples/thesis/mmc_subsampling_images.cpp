@@ -52,7 +52,7 @@ void run_mmc_subsampling(Run& run) {
     return objective / std::sqrt(constraint);
   };
   double loss = 0;
-  for (const Index count : run.size<std::vector<Index>>({300}, {500, 1000, 5000})) {
+  for (const Index count : run.quick ? std::vector<Index>{300} : std::vector<Index>{500, 1000, 5000}) {
     const double all = fitted("all pairs", count, MmcImpostors::all, 0);
     for (const double share : {0.15, 1.0})
       loss = std::max(loss, 1 - fitted(significant(share) + " n tuples", count, MmcImpostors::tuples, share) / all);

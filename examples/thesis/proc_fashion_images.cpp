@@ -34,7 +34,7 @@ void run_proc_fashion(Run& run) {
   TextTable table({"similarity", "TPR at 1e-1", "TPR at 1e-2", "TPR at 1e-3"});
   const auto measured = [&](const std::string& name, const auto& similarity) {
     const RocCurve curve = pair_roc(test_rows, test.labels, similarity, {.max_fpr = 0.1, .threads = run.threads});
-    const Eigen::Array3d tprs(curve.at_fpr(kRates[0]).tpr, curve.at_fpr(kRates[1]).tpr, curve.at_fpr(kRates[2]).tpr);
+    Eigen::Array3d tprs(curve.at_fpr(kRates[0]).tpr, curve.at_fpr(kRates[1]).tpr, curve.at_fpr(kRates[2]).tpr);
     table.add({name, fixed(tprs[0], 3), fixed(tprs[1], 3), fixed(tprs[2], 3)});
     return tprs;
   };

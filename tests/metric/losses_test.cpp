@@ -114,7 +114,7 @@ TEST_CASE("centres move to the means of their identities") {
 
 TEST_CASE("each loss teaches an embedding to ignore noise") {
   const auto data = noisy_identities(800, 100, 12, 2, 5);
-  const auto gain = [&](auto loss) {
+  const auto gain = [&](const auto& loss) {
     const auto fit = fit_embedding(data.rows, data.identities, loss, {.fpr = 1e-2, .steps = 100, .batch_size = 96});
     return fit.validation.tpr - fit.start_validation.tpr;
   };

@@ -29,8 +29,8 @@ TEST_CASE("fit_proc_score nears the quarter-circle's optimum, in any units") {
 
 TEST_CASE("hidden layers let fit_proc_score find positives that no plane parts") {
   RowMatrix<double> rows = normal_rows<double>(4000, 2, 3);
-  std::vector<int> labels;
-  for (Index row = 0; row < rows.rows(); ++row) labels.push_back(int(rows.row(row).norm() > 1.5));
+  std::vector<int> labels(rows.rows());
+  for (Index row = 0; row < rows.rows(); ++row) labels[row] = int(rows.row(row).norm() > 1.5);
   rows.array() += 10;
   const ScoreFit fit = fit_proc_score(rows, labels, 1, {.fpr = 0.05, .hidden = {16}, .steps = 200});
   CHECK(fit.start_validation.tpr < 0.4);

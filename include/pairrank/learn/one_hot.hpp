@@ -35,12 +35,11 @@ class OneHot {
     RowMatrix<Scalar> coded = RowMatrix<Scalar>::Zero(Index(std::size(values)), std::ssize(categories_));
     Index row = 0;
     for (const auto& value : values) {
-      const Label label(value);
-      const auto found = std::lower_bound(categories_.begin(), categories_.end(), label);
-      if (found != categories_.end() && *found == label) {
+      const auto [found, after] = std::equal_range(categories_.begin(), categories_.end(), Label(value));
+      if (found != after) {
         coded(row, found - categories_.begin()) = 1;
       } else if (unseen == UnseenCategory::reject) {
-        detail::reject("OneHot::transform", "the category '", label, "' ", detail::at_row(row),
+        detail::reject("OneHot::transform", "the category '", Label(value), "' ", detail::at_row(row),
                        " was not seen in training; pass UnseenCategory::zeros to code it as all zeros");
       }
       ++row;

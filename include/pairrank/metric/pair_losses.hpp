@@ -7,6 +7,7 @@
 #include <functional>
 #include <iterator>
 #include <numeric>
+#include <ranges>
 #include <string_view>
 #include <vector>
 
@@ -137,8 +138,7 @@ struct TripletLoss {
         add(row, square, -last.weight_so_far);
       }
     running = 0;
-    for (auto mate = mates.rbegin(); mate != mates.rend(); ++mate)
-      add(mate->row, mate->reach, running += mate->outsiders);
+    for (const Mate& mate : std::views::reverse(mates)) add(mate.row, mate.reach, running += mate.outsiders);
     return value;
   }
 };

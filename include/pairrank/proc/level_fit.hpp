@@ -38,7 +38,7 @@ inline void check_level_options(std::string_view function, const LevelOptions& o
   check_rate(function, "level", options.level);
   if (!std::isfinite(options.tolerance))
     reject(function, "`tolerance` is ", options.tolerance, "; pass a finite value");
-  if (options.multiplier && !(std::isfinite(*options.multiplier) && *options.multiplier >= 0))
+  if (options.multiplier && (!std::isfinite(*options.multiplier) || *options.multiplier < 0))
     reject(function, "`multiplier` is ", *options.multiplier, "; pass a finite value of 0 or more");
 }
 

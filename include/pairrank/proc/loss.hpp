@@ -89,6 +89,7 @@ double add_item_proc_loss(std::string_view function, const Batch<Scalar>& batch,
 template <LabelRange Labels>
 std::vector<bool> positive_flags(const Labels& labels, const LabelOf<Labels>& positive) {
   std::vector<bool> flags;
+  flags.reserve(std::size(labels));
   for (const auto& label : labels) flags.push_back(positive == label);
   return flags;
 }

@@ -19,7 +19,7 @@ namespace pairrank::detail {
 template <Real Scalar>
 RowMatrix<Scalar> leading_directions(const RowMatrix<Scalar>& sample, Index count, std::uint64_t seed) {
   constexpr int kRounds = 8;
-  const RowMatrix<double> rows = sample.template cast<double>();
+  const RowMatrix<double>& rows = sample.template cast<double>();
   RowMatrix<double> axes = random_network<double>({.inputs = count, .outputs = rows.cols()}, {.seed = seed}).weights(0);
   for (int round = 0; round < kRounds; ++round) {
     axes = 1e-6 * axes + product(product(axes, rows.transpose()), rows) / rows.squaredNorm();

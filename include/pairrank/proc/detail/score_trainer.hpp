@@ -154,6 +154,7 @@ class ScoreTrainer {
 
   [[nodiscard]] RocCurve curve_of(const Eigen::VectorXd& held_scores) const {
     std::vector<int> classes;
+    classes.reserve(split_.held_out.size());
     for (const Index row : split_.held_out) classes.push_back(int(is_positive_[row]));
     return labelled_roc_curve(held_scores, classes, 1, take_entries(weights_, split_.held_out));
   }

@@ -65,6 +65,7 @@ class ModelField {
 
   [[nodiscard]] std::vector<ModelField> items() const {
     std::vector<ModelField> fields;
+    fields.reserve(length());
     for (Index k = 0; k < length(); ++k) fields.push_back(item(k));
     return fields;
   }
@@ -93,11 +94,13 @@ class ModelField {
 
   [[nodiscard]] std::vector<std::string> texts() const {
     std::vector<std::string> values;
+    values.reserve(length());
     for (Index k = 0; k < length(); ++k) values.push_back(item(k).text());
     return values;
   }
   [[nodiscard]] std::vector<Index> integers(Index least = 0, Index most = std::numeric_limits<Index>::max()) const {
     std::vector<Index> values;
+    values.reserve(length());
     for (Index k = 0; k < length(); ++k) values.push_back(item(k).integer(least, most));
     return values;
   }
