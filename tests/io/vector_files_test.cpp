@@ -43,6 +43,7 @@ TEST_CASE("Kaldi archives: damage is named") {
   for (std::size_t size = 1; size < second.size(); ++size)
     CHECK_THROWS_WITH(read(first + second.substr(0, size)), says("truncated"));
   CHECK_THROWS_WITH(read(first + second + first), says("entries 1 and 3 both have the key 'a'"));
+  CHECK_THROWS_WITH(read("a [ 1 ]\n\nb [ 2 ]\na [ 3 ]\n"), says("line 4: the key 'a' is a duplicate of line 1"));
   CHECK_THROWS_WITH(read(first + kaldi_entry<float>("b", {3})), says("'b' has 1 floats but 'a' has 2"));
   CHECK_THROWS_WITH(read(std::string("a \0BFV \4", 8) + int32_bytes(2000000000)), says("truncated"));
   CHECK_THROWS_WITH(read(std::string("a \0BCM2 ", 8)), says("compressed"));

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <istream>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -74,6 +75,14 @@ inline KaldiEntry read_kaldi_entry(const InputFile& file, std::istream& stream, 
   return entry;
 }
 
+/// The first position whose key came before, after the position at which it did.
+inline std::optional<std::pair<Index, Index>> repeated_key(const std::vector<std::string>& keys) {
+  std::unordered_map<std::string_view, Index> seen;
+  for (Index row = 0; row < std::ssize(keys); ++row)
+    if (const auto [earlier, fresh] = seen.emplace(keys[row], row); !fresh) return std::pair(earlier->second, row);
+  return std::nullopt;
+}
+
 /// Two passes: the first checks every entry against the size of the file, so that the matrix is allocated once.
 inline KeyedVectors read_binary_kaldi(const InputFile& file) {
   auto stream = file.open();
@@ -95,6 +104,9 @@ inline KeyedVectors read_binary_kaldi(const InputFile& file) {
     stream.seekg(end);
     archive.keys.push_back(entry.key);
   }
+  if (const auto rows = repeated_key(archive.keys))
+    file.fail("entries ", rows->first + 1, " and ", rows->second + 1, " both have the key ",
+              excerpt(archive.keys[rows->first]), "; remove one");
   const auto fill = [&](auto vectors) {
     for (Index row = 0; row < vectors.rows(); ++row)
       read_little_endian(file, stream.seekg(offsets[row]), vectors.row(row).data(), first.length);
@@ -113,12 +125,14 @@ inline KeyedVectors read_text_kaldi(const InputFile& file) {
   RecordScanner scanner(text, ' ');
   KeyedVectors archive;
   std::vector<double> values;
+  std::vector<Index> lines;
   Index length = 0;
   for (TextRecord record; scanner.next(record);) {
     if (record.width() < 2 || record.cells[1].text != "[")
       file.fail_at(record.line, "this is not 'key [ v1 v2 ... ]'; pass a Kaldi archive of vectors (copy-vector turns ",
                    "an scp list into one)");
     archive.keys.emplace_back(record.cells[0].text);
+    lines.push_back(record.line);
     Index start = 2;
     if (record.width() == 2 && scanner.next(record)) start = 0;  // a matrix, whose one row is on the next line
     const Index count = record.width() - start - 1;
@@ -136,6 +150,9 @@ inline KeyedVectors read_text_kaldi(const InputFile& file) {
     }
   }
   if (values.empty()) file.fail("it is empty; check the export");
+  if (const auto rows = repeated_key(archive.keys))
+    file.fail_at(lines[rows->second], "the key ", excerpt(archive.keys[rows->first]), " is a duplicate of line ",
+                 lines[rows->first], "; remove one");
   archive.vectors = SharedRows<double>(Eigen::Map<RowMatrix<double>>(values.data(), std::ssize(archive.keys), length));
   return archive;
 }
@@ -163,14 +180,8 @@ inline KaldiForm kaldi_form(const InputFile& file) {
 /// @throws std::invalid_argument if it is damaged, its lengths differ, or a key comes twice.
 [[nodiscard]] inline KeyedVectors read_kaldi_vectors(const std::filesystem::path& path) {
   const detail::InputFile file{"read_kaldi_vectors", path};
-  KeyedVectors archive = detail::kaldi_form(file) == detail::KaldiForm::binary ? detail::read_binary_kaldi(file)
-                                                                               : detail::read_text_kaldi(file);
-  std::unordered_map<std::string_view, Index> seen;
-  for (Index row = 0; row < std::ssize(archive.keys); ++row)
-    if (const auto [earlier, fresh] = seen.emplace(archive.keys[row], row); !fresh)
-      file.fail("entries ", earlier->second + 1, " and ", row + 1, " both have the key ",
-                detail::excerpt(archive.keys[row]), "; remove one");
-  return archive;
+  return detail::kaldi_form(file) == detail::KaldiForm::binary ? detail::read_binary_kaldi(file)
+                                                               : detail::read_text_kaldi(file);
 }
 
 /// Reads an fvecs file, in which each vector is its length and then its values, in 32 bits, little-endian.
