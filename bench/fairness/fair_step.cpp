@@ -64,7 +64,8 @@ class FairRun {
     const double steps = seconds_of([&] { model = fit_objective(start_, timed, train).model; }) - timed.seconds;
     const double last_check = seconds_of([&] {
       const Eigen::VectorXd scores = item_scores(held_out_, model);
-      benchmark::DoNotOptimize(detail::trade_off(task_, {scores.data(), std::size_t(scores.size())}, 1, 0).auc);
+      benchmark::DoNotOptimize(
+          detail::trade_off(task_, task_.validation, {scores.data(), std::size_t(scores.size())}, 1, 0).auc);
     });
     return {steps, timed.seconds + last_check};
   }

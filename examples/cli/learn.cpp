@@ -11,6 +11,7 @@
 
 #include "embeddings_flags.hpp"
 #include "findings.hpp"
+#include "group_findings.hpp"
 #include "learn_methods.hpp"
 
 namespace pairrank::cli {
@@ -27,12 +28,14 @@ class LearnCommand : public Command {
   void run(const Context& context, Output& output) override {
     flags_.settle(context);
     Publisher::check_output(out_, {input_.path, input_.options.labels.string()});
+    input_.options.group = flags_.group;
     const Embeddings data = input_.read(output);
     const Learned learned = naming_file(input_.path, [&] { return learn(data); });
     std::optional<CalibratedThreshold> calibration;
     if (learned.validation.threshold) calibration = {flags_.embedding.fpr, *learned.validation.threshold};
     save_model(out_, learned.model, calibration);
     describe(data, learned, output);
+    if (!learned.groups.empty()) describe_groups(learned, output);
     warn(learned, output);
   }
 
@@ -51,7 +54,9 @@ class LearnCommand : public Command {
     const auto [codes, classes] = encode_labels(data.identities);
     if (!trains_network()) return HeldOutLearner(data.vectors, codes, std::ssize(classes), flags_).learn();
     const auto in_float = [](const auto& rows) -> RowMatrix<float> { return rows.template cast<float>(); };
-    return learn_network(std::visit(in_float, data.vectors), codes, std::ssize(classes), flags_);
+    const RowMatrix<float> rows = std::visit(in_float, data.vectors);
+    if (!flags_.group.empty()) return learn_fair_network(rows, codes, data.groups, flags_);
+    return learn_network(rows, codes, std::ssize(classes), flags_);
   }
 
   void describe(const Embeddings& data, const Learned& learned, Output& output) const {
@@ -85,6 +90,34 @@ class LearnCommand : public Command {
                 << "At FPR " << significant(flags_.embedding.fpr) << " on " << with_commas(learned.validation_rows)
                 << " held-out rows of " << (new_identities ? "other identities" : "the same classes") << '\n'
                 << table;
+  }
+
+  void describe_groups(const Learned& learned, Output& output) const {
+    TextTable table({"similarity", "group", "FPR (FAR)", "FNR (FRR)", "false accepts", "FPR over the largest group's"});
+    const auto add = [&](const std::string& name, const EvaluatedPoint& point, Json& json) {
+      json["fpr_ratio"] = json_number(point.disparity.fpr.ratio);
+      json["fnr_ratio"] = json_number(point.disparity.fnr.ratio);
+      for (std::size_t k = 0; k < learned.groups.size(); ++k) {
+        const GroupErrors& errors = point.groups.at(k);
+        json["groups"][learned.groups[k]] = group_rates_json(errors.fpr, errors.fnr);
+        table.add({k == 0 ? name : "", learned.groups[k], rate_text(errors.fpr.value), rate_text(errors.fnr.value),
+                   with_commas(errors.fpr.errors), ratio_text(errors.fpr_ratio)});
+      }
+    };
+    add("cosine", learned.start_by_group, output.json["start_validation"]);
+    add(flags_.method, learned.by_group, output.json["validation"]);
+    output.text << "\nWithin each group, at that one threshold, with 95% intervals\n" << table;
+    const std::string limit = significant(flags_.parity.max_ratio) + "x";
+    const auto apart = [&](const RateSpread& rates) { return !rates.ratio || *rates.ratio > flags_.parity.max_ratio; };
+    const Disparity& held_out = learned.by_group.disparity;
+    if (learned.status == FitStatus::constraint_unmet) {
+      output.warnings.push_back("the constraint is not met: the groups' rates are not within " + limit +
+                                "; raise --strength or --steps, or add people to the small groups");
+    } else if (apart(held_out.fpr) || (flags_.parity.fnr && apart(held_out.fnr))) {
+      output.warnings.push_back("the groups' rates are within " + limit +
+                                " on the training rows, but the held-out rows have too few errors to confirm it; "
+                                "check on more people with pairrank verify --group");
+    }
   }
 
   void warn(const Learned& learned, Output& output) const {

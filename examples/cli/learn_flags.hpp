@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/fairness/rate_parity.hpp>
 #include <pairrank/learn/embedding_options.hpp>
 #include <pairrank/pairs/similarity.hpp>
 #include <pairrank/treerank/options.hpp>
@@ -20,6 +21,8 @@ class LearnFlags {
  public:
   std::string method = "proc";
   EmbeddingOptions embedding;
+  std::string group;
+  RateParity parity;
   std::optional<double> level, multiplier;
   double ridge = 0;
   int trees = ForestOptions{}.trees;
@@ -57,6 +60,7 @@ class LearnFlags {
     only(trained, flags.add_option("--steps", embedding.steps, "Training steps [from the data]"));
     only(trained, flags.add_option("--batch-size", embedding.batch_size, "Rows in a step [from --fpr]"));
     only(trained, flags.add_option("--learning-rate", embedding.learning_rate, "Adam's first rate [found by trial]"));
+    declare_parity(flags);
     CLI::Option* by_level =
         only({"bilinear"}, flags.add_option("--level", level, "Bound on the impostors' mean score"));
     only({"bilinear"}, flags.add_option("--multiplier", multiplier, "Price of that mean [found by trial]"))
@@ -76,6 +80,7 @@ class LearnFlags {
       if (option->count() > 0 && std::ranges::count(methods, method) == 0)
         refuse(option->get_name(), " does not go with --method ", method, "; it is for ",
                CLI::detail::join(methods, ", "));
+    if (!group.empty() && comparison() != Comparison::cosine) refuse("--group goes with --similarity cosine only");
     detail::check_level("learn", "--fpr", embedding.fpr);
     detail::check_level("learn", "--validation-share", embedding.validation_share);
     if (holdout_ != "automatic") embedding.holdout = holdout_ == "rows" ? Holdout::rows : Holdout::identities;
@@ -97,6 +102,17 @@ class LearnFlags {
   }
 
  private:
+  void declare_parity(CLI::App& flags) {
+    CLI::Option* by_group =
+        only({"proc"}, flags.add_option("--group", group, "Column of groups, to be given equal FPRs at one threshold"))
+            ->type_name("COL");
+    for (CLI::Option* option :
+         {flags.add_flag("--equal-fnr", parity.fnr, "Equalise their FNRs too"),
+          flags.add_option("--strength", parity.strength, "Bound on the penalty's multipliers [4]"),
+          flags.add_option("--max-ratio", parity.max_ratio, "Warn if two groups' rates differ by more [1.5]")})
+      only({"proc"}, option)->needs(by_group);
+  }
+
   std::string holdout_ = "automatic";
   std::string similarity_ = "cosine";
   std::vector<std::pair<const CLI::Option*, Methods>> restricted_;

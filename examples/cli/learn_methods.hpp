@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include <pairrank/fairness/fit_fair_similarity.hpp>
 #include <pairrank/io/models/similarity_file.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/learn/fit_embedding.hpp>
@@ -31,7 +32,10 @@ struct Learned {
   OperatingPoint start_validation{};
   Index validation_rows = 0;
   Holdout holdout = Holdout::identities;
-  Json details = Json::object();  ///< What is particular to the method.
+  Json details = Json::object();      ///< What is particular to the method.
+  std::vector<std::string> groups{};  ///< With --group, and then the next two are set.
+  EvaluatedPoint by_group{};
+  EvaluatedPoint start_by_group{};
 };
 
 inline Learned learned_from(EmbeddingFit<Network<float>> fit) {
@@ -58,6 +62,16 @@ inline Learned learn_network(const RowMatrix<float>& rows, const std::vector<int
   if (flags.method == "softmax") return with(ClassifierLoss<float>(classes));
   if (flags.method == "center") return with(CenterLoss<float>(classes));
   return with(ProcLoss{.fpr = options.fpr, .max_fpr = options.max_fpr, .comparison = flags.comparison()});
+}
+
+inline Learned learn_fair_network(const RowMatrix<float>& rows, const std::vector<int>& identities,
+                                  const std::vector<std::string>& groups, const LearnFlags& flags) {
+  const auto fit = fit_fair_similarity(rows, identities, groups, flags.parity, flags.embedding);
+  Learned learned = learned_from(fit);
+  learned.groups = fit.groups;
+  learned.by_group = fit.by_group;
+  learned.start_by_group = fit.start_by_group;
+  return learned;
 }
 
 /// The methods that do not validate by themselves, on the split that the others use.

@@ -21,7 +21,10 @@ struct FairOptions {
 
   double validation_share = 0.4;    ///< Of each class of each group.
   std::vector<Index> validation{};  ///< Your own validation rows, in place of that share.
-  std::vector<double> weights{};    ///< One for each row, or none.
+  /// Train the chosen settings once more, on all the rows, which then steer the constraint too. It gains AUC on small
+  /// tables, but a model that can memorise its rows would close their gaps alone.
+  bool refit = false;
+  std::vector<double> weights{};  ///< One for each row, or none.
 
   std::uint64_t seed = 0;
   int threads = 0;  ///< Weight decays are tried side by side. No result depends on it.

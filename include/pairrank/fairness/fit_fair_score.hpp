@@ -16,7 +16,7 @@
 
 namespace pairrank {
 
-/// One model's settings, and its figures on the validation rows.
+/// One model's settings, and its figures.
 struct TradeOff {
   double strength = 0;
   double weight_decay = 0;
@@ -30,16 +30,18 @@ struct FairFit {
   Model model;
   FitStatus status = FitStatus::step_limit;
   std::vector<Checkpoint> history{};  ///< Of the run that gave the model.
-  TradeOff chosen{};
+  TradeOff chosen{};                  ///< This and the curve are measured on the validation rows.
   /// For each strength, ascending, the weight decay with the highest AUC - strength * (sum of |gaps|).
   std::vector<TradeOff> curve{};
   std::vector<Index> validation_rows{};
+  std::optional<TradeOff> refitted{};  ///< With `refit`, the model on all the rows, which it was trained on.
 };
 
 namespace detail {
 
-inline TradeOff trade_off(const FairTask& task, std::span<const double> scores, double strength, double weight_decay) {
-  const GroupedScores measured = task.measure(scores);
+inline TradeOff trade_off(const FairTask& task, std::span<const Index> rows, std::span<const double> scores,
+                          double strength, double weight_decay) {
+  const GroupedScores measured = task.measure(rows, scores);
   TradeOff point{.strength = strength, .weight_decay = weight_decay, .auc = measured.auc().value()};
   for (const auto gap : measured.gaps(task.constraint)) {
     point.gaps.push_back(gap.value());
@@ -55,7 +57,7 @@ class TradeOffSearch {
 
  public:
   TradeOffSearch(const FairTask& task, const RowsRef<Scalar>& rows, const Model& start)
-      : task_(task), options_(task.options), rows_(rows), start_(start), held_out_(take_rows(rows, task.validation)) {}
+      : task_(task), options_(task.options), rows_(rows), start_(start) {}
 
   FairFit<Model> run() {
     std::vector<std::vector<Trial>> ladders(options_.weight_decays.size());
@@ -72,13 +74,23 @@ class TradeOffSearch {
       curve.push_back(best->point);
       if (!chosen || preference(*best) > preference(*chosen)) chosen = best;
     }
-    return {chosen->fit.model, status_of(*chosen), chosen->fit.history, chosen->point, curve, task_.validation};
+    FairFit<Model> fit{chosen->fit.model, status_of(*chosen), chosen->fit.history, chosen->point, curve,
+                       task_.validation};
+    if (!options_.refit || stopped_ || !chosen->ranks()) return fit;
+    Trial last = attempt(task_.refit_plan(), task_.all_rows(), fit.chosen.strength, fit.chosen.weight_decay, true);
+    fit.status = status_of(last);
+    if (stopped_ || !last.ranks()) return fit;
+    fit.model = std::move(last.fit.model);
+    fit.history = std::move(last.fit.history);
+    fit.refitted = std::move(last.point);
+    return fit;
   }
 
  private:
   struct Trial {
     Fit<Model> fit;
     TradeOff point;
+    bool bounded;  ///< Whether a greater strength would have changed the run.
 
     /// Constant scores close every gap, and are no answer.
     [[nodiscard]] bool ranks() const { return fit.status != FitStatus::diverged && point.auc > 0.5 + 1e-9; }
@@ -106,41 +118,44 @@ class TradeOffSearch {
 
   std::vector<Trial> climb(double weight_decay, bool reports) {
     std::vector<Trial> ladder;
-    bool bounded = true;
     for (const double strength : task_.strengths) {
       if (stopped_) break;
-      if (!bounded) {  // the run would be the same
-        ladder.push_back(ladder.back());
-        ladder.back().point.strength = strength;
-        done_ += options_.steps;
+      if (ladder.empty() || ladder.back().bounded) {
+        ladder.push_back(attempt(task_.plan, task_.validation, strength, weight_decay, reports));
         continue;
       }
-      AnyFairPenalty penalty(task_.labels, task_.constraint, strength, options_.weights);
-      Fit<Model> fit = train(penalty, weight_decay, reports);
-      Eigen::VectorXd scores = item_scores(held_out_, fit.model);
-      if (!scores.allFinite()) {
-        fit.status = FitStatus::diverged;
-        scores.setZero();
-      }
-      ladder.push_back(
-          {std::move(fit), trade_off(task_, {scores.data(), std::size_t(scores.size())}, strength, weight_decay)});
-      bounded = penalty.was_bounded();
+      ladder.push_back(ladder.back());
+      ladder.back().point.strength = strength;
+      done_ += options_.steps;
     }
     return ladder;
   }
 
-  Fit<Model> train(AnyFairPenalty& penalty, double weight_decay, bool reports) {
-    const Index total = options_.steps * std::ssize(task_.strengths) * std::ssize(options_.weight_decays);
+  Trial attempt(const TrainingPlan& plan, std::span<const Index> judged, double strength, double weight_decay,
+                bool reports) {
+    AnyFairPenalty penalty(task_.labels, task_.constraint, strength, options_.weights);
+    Fit<Model> fit = train(plan, penalty, weight_decay, reports);
+    Eigen::VectorXd scores = item_scores(take_rows(rows_, judged), fit.model);
+    if (!scores.allFinite()) {
+      fit.status = FitStatus::diverged;
+      scores.setZero();
+    }
+    return {std::move(fit), trade_off(task_, judged, {scores.data(), judged.size()}, strength, weight_decay),
+            penalty.was_bounded()};
+  }
+
+  Fit<Model> train(const TrainingPlan& plan, AnyFairPenalty& penalty, double weight_decay, bool reports) {
+    const Index runs = std::ssize(task_.strengths) * std::ssize(options_.weight_decays) + Index(options_.refit);
     Index counted = 0;
     const auto progress = [&](const Progress& run) {
       const Index done = done_ += run.done - std::exchange(counted, run.done);
-      if (reports && asks_to_stop(options_.progress, {run.stage, done, total})) stopped_ = true;
+      if (reports && asks_to_stop(options_.progress, {run.stage, done, runs * options_.steps})) stopped_ = true;
       return stopped_ ? Flow::stop : Flow::proceed;
     };
     AucLoss loss(task_.labels);
     TrainOptions settings = task_.train_options(weight_decay);
     settings.progress = progress;
-    return fit_batches(kFitFair, rows_, task_.plan, start_, refer_to_loss<Scalar>(loss), penalty.reference<Scalar>(),
+    return fit_batches(kFitFair, rows_, plan, start_, refer_to_loss<Scalar>(loss), penalty.reference<Scalar>(),
                        settings);
   }
 
@@ -148,7 +163,6 @@ class TradeOffSearch {
   const FairOptions& options_;
   const RowsRef<Scalar>& rows_;
   const Model& start_;
-  RowMatrix<Scalar> held_out_;
   std::atomic<Index> done_ = 0;
   std::atomic<bool> stopped_ = false;
 };
@@ -158,7 +172,8 @@ class TradeOffSearch {
 /// Learns a score of high AUC under `constraint`, from `start`, in its precision. It trains a model for each strength
 /// and weight decay, and returns the point of the trade-off curve with the highest validation AUC among those that meet
 /// the constraint. If none does, it returns the highest AUC minus gap, as `constraint_unmet`. Otherwise it ends as
-/// `step_limit`, `stopped`, `diverged`, or `no_improvement` if no model beats chance.
+/// `step_limit`, `stopped`, `diverged`, or `no_improvement` if no model beats chance. After a `refit`, the status is
+/// that of the last run, judged on all the rows.
 /// @throws std::invalid_argument if the training or validation rows of a group lack a class that the constraint needs.
 template <RealMatrix Matrix, DifferentiableModel Model>
 [[nodiscard]] FairFit<Model> fit_fair_score(const Matrix& rows, const GroupedLabels& labels, const Model& start,

@@ -62,11 +62,23 @@ class FairTask {
     for (auto* rows : {&training, &validation}) std::erase_if(*rows, [&](Index row) { return weights_[row] == 0; });
     check_cells(training, "training rows");
     check_cells(validation, "validation rows");
-    plan.training = evened(training, 0.5);
-    // A draw of this size keeps the adaptations to a small part of the run.
-    const Index affordable = std::max<Index>(options.batch_size * options.adapt_every / 4, 500 * labels.groups());
-    if (std::ssize(validation) > affordable) plan.adaptation_size = affordable;
-    plan.adaptation = plan.adaptation_size > 0 ? evened(validation, 1) : validation;
+    plan.training = evened(training, 0.5, plan);
+    plan.adaptation_size = draw_size(validation);
+    plan.adaptation = plan.adaptation_size > 0 ? evened(validation, 1, plan) : validation;
+  }
+
+  /// Those of weight above 0.
+  [[nodiscard]] std::vector<Index> all_rows() const {
+    std::vector<Index> rows = every_row(labels.rows());
+    std::erase_if(rows, [&](Index row) { return weights_[row] == 0; });
+    return rows;
+  }
+
+  [[nodiscard]] TrainingPlan refit_plan() const {
+    TrainingPlan all{.weights = weights_};
+    all.adaptation = all.training = evened(all_rows(), 0.5, all);
+    all.adaptation_size = draw_size(all.adaptation);
+    return all;
   }
 
   [[nodiscard]] TrainOptions train_options(double weight_decay) const {
@@ -79,8 +91,13 @@ class FairTask {
             .seed = options.seed};
   }
 
-  /// `scores` are those of the validation rows.
-  [[nodiscard]] GroupedScores measure(std::span<const double> scores) const { return measure(validation, scores); }
+  /// `scores` are those of `rows`.
+  [[nodiscard]] GroupedScores measure(std::span<const Index> rows, std::span<const double> scores) const {
+    CellScores cells(2 * labels.groups());
+    for (Index i = 0; i < std::ssize(scores); ++i)
+      cells[labels.cells()[rows[i]]].push_back({scores[i], weights_[rows[i]]});
+    return tally_cells(kFitFair, std::move(cells));
+  }
 
   const GroupedLabels& labels;
   const FairConstraint& constraint;
@@ -98,16 +115,19 @@ class FairTask {
     check_zero_or_more(kFitFair, "tolerance", options.tolerance);
     check_at_least(kFitFair, "steps", options.steps, 1);
     check_at_least(kFitFair, "batch_size", options.batch_size, 2);
+    constexpr Index kLargestBatch = 1 << 15;
+    if (options.batch_size > kLargestBatch)
+      reject(kFitFair, "`batch_size` is ", options.batch_size, ", and a step's time grows as its square; pass at most ",
+             kLargestBatch);
     check_level(kFitFair, "validation_share", options.validation_share);
     if (!std::holds_alternative<NoConstraint>(constraint)) check_several_groups(kFitFair, labels.names());
     if (const auto* levels = std::get_if<RocLevels>(&constraint)) check_roc_levels(kFitFair, *levels);
   }
 
-  [[nodiscard]] GroupedScores measure(std::span<const Index> rows, std::span<const double> scores) const {
-    CellScores cells(2 * labels.groups());
-    for (Index i = 0; i < std::ssize(scores); ++i)
-      cells[labels.cells()[rows[i]]].push_back({scores[i], weights_[rows[i]]});
-    return tally_cells(kFitFair, std::move(cells));
+  /// How many of `rows` an adaptation draws, to keep the adaptations to a small part of the run; 0 for all of them.
+  [[nodiscard]] Index draw_size(std::span<const Index> rows) const {
+    const Index affordable = std::max<Index>(options.batch_size * options.adapt_every / 4, 500 * labels.groups());
+    return std::ssize(rows) > affordable ? affordable : 0;
   }
 
   /// Refuses rows on which the AUC or a gap would be undefined.
@@ -132,7 +152,7 @@ class FairTask {
 
   /// Lists the rows of small cells several times, each at a fraction of its weight, so that a uniform draw measures
   /// their gaps with less noise and no bias. With `power` 1 the cells come out about even.
-  std::vector<Index> evened(std::span<const Index> rows, double power) {
+  std::vector<Index> evened(std::span<const Index> rows, double power, TrainingPlan& weighed) const {
     constexpr double kMostRepeats = 32;
     std::vector<double> sizes(2 * labels.groups());
     for (const Index row : rows) ++sizes[labels.cells()[row]];
@@ -141,7 +161,7 @@ class FairTask {
     for (const Index row : rows) {
       const double repeats = std::min(std::round(std::pow(largest / sizes[labels.cells()[row]], power)), kMostRepeats);
       pool.insert(pool.end(), std::size_t(repeats), row);
-      plan.weights[row] = weights_[row] / repeats;
+      weighed.weights[row] = weights_[row] / repeats;
     }
     return pool;
   }

@@ -1,0 +1,112 @@
+#include <cmath>
+#include <cstdint>
+#include <sstream>
+#include <string>
+
+#include "inputs.hpp"
+
+namespace pairrank::testing {
+namespace {
+
+/// Merit tells the class. The north has more positives, so the best score lifts it.
+std::string applicants_table(int count, std::uint64_t seed) {
+  RandomStream random(seed);
+  std::string text = "hired,region,age,merit\n";
+  for (int row = 0; row < count; ++row) {
+    const bool north = row % 2 == 0;
+    const bool hired = random.uniform() < (north ? 0.6 : 0.25);
+    text += std::string(hired ? "yes," : "no,") + (north ? "north," : "south,") + std::to_string(20 + row % 50) + "," +
+            std::to_string(random.normal() + int(hired)) + "\n";
+  }
+  return text;
+}
+
+const Arguments kByRegion{"--label", "hired", "--positive", "yes", "--group", "region"};
+
+TEST_CASE("audit prints the gaps of a table's scores") {
+  const Scratch scratch;
+  const std::string path = scratch.write("scored.csv",
+                                         "hired,region,s\nno,north,1\nyes,north,4\nno,north,5\nyes,north,8\n"
+                                         "no,south,2\nyes,south,3\nno,south,0\nyes,south,6\nno,west,7\n");
+  const Arguments audit = Arguments{"audit", path, "--score", "s"} + kByRegion;
+  const auto json = json_of(audit + Arguments{"--fpr-levels", "0.5", "--gamma", "0,0,2,2,2"});
+  CHECK(json["auc"]["value"] == 0.75);
+  const auto& pair = json["pairs"][0];
+  CHECK(pair["auc_gaps"]["intra"]["value"] == -0.25);
+  CHECK(pair["auc_gaps"]["gamma"]["value"] == -0.5);
+  CHECK(pair["auc_gaps"]["xauc"]["interval"].size() == 2);
+  CHECK(pair["negatives"]["sup"]["value"] == 0.5);
+  CHECK(json["pairs"][1]["auc_gaps"]["intra"]["value"].is_null());
+  CHECK_THAT(json["warnings"].dump(), says("the group 'west' has no positives"));
+  CHECK(json_of(audit + Arguments{"--group-value", "north"})["groups"]["not north"]["negatives"] == 3);
+  CHECK_THAT(run_pairrank(audit + Arguments{"--report", scratch.path("audit.html")}).out, says("-0.2500"));
+  CHECK_THAT(contents_of(scratch.path("audit.html")), says("Gap in FPR at one threshold"));
+  CHECK_THAT(refusal_of(audit + Arguments{"--tpr-levels", "1"}), says("--tpr-levels"));
+  CHECK_THAT(refusal_of(audit + Arguments{"--gamma", "1,2"}), says("takes five numbers"));
+  scratch.write("scored.csv", "hired,region,s\nno,north,1\nyes,north,4\n");
+  CHECK_THAT(refusal_of(audit), says("every row is in the group 'north'"));
+}
+
+TEST_CASE("fair writes a model whose predictions on new rows pass an audit") {
+  const Scratch scratch;
+  const std::string model = scratch.path("model.json");
+  const Arguments fair = Arguments{"fair", scratch.write("past.csv", applicants_table(8000, 1)), "--out", model} +
+                         kByRegion + Arguments{"--linear", "--steps", "600", "--learning-rate", "0.03"};
+  const std::string fresh = applicants_table(8000, 2);
+  const auto gap_of = [&](const std::string& constraint) {
+    CHECK(json_of(fair + Arguments{"--constraint", constraint, "--weight-decays", "0.01"})["status"] == "step_limit");
+    json_of({"predict", scratch.write("new.csv", fresh), "--model", model, "--out", scratch.path("scores.csv")});
+    std::istringstream rows(fresh);
+    std::istringstream scores(contents_of(scratch.path("scores.csv")));
+    std::string joined;
+    for (std::string row, score; std::getline(rows, row) && std::getline(scores, score);)
+      joined.append(row).append(",").append(score).append("\n");
+    const auto audit = json_of(
+        Arguments{"audit", scratch.write("joined.csv", joined), "--score", "score", "--resamples", "0"} + kByRegion);
+    return std::abs(audit["pairs"][0]["auc_gaps"]["xauc"]["value"].get<double>());
+  };
+  CHECK(gap_of("none") > 0.3);
+  CHECK(gap_of("xauc") < 0.05);
+}
+
+TEST_CASE("fair takes a range as the group, leaves columns out, and says when its constraint is unmet") {
+  const Scratch scratch;
+  const Arguments fair{"fair",
+                       scratch.write("past.csv", applicants_table(1000, 3)),
+                       "--out",
+                       scratch.path("model.json"),
+                       "--steps",
+                       "200",
+                       "--weight-decays",
+                       "0.01"};
+  const auto by_age =
+      json_of(fair + Arguments{"--label", "hired", "--positive", "yes", "--group", "age", "--group-range", "25,60",
+                               "--ignore", "age,region", "--constraint", "roc", "--refit"});
+  CHECK(by_age["groups"][1] == "25 to 60");
+  CHECK(by_age["features"] == 1);
+  CHECK(by_age["group_is_feature"] == false);
+  CHECK(by_age["refitted"]["gaps"].size() == 4);
+  const auto weak = json_of(fair + kByRegion + Arguments{"--constraint", "xauc", "--strengths", "0.001"});
+  CHECK(weak["status"] == "constraint_unmet");
+  CHECK_THAT(weak["warnings"].dump(), says("the constraint is not met"));
+  CHECK_THAT(refusal_of(fair + kByRegion + Arguments{"--constraint", "xauc", "--fpr-levels", "0.1"}),
+             says("are for --constraint roc"));
+}
+
+TEST_CASE("learn --group writes a model under which verify finds equal FPRs") {
+  const Scratch scratch;
+  const std::string people = scratch.write("people.csv", people_table(400, 0.1));
+  const std::string model = scratch.path("model.json");
+  const Arguments learn{"learn", people, "--group", "group", "--fpr", "0.02", "--out", model};
+  const auto json = json_of(learn + Arguments{"--steps", "100", "--learning-rate", "0.003"});
+  CHECK(json["status"] == "step_limit");
+  CHECK(json["validation"]["groups"]["g1"]["false_accepts"] > 0);
+  CHECK(json["start_validation"]["fpr_ratio"] >= 1);
+  const auto groups =
+      json_of({"verify", people, "--group", "group", "--model", model, "--fpr", "0.02"})["points"][0]["groups"];
+  CHECK_THAT(groups["g0"]["fpr"].get<double>(), WithinRel(groups["g1"]["fpr"].get<double>(), 0.2));
+  CHECK_THAT(refusal_of(learn + Arguments{"--method", "tree"}), says("--group does not go with --method tree"));
+}
+
+}  // namespace
+}  // namespace pairrank::testing
