@@ -52,7 +52,7 @@ double binary_error(const synthetic::LabelledSample& data, const Eigen::VectorXd
 }
 
 TEST_CASE("the linear learners reach the optimum of their stated objective, tall or wide") {
-  const auto [rows, columns] = GENERATE(std::pair{900, 5}, std::pair{30, 20}, std::pair{40, 70});
+  const auto [rows, columns] = GENERATE(std::pair{900, 5}, std::pair{30, 20}, std::pair{40, 70}, std::pair{700, 40});
   CAPTURE(rows, columns);
   auto data = blobs(rows, columns, 2, 0.4, 1);
   data.rows.col(0).array() += 50;
@@ -69,6 +69,24 @@ TEST_CASE("the linear learners reach the optimum of their stated objective, tall
         rounding / penalised_loss(data, weights, hinge.model, 3, hinge_of));
   CHECK(penalised_loss(data, weights, hinge.model, 3, hinge_of) <
         penalised_loss(data, weights, squared.model, 3, hinge_of) + rounding);
+}
+
+TEST_CASE("a sampled Hessian reaches the optimum with rare categories and unequal scales, in float too") {
+  const double separation = GENERATE(0.1, 2.0);
+  auto data = blobs(3000, 48, 2, separation, 21);
+  for (Index column = 0; column < 8; ++column) data.rows.col(column) *= std::pow(10.0, double(column) / 2 - 2);
+  data.rows.rightCols(24).setZero();
+  for (Index row = 0; row < 72; ++row) data.rows(41 * row, 24 + row / 3) = 30;
+  const RowMatrix<float> narrow = data.rows.cast<float>();
+  data.rows = narrow.cast<double>();
+  const std::vector<double> ones(3000, 1);
+  const LinearScore optimum = fit_binary(data.rows, data.labels, LogisticLearner{.tolerance = 1e-14}).model;
+  CHECK(best_gain_nearby(data, ones, optimum, 1, logistic_of) < 1e-10);
+  const auto fit = fit_binary(narrow, data.labels, LogisticLearner{});
+  CHECK(fit.status == FitStatus::converged);
+  CHECK(fit.step < 40);
+  CHECK_THAT(penalised_loss(data, ones, fit.model, 1, logistic_of),
+             WithinRel(penalised_loss(data, ones, optimum, 1, logistic_of), 1e-6));
 }
 
 TEST_CASE("integer weights equal repeated rows, for every learner") {

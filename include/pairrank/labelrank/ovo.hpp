@@ -11,6 +11,7 @@
 #include <pairrank/labelrank/detail/classifier_bank.hpp>
 #include <pairrank/labelrank/detail/rank_blocks.hpp>
 #include <pairrank/labelrank/label_rankings.hpp>
+#include <pairrank/learn/detail/prefetch_row.hpp>
 
 namespace pairrank {
 namespace detail {
@@ -25,11 +26,6 @@ struct DuelCursor {
   explicit DuelCursor(Index position) {
     while (duel_count(high + 1) <= position) ++high;
     low = position - duel_count(high);
-  }
-  void advance() {
-    if (++low < high) return;
-    low = 0;
-    ++high;
   }
 };
 
@@ -77,12 +73,18 @@ void stand_by_duels(const RowsRef<Scalar>& rows, const Bank& duels, std::span<St
     duels.template margins<Scalar>(rows, {first, std::min(first + kDuelsAtOnce, duels.size())}, margins);
     const DuelCursor start(first);
     for (Index row = 0; row < rows.rows(); ++row) {
-      DuelCursor duel = start;
-      for (Index k = 0; k < margins.cols(); ++k, duel.advance()) {
-        const double margin = margins(row, k);
-        ++standings[row][margin > 0 ? duel.high : duel.low].first;
-        standings[row][duel.high].second += margin;
-        standings[row][duel.low].second -= margin;
+      Standings& standing = standings[row];
+      // The duels of one high class are adjacent, so its tally stays in registers.
+      for (Index k = 0, low = start.low, high = start.high; k < margins.cols(); low = 0, ++high) {
+        auto [wins, sum] = standing[high];
+        for (; low < high && k < margins.cols(); ++low, ++k) {
+          const double margin = margins(row, k);
+          wins += int(margin > 0);
+          sum += margin;
+          standing[low].first += 1 - int(margin > 0);
+          standing[low].second -= margin;
+        }
+        standing[high] = {wins, sum};
       }
     }
   }
@@ -103,9 +105,10 @@ auto train_duels(const RowsRef<Scalar>& rows, const WeightedClasses& sample, con
     RowMatrix<Scalar>& buffer = buffers[thread];
     if (buffer.rows() < std::ssize(places)) buffer.resize(std::ssize(places), rows.cols());
     std::vector<int> positive;
-    for (const Index place : places) {
-      buffer.row(std::ssize(positive)) = rows.row(sample.rows[place]);
-      positive.push_back(int(sample.codes[place] == duel.high));
+    for (Index k = 0; k < std::ssize(places); ++k) {
+      prefetch_row(rows, sample.rows[places[std::min(k + 4, std::ssize(places) - 1)]]);
+      buffer.row(k) = rows.row(sample.rows[places[k]]);
+      positive.push_back(int(sample.codes[places[k]] == duel.high));
     }
     return as_fit(learner(BinarySample<Scalar>{buffer.topRows(std::ssize(places)), positive,
                                                take_entries(sample.weights, places), seed}));

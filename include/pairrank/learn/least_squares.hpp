@@ -7,6 +7,7 @@
 
 #include <pairrank/learn/binary_learner.hpp>
 #include <pairrank/learn/detail/fit_linear_score.hpp>
+#include <pairrank/learn/standardise.hpp>
 
 namespace pairrank {
 

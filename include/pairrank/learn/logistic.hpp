@@ -18,8 +18,8 @@ struct PenalisedFit : Fit<Model> {
 };
 
 /// Logistic regression: minimises the sum of weight * log(1 + exp(-y margin)) + l2 / 2 * |coefficients|^2, with a free
-/// intercept. The margin is the log-odds. Takes a few Newton steps of O(n d^2); with n <= d, or d over 2048, L-BFGS.
-/// Ends as `converged`, `step_limit` or `stopped`.
+/// intercept. The margin is the log-odds. Takes about ten Newton steps of at most O(n d^2); with n <= d, or d over
+/// 2048, L-BFGS. Ends as `converged`, `step_limit` or `stopped`.
 struct LogisticLearner {
   double l2 = 1;    ///< Above 0, so that separable data has an optimum. It is 1 / C in scikit-learn.
   Index folds = 0;  ///< With 2 or more, cross-validation picks `l2` among the candidates, by weighted log-loss.

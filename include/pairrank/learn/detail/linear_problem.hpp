@@ -11,7 +11,6 @@
 #include <vector>
 
 #include <pairrank/learn/minimise.hpp>
-#include <pairrank/learn/standardise.hpp>
 #include <pairrank/pairs/product.hpp>
 
 namespace pairrank::detail {
@@ -26,8 +25,18 @@ struct CentredRows {
   RowMatrix<Scalar> rows;
 
   CentredRows(std::string_view function, const RowsRef<Scalar>& data, std::span<const double> weights)
-      : centre(column_means<Scalar>(data, weights).transpose().template cast<Scalar>()), rows(data.rowwise() - centre) {
-    if (!std::isfinite(rows.squaredNorm())) reject(function, "the squares of `rows` overflow; scale the rows down");
+      : centre(data.row(std::ranges::max_element(weights) - weights.begin())), rows(data.rows(), data.cols()) {
+    // Any point near the mean serves, so the rows' own precision will do. From a row, a constant column stays exact.
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    Eigen::RowVectorX<Scalar> shift = Eigen::RowVectorX<Scalar>::Zero(data.cols());
+    for (Index row = 0; row < data.rows(); ++row) shift += Scalar(weights[row] / total) * (data.row(row) - centre);
+    centre += shift;
+    Scalar squares = 0;
+    for (Index row = 0; row < data.rows(); ++row) {
+      rows.row(row) = data.row(row) - centre;
+      squares += rows.row(row).squaredNorm();
+    }
+    if (!std::isfinite(squares)) reject(function, "the squares of `rows` overflow; scale the rows down");
   }
 
   [[nodiscard]] LinearMap zero_map(Index outputs) const { return LinearMap::Zero(rows.cols() + 1, outputs); }

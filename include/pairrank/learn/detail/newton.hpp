@@ -7,15 +7,16 @@
 #include <utility>
 #include <vector>
 
-#include <Eigen/Cholesky>
-
+#include <pairrank/learn/detail/inverse_hessian.hpp>
 #include <pairrank/learn/detail/linear_problem.hpp>
+#include <pairrank/learn/detail/prefetch_row.hpp>
 #include <pairrank/learn/detail/scalar_loss.hpp>
 
 namespace pairrank::detail {
 
-/// Newton's method for a linear score under a convex loss. Early Hessians come from a sample of the rows, drawn in
-/// proportion to their curvature; the sample doubles at each step, so late ones are exact.
+/// Newton's method for a linear score under a convex loss. A Hessian comes from a sample of the rows, drawn in
+/// proportion to their curvature. One that costs more than a step is kept while the curvatures hold still and the steps
+/// gain fast. Where they do not, the sample grows until the Hessian is exact.
 template <Real Scalar>
 class NewtonSolver {
  public:
@@ -31,21 +32,40 @@ class NewtonSolver {
     slopes_along(none, 0);
     double value = value_along(none, 0);
     const double noise = kEpsilon * kEpsilon * value;
-    double sample = loss_.kind == ScalarLoss::Kind::squared ? kInfinity : std::max(4 * double(width_), 256.0);
+    double sample = loss_.kind == ScalarLoss::Kind::squared ? kInfinity : std::max(8 * double(width_), 256.0);
     Fit<LinearMap> fit{.model = {}, .status = FitStatus::step_limit, .history = {{0, value}}};
+    InverseHessian<Scalar> inverse;
+    Eigen::VectorXd last_step;
+    Eigen::VectorXd last_gradient;
+    double last_gain = kInfinity;
+    bool renew = true;
     while (fit.step < settings.steps && fit.status == FitStatus::step_limit) {
-      const Eigen::VectorXd gradient = this->gradient();
-      Move move{.direction = -solve(hessian(sample), gradient), .scores = {}};
-      move.scores = scores_of(move.direction);
+      const Eigen::VectorXd gradient = this->gradient(std::max(kEpsilon, std::sqrt(settings.tolerance) / 10));
+      renew = renew || curvatures_have_drifted();
+      if (renew) {
+        inverse.reset(hessian(sample));
+        at_hessian_ = slopes_;
+      } else {
+        inverse.correct(last_step, gradient - last_gradient);
+      }
+      Move move{.direction = -inverse.times(gradient), .scores = {}};
       const double gain = -gradient.dot(move.direction);
-      const double length = gain > noise ? advance(move, gain, value) : 0;
+      // A last step is worth its pass over the rows only from a new Hessian, where it squares the error.
+      const bool worthwhile = gain > noise && (renew || gain > settings.tolerance * value);
+      if (worthwhile) move.scores = scores_of(move.direction);
+      const double length = worthwhile ? advance(move, gain, value) : 0;
       fit.history.push_back({++fit.step, value});
       if (length == 0 || gain <= settings.tolerance * value) {
         fit.status = FitStatus::converged;
       } else if (asks_to_stop(settings.progress, {"Newton steps", fit.step, settings.steps})) {
         fit.status = FitStatus::stopped;
       }
-      sample *= length < 0.5 ? 4 : 2;
+      const bool cheap = width_ <= 32 || sample * double(width_) <= 8 * double(rows_.rows());
+      renew = cheap || length < 0.5 || (!renew && gain > last_gain / 4);
+      if (renew) sample *= length < 0.5 && cheap ? 4 : 2;
+      last_step = length * move.direction;
+      last_gradient = gradient;
+      last_gain = gain;
     }
     fit.model = point_;
     return fit;
@@ -62,11 +82,19 @@ class NewtonSolver {
   };
 
   [[nodiscard]] Eigen::VectorXd scores_of(const Eigen::VectorXd& point) const {
-    const Eigen::RowVectorX<Scalar> coefficients = point.head(width_).transpose().template cast<Scalar>();
-    Eigen::VectorXd scores(rows_.rows());
-    for (Index row = 0; row < rows_.rows(); ++row)
-      scores[row] = double(rows_.row(row).dot(coefficients)) + point[width_];
-    return scores;
+    const Eigen::VectorX<Scalar> coefficients = point.head(width_).template cast<Scalar>();
+    const Eigen::VectorX<Scalar> products = rows_ * coefficients;
+    return products.template cast<double>().array() + point[width_];
+  }
+
+  [[nodiscard]] bool curvatures_have_drifted() const {
+    double change = 0;
+    double total = 0;
+    for (Index row = 0; row < rows_.rows(); ++row) {
+      change += std::abs(slopes_[row].second - at_hessian_[row].second);
+      total += slopes_[row].second;
+    }
+    return change > total / 2;
   }
 
   [[nodiscard]] double value_along(const Move& move, double length) const {
@@ -115,18 +143,31 @@ class NewtonSolver {
     return 0;
   }
 
-  [[nodiscard]] Eigen::VectorXd gradient() const {
+  /// Leaves out the rows whose slope is under `negligible` times the mean: most, where the classes lie far apart.
+  [[nodiscard]] Eigen::VectorXd gradient(double negligible) const {
     constexpr Index kRun = 128;  // rows summed in their own precision
     Eigen::VectorXd gradient = decay_ * point_;
     gradient[width_] = 0;
+    for (const LossSlopes& slopes : slopes_) gradient[width_] += slopes.first;
+    double total = 0;
+    for (const LossSlopes& slopes : slopes_) total += std::abs(slopes.first);
+    const double least = std::max(negligible * total / double(rows_.rows()), 1e-25);  // no slow subnormals in float
+    std::vector<Index> counted(rows_.rows());
+    Index count = 0;
+    for (Index row = 0; row < rows_.rows(); ++row) {
+      counted[count] = row;
+      count += Index(std::abs(slopes_[row].first) > least);
+    }
+    const auto term = [&](Index k) { return Scalar(slopes_[counted[k]].first) * rows_.row(counted[k]); };
     Eigen::RowVectorX<Scalar> sum(width_);
-    for (Index first = 0; first < rows_.rows(); first += kRun) {
+    for (Index k = 0; k < count;) {
+      const Index end = std::min(k + kRun, count);
       sum.setZero();
-      for (Index row = first; row < std::min(first + kRun, rows_.rows()); ++row) {
-        gradient[width_] += slopes_[row].first;
-        // Far smaller slopes would be subnormal in float, which is slow.
-        if (std::abs(slopes_[row].first) > 1e-25) sum += Scalar(slopes_[row].first) * rows_.row(row);
+      for (; k + 4 <= end; k += 4) {
+        for (Index soon = k + 8; soon < std::min(k + 12, count); ++soon) prefetch_row(rows_, counted[soon]);
+        sum += (term(k) + term(k + 1)) + (term(k + 2) + term(k + 3));
       }
+      for (; k < end; ++k) sum += term(k);
       gradient.head(width_) += sum.transpose().template cast<double>();
     }
     return gradient;
@@ -135,7 +176,8 @@ class NewtonSolver {
   /// The lower triangle, from at most about `sample` rows: those of high curvature, and evenly spaced others.
   [[nodiscard]] Eigen::MatrixXd hessian(double sample) const {
     constexpr Index kBlockRows = 256;
-    constexpr Index kPanel = 64;
+    constexpr Index kPanel = 32;
+    constexpr Index kRun = 8;  // blocks summed in their own precision
     const Index size = width_ + 1;
     double total = 0;
     for (const LossSlopes& slopes : slopes_) total += slopes.second;
@@ -145,6 +187,7 @@ class NewtonSolver {
     Eigen::MatrixXd sum = Eigen::MatrixXd::Zero(size, size);
     part.setZero();
     Index filled = 0;
+    Index blocks = 0;
     double carried = quantum / 2;
     for (Index row = 0; row < rows_.rows(); ++row) {
       const double curvature = slopes_[row].second;
@@ -159,25 +202,13 @@ class NewtonSolver {
       for (Index begin = 0; begin < size; begin += kPanel) {
         const Index count = std::min(kPanel, size - begin);
         multiply(block.block(0, 0, filled, begin + count).transpose(), block.block(0, begin, filled, count),
-                 part.block(0, begin, begin + count, count));
+                 part.block(0, begin, begin + count, count), blocks % kRun == 0 ? Into::overwrite : Into::add);
       }
-      sum += part.transpose().template cast<double>();
+      if (++blocks % kRun == 0 || row + 1 == rows_.rows()) sum += part.transpose().template cast<double>();
       filled = 0;
     }
     sum.diagonal().head(width_).array() += decay_;
     return sum;
-  }
-
-  /// Damped by as little as lets it be factored, so that collinear features do no harm.
-  static Eigen::VectorXd solve(Eigen::MatrixXd hessian, const Eigen::VectorXd& gradient) {
-    for (double& entry : hessian.diagonal()) entry = entry > 0 ? entry : 1;
-    using Square = std::conditional_t<Real<Scalar>, Eigen::MatrixXd, void>;  // dependent, so compiled only when used
-    Eigen::LLT<Square> factor;
-    for (double damping = std::max(kEpsilon, 1e-13); damping < 1e3; damping *= 30) {
-      hessian.diagonal() *= 1 + damping;
-      if (factor.compute(hessian).info() == Eigen::Success) return factor.solve(gradient);
-    }
-    return gradient;
   }
 
   const RowMatrix<Scalar>& rows_;
@@ -189,6 +220,7 @@ class NewtonSolver {
   Eigen::VectorXd point_;
   Eigen::VectorXd scores_;
   std::vector<LossSlopes> slopes_;
+  std::vector<LossSlopes> at_hessian_;
 };
 
 }  // namespace pairrank::detail

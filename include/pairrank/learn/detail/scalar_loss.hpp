@@ -20,7 +20,12 @@ struct ScalarLoss {
   [[nodiscard]] double value(double score, double target) const {
     if (kind == Kind::squared) return (score - target) * (score - target) / 2;
     const double margin = score * target;
-    if (kind == Kind::logistic) return std::log1p(std::exp(-std::abs(margin))) + std::max(-margin, 0.0);
+    if (kind == Kind::logistic) {
+      const double odds = std::exp(-std::abs(margin));
+      // As exact as log1p, and faster: the second term puts back what rounding took from the sum.
+      const double sum = 1 + odds;
+      return std::log(sum) + (odds - (sum - 1)) + std::max(-margin, 0.0);
+    }
     const double shortfall = std::max(1 - margin, 0.0);
     if (kind == Kind::squared_hinge) return shortfall * shortfall;
     return shortfall < rounding ? shortfall * shortfall / (2 * rounding) : shortfall - rounding / 2;
