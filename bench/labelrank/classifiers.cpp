@@ -1,0 +1,97 @@
+// Many classes in little memory, duels as one product, and what weights cost.
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include <pairrank/labelrank/ovo.hpp>
+#include <pairrank/learn/logistic.hpp>
+#include <pairrank/weighting/censoring.hpp>
+
+#include "support/embeddings.hpp"
+#include "support/memory.hpp"
+#include "support/ratio.hpp"
+
+namespace pairrank::bench {
+namespace {
+
+constexpr Index kDuelFeatures = 64;
+
+/// The peak memory of a fit and of ranking its rows, over the bytes of the coefficients.
+void many_classes(benchmark::State& state) {
+  const Index classes = state.range(0);
+  const LabelledRows data = synthetic_embeddings(8 * classes, kDuelFeatures);
+  const double model_megabytes = double(classes * (classes - 1)) / 2 * (kDuelFeatures + 1) * sizeof(double) / 1e6;
+  for ([[maybe_unused]] auto turn : state) {
+    const double peak = megabytes_of([&] {
+      std::optional<OvoRanker<int, LinearScore>> model;
+      state.counters["fit_s"] =
+          seconds_of([&] { model = fit_ovo(data.rows, data.identities, LogisticLearner{}, {.threads = 1}).model; });
+      state.counters["rank_s"] =
+          seconds_of([&] { benchmark::DoNotOptimize(rank_labels(data.rows, *model, {.threads = 1})); });
+    });
+    state.counters["model_MB"] = model_megabytes;
+    state.counters["peak_over_model"] = peak / model_megabytes;
+  }
+}
+BENCHMARK(many_classes)->Arg(300)->Iterations(1)->Unit(benchmark::kSecond);
+
+/// Whole rankings, against only the margins of each duel in turn.
+void product_against_each_duel(benchmark::State& state) {
+  constexpr Index kClasses = 50;
+  const LabelledRows data = synthetic_embeddings(8 * kClasses, kDuelFeatures);
+  const RowMatrix<double> rows = synthetic_embeddings(4000, kDuelFeatures).rows.cast<double>();
+  const auto model = fit_ovo(data.rows, data.identities, LogisticLearner{}).model;
+  report_ratio(
+      state, [&] { benchmark::DoNotOptimize(rank_labels(rows, model, {.threads = 1})); },
+      [&] {
+        for (Index high = 1; high < kClasses; ++high)
+          for (Index low = 0; low < high; ++low) {
+            const LinearScore duel = model.duel(low, high);
+            const Eigen::VectorXd margins = rows * duel.coefficients();
+            benchmark::DoNotOptimize(margins.data());
+          }
+      });
+}
+BENCHMARK(product_against_each_duel)->Apply(in_turns<>);
+
+/// Weights of 1 to 7, against a fit on that many copies of each row.
+void weights_against_copies(benchmark::State& state) {
+  const RowMatrix<float> rows = synthetic_embeddings(20'000, kDuelFeatures).rows;
+  std::vector<int> positive;
+  std::vector<double> weights;
+  std::vector<Index> copies;
+  RandomStream random(0);
+  for (Index row = 0; row < rows.rows(); ++row) {
+    positive.push_back(int(double(rows(row, 0)) + random.normal() > 0));
+    weights.push_back(double(1 + row % 7));
+    copies.insert(copies.end(), 1 + row % 7, row);
+  }
+  const RowMatrix<float> copied = take_rows(rows, copies);
+  const std::vector<int> copied_positive = take_entries(positive, copies);
+  report_ratio(
+      state, [&] { benchmark::DoNotOptimize(fit_binary(rows, positive, weights, LogisticLearner{})); },
+      [&] { benchmark::DoNotOptimize(fit_binary(copied, copied_positive, LogisticLearner{})); });
+}
+BENCHMARK(weights_against_copies)->Apply(in_turns<>);
+
+void censoring_against_sort(benchmark::State& state) {
+  std::vector<double> times(1'000'000);
+  std::vector<int> observed;
+  RandomStream random(0);
+  for (double& time : times) {
+    time = random.uniform();
+    observed.push_back(int(random.below(4) > 0));
+  }
+  report_ratio(
+      state, [&] { benchmark::DoNotOptimize(censoring_weights(times, observed)); },
+      [&] {
+        std::vector<double> sorted = times;
+        std::ranges::sort(sorted);
+        benchmark::DoNotOptimize(sorted.data());
+      });
+}
+BENCHMARK(censoring_against_sort)->Apply(in_turns<3>);
+
+}  // namespace
+}  // namespace pairrank::bench
