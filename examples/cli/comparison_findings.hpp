@@ -11,7 +11,7 @@
 namespace pairrank::cli {
 
 inline std::string difference_text(const IntervalEstimate& difference, int decimals) {
-  const std::string value = difference.value ? fixed(*difference.value, decimals) : kUndefined;
+  std::string value = difference.value ? fixed(*difference.value, decimals) : kUndefined;
   if (!difference.interval) return value;
   return value + " [" + fixed(difference.interval->low, decimals) + ", " + fixed(difference.interval->high, decimals) +
          "]";

@@ -24,7 +24,7 @@ inline Json group_rates_json(const ErrorRate& fpr, const ErrorRate& fnr) {
 }
 
 inline std::string ratio_text(const IntervalEstimate& ratio) {
-  const std::string value = ratio.value ? significant(*ratio.value, 3) : kUndefined;
+  std::string value = ratio.value ? significant(*ratio.value, 3) : kUndefined;
   if (!ratio.interval) return value;
   return value + " [" + significant(ratio.interval->low, 3) + ", " + significant(ratio.interval->high, 3) + "]";
 }
