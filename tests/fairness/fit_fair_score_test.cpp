@@ -74,6 +74,21 @@ TEST_CASE("a run that leaves its constraint unmet says so") {
   CHECK(fit.chosen.gap > 0.1);
 }
 
+TEST_CASE("a refit learns from the validation rows too, and is judged on all the rows") {
+  const GroupedSample data = synthetic::GroupedSquare::sample(4000, 2);
+  FairOptions options = linear_options();
+  const auto fit = [&] { return fit_fair_score(data.rows, labels_of(data), AucParity::intra, options); };
+  options.strengths = {1};
+  const auto plain = fit();
+  options.refit = true;
+  const auto refitted = fit();
+  CHECK_FALSE(plain.refitted);
+  CHECK(refitted.chosen.auc == plain.chosen.auc);
+  CHECK(refitted.model.parameters() != plain.model.parameters());
+  CHECK(refitted.status == FitStatus::step_limit);
+  CHECK(refitted.refitted.value().gaps.at(0) == measured_on(data, refitted.model).auc_gap(AucParity::intra));
+}
+
 TEST_CASE("sample weights change what is learned") {
   const GroupedSample data = synthetic::GroupedSquare::sample(6000, 3);
   FairOptions options = linear_options();
