@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <pairrank/io/fit_table_encoder.hpp>
+#include <pairrank/io/grouped_table.hpp>
 
 #include "classify_flags.hpp"
 #include "findings.hpp"
@@ -14,6 +15,19 @@
 
 namespace pairrank::cli {
 namespace {
+
+/// Values are matched as typed, so Yes and yes would be two classes or two categories.
+void warn_of_respellings(const std::string& column, std::span<const std::string> values, Output& output) {
+  constexpr Index kMostCompared = 2000;
+  for (Index second = 1; second < std::min(std::ssize(values), kMostCompared); ++second)
+    for (const std::string& first : values.first(second))
+      if (detail::is_respelling(first, values[second])) {
+        output.warnings.push_back(detail::concatenate(
+            "column ", detail::excerpt(column), " has both ", detail::excerpt(first), " and ",
+            detail::excerpt(values[second]), ", which count as two values; if they are one, spell them alike"));
+        return;
+      }
+}
 
 class ClassifyCommand : public Command {
  public:
@@ -49,7 +63,11 @@ class ClassifyCommand : public Command {
 
     const auto [model, status] = fitted(table, detail::every_row(table.rows()), output.warnings);
     save_model(out_, model);
-    const Index classes = std::visit([](const auto& ranker) { return std::ssize(ranker.classes()); }, model.ranker);
+    const auto names = std::visit([](const auto& ranker) { return ranker.classes(); }, model.ranker);
+    const Index classes = std::ssize(names);
+    warn_of_respellings(label_, names, output);
+    for (const ColumnCoding& column : model.encoder.columns())
+      warn_of_respellings(column.name, column.categories, output);
     const double effective = effective_sample_size(weights_);
     output.json.update(Json{{"out", out_},
                             {"method", ranker_.method},

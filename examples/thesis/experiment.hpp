@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <pairrank/io/plot.hpp>
 
@@ -31,7 +32,7 @@ struct Run {
 
   template <class T>
   [[nodiscard]] T size(T when_quick, T in_full) const {
-    return quick ? when_quick : in_full;
+    return quick ? std::move(when_quick) : std::move(in_full);
   }
 
   /// Whether `path` is absent. If so, says it and how to get it; the experiment then leaves that part out.

@@ -64,6 +64,13 @@ TEST_CASE("missing values, unseen categories and a class of one row are reported
   CHECK(run.written() == "rank_1\ncat\ndog\n'=lion()\n");
 }
 
+TEST_CASE("classify points at a label or a category that is spelt in two ways") {
+  const Classified run;
+  CHECK(json_of(run.classify(animal_table(30)))["warnings"].empty());
+  CHECK_THAT(json_of(run.classify(animal_table(30) + "20,Bark,dog\n20,cry,fox.\n"))["warnings"].dump(),
+             says("column 'sound' has both 'Bark' and 'bark'") && says("column 'kind' has both 'fox' and 'fox.'"));
+}
+
 TEST_CASE("target shares and weights decide what the features cannot") {
   std::string table = "site,w,kind\n";
   for (int copy = 0; copy < 10; ++copy) table += "x,1,a\nx,1,a\nx,1,a\nx,9,b\ny,1,a\ny,9,b\ny,9,b\n";

@@ -83,9 +83,10 @@ class PlackettLuce {
     detail::checked_places("PlackettLuce", ranking, std::ssize(strengths_));
     double left = 0;
     double sum = 0;
-    for (auto item = ranking.rbegin(); item != ranking.rend(); ++item) {
-      left += strengths_[*item];
-      sum += std::log(strengths_[*item]) - std::log(left);
+    for (Index place = std::ssize(ranking) - 1; place >= 0; --place) {
+      const double strength = strengths_[ranking[place]];
+      left += strength;
+      sum += std::log(strength) - std::log(left);
     }
     return sum;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include <pairrank/learn/detail/row_checks.hpp>
@@ -14,7 +15,8 @@ class LinearScore {
   LinearScore(Eigen::VectorXd coefficients, double intercept)
       : coefficients_(std::move(coefficients)), intercept_(intercept) {
     bool sound = coefficients_.size() > 0 && std::isfinite(intercept);
-    for (Index j = 0; j < coefficients_.size(); ++j) sound = sound && std::isfinite(coefficients_[j]);
+    for (const double value : std::span(coefficients_.data(), coefficients_.size()))
+      sound = sound && std::isfinite(value);
     if (!sound) detail::reject("LinearScore", "there is no coefficient, or one is not finite; pass finite numbers");
   }
 

@@ -45,7 +45,7 @@ class ClassifierBank {
 template <>
 class ClassifierBank<LinearScore> {
  public:
-  ClassifierBank(std::string_view function, Index features, const std::vector<LinearScore>& scores)
+  ClassifierBank(std::string_view function, Index features, std::vector<LinearScore>&& scores)
       : intercepts_(std::ssize(scores)) {
     for (const LinearScore& score : scores) check_model_width(function, features, score.coefficients().size());
     coefficients_.resize(size(), features);
@@ -53,6 +53,7 @@ class ClassifierBank<LinearScore> {
       std::copy_n(scores[k].coefficients().data(), features, coefficients_.data() + k * features);
       intercepts_[k] = scores[k].intercept();
     }
+    scores.clear();
   }
 
   [[nodiscard]] Index size() const { return std::ssize(intercepts_); }
@@ -64,7 +65,7 @@ class ClassifierBank<LinearScore> {
 
   template <Real Scalar>
   void margins(const RowsRef<Scalar>& rows, Span chosen, RowMatrix<double>& out) const {
-    const RowsRef<double> wide(rows.template cast<double>());
+    const RowsRef<double>& wide = rows.template cast<double>();
     out.resize(rows.rows(), chosen.size());
     multiply(wide, coefficients_.middleRows(chosen.begin, chosen.size()).transpose(), out);
     for (Index row = 0; row < out.rows(); ++row)

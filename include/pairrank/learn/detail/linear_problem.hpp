@@ -42,7 +42,7 @@ struct CentredRows {
   [[nodiscard]] LinearMap zero_map(Index outputs) const { return LinearMap::Zero(rows.cols() + 1, outputs); }
 
   [[nodiscard]] RowMatrix<Scalar> scores(const LinearMap& map) const {
-    const RowMatrix<Scalar> narrowed = map.template cast<Scalar>();
+    const RowMatrix<Scalar>& narrowed = map.template cast<Scalar>();
     RowMatrix<Scalar> result = product(rows, narrowed.topRows(rows.cols()));
     result.rowwise() += narrowed.row(rows.cols());
     return result;
