@@ -66,7 +66,8 @@ inline Learned learn_network(const RowMatrix<float>& rows, const std::vector<int
 
 inline Learned learn_fair_network(const RowMatrix<float>& rows, const std::vector<int>& identities,
                                   const std::vector<std::string>& groups, const LearnFlags& flags) {
-  const auto fit = fit_fair_similarity(rows, identities, groups, flags.parity, flags.embedding);
+  const ProcLoss loss{.fpr = flags.embedding.fpr, .max_fpr = flags.embedding.max_fpr};
+  const auto fit = fit_fair_similarity(rows, identities, groups, loss, flags.parity, flags.embedding);
   Learned learned = learned_from(fit);
   learned.groups = fit.groups;
   learned.by_group = fit.by_group;

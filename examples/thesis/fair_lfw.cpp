@@ -8,6 +8,7 @@
 #include <pairrank/fairness/fit_fair_similarity.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/table.hpp>
+#include <pairrank/proc/loss.hpp>
 
 #include "experiment.hpp"
 
@@ -58,7 +59,8 @@ void run_fair_lfw(Run& run) {
       return point;
     };
     const auto measure_fair = [&](const char* name, const RateParity& parity) {
-      const auto fit = fit_fair_similarity(fitting.rows, fitting.identities, fitting.groups, parity, options);
+      const auto fit =
+          fit_fair_similarity(fitting.rows, fitting.identities, fitting.groups, ProcLoss{.fpr = kFpr}, parity, options);
       return measure(name, fit.model.embed(test.rows), to_string(fit.status));
     };
     const EvaluatedPoint cosine = measure("cosine", test.rows, "");

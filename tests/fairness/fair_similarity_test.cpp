@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <pairrank/fairness/fit_fair_similarity.hpp>
+#include <pairrank/proc/loss.hpp>
 
 #include "support/catch.hpp"
 #include "support/gradient_check.hpp"
@@ -30,6 +31,8 @@ GroupedPeople crowded_people(Index people, int groups, std::uint64_t seed) {
   return data;
 }
 
+constexpr ProcLoss kRateLoss{.fpr = 0.01};
+
 EmbeddingOptions short_run() { return {.fpr = 0.01, .steps = 300, .learning_rate = 0.01, .threads = 1}; }
 
 EvaluatedPoint errors_of(const GroupedPeople& people, const RowMatrix<double>& embeddings) {
@@ -40,7 +43,7 @@ TEST_CASE("a fair similarity gives new people of each group the same FPR") {
   const int groups = GENERATE(2, 3);
   const GroupedPeople data = crowded_people(1500, groups, 0);
   const GroupedPeople test = crowded_people(3000, groups, 1);
-  const auto fit = fit_fair_similarity(data.rows, data.identities, data.groups, {}, short_run());
+  const auto fit = fit_fair_similarity(data.rows, data.identities, data.groups, kRateLoss, {}, short_run());
   const EvaluatedPoint cosine = errors_of(test, test.rows);
   const EvaluatedPoint fair = errors_of(test, fit.model.embed(test.rows));
   CHECK(fit.status == FitStatus::step_limit);
@@ -65,7 +68,7 @@ TEST_CASE("on request the FNRs are equalised too") {
   const GroupedPeople data = draw(1500, 0);
   const GroupedPeople test = draw(3000, 1);
   const auto spread = [&](const RateParity& parity) {
-    const auto fit = fit_fair_similarity(data.rows, data.identities, data.groups, parity, short_run());
+    const auto fit = fit_fair_similarity(data.rows, data.identities, data.groups, kRateLoss, parity, short_run());
     return errors_of(test, fit.model.embed(test.rows)).disparity;
   };
   CHECK(spread({}).fnr.ratio > 2);
@@ -78,7 +81,7 @@ TEST_CASE("a similarity that leaves the rates apart says so") {
   const GroupedPeople data = crowded_people(600, 2, 2);
   EmbeddingOptions options = short_run();
   options.steps = 2;
-  CHECK(fit_fair_similarity(data.rows, data.identities, data.groups, {}, options).status ==
+  CHECK(fit_fair_similarity(data.rows, data.identities, data.groups, kRateLoss, {}, options).status ==
         FitStatus::constraint_unmet);
 }
 
@@ -88,6 +91,7 @@ TEST_CASE("the rate penalty has the gradient of its value in the scores, the thr
   for (Index row = 0; row < 30; ++row) scores.row(row).array() += 0.2 * data.groups[row];
   const std::vector<Index> rows = detail::every_row(30);
   std::vector<double> weights;
+  weights.reserve(rows.size());
   for (const Index row : rows) weights.push_back(0.5 + double(row % 4));
   Eigen::Vector2d sigmoid(0.2, 0.25);
   BatchGradient<double> gradient;
@@ -117,8 +121,11 @@ TEST_CASE("the rate penalty has the gradient of its value in the scores, the thr
 TEST_CASE("a fair similarity refuses groups whose rates are undefined") {
   GroupedPeople data = crowded_people(300, 2, 5);
   const auto fit = [&](const auto& groups) {
-    return fit_fair_similarity(data.rows, data.identities, groups, {}, short_run());
+    return fit_fair_similarity(data.rows, data.identities, groups, kRateLoss, {}, short_run());
   };
+  CHECK_THROWS_WITH(
+      fit_fair_similarity(data.rows, data.identities, data.groups, ProcLoss{.comparison = Comparison::dot}),
+      says("does not compare by cosine"));
   std::vector<std::string> names(900, "a");
   CHECK_THROWS_WITH(fit(names), says("every row is in the group 'a'"));
   names[0] = "b";

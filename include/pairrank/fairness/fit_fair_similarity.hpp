@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <pairrank/fairness/rate_parity.hpp>
+#include <pairrank/learn/fit_embedding.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
-#include <pairrank/proc/fit_proc.hpp>
 #include <pairrank/roc/evaluate.hpp>
 
 namespace pairrank {
@@ -69,14 +69,15 @@ inline RowSplit rows_to_judge(const EncodedLabels<std::string>& groups, const st
 
 template <Real Scalar>
 FairSimilarityFit<Scalar> fit_fair_network(const RowsRef<Scalar>& rows, const std::vector<int>& identities,
-                                           const std::vector<std::string>& groups, const RateParity& parity,
-                                           const EmbeddingOptions& options) {
+                                           const std::vector<std::string>& groups, const AnyEmbeddingLoss<Scalar>& loss,
+                                           const RateParity& parity, const EmbeddingOptions& options) {
   check_length(kFitFairSimilarity, "groups", std::ssize(groups), "rows", rows.rows());
+  if (loss.comparison() != Comparison::cosine)
+    reject(kFitFairSimilarity, "`loss` does not compare by cosine; pass it to fit_embedding with a RateParityPenalty");
   RateParityPenalty penalty(groups, parity);
   EncodedLabels<std::string> encoded = encode_groups(groups);
   const RowSplit judged = rows_to_judge(encoded, identities, parity, options);
 
-  const AnyEmbeddingLoss<Scalar> loss(ProcLoss{.fpr = options.fpr, .max_fpr = options.max_fpr});
   FairSimilarityFit<Scalar> fit{fit_network_embedding<Scalar>(kFitFairSimilarity, rows, identities, loss,
                                                               refer_to_loss<Scalar>(penalty), options),
                                 std::move(encoded.classes)};
@@ -97,25 +98,27 @@ FairSimilarityFit<Scalar> fit_fair_network(const RowsRef<Scalar>& rows, const st
 
 }  // namespace detail
 
-/// Learns the similarity with the highest TPR at `options.fpr` among those whose one threshold gives every group the
-/// same FPR, and on request FNR: `fit_proc` with a `RateParityPenalty`. The model needs no group to score a pair.
-/// Ends as `step_limit`, `stopped`, `diverged`, or `constraint_unmet`: the rates on the training rows are not within
-/// `parity.max_ratio`, or an interval on the validation rows rules that out.
+/// Learns a cosine similarity whose one threshold gives every group the same FPR, and on request FNR: `fit_embedding`
+/// with a `RateParityPenalty`. `loss` is a `ProcLoss` for `options.fpr`, whose threshold the penalty is shown. The
+/// model needs no group to score a pair. Ends as `step_limit`, `stopped`, `diverged`, or `constraint_unmet`: the rates
+/// on the training rows are not within `parity.max_ratio`, or an interval on the validation rows rules that out.
 /// @throws std::invalid_argument for one group, an empty label, or a group whose training or validation rows lack the
 /// pairs that its rate needs.
-template <RealMatrix Matrix, LabelRange Identities, LabelRange Groups>
+template <RealMatrix Matrix, LabelRange Identities, LabelRange Groups, PairLoss<typename Matrix::Scalar> Loss>
 [[nodiscard]] FairSimilarityFit<typename Matrix::Scalar> fit_fair_similarity(const Matrix& rows,
                                                                              const Identities& identities,
-                                                                             const Groups& groups,
+                                                                             const Groups& groups, Loss loss,
                                                                              const RateParity& parity = {},
                                                                              const EmbeddingOptions& options = {}) {
+  using Scalar = typename Matrix::Scalar;
   const EncodedLabels<std::string> encoded = detail::encode_groups(groups);
   detail::check_groups(detail::kFitFairSimilarity, encoded);
   std::vector<std::string> names;
   names.reserve(encoded.codes.size());
   for (const int code : encoded.codes) names.push_back(encoded.classes[code]);
-  return detail::fit_fair_network<typename Matrix::Scalar>(
-      rows.matrix(), detail::identity_codes(detail::kFitFairSimilarity, rows, identities), names, parity, options);
+  return detail::fit_fair_network<Scalar>(rows.matrix(),
+                                          detail::identity_codes(detail::kFitFairSimilarity, rows, identities), names,
+                                          detail::AnyEmbeddingLoss<Scalar>(std::move(loss)), parity, options);
 }
 
 }  // namespace pairrank
