@@ -1,13 +1,14 @@
 // Audits a score, learns a fair one, and trains under a fairness penalty of your own.
 
 #include <cmath>
+#include <exception>
 #include <iostream>
 
 #include <pairrank/fairness/audit.hpp>
 #include <pairrank/fairness/fit_fair_score.hpp>
 #include <pairrank/synthetic/two_groups.hpp>
 
-int main() {
+int main() try {
   using namespace pairrank;
   const auto [rows, classes, groups] = synthetic::GroupedSquare::sample(10'000, 0);
   const auto test = synthetic::GroupedSquare::sample(10'000, 1);
@@ -33,4 +34,7 @@ int main() {
   const double left = grouped_scores(item_scores(test.rows, own.model), test_labels).auc_gap(AucParity::intra).value();
   std::cout << "a squared penalty leaves " << left << '\n';
   return fit.status == FitStatus::step_limit && std::abs(left) < fit.curve.front().gap ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
