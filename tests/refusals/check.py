@@ -1,0 +1,45 @@
+"""Checks what must not compile: a callable that misses its concept, and code built with -ffast-math.
+
+python3 tests/refusals/check.py g++ -I/usr/include/eigen3
+"""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().with_name("missed_concepts.cpp")
+INCLUDE = SOURCE.parents[2] / "include"
+
+
+def diagnostics(compiler: list[str], *arguments: str | Path) -> str:
+    command = [*compiler, "-std=c++20", f"-I{INCLUDE}", "-fsyntax-only", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stderr
+
+
+def concept_faults(compiler: list[str]) -> Iterator[str]:
+    _, *parts = re.split(rf"{SOURCE.name}:(\d+):\d+: error", diagnostics(compiler, SOURCE))
+    # The compiler quotes the source line, whose mark would match by itself.
+    errors = {int(line): re.sub(r"// misses \w+", "", text) for line, text in zip(parts[::2], parts[1::2], strict=True)}
+    for line, text in enumerate(SOURCE.read_text().splitlines(), 1):
+        mark = re.search(r"// misses (\w+)", text)
+        if mark and not re.search(rf"satisf.*\b{mark[1]}\b|\b{mark[1]}<.*evaluated to false", errors.get(line, "")):
+            yield f"line {line} of {SOURCE.name} does not fail with the name {mark[1]}"
+
+
+def fast_math_faults(compiler: list[str]) -> Iterator[str]:
+    for flag in ["-ffast-math", "-Ofast", "-ffinite-math-only"]:
+        header = INCLUDE / "pairrank" / "roc" / "roc_curve.hpp"
+        if "needs IEEE arithmetic" not in diagnostics(compiler, flag, "-E", "-x", "c++", header):
+            yield f"{flag} is not refused"
+
+
+def main(compiler: list[str]) -> int:
+    faults = [*concept_faults(compiler), *fast_math_faults(compiler)]
+    print("\n".join(faults) or f"{compiler[0]} refuses each misuse, and says why.")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
