@@ -69,7 +69,7 @@ class Steps {
  private:
   using Objective = detail::BatchObjective<Network<float>>;
 
-  EmbeddingOptions options_;
+  EmbeddingFitOptions options_;
   TrainOptions train_{.steps = kTimedSteps};
   RowMatrix<float> rows_;
   RowsRef<float> view_{rows_};
@@ -85,7 +85,7 @@ void fit_memory(benchmark::State& state) {
   const Index count = state.range(0);
   const RowMatrix<float> rows = dealt_rows(count, 128, count / 5);
   const std::vector<int> identities = dealt(count, count / 5);
-  const EmbeddingOptions options{.fpr = 1e-4, .steps = 10, .learning_rate = 1e-3, .threads = 1};
+  const EmbeddingFitOptions options{.fpr = 1e-4, .steps = 10, .learning_rate = 1e-3, .threads = 1};
   for ([[maybe_unused]] auto turn : state)
     state.counters["extra_MB"] =
         megabytes_of([&] { benchmark::DoNotOptimize(fit_proc(rows, identities, options).step); });

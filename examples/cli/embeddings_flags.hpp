@@ -19,7 +19,7 @@ inline void declare_decimal(CLI::App& flags, char& decimal) {
 /// The flags that name embeddings and their labels. A command that has --group binds it to `options.group`.
 struct EmbeddingsFlags {
   std::string path;
-  EmbeddingsOptions options;
+  EmbeddingFileOptions options;
 
   void declare(CLI::App& flags, const std::string& name = "EMBEDDINGS") {
     flags.add_option(name, path, "One row for each sample: .npy, .fvecs, a Kaldi archive or a table")

@@ -20,7 +20,7 @@ namespace pairrank::cli {
 class LearnFlags {
  public:
   std::string method = "proc";
-  EmbeddingOptions embedding;
+  EmbeddingFitOptions embedding;
   std::string group;
   RateParity parity;
   std::optional<double> level, multiplier;

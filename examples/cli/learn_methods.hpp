@@ -43,10 +43,10 @@ inline Learned learned_from(EmbeddingFit<Network<float>> fit) {
                {"learning_rate", fit.learning_rate},
                {"crowding", fit.model.crowding().has_value()},
                {"history", Json::array()}};
-  for (const Checkpoint& checkpoint : fit.history)
-    details["history"].push_back({{"step", checkpoint.step},
-                                  {"loss", checkpoint.loss},
-                                  {"validation", checkpoint.validation ? Json(*checkpoint.validation) : Json()}});
+  for (const HistoryEntry& entry : fit.history)
+    details["history"].push_back({{"step", entry.step},
+                                  {"loss", entry.loss},
+                                  {"validation", entry.validation ? Json(*entry.validation) : Json()}});
   return {
       std::move(fit.model), fit.status,        fit.validation, fit.start_validation, std::ssize(fit.validation_rows),
       fit.holdout,          std::move(details)};
@@ -55,7 +55,7 @@ inline Learned learned_from(EmbeddingFit<Network<float>> fit) {
 /// Networks are trained in `float`, whatever the file holds.
 inline Learned learn_network(const RowMatrix<float>& rows, const std::vector<int>& identities, Index classes,
                              const LearnFlags& flags) {
-  const EmbeddingOptions& options = flags.embedding;
+  const EmbeddingFitOptions& options = flags.embedding;
   const auto with = [&](auto loss) { return learned_from(fit_embedding(rows, identities, std::move(loss), options)); };
   if (flags.method == "contrastive") return with(ContrastiveLoss{.comparison = flags.comparison()});
   if (flags.method == "triplet") return with(TripletLoss{.comparison = flags.comparison()});
@@ -168,7 +168,7 @@ class HeldOutLearner {
   }
 
   const LearnFlags& flags_;
-  const EmbeddingOptions& options_;
+  const EmbeddingFitOptions& options_;
   Holdout holdout_;
   RowMatrix<double> rows_;
   std::vector<int> identities_;

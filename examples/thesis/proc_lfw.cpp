@@ -29,7 +29,7 @@ void run_proc_lfw(Run& run) {
       {"target FPR", "fitted on", "cosine's TPR", "learned TPR", "FPR at its threshold", "TPR at its threshold"});
   bool gains = true;
   const auto learned_tpr = [&](double fpr, int half) {
-    EmbeddingOptions options{.fpr = fpr, .seed = run.seed, .threads = run.threads};
+    EmbeddingFitOptions options{.fpr = fpr, .seed = run.seed, .threads = run.threads};
     if (run.quick) {
       options.steps = 40;
       options.learning_rate = 1e-3;

@@ -26,7 +26,7 @@ void run_proc_quarter_circle(Run& run) {
   double fpr_gap = 0;
   double tpr_gap = 0;
   for (const double fpr : {0.05, 0.25, 0.5}) {
-    ScoreOptions options{.fpr = fpr, .seed = run.seed};
+    ScoreFitOptions options{.fpr = fpr, .seed = run.seed};
     if (run.quick) options.steps = 200;
     const ScoreFit fit = fit_proc_score(training.rows, training.labels, 1, options);
     const RocCurve curve = labelled_roc_curve(item_scores(test.rows, fit.model), test.labels, 1);

@@ -22,7 +22,7 @@ RankingForest forest_of_the_thesis(const synthetic::LabelledSample& training, st
                               .depth = 4,
                               .min_leaf = 1,
                               .sample_share = 500.0 / 4000,
-                              .replacement = false,
+                              .replacement = Replacement::without,
                               .features_tried = 2,
                               .aggregation = ForestAggregation::leaf_position,
                               .seed = seed,

@@ -33,7 +33,7 @@ GroupedPeople crowded_people(Index people, int groups, std::uint64_t seed) {
 
 constexpr ProcLoss kRateLoss{.fpr = 0.01};
 
-EmbeddingOptions short_run() { return {.fpr = 0.01, .steps = 300, .learning_rate = 0.01, .threads = 1}; }
+EmbeddingFitOptions short_run() { return {.fpr = 0.01, .steps = 300, .learning_rate = 0.01, .threads = 1}; }
 
 EvaluatedPoint errors_of(const GroupedPeople& people, const RowMatrix<double>& embeddings) {
   return evaluate(embeddings, people.identities, people.groups, Cosine{}, {.fprs = {0.01}, .max_fpr = 0.01}).points[0];
@@ -79,7 +79,7 @@ TEST_CASE("on request the FNRs are equalised too") {
 
 TEST_CASE("a similarity that leaves the rates apart says so") {
   const GroupedPeople data = crowded_people(600, 2, 2);
-  EmbeddingOptions options = short_run();
+  EmbeddingFitOptions options = short_run();
   options.steps = 2;
   CHECK(fit_fair_similarity(data.rows, data.identities, data.groups, kRateLoss, {}, options).status ==
         FitStatus::constraint_unmet);

@@ -13,7 +13,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-Embeddings embeddings_of(const std::string& vectors, const std::string& labels, EmbeddingsOptions options = {}) {
+Embeddings embeddings_of(const std::string& vectors, const std::string& labels, EmbeddingFileOptions options = {}) {
   const Scratch scratch;
   if (!labels.empty()) options.labels = scratch.write("labels", labels);
   return read_embeddings(scratch.write("vectors", vectors), options);

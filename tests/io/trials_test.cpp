@@ -12,7 +12,7 @@ namespace pairrank::testing {
 namespace {
 
 Trials trials_of(TrialFormat format, const std::string& scores, const std::string& list = "",
-                 TrialOptions options = {}) {
+                 TrialFileOptions options = {}) {
   const Scratch scratch;
   if (!list.empty()) options.trials = scratch.write("trials", list);
   return read_trials(scratch.write("scores", scores), format, options);

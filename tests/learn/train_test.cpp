@@ -123,7 +123,7 @@ TEST_CASE("validation picks the best checkpoint, stops early, or returns the sta
   CHECK(early.status == FitStatus::early_stopped);
   CHECK(early.history.back().step == early.step + 30);
   const double kept = (item_scores(task.rows, early.model) - task.loss.targets).head(20).squaredNorm() / 20;
-  for (const Checkpoint& checkpoint : early.history) CHECK(*checkpoint.validation >= kept - 1e-12);
+  for (const HistoryEntry& entry : early.history) CHECK(*entry.validation >= kept - 1e-12);
 
   task.loss.targets.head(20) *= -1;
   const auto harmful = fit_model(task.rows, plan, task.start, task.loss, options);

@@ -12,7 +12,7 @@
 namespace pairrank::testing {
 namespace {
 
-EmbeddingOptions brief_run() { return {.fpr = 1e-2, .steps = 80, .batch_size = 192, .learning_rate = 0.03}; }
+EmbeddingFitOptions brief_run() { return {.fpr = 1e-2, .steps = 80, .batch_size = 192, .learning_rate = 0.03}; }
 
 double tpr_on(const NoisyIdentities& data, const auto& similarity) {
   return pair_roc(data.rows, data.identities, similarity, {.max_fpr = 1e-2}).at_fpr(1e-2).tpr;
@@ -75,7 +75,7 @@ TEST_CASE("each shape of embedding learns, over a range of rates too") {
   shapes[4].weights.assign(1200, 1);
   shapes[4].weights[0] = 0;
   shapes[4].weights[1] = 3;
-  for (const EmbeddingOptions& options : shapes) {
+  for (const EmbeddingFitOptions& options : shapes) {
     const auto fit = fit_proc(data.rows, data.identities, options);
     CHECK(fit.validation.tpr > fit.start_validation.tpr + 0.3);
     CHECK(fit.model.embed(data.rows).cols() == (options.dimensions > 0 ? 8 : 12));
@@ -85,7 +85,7 @@ TEST_CASE("each shape of embedding learns, over a range of rates too") {
 TEST_CASE("fit_proc gives one model for a seed, whatever the threads") {
   const auto data = noisy_identities(1200, 300, 12, 2, 4);
   const auto embedded = [&](int threads, std::uint64_t seed) {
-    EmbeddingOptions options = brief_run();
+    EmbeddingFitOptions options = brief_run();
     options.threads = threads;
     options.seed = seed;
     return fit_proc(data.rows, data.identities, options).model.embed(data.rows);
@@ -105,7 +105,7 @@ TEST_CASE("fit_proc returns cosine when nothing beats it") {
 
 TEST_CASE("a run that diverges or is stopped says so and returns a sound model") {
   const auto data = noisy_identities(600, 150, 6, 2, 6);
-  EmbeddingOptions options = brief_run();
+  EmbeddingFitOptions options = brief_run();
   options.learning_rate = 1e200;
   const auto diverged = fit_proc(data.rows, data.identities, options);
   CHECK(diverged.status == FitStatus::diverged);

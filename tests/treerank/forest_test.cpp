@@ -82,7 +82,8 @@ TEST_CASE("a forest depends on its seed and not on the threads") {
 }
 
 TEST_CASE("resampling keeps all the pairs of the rows, or of the identities, that it draws") {
-  ForestOptions options{.trees = 6, .resampling = ForestResampling::rows, .sample_share = 0.5, .replacement = false};
+  ForestOptions options{
+      .trees = 6, .resampling = ForestResampling::rows, .sample_share = 0.5, .replacement = Replacement::without};
   std::set<std::set<int>> distinct;
   for (const TreeCell& cell : root_cells(options)) {
     CHECK(cell.features.rows() == 190);

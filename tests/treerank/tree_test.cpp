@@ -200,7 +200,8 @@ TEST_CASE("bad input to a tree is refused by name") {
   CHECK_THROWS_WITH(fit_ranking_tree(data.rows, data.labels, 2), says("no positive row"));
   CHECK_THROWS_WITH(fit_ranking_tree(data.rows, std::vector{0, 1}, 1), says("`labels` has 2 entries"));
   CHECK_THROWS_WITH(fit_ranking_tree(data.rows, data.labels, 1, CartLeafRank{.bins = 257}), says("pass 2 to 256"));
-  CHECK_THROWS_WITH(fit_ranking_tree(data.rows, data.labels, 1, LinearLeafRank{.ridge = -1}), says("`ridge` is -1"));
+  CHECK_THROWS_WITH(fit_ranking_tree(data.rows, data.labels, 1, LinearLeafRank{.weight_decay = -1}),
+                    says("`weight_decay` is -1"));
   const RankingTree tree = fit({});
   CHECK_THROWS_WITH(item_scores(RowMatrix<float>(1, 3), tree), says("3 columns but the model was fitted on 4"));
   CHECK_THROWS_WITH(tree(Eigen::Vector4d(0, 1e300, 0, 0)), says("within the range of float"));

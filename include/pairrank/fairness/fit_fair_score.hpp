@@ -29,8 +29,8 @@ template <class Model>
 struct FairFit {
   Model model;
   FitStatus status = FitStatus::step_limit;
-  std::vector<Checkpoint> history{};  ///< Of the run that gave the model.
-  TradeOff chosen{};                  ///< This and the curve are measured on the validation rows.
+  std::vector<HistoryEntry> history{};  ///< Of the run that gave the model.
+  TradeOff chosen{};                    ///< This and the curve are measured on the validation rows.
   /// For each strength, ascending, the weight decay with the highest AUC - strength * (sum of |gaps|).
   std::vector<TradeOff> curve{};
   std::vector<Index> validation_rows{};

@@ -57,7 +57,7 @@ inline bool meets_parity(const Disparity& training, const EvaluatedPoint& valida
 
 /// The rows to train on, or enough of them to compare the groups; and the rows held out.
 inline RowSplit rows_to_judge(const EncodedLabels<std::string>& groups, const std::vector<int>& identities,
-                              const RateParity& parity, const EmbeddingOptions& options) {
+                              const RateParity& parity, const EmbeddingFitOptions& options) {
   const EmbeddingTask task(kFitFairSimilarity, identities, options);
   check_group_rates(groups, identities, task.split.training, "training", parity.fnr);
   check_group_rates(groups, identities, task.split.held_out, "validation", parity.fnr);
@@ -70,7 +70,7 @@ inline RowSplit rows_to_judge(const EncodedLabels<std::string>& groups, const st
 template <Real Scalar>
 FairSimilarityFit<Scalar> fit_fair_network(const RowsRef<Scalar>& rows, const std::vector<int>& identities,
                                            const std::vector<std::string>& groups, const AnyEmbeddingLoss<Scalar>& loss,
-                                           const RateParity& parity, const EmbeddingOptions& options) {
+                                           const RateParity& parity, const EmbeddingFitOptions& options) {
   check_length(kFitFairSimilarity, "groups", std::ssize(groups), "rows", rows.rows());
   if (loss.comparison() != Comparison::cosine)
     reject(kFitFairSimilarity, "`loss` does not compare by cosine; pass it to fit_embedding with a RateParityPenalty");
@@ -109,7 +109,7 @@ template <RealMatrix Matrix, LabelRange Identities, LabelRange Groups, PairLoss<
                                                                              const Identities& identities,
                                                                              const Groups& groups, Loss loss,
                                                                              const RateParity& parity = {},
-                                                                             const EmbeddingOptions& options = {}) {
+                                                                             const EmbeddingFitOptions& options = {}) {
   using Scalar = typename Matrix::Scalar;
   const EncodedLabels<std::string> encoded = detail::encode_groups(groups);
   detail::check_groups(detail::kFitFairSimilarity, encoded);

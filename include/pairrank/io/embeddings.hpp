@@ -24,7 +24,7 @@
 
 namespace pairrank {
 
-struct EmbeddingsOptions {
+struct EmbeddingFileOptions {
   /// A table or a .npy vector with a row for each embedding. Empty if the embeddings' own table has the labels.
   std::filesystem::path labels{};
   std::string identity{};             ///< Its column. By default the one named identity, or the only one.
@@ -57,7 +57,7 @@ inline bool is_npy(const InputFile& file) {
   return file.path.extension() == ".npy" || file.path.extension() == ".npz" || file.starts_with(kNpyMagic);
 }
 
-inline Table read_labelled_table(const InputFile& file, const EmbeddingsOptions& options) {
+inline Table read_labelled_table(const InputFile& file, const EmbeddingFileOptions& options) {
   TableOptions layout{.decimal = options.decimal, .expected_names = options.ignore};
   layout.expected_names.push_back(options.identity.empty() ? "identity" : options.identity);
   if (!options.group.empty()) layout.expected_names.push_back(options.group);
@@ -77,7 +77,7 @@ inline std::vector<std::string> find_row_keys(const Table& table, const std::vec
   return {};
 }
 
-inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingsOptions& options, bool own_labels) {
+inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingFileOptions& options, bool own_labels) {
   const Table table = read_labelled_table(file, options);
   Embeddings data;
   std::vector<Index> taken, kept;
@@ -126,7 +126,7 @@ inline std::optional<Embeddings> read_vector_file(const InputFile& file) {
   return data;
 }
 
-inline void attach_labels(Embeddings& data, const InputFile& source, const EmbeddingsOptions& options) {
+inline void attach_labels(Embeddings& data, const InputFile& source, const EmbeddingFileOptions& options) {
   const InputFile file{source.function, options.labels};
   if (is_npy(file)) {
     if (!options.group.empty()) file.fail("a .npy vector has no column of groups; pass the labels as a table");
@@ -158,7 +158,7 @@ inline void attach_labels(Embeddings& data, const InputFile& source, const Embed
 /// with Kaldi's utt2spk, and by order otherwise. A .npy array is mapped, as by `map_npy`.
 /// @throws std::invalid_argument naming the file and the line or row of a bad value, or the lengths that differ.
 [[nodiscard]] inline Embeddings read_embeddings(const std::filesystem::path& path,
-                                                const EmbeddingsOptions& options = {}) {
+                                                const EmbeddingFileOptions& options = {}) {
   const detail::InputFile file{"read_embeddings", path};
   std::error_code ignored;
   const bool own_labels =

@@ -29,7 +29,7 @@ enum class TrialFormat {
   csv,        ///< Columns named score and label.
 };
 
-struct TrialOptions {
+struct TrialFileOptions {
   std::filesystem::path trials{};  ///< The file of labels, for the formats that have one.
   FailedScores failed = FailedScores::refuse;
   char decimal = 0;     ///< As in `TableOptions`.
@@ -184,7 +184,7 @@ inline TrialColumns find_trial_columns(const InputFile& file, const Table& table
 /// @throws std::invalid_argument naming the line of a trial with no score, a score with no trial, a duplicated pair of
 /// keys, a bad label, or a failed comparison that is not to be skipped.
 [[nodiscard]] inline Trials read_trials(const std::filesystem::path& path, TrialFormat format,
-                                        const TrialOptions& options = {}) {
+                                        const TrialFileOptions& options = {}) {
   const detail::InputFile file{"read_trials", path};
   const Table table = detail::trial_table(file, file.text(), options.decimal);
   const detail::TrialColumns columns = detail::find_trial_columns(file, table, format, {file.function, options.trials});

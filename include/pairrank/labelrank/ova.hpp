@@ -26,7 +26,7 @@ class OvaRanker {
   }
 
   [[nodiscard]] const std::vector<Label>& classes() const { return classes_; }
-  [[nodiscard]] Index features() const { return features_; }
+  [[nodiscard]] Index columns() const { return features_; }
 
   /// A copy of the classifier of a position in `classes()`. @throws std::invalid_argument if there is none.
   [[nodiscard]] Classifier classifier(Index position) const {
@@ -81,7 +81,7 @@ template <RealMatrix Matrix, class Label, BinaryClassifier<typename Matrix::Scal
     detail::BankAccess::of(model).template margins<Scalar>(block, {0, std::ssize(model.classes())}, margins);
     detail::stand_by_score(margins, standings);
   };
-  return detail::rank_blocks<Scalar>(rows.matrix(), model.features(), model.classes(), false, standings_of, options);
+  return detail::rank_blocks<Scalar>(rows.matrix(), model.columns(), model.classes(), false, standings_of, options);
 }
 
 /// Ranks each row's labels by their probabilities, likewise.
@@ -91,7 +91,7 @@ template <RealMatrix Matrix, class Label, Real Scalar>
   const auto standings_of = [&](const RowsRef<Scalar>& block, std::span<detail::Standings> standings) {
     detail::stand_by_score(model.network().outputs(block), standings);
   };
-  return detail::rank_blocks<Scalar>(rows.matrix().template cast<Scalar>(), model.features(), model.classes(), false,
+  return detail::rank_blocks<Scalar>(rows.matrix().template cast<Scalar>(), model.columns(), model.classes(), false,
                                      standings_of, options);
 }
 

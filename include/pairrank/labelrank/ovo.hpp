@@ -46,7 +46,7 @@ class OvoRanker {
   }
 
   [[nodiscard]] const std::vector<Label>& classes() const { return classes_; }
-  [[nodiscard]] Index features() const { return features_; }
+  [[nodiscard]] Index columns() const { return features_; }
 
   /// A copy of the duel of two positions in `classes()`. @throws std::invalid_argument unless 0 <= low < high < K.
   [[nodiscard]] Classifier duel(Index low, Index high) const {
@@ -152,7 +152,7 @@ template <RealMatrix Matrix, class Label, BinaryClassifier<typename Matrix::Scal
   const auto standings_of = [&](const RowsRef<Scalar>& block, std::span<detail::Standings> standings) {
     detail::stand_by_duels<Scalar>(block, detail::BankAccess::of(model), standings);
   };
-  return detail::rank_blocks<Scalar>(rows.matrix(), model.features(), model.classes(), true, standings_of, options);
+  return detail::rank_blocks<Scalar>(rows.matrix(), model.columns(), model.classes(), true, standings_of, options);
 }
 
 }  // namespace pairrank

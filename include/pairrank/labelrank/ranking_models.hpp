@@ -13,30 +13,30 @@
 
 namespace pairrank {
 
-/// A ranking's probability is in proportion to exp(-concentration * its Kendall distance to the centre).
+/// A ranking's probability is in proportion to exp(-concentration * its Kendall distance to the mode).
 class Mallows {
  public:
   /// A concentration of 0 is the uniform law.
-  /// @throws std::invalid_argument unless `centre` is a ranking and `concentration` is finite and at least 0.
-  Mallows(Ranking centre, double concentration) : centre_(std::move(centre)), concentration_(concentration) {
-    detail::checked_places("Mallows", centre_, std::ssize(centre_));
+  /// @throws std::invalid_argument unless `mode` is a ranking and `concentration` is finite and at least 0.
+  Mallows(Ranking mode, double concentration) : mode_(std::move(mode)), concentration_(concentration) {
+    detail::checked_places("Mallows", mode_, std::ssize(mode_));
     detail::check_zero_or_more("Mallows", "concentration", concentration);
     double sum = 0;
-    for (Index behind = 0; behind < std::ssize(centre_); ++behind) {
+    for (Index behind = 0; behind < std::ssize(mode_); ++behind) {
       sum += std::exp(-concentration * double(behind));
       cumulative_.push_back(sum);
       log_normaliser_ += std::log(sum);
     }
   }
 
-  [[nodiscard]] const Ranking& centre() const { return centre_; }
+  [[nodiscard]] const Ranking& mode() const { return mode_; }
   [[nodiscard]] double concentration() const { return concentration_; }
 
-  /// Inserts the centre's items in turn, each ahead of v earlier ones with chance in proportion to exp(-v
+  /// Inserts the mode's items in turn, each ahead of v earlier ones with chance in proportion to exp(-v
   /// concentration).
   [[nodiscard]] Ranking sample(RandomStream& random) const {
     Ranking drawn;
-    for (const int item : centre_) {
+    for (const int item : mode_) {
       const auto last = cumulative_.begin() + std::ssize(drawn);
       const Index behind = std::upper_bound(cumulative_.begin(), last, random.uniform() * *last) - cumulative_.begin();
       drawn.insert(drawn.end() - behind, item);
@@ -45,12 +45,12 @@ class Mallows {
   }
 
   [[nodiscard]] double log_probability(const Ranking& ranking) const {
-    return -concentration_ * double(kendall_distance(centre_, ranking)) - log_normaliser_;
+    return -concentration_ * double(kendall_distance(mode_, ranking)) - log_normaliser_;
   }
   [[nodiscard]] double probability(const Ranking& ranking) const { return std::exp(log_probability(ranking)); }
 
  private:
-  Ranking centre_;
+  Ranking mode_;
   double concentration_;
   std::vector<double> cumulative_;
   double log_normaliser_ = 0;

@@ -14,9 +14,9 @@ template <DifferentiableModel Model>
 struct EmbeddingFit {
   EmbeddingSimilarity<Model> model;
   FitStatus status = FitStatus::step_limit;
-  std::vector<Checkpoint> history{};  ///< Of the run that gave the model. Its validation loss is an FNR near `fpr`.
-  Index step = 0;                     ///< The number of updates behind the model.
-  double learning_rate = 0;           ///< Of that run.
+  std::vector<HistoryEntry> history{};  ///< Of the run that gave the model. Its validation loss is an FNR near `fpr`.
+  Index step = 0;                       ///< The number of updates behind the model.
+  double learning_rate = 0;             ///< Of that run.
   /// The model at `fpr` over all pairs of the validation rows. `validation.threshold` is the threshold to deploy.
   OperatingPoint validation{};
   OperatingPoint start_validation{};  ///< The same for the starting similarity.

@@ -10,7 +10,7 @@
 namespace pairrank {
 
 /// A size or a rate left at 0 is chosen from the data.
-struct EmbeddingOptions {
+struct EmbeddingFitOptions {
   double fpr = 1e-3;   ///< The false-accept rate to validate at, and to return a threshold for.
   double max_fpr = 0;  ///< If above `fpr`, the whole range between them is aimed at.
 

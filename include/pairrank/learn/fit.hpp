@@ -9,7 +9,7 @@
 namespace pairrank {
 
 /// The state of a run after `step` updates.
-struct Checkpoint {
+struct HistoryEntry {
   Index step = 0;
   double loss = 0;                     ///< Mean training loss since the last checkpoint, penalties included.
   std::optional<double> validation{};  ///< Loss on the validation rows, if there are any. Lower is better.
@@ -20,7 +20,7 @@ template <class Model>
 struct Fit {
   Model model;
   FitStatus status = FitStatus::converged;
-  std::vector<Checkpoint> history{};
+  std::vector<HistoryEntry> history{};
   Index step = 0;  ///< The number of updates behind `model`: fewer than were made, if an earlier model was better.
 };
 

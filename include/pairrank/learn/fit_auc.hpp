@@ -78,7 +78,7 @@ Fit<Model> fit_auc_on(Cluster& cluster, const RowsRef<typename Model::Scalar>& p
 /// but not on where they run. Ends as `fit_objective` does. No worker sees a whole batch, so `observe` is not called.
 /// @throws std::invalid_argument for an empty class, a value that is not finite, or a model of several outputs. What
 /// one process throws, all throw.
-template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model, PairwiseLoss Loss, Workers W>
+template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model, MarginLoss Loss, Workers W>
 [[nodiscard]] Fit<Model> fit_auc(const Positives& positives, const Negatives& negatives, Model start, const Loss& loss,
                                  const W& workers, const AucFitOptions& options = {}) {
   using Scalar = typename Model::Scalar;
@@ -97,7 +97,7 @@ template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model,
 }
 
 /// The same on one worker, which draws among all pairs.
-template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model, PairwiseLoss Loss>
+template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model, MarginLoss Loss>
 [[nodiscard]] Fit<Model> fit_auc(const Positives& positives, const Negatives& negatives, Model start, const Loss& loss,
                                  const AucFitOptions& options = {}) {
   return fit_auc(positives, negatives, std::move(start), loss, LocalWorkers(1), options);

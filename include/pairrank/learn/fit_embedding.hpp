@@ -17,7 +17,8 @@ namespace detail {
 template <Real Scalar>
 EmbeddingFit<Network<Scalar>> fit_network_embedding(std::string_view function, const RowsRef<Scalar>& rows,
                                                     std::vector<int> codes, const AnyEmbeddingLoss<Scalar>& loss,
-                                                    const LossRef<Scalar>& penalty, const EmbeddingOptions& options) {
+                                                    const LossRef<Scalar>& penalty,
+                                                    const EmbeddingFitOptions& options) {
   check_training_rows<Scalar>(function, "rows", rows, 4);
   [[maybe_unused]] const PackedRows<Scalar> can_be_scored(function, "rows", rows, loss.comparison());
   const EmbeddingTask task(function, std::move(codes), options);
@@ -33,7 +34,7 @@ EmbeddingFit<Network<Scalar>> fit_network_embedding(std::string_view function, c
 template <DifferentiableModel Model, class Scalar = typename Model::Scalar>
 EmbeddingFit<Model> fit_given_embedding(const RowsRef<typename Model::Scalar>& rows, std::vector<int> codes,
                                         Model start, const AnyEmbeddingLoss<Scalar>& loss,
-                                        const LossRef<Scalar>& penalty, const EmbeddingOptions& options) {
+                                        const LossRef<Scalar>& penalty, const EmbeddingFitOptions& options) {
   check_training_rows<Scalar>("fit_embedding", "rows", rows, 4);
   if (options.dimensions != 0 || options.rank != 0 || !options.hidden.empty())
     reject("fit_embedding", "`dimensions`, `hidden` and `rank` shape the default model; drop them, or drop `start`");
@@ -52,7 +53,7 @@ EmbeddingFit<Model> fit_given_embedding(const RowsRef<typename Model::Scalar>& r
 template <RealMatrix Matrix, LabelRange Identities, EmbeddingLoss<typename Matrix::Scalar> Loss>
 [[nodiscard]] EmbeddingFit<Network<typename Matrix::Scalar>> fit_embedding(const Matrix& rows,
                                                                            const Identities& identities, Loss loss,
-                                                                           const EmbeddingOptions& options = {}) {
+                                                                           const EmbeddingFitOptions& options = {}) {
   using Scalar = typename Matrix::Scalar;
   return detail::fit_network_embedding<Scalar>("fit_embedding", rows.matrix(),
                                                detail::identity_codes("fit_embedding", rows, identities),
@@ -63,7 +64,7 @@ template <RealMatrix Matrix, LabelRange Identities, EmbeddingLoss<typename Matri
 template <RealMatrix Matrix, LabelRange Identities, DifferentiableModel Model,
           EmbeddingLoss<typename Model::Scalar> Loss>
 [[nodiscard]] EmbeddingFit<Model> fit_embedding(const Matrix& rows, const Identities& identities, Model start,
-                                                Loss loss, const EmbeddingOptions& options = {}) {
+                                                Loss loss, const EmbeddingFitOptions& options = {}) {
   using Scalar = typename Model::Scalar;
   return detail::fit_given_embedding(rows.matrix().template cast<Scalar>(),
                                      detail::identity_codes("fit_embedding", rows, identities), std::move(start),
@@ -75,7 +76,7 @@ template <RealMatrix Matrix, LabelRange Identities, DifferentiableModel Model,
 template <RealMatrix Matrix, LabelRange Identities, DifferentiableModel Model,
           EmbeddingLoss<typename Model::Scalar> Loss, BatchLoss<typename Model::Scalar> Penalty>
 [[nodiscard]] EmbeddingFit<Model> fit_embedding(const Matrix& rows, const Identities& identities, Model start,
-                                                Loss loss, Penalty&& penalty, const EmbeddingOptions& options = {}) {
+                                                Loss loss, Penalty&& penalty, const EmbeddingFitOptions& options = {}) {
   using Scalar = typename Model::Scalar;
   return detail::fit_given_embedding(rows.matrix().template cast<Scalar>(),
                                      detail::identity_codes("fit_embedding", rows, identities), std::move(start),

@@ -15,7 +15,7 @@ struct LossAndSlope {
 /// A stand-in for 1 - AUC: a function of the margin s(positive) - s(negative) of one pair.
 /// Laws: `slope` is a derivative or subderivative of `value`, and concurrent calls are safe. A lambda is enough.
 template <class L>
-concept PairwiseLoss = requires(const L& loss, double margin) {
+concept MarginLoss = requires(const L& loss, double margin) {
   { loss(margin) } -> std::convertible_to<LossAndSlope>;
 };
 

@@ -29,7 +29,7 @@ class SoftmaxClassifier {
   }
 
   [[nodiscard]] const std::vector<Label>& classes() const { return classes_; }
-  [[nodiscard]] Index features() const { return network_.shape().inputs; }
+  [[nodiscard]] Index columns() const { return network_.shape().inputs; }
   [[nodiscard]] const Network<Scalar>& network() const { return network_; }
 
  private:

@@ -25,7 +25,7 @@ class Bilinear {
     using Square = Eigen::MatrixX<std::common_type_t<typename A::Scalar, double>>;
     if (matrix.rows() != matrix.cols() || matrix.rows() == 0)
       detail::reject("Bilinear", "`matrix` is ", matrix.rows(), " by ", matrix.cols(), "; pass a square matrix");
-    const Square square = matrix.template cast<double>();
+    const Square& square = matrix.template cast<double>();
     detail::check_finite<double>("Bilinear", "matrix", square);
     const double rounding = std::sqrt(double(std::numeric_limits<typename A::Scalar>::epsilon()));
     if ((square - square.transpose()).cwiseAbs().maxCoeff() > rounding * square.cwiseAbs().maxCoeff())

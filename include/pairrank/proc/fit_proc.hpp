@@ -8,7 +8,7 @@ namespace detail {
 
 template <Real Scalar>
 EmbeddingFit<Network<Scalar>> fit_proc_network(const RowsRef<Scalar>& rows, std::vector<int> codes,
-                                               const LossRef<Scalar>& penalty, const EmbeddingOptions& options) {
+                                               const LossRef<Scalar>& penalty, const EmbeddingFitOptions& options) {
   const AnyEmbeddingLoss<Scalar> loss(ProcLoss{.fpr = options.fpr, .max_fpr = options.max_fpr});
   return fit_network_embedding<Scalar>("fit_proc", rows, std::move(codes), loss, penalty, options);
 }
@@ -19,7 +19,7 @@ EmbeddingFit<Network<Scalar>> fit_proc_network(const RowsRef<Scalar>& rows, std:
 /// The threshold that meets the rate on held-out rows is the result's `validation.threshold`.
 template <RealMatrix Matrix, LabelRange Identities>
 [[nodiscard]] EmbeddingFit<Network<typename Matrix::Scalar>> fit_proc(const Matrix& rows, const Identities& identities,
-                                                                      const EmbeddingOptions& options = {}) {
+                                                                      const EmbeddingFitOptions& options = {}) {
   return detail::fit_proc_network<typename Matrix::Scalar>(
       rows.matrix(), detail::identity_codes("fit_proc", rows, identities), {}, options);
 }
@@ -29,7 +29,7 @@ template <RealMatrix Matrix, LabelRange Identities>
 template <RealMatrix Matrix, LabelRange Identities, BatchLoss<typename Matrix::Scalar> Penalty>
 [[nodiscard]] EmbeddingFit<Network<typename Matrix::Scalar>> fit_proc(const Matrix& rows, const Identities& identities,
                                                                       Penalty&& penalty,
-                                                                      const EmbeddingOptions& options = {}) {
+                                                                      const EmbeddingFitOptions& options = {}) {
   using Scalar = typename Matrix::Scalar;
   return detail::fit_proc_network<Scalar>(rows.matrix(), detail::identity_codes("fit_proc", rows, identities),
                                           detail::refer_to_loss<Scalar>(penalty), options);

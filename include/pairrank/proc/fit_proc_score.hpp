@@ -14,7 +14,7 @@ namespace pairrank {
 /// @throws std::invalid_argument if the held-out rows have too few negatives for `fpr`; it names the least rate.
 template <RealMatrix Matrix, LabelRange Labels>
 [[nodiscard]] ScoreFit fit_proc_score(const Matrix& rows, const Labels& labels, const LabelOf<Labels>& positive,
-                                      const ScoreOptions& options = {}) {
+                                      const ScoreFitOptions& options = {}) {
   using Double = std::common_type_t<typename Matrix::Scalar, double>;  // dependent, so that only callers compile it
   detail::check_length("fit_proc_score", "labels", Index(std::size(labels)), "rows", rows.rows());
   return detail::ScoreTrainer<Double>(rows.matrix().template cast<double>(), detail::positive_flags(labels, positive),

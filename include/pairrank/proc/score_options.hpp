@@ -11,7 +11,7 @@
 namespace pairrank {
 
 /// For `fit_proc_score`. A size or a rate left at 0 is chosen from the data.
-struct ScoreOptions {
+struct ScoreFitOptions {
   double fpr = 1e-2;            ///< The false-positive rate to aim at, and to return a threshold for.
   double max_fpr = 0;           ///< If above `fpr`, the whole range between them is aimed at.
   std::vector<Index> hidden{};  ///< Widths of ReLU layers added beside the linear score.
@@ -33,7 +33,7 @@ struct ScoreOptions {
 struct ScoreFit {
   Network<double> model;
   FitStatus status = FitStatus::step_limit;
-  std::vector<Checkpoint> history{};
+  std::vector<HistoryEntry> history{};
   Index step = 0;
   double learning_rate = 0;
   OperatingPoint validation{};

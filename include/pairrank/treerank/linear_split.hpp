@@ -87,21 +87,22 @@ LinearRule with_best_threshold(LinearRule rule, const std::same_as<TreeCell> aut
 /// threshold is then the best one along it.
 struct LinearLeafRank {
   SplitLoss loss = SplitLoss::logistic;
-  double ridge = 1e-3;  ///< The mean loss gets ridge / 2 times the squared norm of the standardised weights.
-  Index steps = 100;    ///< The most quasi-Newton steps for a cell.
+  double weight_decay =
+      1e-3;           ///< The mean loss gets weight_decay / 2 times the squared norm of the standardised weights.
+  Index steps = 100;  ///< The most quasi-Newton steps for a cell.
 
   // A template so that only its users compile the optimiser.
   template <std::same_as<TreeCell> Cell = TreeCell>
   [[nodiscard]] LinearRule operator()(const Cell& cell) const {
-    if (!std::isfinite(ridge) || ridge < 0)
-      detail::reject("LinearLeafRank", "`ridge` is ", ridge, "; pass a finite value of 0 or more");
+    if (!std::isfinite(weight_decay) || weight_decay < 0)
+      detail::reject("LinearLeafRank", "`weight_decay` is ", weight_decay, "; pass a finite value of 0 or more");
     detail::check_at_least("LinearLeafRank", "steps", steps, 1);
     const detail::StandardisedCell standard(cell);
     const Index width = std::ssize(standard.columns);
     if (width == 0) return {};
     const auto objective = [&](const auto& point, auto& gradient) {
-      double total = ridge / 2 * point.head(width).squaredNorm();
-      gradient.head(width) = ridge * point.head(width);
+      double total = weight_decay / 2 * point.head(width).squaredNorm();
+      gradient.head(width) = weight_decay * point.head(width);
       for (Index i = 0; i < standard.design.rows(); ++i) {
         const double sign = cell.positive[i] != 0 ? 1 : -1;
         const auto [value, slope] = detail::split_loss(loss, sign * standard.design.row(i).dot(point));

@@ -8,6 +8,7 @@
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/pairs/tuple_sampler.hpp>
 #include <pairrank/treerank/forest.hpp>
 
 namespace pairrank {
@@ -44,8 +45,8 @@ struct ForestOptions {
   int depth = 30;      ///< The most splits from a root to a leaf.
   Index min_leaf = 5;  ///< The fewest examples in a leaf, and on a side of any test of a stock LeafRank.
   ForestResampling resampling = ForestResampling::examples;
-  double sample_share = 1;   ///< How many are drawn for each tree, as a share of those there are; above 0, at most 1.
-  bool replacement = true;   ///< Whether one can be drawn twice.
+  double sample_share = 1;  ///< How many are drawn for each tree, as a share of those there are; above 0, at most 1.
+  Replacement replacement = Replacement::with;  ///< Whether one can be drawn twice.
   Index features_tried = 0;  ///< Features drawn for each CART test or other rule; 0 for the root of their number.
   ForestAggregation aggregation = ForestAggregation::log_likelihood_ratio;
   std::int64_t max_pairs = 100'000;   ///< All pairs are used up to this number; beyond it, a sample, half genuine.

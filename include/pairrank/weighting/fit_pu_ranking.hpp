@@ -24,7 +24,7 @@ struct PuRankingFit : Fit<Model> {
 /// Bipartite ranking from positive and unlabelled rows, by iterated weighting (thesis 9.4). Each round turns the scores
 /// into `pu_posteriors`, those into `pu_weights`, and goes on training by `fit_weighted_pairs`. The rounds need not
 /// converge. The history runs through all of them; a round that is `stopped` or `diverged` is the last.
-template <RealMatrix Matrix, NumberRange L, DifferentiableModel Model, PairwiseLoss Loss>
+template <RealMatrix Matrix, NumberRange L, DifferentiableModel Model, MarginLoss Loss>
 [[nodiscard]] PuRankingFit<Model> fit_pu_ranking(const Matrix& rows, const L& labelled, double positive_share,
                                                  Model start, const Loss& loss, const PuRankingOptions& options = {}) {
   constexpr std::string_view kName = "fit_pu_ranking";
@@ -39,7 +39,7 @@ template <RealMatrix Matrix, NumberRange L, DifferentiableModel Model, PairwiseL
     Fit<Model> latest = detail::fit_graded_pairs(kName, data, detail::as_doubles(sample.labelled),
                                                  pu_weights(sample.labelled, positive_share, fit.posteriors),
                                                  std::move(fit.model), loss, training);
-    for (const Checkpoint& point : latest.history) fit.history.push_back({fit.step + point.step, point.loss});
+    for (const HistoryEntry& point : latest.history) fit.history.push_back({fit.step + point.step, point.loss});
     fit.model = std::move(latest.model);
     fit.status = latest.status;
     fit.step += latest.step;

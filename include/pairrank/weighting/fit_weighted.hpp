@@ -63,7 +63,7 @@ inline double ordered_pair_share(const std::vector<double>& grades, const std::v
   return sum.value() / double(grades.size()) / double(grades.size());
 }
 
-template <DifferentiableModel Model, PairwiseLoss Loss, class Scalar = typename Model::Scalar>
+template <DifferentiableModel Model, MarginLoss Loss, class Scalar = typename Model::Scalar>
 Fit<Model> fit_graded_pairs(std::string_view function, const RowsRef<typename Model::Scalar>& rows,
                             const std::vector<double>& grades, const std::vector<double>& weights, Model start,
                             const Loss& loss, const TrainOptions& options) {
@@ -103,7 +103,7 @@ Fit<Model> fit_graded_pairs(std::string_view function, const RowsRef<typename Mo
 /// Trains the scoring function `start` to rank rows of higher grade first; two grades make bipartite ranking. It
 /// minimises the weighted mean of loss(s(higher) - s(lower)) over the pairs of unequal grades, where a pair weighs the
 /// product of its rows' weights. A step takes all such pairs of its batch, so its time is quadratic in that.
-template <RealMatrix Matrix, NumberRange G, NumberRange W, DifferentiableModel Model, PairwiseLoss Loss>
+template <RealMatrix Matrix, NumberRange G, NumberRange W, DifferentiableModel Model, MarginLoss Loss>
 [[nodiscard]] Fit<Model> fit_weighted_pairs(const Matrix& rows, const G& grades, const W& weights, Model start,
                                             const Loss& loss, const TrainOptions& options = {}) {
   constexpr std::string_view kName = "fit_weighted_pairs";

@@ -31,7 +31,7 @@ template <RealMatrix Matrix>
 namespace detail {
 
 inline void check_table_classifier(std::string_view function, const TableClassifier& model) {
-  const Index features = std::visit([](const auto& ranker) { return ranker.features(); }, model.ranker);
+  const Index features = std::visit([](const auto& ranker) { return ranker.columns(); }, model.ranker);
   if (features != model.encoder.width())
     reject(function, "the ranker takes ", features, " features, but the encoder makes ", model.encoder.width());
 }

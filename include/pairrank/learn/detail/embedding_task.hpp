@@ -17,7 +17,7 @@ namespace pairrank::detail {
 /// All that `fit_embedding` settles from the labels and the options: who is held out, and the sizes of the run.
 struct EmbeddingTask {
   std::string_view function;
-  const EmbeddingOptions& options;
+  const EmbeddingFitOptions& options;
   std::vector<int> codes;
   TargetRates target;
   RowSplit split;
@@ -29,7 +29,7 @@ struct EmbeddingTask {
   Index batch_size;
   Index steps;
 
-  EmbeddingTask(std::string_view name, std::vector<int> identities, const EmbeddingOptions& settings)
+  EmbeddingTask(std::string_view name, std::vector<int> identities, const EmbeddingFitOptions& settings)
       : function(name),
         options(settings),
         codes(std::move(identities)),

@@ -19,7 +19,7 @@ namespace pairrank::detail {
 template <DifferentiableModel Model, class Scalar = typename Model::Scalar>
 Fit<Model> run_embedding(const EmbeddingTask& task, const RowsRef<typename Model::Scalar>& rows, const Model& start,
                          AnyEmbeddingLoss<Scalar> loss, const LossRef<Scalar>& penalty, double rate, Index steps) {
-  const EmbeddingOptions& options = task.options;
+  const EmbeddingFitOptions& options = task.options;
   ThreadTeam team(task.function, options.threads);
   std::vector<int> identities;
   const auto labelled = [&](const Batch<Scalar>& batch) {

@@ -18,7 +18,7 @@ struct RatedFit {
 
   [[nodiscard]] double validation() const {
     double best = std::numeric_limits<double>::infinity();
-    for (const Checkpoint& checkpoint : fit.history) best = std::min(best, checkpoint.validation.value_or(best));
+    for (const HistoryEntry& entry : fit.history) best = std::min(best, entry.validation.value_or(best));
     return best;
   }
 };

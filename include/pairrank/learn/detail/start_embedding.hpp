@@ -32,7 +32,7 @@ RowMatrix<Scalar> leading_directions(const RowMatrix<Scalar>& sample, Index coun
   return axes.cast<Scalar>();
 }
 
-inline NetworkShape embedding_shape(std::string_view function, Index columns, const EmbeddingOptions& options) {
+inline NetworkShape embedding_shape(std::string_view function, Index columns, const EmbeddingFitOptions& options) {
   constexpr Index kWidestFull = 1024;
   constexpr Index kDefaultRank = 64;
   check_at_least(function, "dimensions", options.dimensions, 0);
@@ -58,7 +58,7 @@ inline NetworkShape embedding_shape(std::string_view function, Index columns, co
 
 template <Real Scalar>
 Network<Scalar> start_embedding(std::string_view function, const RowsRef<Scalar>& rows, std::span<const Index> training,
-                                const EmbeddingOptions& options) {
+                                const EmbeddingFitOptions& options) {
   constexpr Index kSampleRows = 2000;
   const NetworkShape shape = embedding_shape(function, rows.cols(), options);
   Network<Scalar> network = random_network<Scalar>(shape, {.seed = options.seed});

@@ -54,7 +54,7 @@ class TrainingLoop {
 
  public:
   TrainingLoop(Vector& parameters, LoopHooks<Scalar> hooks, const TrainOptions& options,
-               std::vector<Checkpoint>& history)
+               std::vector<HistoryEntry>& history)
       : parameters_(parameters),
         hooks_(std::move(hooks)),
         options_(options),
@@ -133,7 +133,7 @@ class TrainingLoop {
   Vector& parameters_;
   LoopHooks<Scalar> hooks_;
   const TrainOptions& options_;
-  std::vector<Checkpoint>& history_;
+  std::vector<HistoryEntry>& history_;
   Sgd<Scalar> sgd_;
   Adam<Scalar> adam_;
   Lbfgs<Scalar> lbfgs_;

@@ -23,7 +23,7 @@ namespace pairrank::detail {
 template <Real Scalar>
 class ScoreTrainer {
  public:
-  ScoreTrainer(const RowsRef<Scalar>& rows, std::vector<bool> is_positive, const ScoreOptions& options)
+  ScoreTrainer(const RowsRef<Scalar>& rows, std::vector<bool> is_positive, const ScoreFitOptions& options)
       : rows_(rows),
         is_positive_(std::move(is_positive)),
         options_(options),
@@ -179,7 +179,7 @@ class ScoreTrainer {
 
   const RowsRef<Scalar>& rows_;
   std::vector<bool> is_positive_;
-  const ScoreOptions& options_;
+  const ScoreFitOptions& options_;
   TargetRates target_;
   std::vector<double> weights_;
   RowSplit split_;

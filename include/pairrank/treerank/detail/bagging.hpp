@@ -24,7 +24,7 @@ inline constexpr int kMaxForestTrees = 1'000'000;
 inline std::vector<int> resample_counts(Index units, const ForestOptions& options, RandomStream& random) {
   Index wanted = std::max<Index>(1, std::llround(options.sample_share * double(units)));
   std::vector<int> counts(units);
-  if (options.replacement) {
+  if (options.replacement == Replacement::with) {
     for (; wanted > 0; --wanted) ++counts[random.below(units)];
   } else {
     for (Index unit = 0; unit < units; ++unit) {

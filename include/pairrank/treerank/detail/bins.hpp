@@ -43,7 +43,7 @@ class BinnedFeatures {
     });
   }
 
-  [[nodiscard]] Index features() const { return features_; }
+  [[nodiscard]] Index columns() const { return features_; }
   [[nodiscard]] int bins() const { return bins_; }
   [[nodiscard]] const std::uint8_t* codes(Index example) const { return codes_.data() + example * features_; }
   /// A value is at most this exactly when its code is at most `bin`.

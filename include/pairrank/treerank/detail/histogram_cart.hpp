@@ -38,7 +38,7 @@ class HistogramCart {
         random_(seed),
         entries_(std::move(entries)),
         spare_(entries_.size()),
-        order_(bins.features()),
+        order_(bins.columns()),
         histograms_(limits.features_tried * bins.bins()) {
     std::iota(order_.begin(), order_.end(), 0);
   }
@@ -103,7 +103,7 @@ class HistogramCart {
   Cut best_cut(Span range, const Totals& totals) {
     Cut best;
     if (totals.positive == 0 || totals.negative == 0 || range.size() / 2 < limits_.min_leaf) return best;
-    const Index features = bins_.features();
+    const Index features = bins_.columns();
     for (Index first = 0; first < features && best.feature < 0; first += limits_.features_tried) {
       const auto drawn = std::span(order_).subspan(first, std::min(limits_.features_tried, features - first));
       if (limits_.features_tried < features)
@@ -131,7 +131,7 @@ class HistogramCart {
     // Locals, since a vector store may alias any member.
     const CartEntry* entries = entries_.data();
     const std::uint8_t* table = bins_.codes(0);
-    const Index width = bins_.features();
+    const Index width = bins_.columns();
     const auto [first, last] = std::ranges::minmax(drawn);
     Bin* histograms = histograms_.data();
     for (Index i = range.begin; i < range.end; ++i) {
@@ -173,7 +173,7 @@ class HistogramCart {
     CartEntry* low = entries + range.begin;
     CartEntry* high = spare_.data();
     const std::uint8_t* column = bins_.codes(0) + cut.feature;
-    const Index width = bins_.features();
+    const Index width = bins_.columns();
     const int bin = cut.bin;
     for (Index i = range.begin; i < range.end; ++i) {
       __builtin_prefetch(column + width * entries[std::min(i + 2 * kPrefetchDistance, range.end - 1)].example);

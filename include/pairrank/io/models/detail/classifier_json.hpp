@@ -83,7 +83,7 @@ struct ClassifierJson<OvoRanker<Label, Classifier>> {
     Json duels = Json::array();
     for (Index high = 1; high < std::ssize(ranker.classes()); ++high)
       for (Index low = 0; low < high; ++low) duels.push_back(ClassifierJson<Classifier>::write(ranker.duel(low, high)));
-    return {{"classes", ranker.classes()}, {"features", ranker.features()}, {"classifiers", std::move(duels)}};
+    return {{"classes", ranker.classes()}, {"features", ranker.columns()}, {"classifiers", std::move(duels)}};
   }
   static Ranker read(const ModelField& field) { return read_bank_ranker<Ranker, Label, Classifier>(field); }
 };
@@ -96,7 +96,7 @@ struct ClassifierJson<OvaRanker<Label, Classifier>> {
     Json all = Json::array();
     for (Index k = 0; k < std::ssize(ranker.classes()); ++k)
       all.push_back(ClassifierJson<Classifier>::write(ranker.classifier(k)));
-    return {{"classes", ranker.classes()}, {"features", ranker.features()}, {"classifiers", std::move(all)}};
+    return {{"classes", ranker.classes()}, {"features", ranker.columns()}, {"classifiers", std::move(all)}};
   }
   static Ranker read(const ModelField& field) { return read_bank_ranker<Ranker, Label, Classifier>(field); }
 };
