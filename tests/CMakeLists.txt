@@ -14,7 +14,7 @@ function(pairrank_add_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   pairrank_add_program(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE pairrank_test_main ${ARGN})
-  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}:" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 endfunction()
 
 pairrank_add_subdirectories()

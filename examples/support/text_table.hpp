@@ -28,7 +28,7 @@ inline std::string significant(double value, int digits = 4) {
 /// 87307271 becomes 87,307,271.
 inline std::string with_commas(std::int64_t count) {
   std::string text = std::to_string(count);
-  for (auto at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3) text.insert(at, ",");
+  for (auto at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3) text.insert(at, 1, ',');
   return text;
 }
 

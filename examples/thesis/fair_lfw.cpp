@@ -41,8 +41,7 @@ void run_fair_lfw(Run& run) {
   constexpr double kFpr = 1e-3;
   if (run.skipped_without(run.data / "lfw/embeddings.npy")) return;
   const std::array<FaceHalf, 2> halves = read_face_halves(run);
-  EmbeddingFitOptions options{.fpr = kFpr, .seed = run.seed, .threads = run.threads};
-  if (run.quick) options.learning_rate = 1e-3;
+  const EmbeddingFitOptions options{.fpr = kFpr, .seed = run.seed, .threads = run.threads};
   for (int half = 0; half < run.size(1, 2); ++half) {
     const FaceHalf& fitting = halves[half];
     const FaceHalf& test = halves[1 - half];

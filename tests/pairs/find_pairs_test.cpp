@@ -192,7 +192,8 @@ TEST_CASE("where the pilot misleads, the walk goes over to floats and finds the 
   std::vector<float> floors(4100, 0.45F);
   CHECK(pairs.find(floors, 2).scored_in_tiles == 0);
 
-  std::fill(floors.begin(), floors.begin() + 1000, 0.1F);
+  // The first band keeps its high floors, so that it is screened whichever thread takes which block.
+  std::fill_n(floors.begin() + detail::Screen<float>::kBandRows, 1000, 0.1F);
   CHECK(pairs.find(floors, 2).scored_in_tiles == pairs.set.pairs());
 
   for (const Index row : detail::thinned(pairs.set, 33, 33).row_places) floors[row] = 0.45F;
