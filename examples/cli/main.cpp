@@ -82,7 +82,7 @@ int run_program(int argc, char** argv, const Launch& launch) {
 }  // namespace
 }  // namespace pairrank::cli
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const pairrank::cli::Launch launch;
   if (!launch.is_first()) {
     std::cout.setstate(std::ios::failbit);
@@ -95,5 +95,8 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     std::cerr << "pairrank: " << pairrank::cli::plain_message(error.what()) << '\n';
   }
+  return pairrank::cli::kBadInput;
+} catch (const std::exception& error) {  // MPI did not start
+  std::cerr << "pairrank: " << error.what() << '\n';
   return pairrank::cli::kBadInput;
 }

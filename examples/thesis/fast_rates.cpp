@@ -40,9 +40,12 @@ struct NestedCounts {
     std::ranges::sort(arrivals, {}, &Arrival::t);
     std::array<std::array<std::int64_t, 2>, 2> inside{};
     std::array<std::int64_t, 2> in_both{};
-    for (const auto [t, side, label] : arrivals) {
+    for (const Arrival& arrival : arrivals) {
+      const double t = arrival.t;
+      const int side = arrival.side;
+      const int label = arrival.label;
       // Past 1/2 the point is already on the other side, and so paired with those that are on both.
-      const auto partners = [&, t = t, side = side](int of) { return inside[side][of] - (t > 0.5 ? in_both[of] : 0); };
+      const auto partners = [&](int of) { return inside[side][of] - (t > 0.5 ? in_both[of] : 0); };
       if (partners(0) + partners(1) > 0) {
         scores.push_back(-t);
         genuine.push_back(partners(label));

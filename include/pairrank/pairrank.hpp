@@ -1,6 +1,12 @@
 #pragma once
 // Everything that needs only Eigen.
 
+// Indices are signed, as Eigen's are, and Clang's -Wconversion objects to using one on a std::vector.
+#if defined(__clang__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wsign-conversion"
+#endif
+
 #include <pairrank/core/beta.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/fit_status.hpp>
@@ -174,3 +180,7 @@
 #include <pairrank/weighting/positive_unlabelled.hpp>
 #include <pairrank/weighting/shares.hpp>
 #include <pairrank/weighting/weights.hpp>
+
+#if defined(__clang__)
+#pragma clang diagnostic pop
+#endif
