@@ -14,7 +14,7 @@ void miss_every_concept(const Eigen::MatrixXf& rows, const Eigen::VectorXd& valu
   roc_curve(std::vector<std::string>(), values);                 // misses NumberRange
   u_statistic(values, values, wrong);                            // misses TupleKernel
   distributed_u_statistic(values, std::plus<>(), wrong);         // misses Workers
-  fit_auc(rows, rows, network, wrong);                           // misses PairwiseLoss
+  fit_auc(rows, rows, network, wrong);                           // misses MarginLoss
   fit_model(rows, TrainingPlan{}, network, wrong);               // misses BatchLoss
   fit_model(rows, TrainingPlan{}, wrong, SoftmaxLoss(labels));   // misses DifferentiableModel
   fit_embedding(rows, labels, wrong);                            // misses EmbeddingLoss
