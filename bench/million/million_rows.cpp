@@ -1,5 +1,5 @@
 // A million rows of dimension 512 from a mapped file, to an FPR of 1e-6, beside 32,768 rows to 1e-4. It writes 2 GB
-// to the temporary folder and takes about a quarter of an hour on two cores.
+// to the temporary folder and takes about twenty minutes on two AVX2 cores.
 
 #include <algorithm>
 #include <filesystem>
