@@ -1,10 +1,12 @@
-"""Checks the layers, the umbrella header, and that the docs' listings and links match the tree."""
+"""Checks the layers, the umbrella header, the API test's reach, and that the docs' listings and links match the tree."""
 
 import re
 import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+
+from public_names import public_names
 
 ROOT = Path(__file__).resolve().parent.parent
 LIBRARY = ROOT / "include" / "pairrank"
@@ -48,6 +50,15 @@ def umbrella_faults() -> Iterator[str]:
         yield f"pairrank.hpp {'lacks' if header in public else 'must not include'} {header}"
 
 
+def api_faults() -> Iterator[str]:
+    test = "".join(path.read_text() for path in (ROOT / "tests" / "api").glob("*.?pp"))
+    used = set(re.findall(r"\w+", re.sub(r"//.*|#include.*|TEST_CASE.*", "", test)))
+    for header in headers():
+        if not re.search("/detail/|/simd/", header):
+            for name in sorted(set(public_names((LIBRARY / header).read_text())) - used):
+                yield f"{header}: `{name}` is public, so use it in tests/api/ or move it to `detail`"
+
+
 def is_excerpt(listing: str, source: str) -> bool:
     return any(textwrap.indent(listing, " " * indent) in source for indent in range(0, 9, 2))
 
@@ -67,7 +78,7 @@ def page_faults(page: Path) -> Iterator[str]:
 
 
 def main() -> int:
-    faults = [*layer_faults(), *umbrella_faults()]
+    faults = [*layer_faults(), *umbrella_faults(), *api_faults()]
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         faults.extend(page_faults(page))
     print("\n".join(faults) or "The layout is sound.")

@@ -24,7 +24,8 @@ int main() try {
   const auto fit =
       pairrank::fit_similarity_tree(training.rows, training.labels, gap_and_agreement, nearest_mean, {.depth = 3});
 
-  for (const auto [fpr, tpr] : fit.model.ranker().roc_knots()) std::cout << "FPR " << fpr << ", TPR " << tpr << '\n';
+  for (const auto& knot : fit.model.ranker().roc_knots())
+    std::cout << "FPR " << knot.fpr << ", TPR " << knot.tpr << '\n';
   std::cout << "training AUC " << fit.model.ranker().training_auc() << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -19,7 +19,7 @@ int main() try {
   std::vector<decltype(near_in(0, 0))> family;
   for (const Index column : {0, 1, 2})
     for (const double width : {0.1, 0.2, 0.4}) family.push_back(near_in(column, width));
-  const auto fit = fit_finite_family(rows, identities, family, {.level = 0.2, .tolerance = 0.01});
+  const auto fit = fit_finite_family(rows, identities, family, {.level = 0.2, .allowance = 0.01});
 
   std::cout << to_string(fit.status) << ": member " << fit.model << " has TPR " << fit.genuine_risk << " at FPR "
             << fit.impostor_risk << '\n';

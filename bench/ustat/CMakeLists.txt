@@ -1,3 +1,2 @@
-pairrank_add_benchmark(ustat)
 # A kernel is inlined under its user's flags, so these are the flags of a user who wants speed.
-target_compile_options(bench_ustat PRIVATE -O3 -march=native)
+pairrank_add_benchmark(ustat OWN_FLAGS -O3 -march=native)

@@ -33,20 +33,19 @@ class ClassifyCommand : public Command {
  public:
   void declare(CLI::App& flags) override {
     const auto columns = [&](const char* name, std::vector<std::string>& names, const char* help) {
-      flags.add_option(name, names, help)
-          ->delimiter(',')
-          ->allow_extra_args(false)
-          ->type_name("COL,COL")
-          ->group("Columns");
+      declare_list(flags, name, names, help, "COL,COL")->group("Columns");
     };
-    flags.add_option("table", path_, "A delimited table, with columns of numbers or text")->required()->type_name("");
+    flags.add_option("TABLE", path_, "A delimited table, with columns of numbers or text")
+        ->required()
+        ->type_name("FILE");
     flags.add_option("--label", label_, "The column to predict")->required()->type_name("COL");
     flags.add_option("--out", out_, "The model to write")->required()->type_name("MODEL");
     flags.add_option("--validation-share", validation_share_,
                      "Rows held out of a second fit, which is measured; 0 for none [0.2]");
+    declare_decimal(flags, decimal_);
     ranker_.declare(flags);
     weighting_.declare(flags);
-    columns("--ignore", encoding_.ignore, "Columns that are no features");
+    columns("--ignore", encoding_.ignore, "Columns that are not features");
     columns("--categorical", encoding_.categorical, "Columns of numbers to read as categories");
     columns("--keep", encoding_.keep, "Columns to use even if they seem only to name the rows");
   }
@@ -55,7 +54,7 @@ class ClassifyCommand : public Command {
     Publisher::check_output(out_, {path_, weighting_.target});
     if (validation_share_ != 0) detail::check_level("classify", "--validation-share", validation_share_);
     ranker_.settle(context);
-    const Table table = read_table(path_, {.expected_names = {label_}});
+    const Table table = read_table(path_, {.decimal = decimal_, .expected_names = {label_}});
     labels_ = table.labels(table.column(label_));
     weights_ = weighting_.weights(table, labels_, output);
     encoding_.ignore.push_back(label_);
@@ -142,6 +141,7 @@ class ClassifyCommand : public Command {
   }
 
   std::string path_, label_, out_;
+  char decimal_ = 0;
   double validation_share_ = 0.2;
   TableEncoderOptions encoding_;
   RankerFlags ranker_;

@@ -38,9 +38,7 @@ class RankerFlags {
     only({"logistic"},
          flags.add_option("--folds", logistic_.folds, "Choose --l2 by cross-validation in this many folds"))
         ->excludes(strength);
-    only({"mlp"}, flags.add_option("--hidden", mlp_.hidden, "Widths of the ReLU layers [64]"))
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    only({"mlp"}, declare_list(flags, "--hidden", mlp_.hidden, "Widths of the ReLU layers [64]", "N,N"));
     only({"mlp"}, flags.add_option("--learning-rate", mlp_.learning_rate, "Adam's first rate [0.003]"));
     only({"mlp"}, flags.add_option("--weight-decay", mlp_.weight_decay, "Strength of the penalty [0.001]"));
   }

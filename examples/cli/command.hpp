@@ -83,6 +83,20 @@ inline void declare_seed(CLI::App& flags, std::uint64_t& seed) {
       ->capture_default_str();
 }
 
+inline void declare_decimal(CLI::App& flags, char& decimal) {
+  flags
+      .add_option_function<std::string>(
+          "--decimal", [&decimal](const std::string& mark) { decimal = mark == "comma" ? ',' : '.'; },
+          "The decimal mark in text files, if numbers such as 1,234 leave it in doubt")
+      ->check(CLI::IsMember({"point", "comma"}));
+}
+
+/// A flag that takes a list with commas.
+CLI::Option* declare_list(CLI::App& flags, const std::string& name, auto& values, const std::string& help,
+                          const std::string& form) {
+  return flags.add_option(name, values, help)->delimiter(',')->allow_extra_args(false)->type_name(form);
+}
+
 [[noreturn]] void refuse(const auto&... parts) { throw std::invalid_argument(detail::concatenate(parts...)); }
 
 /// A library message without its "pairrank::function: ", and with flags in place of the options that they set.
@@ -91,6 +105,7 @@ inline std::string plain_message(std::string_view message) {
   using Renamed = std::pair<std::string_view, std::string_view>;
   std::string text(message);
   for (const auto& [option, flag] : {Renamed{"`max_fpr`", "--max-fpr"},
+                                     {"`max_gap`", "--max-gap"},
                                      {"`thresholds`", "--threshold"},
                                      {"`confidence`", "--confidence"},
                                      {"`reference_group`", "--reference-group"},

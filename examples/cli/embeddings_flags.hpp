@@ -8,14 +8,6 @@
 
 namespace pairrank::cli {
 
-inline void declare_decimal(CLI::App& flags, char& decimal) {
-  flags
-      .add_option_function<std::string>(
-          "--decimal", [&decimal](const std::string& mark) { decimal = mark == "comma" ? ',' : '.'; },
-          "The decimal mark in text files, if numbers such as 1,234 leave it in doubt")
-      ->check(CLI::IsMember({"point", "comma"}));
-}
-
 /// The flags that name embeddings and their labels. A command that has --group binds it to `options.group`.
 struct EmbeddingsFlags {
   std::string path;
@@ -32,14 +24,8 @@ struct EmbeddingsFlags {
               "Table or .npy vector of identities, if they are not a column of " + name)
           ->type_name("FILE");
     flags.add_option("--identity", options.identity, "Column of identities [identity]")->type_name("COL");
-    flags.add_option("--ignore", options.ignore, "Columns that are not features")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("COL,COL");
-    flags.add_option("--keep", options.keep, "Columns that are features, though they look like labels")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("COL,COL");
+    declare_list(flags, "--ignore", options.ignore, "Columns that are not features", "COL,COL");
+    declare_list(flags, "--keep", options.keep, "Columns that are features, though they look like labels", "COL,COL");
     declare_decimal(flags, options.decimal);
   }
 

@@ -40,7 +40,7 @@ class FairCommand : public Command {
     declare_list(flags, "--categorical", features_.categorical, "Columns of numbers that are categories", "COL,COL");
     declare_list(flags, "--keep", features_.keep, "Columns that are features, though they seem to name the rows",
                  "COL,COL");
-    flags.add_option("--tolerance", options_.tolerance, "The largest gap that meets the constraint [0.02]");
+    flags.add_option("--max-gap", options_.max_gap, "The largest gap that meets the constraint [0.02]");
     declare_list(flags, "--strengths", options_.strengths, "Values of lambda to try [0,0.0625,0.25,1]", "A,B");
     declare_list(flags, "--weight-decays", options_.weight_decays, "Weight decays to try [0.001,0.01,0.1]", "A,B");
     CLI::Option* hidden = declare_list(flags, "--hidden", options_.hidden, "Widths of the ReLU layers [64]", "N,N");
@@ -123,8 +123,8 @@ class FairCommand : public Command {
   void warn(const FairFit<Network<float>>& fit, Output& output) const {
     if (fit.status == FitStatus::constraint_unmet)
       output.warnings.push_back("the constraint is not met: a gap of " +
-                                fixed(fit.refitted.value_or(fit.chosen).gap.value()) + " is left and --tolerance is " +
-                                significant(options_.tolerance) +
+                                fixed(fit.refitted.value_or(fit.chosen).gap.value()) + " is left and --max-gap is " +
+                                significant(options_.max_gap) +
                                 "; small groups need more rows, and others higher --strengths or more --steps");
     if (fit.status == FitStatus::diverged) output.warnings.emplace_back("training diverged; lower --learning-rate");
     if (fit.status == FitStatus::no_improvement)

@@ -12,7 +12,7 @@
 #include <pairrank/fairness/constraints.hpp>
 #include <pairrank/io/grouped_table.hpp>
 
-#include "embeddings_flags.hpp"
+#include "command.hpp"
 
 namespace pairrank::cli {
 
@@ -21,12 +21,6 @@ struct GroupedTable {
   GroupedLabels labels;
   std::vector<double> weights;  ///< Empty without --weight.
 };
-
-/// A flag that takes a list with commas.
-CLI::Option* declare_list(CLI::App& flags, const std::string& name, auto& values, const std::string& help,
-                          const std::string& form) {
-  return flags.add_option(name, values, help)->delimiter(',')->allow_extra_args(false)->type_name(form);
-}
 
 /// Empty if the flag was not given.
 inline std::optional<Interval> range_of(const std::vector<double>& ends, const std::string& flag) {
@@ -63,7 +57,7 @@ class GroupedTableFlags {
   [[nodiscard]] GroupedTable read(Output& output) {
     columns.group_range = range_of(range_, "--group-range");
     Table table = read_table(path, {.decimal = decimal_, .expected_names = {columns.label, columns.group}});
-    TableGroups groups = read_grouped_labels(table, columns);
+    TableGroups groups = grouped_labels_in(table, columns);
     output.warnings.insert(output.warnings.end(), groups.notes.begin(), groups.notes.end());
     std::vector<double> weights;
     for (Index row = 0; !weight.empty() && row < table.rows(); ++row) {

@@ -29,11 +29,8 @@ class IdentifyCommand : public Command {
         ->needs(gallery)
         ->type_name("FILE");
     matcher_flags_.declare(flags);
-    flags.add_option("--ranks", ranks_, "Ranks at which to give the CMC [1,5,10,20]")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->check(CLI::Range(1, 1'000'000).description(""))
-        ->type_name("R,S");
+    declare_list(flags, "--ranks", ranks_, "Ranks at which to give the CMC [1,5,10,20]", "R,S")
+        ->check(CLI::Range(1, 1'000'000).description(""));
     declare_numbers(flags, "--fpir", fpirs_, "False positive identification rates at which to give the FNIR")
         ->type_name("A,B");
     declare_numbers(flags, "--threshold", scale_.thresholds, "Thresholds at which to give both")->type_name("T,U");
@@ -86,8 +83,8 @@ class IdentifyCommand : public Command {
     gallery_.options = probes_.options;
     gallery_.options.labels = gallery_labels_;
     Embeddings probes = probes_.read(output), gallery = gallery_.read(output);
-    if (probes.dimension() != gallery.dimension())
-      refuse(probes_.path, " has ", probes.dimension(), " features but ", gallery_.path, " has ", gallery.dimension(),
+    if (probes.columns() != gallery.columns())
+      refuse(probes_.path, " has ", probes.columns(), " features but ", gallery_.path, " has ", gallery.columns(),
              "; pass embeddings from one model");
     if (probes.vectors.index() != gallery.vectors.index())
       for (StoredMatrix* const vectors : {&probes.vectors, &gallery.vectors})

@@ -72,7 +72,7 @@ class LearnCommand : public Command {
                             {"status", to_string(learned.status)},
                             {"model", out_},
                             {"rows", data.rows()},
-                            {"dimension", data.dimension()},
+                            {"dimension", data.columns()},
                             {"holdout", new_identities ? "identities" : "rows"},
                             {"validation_rows", learned.validation_rows},
                             {"validation", point_json(learned.validation)},

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <pairrank/fairness/rate_parity.hpp>
-#include <pairrank/learn/embedding_options.hpp>
+#include <pairrank/learn/embedding_fit_options.hpp>
 #include <pairrank/pairs/similarity.hpp>
 #include <pairrank/treerank/options.hpp>
 
@@ -50,9 +50,8 @@ class LearnFlags {
     only(on_pairs, flags.add_option("--similarity", similarity_, "How embeddings are compared [cosine]"))
         ->check(CLI::IsMember({"cosine", "euclidean"}))
         ->type_name("");
-    only(trained, flags.add_option("--hidden", embedding.hidden, "Widths of ReLU layers beside the linear map"))
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    only(trained,
+         declare_list(flags, "--hidden", embedding.hidden, "Widths of ReLU layers beside the linear map", "N,N"));
     only(trained, flags.add_option("--dimensions", embedding.dimensions, "Length of the embedding [that of a row]"));
     only(trained, flags.add_option("--rank", embedding.rank, "Learn a correction of this rank, not a full matrix"));
     only(trained,

@@ -19,9 +19,9 @@ namespace {
 class PredictCommand : public Command {
  public:
   void declare(CLI::App& flags) override {
-    flags.add_option("table", path_, "A table with the columns that the model was fitted on")
+    flags.add_option("TABLE", path_, "A table with the columns that the model was fitted on")
         ->required()
-        ->type_name("");
+        ->type_name("FILE");
     flags.add_option("--model", model_, "A model from pairrank classify or pairrank fair")
         ->required()
         ->type_name("MODEL");
@@ -29,6 +29,7 @@ class PredictCommand : public Command {
     flags.add_option("--top", top_, "Write only this many labels of each ranking")
         ->check(CLI::PositiveNumber.description(""));
     flags.add_option("--label", label_, "Measure the rankings against this column")->type_name("COL");
+    declare_decimal(flags, decimal_);
   }
 
   void run(const Context& context, Output& output) override {
@@ -47,8 +48,8 @@ class PredictCommand : public Command {
  private:
   /// The model knows whether its table had a header, so nothing is guessed.
   [[nodiscard]] Table read_for(const TableEncoder& encoder) const {
-    if (encoder.unnamed_columns() > 0) return read_table(path_, {.header = TableHeader::absent});
-    TableOptions options;
+    if (encoder.unnamed_columns() > 0) return read_table(path_, {.decimal = decimal_, .header = TableHeader::absent});
+    TableOptions options{.decimal = decimal_};
     for (const ColumnCoding& column : encoder.columns()) options.expected_names.push_back(column.name);
     return read_table(path_, options);
   }
@@ -116,6 +117,7 @@ class PredictCommand : public Command {
   }
 
   std::string path_, model_, out_, label_;
+  char decimal_ = 0;
   Index top_ = 0;
 };
 

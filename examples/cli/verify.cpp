@@ -91,7 +91,7 @@ class VerifyCommand : public Command {
     identities_ = encode_labels(data_.identities);
     used_rows_.resize(data_.rows());
     std::iota(used_rows_.begin(), used_rows_.end(), 0);
-    findings_.json = {{"dimension", data_.dimension()}, {"similarity", matcher_.name}};
+    findings_.json = {{"dimension", data_.columns()}, {"similarity", matcher_.name}};
   }
 
   [[nodiscard]] RocCurve count_all_pairs(const Context& context) {
@@ -122,7 +122,7 @@ class VerifyCommand : public Command {
     if (std::ssize(used_rows_) < data_.rows()) rows += " of " + with_commas(data_.rows());
     add_curve(findings_, curve, curve_flags_,
               {{"rows", rows},
-               {"dimension", with_commas(data_.dimension())},
+               {"dimension", with_commas(data_.columns())},
                {"identities", with_commas(std::ssize(identities_.classes))}});
     if (resumed_) findings_.sections[0].notes.push_back("Resumed from " + checkpoint_path_ + ".");
     cost_flags_.add(findings_, curve, curve_flags_);

@@ -51,7 +51,7 @@ struct FairSplit {
 
 inline FairSplit read_fair_split(const FairDataSet& set, const std::filesystem::path& folder, std::uint64_t seed) {
   const Table table = read_table(folder / set.file);
-  const GroupedLabels labels = read_grouped_labels(table, set.columns).labels;
+  const GroupedLabels labels = grouped_labels_in(table, set.columns).labels;
   const RowSplit split = set.test_file ? RowSplit{} : split_within_classes(labels.cells(), {set.test_share, seed});
   TableEncoderOptions options{.ignore = set.left_out, .rows = split.training};
   options.ignore.push_back(set.columns.label);
@@ -63,7 +63,7 @@ inline FairSplit read_fair_split(const FairDataSet& set, const std::filesystem::
   const Table test = read_table(folder / set.test_file);
   GroupedColumns columns = set.columns;
   columns.positive += '.';  // as Adult's test file spells it
-  return {{rows, labels}, {encoder.transform(test).rows.cast<float>(), read_grouped_labels(test, columns).labels}};
+  return {{rows, labels}, {encoder.transform(test).rows.cast<float>(), grouped_labels_in(test, columns).labels}};
 }
 
 }  // namespace pairrank::thesis

@@ -69,12 +69,13 @@ Network<float> fit_fair_toy(const synthetic::GroupedSample& data, FairMethod met
   if (method == FairMethod::none) return fit_model(rows, plan, start, loss, options).model;
   if (method == FairMethod::algorithm_2) {
     AucPenalty penalty(labels, AucParity::intra,
-                       {.rule = MultiplierRule::sign, .step = 0.01, .pairs = 100, .seed = seed});
+                       {.rule = MultiplierRule::sign, .multiplier_rate = 0.01, .pairs = 100, .seed = seed});
     return fit_model(rows, plan, start, loss, penalty, options).model;
   }
-  const double threshold_step = method == FairMethod::algorithm_3 ? 0.02 : 0.001;
-  RocPenalty penalty(labels, levels,
-                     {.rule = MultiplierRule::sign, .step = 0.01, .bandwidth = 1, .threshold_step = threshold_step});
+  const double threshold_rate = method == FairMethod::algorithm_3 ? 0.02 : 0.001;
+  RocPenalty penalty(
+      labels, levels,
+      {.rule = MultiplierRule::sign, .multiplier_rate = 0.01, .bandwidth = 1, .threshold_rate = threshold_rate});
   return fit_model(rows, plan, start, loss, penalty, options).model;
 }
 

@@ -66,7 +66,7 @@ LearningCurves learn_on_shuttle(const Run& run, const ShuttleRows& data, AucFitO
   for (Index number = 0; number < runs; ++number) {
     options.seed = RandomStream(run.seed, number).bits();
     const auto start = random_network<double>({.inputs = data.test[0].cols()}, {.deviation = 1, .seed = options.seed});
-    const auto fit = fit_auc(data.training[1], data.training[0], start, PairwiseHinge{}, LocalWorkers(100), options);
+    const auto fit = fit_auc(data.training[1], data.training[0], start, HingeLoss{}, LocalWorkers(100), options);
     for (Index at = 0; at < checkpoints; ++at) {
       curves.test_auc(number, at) = 1 - fit.history.at(at).validation.value_or(NAN);
       curves.loss(number, at) = fit.history.at(at).loss;

@@ -7,7 +7,6 @@
 #pragma clang diagnostic ignored "-Wsign-conversion"
 #endif
 
-#include <pairrank/core/beta.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/fit_status.hpp>
 #include <pairrank/core/interval.hpp>
@@ -67,16 +66,18 @@
 #include <pairrank/learn/crowding.hpp>
 #include <pairrank/learn/embedding.hpp>
 #include <pairrank/learn/embedding_fit.hpp>
+#include <pairrank/learn/embedding_fit_options.hpp>
 #include <pairrank/learn/embedding_loss.hpp>
-#include <pairrank/learn/embedding_options.hpp>
 #include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/fit_auc.hpp>
 #include <pairrank/learn/fit_embedding.hpp>
 #include <pairrank/learn/fit_model.hpp>
+#include <pairrank/learn/fit_objective.hpp>
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/least_squares.hpp>
 #include <pairrank/learn/linear_score.hpp>
 #include <pairrank/learn/logistic.hpp>
+#include <pairrank/learn/margin_losses.hpp>
 #include <pairrank/learn/minimise.hpp>
 #include <pairrank/learn/mlp.hpp>
 #include <pairrank/learn/model.hpp>
@@ -84,7 +85,6 @@
 #include <pairrank/learn/network_shape.hpp>
 #include <pairrank/learn/one_hot.hpp>
 #include <pairrank/learn/optimisers.hpp>
-#include <pairrank/learn/pairwise_losses.hpp>
 #include <pairrank/learn/pca.hpp>
 #include <pairrank/learn/softmax.hpp>
 #include <pairrank/learn/softmax_classifier.hpp>
@@ -92,7 +92,6 @@
 #include <pairrank/learn/standardise.hpp>
 #include <pairrank/learn/stump.hpp>
 #include <pairrank/learn/svm.hpp>
-#include <pairrank/learn/train.hpp>
 #include <pairrank/learn/train_options.hpp>
 #include <pairrank/learn/training_plan.hpp>
 #include <pairrank/metric/class_losses.hpp>
@@ -113,7 +112,7 @@
 #include <pairrank/proc/fit_proc_score.hpp>
 #include <pairrank/proc/level_fit.hpp>
 #include <pairrank/proc/loss.hpp>
-#include <pairrank/proc/score_options.hpp>
+#include <pairrank/proc/score_fit.hpp>
 #include <pairrank/roc/cap_rows.hpp>
 #include <pairrank/roc/checkpoint.hpp>
 #include <pairrank/roc/compare_matchers.hpp>

@@ -54,6 +54,19 @@ TEST_CASE("classify and predict rank labels from numbers and text, by every meth
   CHECK(run.written().starts_with("rank_1,rank_2,rank_3\ncat,fox,dog\n"));
 }
 
+TEST_CASE("classify and predict refuse a doubtful decimal mark until it is stated") {
+  const Classified run;
+  std::string table = "size;kind\n";
+  for (int row = 0; row < 10; ++row)
+    table += "1,10" + std::to_string(row) + ";cat\n9,10" + std::to_string(row) + ";dog\n";
+  CHECK_THAT(run_pairrank(run.classify(table)).err, says("state the decimal mark"));
+  CHECK(json_of(run.classify(table, {"--decimal", "comma"}))["features"] == 1);
+  const std::string new_rows = "size;note\n2,000;a\n8,000;b\n";
+  CHECK_THAT(run_pairrank(run.predict(new_rows)).err, says("state the decimal mark"));
+  CHECK(json_of(run.predict(new_rows, {"--decimal", "comma", "--top", "1"}))["rows"] == 2);
+  CHECK(run.written() == "rank_1\ncat\ndog\n");
+}
+
 TEST_CASE("missing values, unseen categories and a class of one row are reported, and labels stay text") {
   const Classified run;
   const std::string warnings =

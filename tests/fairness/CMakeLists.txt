@@ -1,1 +1,1 @@
-pairrank_add_tests(fairness)
+pairrank_add_tests(fairness 1)

@@ -42,17 +42,17 @@ TEST_CASE("the smoothed AUCs equal their sums over all pairs") {
   ScoredRows rows = scored_rows(70, 3, 0.4, 2);
   rows.scores[9] = GENERATE(0.0, 5000.0);  // too far for its exponential
   const Win win = logistic_win(0.3);
-  CHECK_THAT(smoothed_auc_loss(rows.scores, rows.labels(), {.bandwidth = 0.3}, rows.weights).value,
+  CHECK_THAT(smoothed_auc_loss(rows.scores, rows.labels(), rows.weights, {.bandwidth = 0.3}).value,
              WithinAbs(1 - auc_by_pairs(rows, {0}, {1}, win), 1e-12));
   for (const AucParity parity : kAucParities)
-    CHECK_THAT(smoothed_auc_gap(rows.scores, rows.labels(), parity, {2, 1}, {.bandwidth = 0.3}, rows.weights).value,
+    CHECK_THAT(smoothed_auc_gap(rows.scores, rows.labels(), parity, {2, 1}, rows.weights, {.bandwidth = 0.3}).value,
                WithinAbs(gap_by_pairs(rows, parity, 2, 1, win), 1e-12));
 }
 
 TEST_CASE("drawn pairs estimate a smoothed gap without bias") {
   const ScoredRows rows = scored_rows(70, 2, 0.8, 3);
   const SmoothedAucOptions drawn{.pairs = 100'000};
-  CHECK_THAT(smoothed_auc_gap(rows.scores, rows.labels(), AucParity::xauc, {}, drawn, rows.weights).value,
+  CHECK_THAT(smoothed_auc_gap(rows.scores, rows.labels(), AucParity::xauc, {}, rows.weights, drawn).value,
              WithinAbs(gap_by_pairs(rows, AucParity::xauc, 0, 1, logistic_win(0.5)), 0.006));
 }
 
@@ -70,9 +70,9 @@ TEST_CASE("the smoothed losses' gradients match finite differences") {
   const GroupedLabels labels = rows.labels();
   const SmoothedAucOptions options{.pairs = GENERATE(0, 50)};
   WholeBatch all(rows);
-  CHECK(all.slope_error([&](auto s) { return smoothed_auc_loss(s, labels, options, rows.weights); }) < 1e-6);
+  CHECK(all.slope_error([&](auto s) { return smoothed_auc_loss(s, labels, rows.weights, options); }) < 1e-6);
   for (const AucParity parity : kAucParities)
-    CHECK(all.slope_error([&](auto s) { return smoothed_auc_gap(s, labels, parity, {}, options, rows.weights); }) <
+    CHECK(all.slope_error([&](auto s) { return smoothed_auc_gap(s, labels, parity, {}, rows.weights, options); }) <
           1e-6);
   CHECK(all.slope_error([&](auto s) {
     return smoothed_roc_gap(s, labels, ClassSide::positives, {}, {0.5, 0.7}, rows.weights);
@@ -82,7 +82,7 @@ TEST_CASE("the smoothed losses' gradients match finite differences") {
 TEST_CASE("an AUC penalty is the sum of its multipliers times the smoothed gaps") {
   const ScoredRows rows = scored_rows(90, 3, 0.6, 5);
   WholeBatch all(rows);
-  AucPenalty penalty(rows.labels(), AucParity::fnr, {}, rows.weights);
+  AucPenalty penalty(rows.labels(), AucParity::fnr, {.weights = rows.weights});
   CHECK(all.of(penalty).gradient.isZero(0));
   penalty.adapt(all.batch());
   const std::vector<double> multipliers = penalty.multipliers();
@@ -99,7 +99,8 @@ TEST_CASE("an AUC penalty is the sum of its multipliers times the smoothed gaps"
 TEST_CASE("the sign rule takes equal steps up to the strength") {
   const ScoredRows rows = scored_rows(90, 2, 1, 6);
   const WholeBatch all(rows);
-  AucPenalty penalty(rows.labels(), AucParity::xauc, {.strength = 2, .rule = MultiplierRule::sign, .step = 0.375});
+  AucPenalty penalty(rows.labels(), AucParity::xauc,
+                     {.strength = 2, .rule = MultiplierRule::sign, .multiplier_rate = 0.375});
   for (const double expected : {0.75, 1.5, 2.0, 2.0}) {
     penalty.adapt(all.batch());
     CHECK(penalty.multipliers() == std::vector{expected});

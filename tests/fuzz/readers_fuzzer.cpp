@@ -50,7 +50,7 @@ void attempt(const std::function<void()>& read) {
 void require_sound(const Embeddings& data) {
   const bool finite = std::visit([](const auto& rows) { return rows.allFinite(); }, data.vectors);
   const auto fits = [&](const auto& labels) { return labels.empty() || std::ssize(labels) == data.rows(); };
-  if (!finite || data.rows() == 0 || data.dimension() == 0 || !fits(data.identities) || !fits(data.keys)) std::abort();
+  if (!finite || data.rows() == 0 || data.columns() == 0 || !fits(data.identities) || !fits(data.keys)) std::abort();
 }
 
 void fuzz_tables(const std::string& path) {

@@ -1,2 +1,2 @@
-pairrank_add_tests(io)
+pairrank_add_tests(io 1)
 pairrank_add_subdirectories()

@@ -44,12 +44,12 @@ TEST_CASE("embeddings: labels come from the same table or from any usual file") 
   for (const auto& [vectors, labels] : files) {
     CAPTURE(vectors, labels);
     const Embeddings data = embeddings_of(vectors, labels);
-    REQUIRE(data.dimension() == 2);
+    REQUIRE(data.columns() == 2);
     CHECK(std::get<SharedRows<double>>(data.vectors) == expected);
     CHECK(data.identities == Names{"a", "a", "b"});
   }
   const Embeddings grouped = embeddings_of("1,0.5,7\n1,2.5,8\n", "", {.identity = "1", .group = "3"});
-  CHECK((grouped.groups == Names{"7", "8"} && grouped.dimension() == 1));
+  CHECK((grouped.groups == Names{"7", "8"} && grouped.columns() == 1));
 }
 
 TEST_CASE("embeddings: a no-break space does not split an identity, and a missing group is kept on request") {
@@ -62,11 +62,11 @@ TEST_CASE("embeddings: a no-break space does not split an identity, and a missin
 
 TEST_CASE("embeddings: a row number or a numeric label never passes silently for a feature") {
   const Embeddings numbered = embeddings_of(rows_after(true), "", {.labelled = false});
-  CHECK(numbered.dimension() == 4);
+  CHECK(numbered.columns() == 4);
   CHECK_THAT(numbered.notes.at(0), says("column '1' is not used as a feature, since it numbers the rows"));
   CHECK_THROWS_WITH(embeddings_of(rows_after(false), "", {.labelled = false}), says("column '1' holds whole numbers"));
-  CHECK(embeddings_of(rows_after(false), "", {.ignore = {"1"}, .labelled = false}).dimension() == 4);
-  CHECK(embeddings_of(rows_after(false), "", {.keep = {"1"}, .labelled = false}).dimension() == 5);
+  CHECK(embeddings_of(rows_after(false), "", {.ignore = {"1"}, .labelled = false}).columns() == 4);
+  CHECK(embeddings_of(rows_after(false), "", {.keep = {"1"}, .labelled = false}).columns() == 5);
 }
 
 TEST_CASE("embeddings: labels that do not fit are refused") {

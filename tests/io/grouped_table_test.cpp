@@ -12,7 +12,7 @@ namespace {
 TableGroups groups_in(const std::string& more_rows, const GroupedColumns& columns) {
   const Scratch scratch;
   const std::string text = "paid,town,age\nyes,Oslo,24\nno,Bern,25\nyes,Rome,60\nno,Oslo,61\n" + more_rows;
-  return read_grouped_labels(read_table(scratch.write("loans.csv", text)), columns);
+  return grouped_labels_in(read_table(scratch.write("loans.csv", text)), columns);
 }
 
 TEST_CASE("a table's groups are a column's values, some of them against the rest, or a range") {

@@ -26,7 +26,7 @@ TEST_CASE("samples: every format of embeddings holds the same rows") {
     CAPTURE(name);
     const Embeddings data = read_embeddings(
         stored_sample(name), {.labels = stored_sample(name.starts_with("tables") ? name : "npy/identities.npy")});
-    REQUIRE((data.rows() == 4 && data.dimension() == 2));
+    REQUIRE((data.rows() == 4 && data.columns() == 2));
     CHECK(std::visit([&](const auto& rows) { return rows.template cast<double>() == expected; }, data.vectors));
     CHECK(data.identities == std::vector<std::string>{"a", "a", "b", "b"});
   }

@@ -28,7 +28,7 @@ std::vector<Ranking> every_ranking(int items) {
 std::vector<Ranking> draws_of(const auto& law, Index count, std::uint64_t seed) {
   RandomStream random(seed);
   std::vector<Ranking> drawn(count);
-  for (Ranking& ranking : drawn) ranking = law.sample(random);
+  for (Ranking& ranking : drawn) ranking = law.draw(random);
   return drawn;
 }
 

@@ -1,1 +1,1 @@
-pairrank_add_tests(learn)
+pairrank_add_tests(learn 1)

@@ -26,16 +26,16 @@ Network<double> linear_ranker() { return random_network<double>({.inputs = 3}, {
 }  // namespace
 
 TEST_CASE("the pairwise losses have their values and slopes, at any margin") {
-  CHECK(PairwiseHinge{}(-2).value == 3);
-  CHECK(PairwiseHinge{}(0.5).slope == -1);
-  CHECK(PairwiseHinge{}(2).value == 0);
-  CHECK(PairwiseHinge{}(2).slope == 0);
+  CHECK(HingeLoss{}(-2).value == 3);
+  CHECK(HingeLoss{}(0.5).slope == -1);
+  CHECK(HingeLoss{}(2).value == 0);
+  CHECK(HingeLoss{}(2).slope == 0);
   for (const double margin : {-3.0, 0.0, 2.0}) {
-    CHECK_THAT(PairwiseLogistic{}(margin).value, WithinRel(std::log(1 + std::exp(-margin)), 1e-14));
-    CHECK_THAT(PairwiseLogistic{}(margin).slope, WithinRel(-1 / (1 + std::exp(margin)), 1e-14));
+    CHECK_THAT(LogisticLoss{}(margin).value, WithinRel(std::log(1 + std::exp(-margin)), 1e-14));
+    CHECK_THAT(LogisticLoss{}(margin).slope, WithinRel(-1 / (1 + std::exp(margin)), 1e-14));
   }
-  CHECK(PairwiseLogistic{}(-1e4).value == 1e4);
-  CHECK(PairwiseLogistic{}(1e4).slope == 0);
+  CHECK(LogisticLoss{}(-1e4).value == 1e4);
+  CHECK(LogisticLoss{}(1e4).slope == 0);
 }
 
 TEST_CASE("a step of fit_auc follows the gradient of its loss") {
@@ -44,7 +44,7 @@ TEST_CASE("a step of fit_auc follows the gradient of its loss") {
   const LocalWorkers workers(GENERATE(1, 9));
   Network<double> start = random_network<double>({.inputs = 3, .hidden = {4}});
   const auto after = [&](Index steps) {
-    return fit_auc(positives, negatives, start, PairwiseLogistic{}, workers,
+    return fit_auc(positives, negatives, start, LogisticLoss{}, workers,
                    {.steps = steps, .pairs = 20, .learning_rate = 1, .weight_decay = 0.1, .threads = 1});
   };
   const Eigen::VectorXd gradient = start.parameters() - after(1).model.parameters();
@@ -57,7 +57,7 @@ TEST_CASE("the loss of fit_auc is unbiased under uneven and empty shares") {
   const RowMatrix<double> negatives = shifted_class(53, 0, 4);
   double expected = 0;
   for (const double x : item_scores(positives, linear_ranker()))
-    for (const double z : item_scores(negatives, linear_ranker())) expected += PairwiseHinge{}(x - z).value / (5 * 53);
+    for (const double z : item_scores(negatives, linear_ranker())) expected += HingeLoss{}(x - z).value / (5 * 53);
   const auto losses = [&](Index repartition_every) {
     const AucFitOptions options{.steps = 4000,
                                 .pairs = 10,
@@ -66,7 +66,7 @@ TEST_CASE("the loss of fit_auc is unbiased under uneven and empty shares") {
                                 .learning_rate = 1e-300,
                                 .check_every = 4000,
                                 .threads = 1};
-    return fit_auc(positives, negatives, linear_ranker(), PairwiseHinge{}, LocalWorkers(8), options).history[1].loss;
+    return fit_auc(positives, negatives, linear_ranker(), HingeLoss{}, LocalWorkers(8), options).history[1].loss;
   };
   CHECK_THAT(losses(1), WithinRel(expected, 0.02));
   CHECK(losses(0) != losses(1));
@@ -77,7 +77,7 @@ TEST_CASE("fit_auc reaches the best AUC, on any number of threads") {
   const RowMatrix<double> positives = shifted_class(1000, 1.5, 5);
   const RowMatrix<double> negatives = shifted_class(3000, 0, 6);
   const auto on = [&](int threads) {
-    return fit_auc(positives, negatives, linear_ranker(), PairwiseHinge{}, LocalWorkers(6),
+    return fit_auc(positives, negatives, linear_ranker(), HingeLoss{}, LocalWorkers(6),
                    {.steps = 300, .threads = threads});
   };
   const Fit<Network<double>> fit = on(1);
@@ -94,13 +94,13 @@ TEST_CASE("fit_auc validates, stops, and reports divergence") {
   const AucFitOptions options{.patience = 2,
                               .validation_positives = shifted_class(100, 1, 9),
                               .validation_negatives = shifted_class(100, 0, 10)};
-  const auto fit = fit_auc(positives, negatives, linear_ranker(), PairwiseLogistic{}, options);
+  const auto fit = fit_auc(positives, negatives, linear_ranker(), LogisticLoss{}, options);
   CHECK(fit.status == FitStatus::early_stopped);
   CHECK(fit.history[fit.step / 50].validation == 1 - auc_statistic(item_scores(options.validation_positives, fit.model),
                                                                    item_scores(options.validation_negatives, fit.model))
                                                          .value);
   const auto stop = [](const Progress& progress) { return progress.done < 100 ? Flow::proceed : Flow::stop; };
-  CHECK(fit_auc(positives, negatives, linear_ranker(), PairwiseHinge{}, {.progress = stop}).step == 100);
+  CHECK(fit_auc(positives, negatives, linear_ranker(), HingeLoss{}, {.progress = stop}).step == 100);
   const auto square = [](double margin) { return LossAndSlope{(margin - 1) * (margin - 1), 2 * (margin - 1)}; };
   CHECK(fit_auc(positives, negatives, linear_ranker(), square, {.learning_rate = 100}).status == FitStatus::diverged);
 }
@@ -108,7 +108,7 @@ TEST_CASE("fit_auc validates, stops, and reports divergence") {
 TEST_CASE("fit_auc names what is wrong") {
   RowMatrix<double> rows = shifted_class(4, 0, 1);
   const auto fit = [&](const RowMatrix<double>& negatives, const AucFitOptions& options) {
-    return fit_auc(rows, negatives, linear_ranker(), PairwiseHinge{}, options);
+    return fit_auc(rows, negatives, linear_ranker(), HingeLoss{}, options);
   };
   CHECK_THROWS_WITH(fit(RowMatrix<double>(0, 3), {}), "pairrank::fit_auc: `negatives` has no rows; pass at least one");
   CHECK_THROWS_WITH(fit(rows.leftCols(2), {}), says("`negatives` has 2"));
@@ -116,8 +116,7 @@ TEST_CASE("fit_auc names what is wrong") {
   CHECK_THROWS_WITH(fit(rows, {.repartition_every = -1}), says("`repartition_every` is -1"));
   CHECK_THROWS_WITH(fit(rows, {.optimiser = Optimiser::lbfgs}), says("pass sgd or adam"));
   CHECK_THROWS_WITH(fit(rows, {.validation_positives = rows}), says("only one class has validation rows"));
-  CHECK_THROWS_WITH(fit_auc(rows, rows, Network<double>({.inputs = 3, .outputs = 2}), PairwiseHinge{}),
-                    says("2 outputs"));
+  CHECK_THROWS_WITH(fit_auc(rows, rows, Network<double>({.inputs = 3, .outputs = 2}), HingeLoss{}), says("2 outputs"));
   rows(2, 1) = NAN;
   CHECK_THROWS_WITH(fit(rows, {}), says("`positives` is NaN at row 2"));
 }

@@ -1,1 +1,1 @@
-pairrank_add_tests(metric)
+pairrank_add_tests(metric 1)

@@ -3,10 +3,8 @@ if(NOT MPI_FOUND)
 endif()
 include(${PROJECT_SOURCE_DIR}/.cmake/mpi_test.cmake)
 
-pairrank_add_program(test_mpi ranks_test.cpp)
+pairrank_add_program(test_mpi ranks_test.cpp LEVEL 0)
 target_link_libraries(test_mpi PRIVATE pairrank_test_main MPI::MPI_CXX)
-# The samples are small, so optimising would cost more than it saves.
-target_compile_options(test_mpi PRIVATE -O0)
 # Every rank must take the cases in the same order.
 foreach(ranks RANGE 1 4)
   pairrank_add_mpi_test("mpi: ${ranks} ranks" ${ranks} $<TARGET_FILE:test_mpi> --order decl)

@@ -99,12 +99,12 @@ TEST_CASE("fit_auc on ranks equals workers in one process") {
                         .validation_positives = normal_rows<double>(40, 3, 5).array() + 1,
                         .validation_negatives = normal_rows<double>(50, 3, 6),
                         .seed = 12};
-  const auto local = fit_auc(positives, negatives, start, PairwiseLogistic{}, LocalWorkers(count), options);
+  const auto local = fit_auc(positives, negatives, start, LogisticLoss{}, LocalWorkers(count), options);
   options.validation_positives = shard_of(options.validation_positives);
   options.validation_negatives = shard_of(options.validation_negatives);
   const auto on_ranks = [&] {
-    return fit_auc(shard_of(positives), shard_of(negatives), start, PairwiseLogistic{},
-                   MpiWorkers(MPI_COMM_WORLD, count), options);
+    return fit_auc(shard_of(positives), shard_of(negatives), start, LogisticLoss{}, MpiWorkers(MPI_COMM_WORLD, count),
+                   options);
   };
   const auto fit = on_ranks();
   CHECK(fit.step > 0);
@@ -138,7 +138,7 @@ TEST_CASE("an error on one rank ends all ranks with its message") {
   const Rows faulty = shard_of(xs);
   CHECK_THROWS_WITH(distributed_u_statistic(faulty, sound, &row_gap, world(), {.rounds = 3}),
                     says("NaN on rows (39, "));
-  CHECK_THROWS_WITH(fit_auc(faulty, sound, Network<double>({.inputs = 3}), PairwiseLogistic{}, world()),
+  CHECK_THROWS_WITH(fit_auc(faulty, sound, Network<double>({.inputs = 3}), LogisticLoss{}, world()),
                     says("`positives` is NaN"));
   CHECK_THROWS_WITH(pair_roc(on_last_rank() ? xs : normal_rows<double>(40, 3, 8), identities_of(40, 4), Dot{}, world()),
                     says("NaN at row 39"));
@@ -149,7 +149,7 @@ TEST_CASE("an error on one rank ends all ranks with its message") {
   CHECK_THROWS_WITH(distributed_u_statistic(sound, fussy, world()), "the kernel gave up");
   int calls = 0;
   const auto tiring = [&](double margin) {
-    return on_last_rank() && ++calls > 250 ? throw std::domain_error("the loss gave up") : PairwiseHinge{}(margin);
+    return on_last_rank() && ++calls > 250 ? throw std::domain_error("the loss gave up") : HingeLoss{}(margin);
   };
   CHECK_THROWS_WITH(fit_auc(sound, sound, Network<double>({.inputs = 3}), tiring, world()), "the loss gave up");
   CHECK_THROWS_AS(distributed_u_statistic(sound, &row_gap, world(), {.progress = stop_on_last_rank}), Cancelled);
@@ -166,7 +166,7 @@ TEST_CASE("ranks that disagree are refused") {
   CHECK_THROWS_WITH(distributed_u_statistic(xs, &row_gap, world(), {.seed = rank}), says("`seed` is 0 on process 0"));
   CHECK_THROWS_WITH(distributed_u_statistic(Rows(xs.leftCols(on_last_rank() ? 2 : 3)), &row_gap, world()),
                     says("the number of columns is 3 on process 0"));
-  CHECK_THROWS_WITH(fit_auc(xs, xs, random_network<double>({.inputs = 3}, {.seed = rank}), PairwiseLogistic{}, world()),
+  CHECK_THROWS_WITH(fit_auc(xs, xs, random_network<double>({.inputs = 3}, {.seed = rank}), LogisticLoss{}, world()),
                     says("different options or starting models"));
   CHECK_THROWS_WITH(pair_roc(xs, identities_of(40, 4), Dot{}, world()), says("different rows, labels or options"));
   CHECK_THROWS_WITH(MpiWorkers(MPI_COMM_WORLD, 1), says("at least one for each rank"));

@@ -1,1 +1,1 @@
-pairrank_add_tests(pairs)
+pairrank_add_tests(pairs 2)

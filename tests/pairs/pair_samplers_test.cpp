@@ -33,7 +33,7 @@ TEST_CASE("the pair samplers find the rare kind at once") {
   const GenuinePairSampler crowded(identities);
   CHECK(crowded[crowded.size() - 1] == RowPair{199'998, 199'999});
   for (int row = 0; row < 200'000; ++row) identities[row] = row % 199'999;
-  CHECK(GenuinePairSampler(identities).drawn(7, 1) == RowPair{0, 199'999});
+  CHECK(GenuinePairSampler(identities).draw_at(7, 1) == RowPair{0, 199'999});
   CHECK_THROWS_WITH(GenuinePairSampler(std::vector{1, 2}).draw(1, 0), says("no genuine pair to draw"));
   CHECK_THROWS_WITH(ImpostorPairSampler(std::vector{1, 1}).draw(1, 0), says("no impostor pair to draw"));
 }

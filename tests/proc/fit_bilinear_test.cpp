@@ -79,7 +79,7 @@ TEST_CASE("fit_bilinear solves the problem of the pairs themselves, with more co
   data.rows.col(columns - 1).setConstant(2);
   data.rows.rowwise().normalize();
   const detail::BilinearProblem problem = problem_by_definition(data);
-  const auto fit = fit_bilinear(data.rows, data.identities, {.level = 0.45, .tolerance = 0.04});
+  const auto fit = fit_bilinear(data.rows, data.identities, {.level = 0.45, .allowance = 0.04});
   const SimilarityRisks means = similarity_risks(data.rows, data.identities, fit.model);
   CHECK(fit.status == FitStatus::converged);
   CHECK_THAT((1 + means.impostor.value) / 2, WithinAbs(0.49, 1e-10));

@@ -1,1 +1,1 @@
-pairrank_add_tests(roc)
+pairrank_add_tests(roc 2)

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <pairrank/core/beta.hpp>
+#include <pairrank/core/detail/beta.hpp>
 #include <pairrank/roc/evaluation.hpp>
 
 #include "oracle.hpp"
@@ -17,8 +17,8 @@ namespace pairrank::testing {
 
 inline Interval exact_limits(double rate, double size) {
   const double errors = rate * size;
-  return {rate == 0 ? 0 : beta_quantile(0.025, errors, size - errors + 1),
-          rate == 1 ? 1 : beta_quantile(0.975, errors + 1, size - errors)};
+  return {rate == 0 ? 0 : detail::beta_quantile(0.025, errors, size - errors + 1),
+          rate == 1 ? 1 : detail::beta_quantile(0.975, errors + 1, size - errors)};
 }
 
 /// Pairs and errors between identities i <= j.
@@ -45,7 +45,7 @@ struct OracleRate {
   }
 
   static double student_of(const Eigen::ArrayXd& residuals) {
-    return student_quantile(0.975, std::pow(residuals.square().sum(), 2) / residuals.square().square().sum());
+    return detail::student_quantile(0.975, std::pow(residuals.square().sum(), 2) / residuals.square().square().sum());
   }
 
   [[nodiscard]] double cautious_size(double most) const {

@@ -1,1 +1,1 @@
-pairrank_add_tests(treerank)
+pairrank_add_tests(treerank 1)

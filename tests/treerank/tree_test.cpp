@@ -79,12 +79,13 @@ TEST_CASE("a tree's knots are its training rates at each score") {
   const Eigen::VectorXd scores = item_scores(data.rows, tree);
   const TreeCell cell = cell_of(data, std::vector(400, 1.0));
   REQUIRE(tree.roc_knots().size() == tree.leaves().size() + 1);
-  for (Index threshold = std::ssize(tree.leaves()) + 1; const TreeKnot knot : tree.roc_knots()) {
+  for (Index threshold = std::ssize(tree.leaves()) + 1; const RocPoint& knot : tree.roc_knots()) {
     std::vector<double> rates(2);
     for (Index row = 0; row < 400; ++row)
       rates[data.labels[row]] += scores[row] >= double(threshold) ? cell.costs[row] : 0;
     CHECK_THAT(knot.fpr, WithinAbs(rates[0], 1e-12));
     CHECK_THAT(knot.tpr, WithinAbs(rates[1], 1e-12));
+    if (threshold <= std::ssize(tree.leaves())) CHECK(knot.threshold == double(threshold));
     --threshold;
   }
 }

@@ -62,11 +62,9 @@ TEST_CASE("a pair weighs the product of its rows' weights, which repeating the r
   const auto data = blobs(45, 3, 3, 0.5, 6);
   const RepeatedRows repeated(45, 7);
   const Network<double> zero({.inputs = 3});
-  const auto fit =
-      fit_weighted_pairs(data.rows, data.labels, repeated.weights, zero, PairwiseLogistic{}, to_the_optimum);
-  const auto copied =
-      fit_weighted_pairs(take_rows(data.rows, repeated.rows), take_entries(data.labels, repeated.rows),
-                         std::vector(repeated.rows.size(), 1.0), zero, PairwiseLogistic{}, to_the_optimum);
+  const auto fit = fit_weighted_pairs(data.rows, data.labels, repeated.weights, zero, LogisticLoss{}, to_the_optimum);
+  const auto copied = fit_weighted_pairs(take_rows(data.rows, repeated.rows), take_entries(data.labels, repeated.rows),
+                                         std::vector(repeated.rows.size(), 1.0), zero, LogisticLoss{}, to_the_optimum);
   CHECK((fit.model.parameters() - copied.model.parameters()).norm() < 1e-6);
 
   const Eigen::VectorXd scores = item_scores(data.rows, fit.model);
@@ -83,10 +81,10 @@ TEST_CASE("a pair weighs the product of its rows' weights, which repeating the r
 
   // Tiny batches at a standstill: their mean loss is that of all pairs.
   const auto drawn =
-      fit_weighted_pairs(data.rows, data.labels, repeated.weights, fit.model, PairwiseLogistic{},
+      fit_weighted_pairs(data.rows, data.labels, repeated.weights, fit.model, LogisticLoss{},
                          {.steps = 20000, .batch_size = 4, .learning_rate = 1e-12, .check_every = 20000});
   CHECK_THAT(drawn.history.back().loss, WithinRel(sum / total, 0.04));
-  CHECK_THROWS_WITH(fit_weighted_pairs(data.rows, std::vector(45, 1), repeated.weights, zero, PairwiseLogistic{}),
+  CHECK_THROWS_WITH(fit_weighted_pairs(data.rows, std::vector(45, 1), repeated.weights, zero, LogisticLoss{}),
                     says("have one grade"));
 }
 
@@ -105,9 +103,8 @@ TEST_CASE("learning from positive and unlabelled rows comes within 0.02 of the s
   CHECK(error(data, ones) > supervised + 0.05);
   CHECK(error(data, pu_weights(data.labels, kPositiveShare)) < supervised + 0.02);
 
-  const auto ranking =
-      fit_pu_ranking(data.rows, data.labels, kPositiveShare, Network<double>({.inputs = 3}), PairwiseLogistic{},
-                     {.training = {.steps = 100, .batch_size = 128, .learning_rate = 0.03}});
+  const auto ranking = fit_pu_ranking(data.rows, data.labels, kPositiveShare, 3, Network<double>({.inputs = 3}),
+                                      LogisticLoss{}, {.steps = 100, .batch_size = 128, .learning_rate = 0.03});
   CHECK(ranking.step == 400);
   CHECK(ranking.history.back().step == 400);
   CHECK(error(data, pu_weights(data.labels, kPositiveShare, ranking.posteriors)) < supervised + 0.02);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <pairrank/fairness/detail/cell_bootstrap.hpp>
+#include <pairrank/roc/error_rate.hpp>
 
 namespace pairrank {
 
@@ -26,9 +27,7 @@ struct AuditOptions {
 };
 
 /// It has no value if it needs a class that a group lacks, and no interval if that class has a single row.
-struct AuditFigure {
-  std::optional<double> value{};
-  std::optional<Interval> interval{};
+struct AuditFigure : IntervalEstimate {
   std::optional<double> standard_error{};
 };
 

@@ -11,7 +11,7 @@ namespace pairrank {
 struct FairOptions {
   std::vector<double> strengths{0, 0.0625, 0.25, 1};    ///< The values of lambda to try.
   std::vector<double> weight_decays{1e-3, 1e-2, 1e-1};  ///< Each is tried with each strength.
-  double tolerance = 0.02;  ///< The constraint is met if no gap on the validation rows is larger.
+  double max_gap = 0.02;  ///< The constraint is met if no gap on the validation rows is larger.
 
   std::vector<Index> hidden{64};  ///< Widths of the ReLU layers. With none, the score is linear.
   Index steps = 2000;

@@ -102,7 +102,7 @@ class TradeOffSearch {
     return {trial.ranks(), value};
   }
 
-  [[nodiscard]] bool meets(const Trial& trial) const { return trial.point.gap.value_or(0) <= options_.tolerance; }
+  [[nodiscard]] bool meets(const Trial& trial) const { return trial.point.gap.value_or(0) <= options_.max_gap; }
 
   [[nodiscard]] std::pair<int, double> preference(const Trial& trial) const {
     if (!trial.ranks()) return {0, trial.point.auc};

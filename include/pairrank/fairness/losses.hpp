@@ -80,8 +80,8 @@ class AucLoss {
 /// 1 minus the smoothed AUC, and its gradient with respect to the scores, in O(positives * negatives) or O(pairs).
 template <NumberRange Scores>
 [[nodiscard]] LossAndGradient<double> smoothed_auc_loss(const Scores& scores, const GroupedLabels& labels,
-                                                        const SmoothedAucOptions& options = {},
-                                                        std::span<const double> weights = {}) {
+                                                        std::span<const double> weights = {},
+                                                        const SmoothedAucOptions& options = {}) {
   constexpr std::string_view kName = "smoothed_auc_loss";
   detail::check_smoothing(kName, options);
   return detail::on_all_rows(kName, scores, labels, weights, detail::CellSplit::sides, [&](auto& cells) {
@@ -96,8 +96,8 @@ template <NumberRange Scores>
 template <NumberRange Scores>
 [[nodiscard]] LossAndGradient<double> smoothed_auc_gap(const Scores& scores, const GroupedLabels& labels,
                                                        const AucConstraint& constraint, GroupPair pair = {},
-                                                       const SmoothedAucOptions& options = {},
-                                                       std::span<const double> weights = {}) {
+                                                       std::span<const double> weights = {},
+                                                       const SmoothedAucOptions& options = {}) {
   constexpr std::string_view kName = "smoothed_auc_gap";
   detail::check_smoothing(kName, options);
   return detail::on_all_rows(kName, scores, labels, weights, detail::CellSplit::groups, [&](auto& cells) {

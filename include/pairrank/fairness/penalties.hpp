@@ -19,27 +19,28 @@ namespace pairrank {
 
 /// How a penalty's multipliers answer the exact gaps that it measures on the adaptation rows.
 enum class MultiplierRule {
-  proportional,  ///< Each moves by `step` times its gap, and is damped. It settles in far fewer steps.
-  sign,          ///< The thesis's: each moves by `step` times its strength, in the gap's direction.
+  proportional,  ///< Each moves by `multiplier_rate` times its gap, and is damped. It settles in far fewer steps.
+  sign,          ///< The thesis's: each moves by `multiplier_rate` times its strength, in the gap's direction.
 };
 
 struct AucPenaltyOptions {
   double strength = 1;  ///< Lambda: the most AUC that a unit of gap is worth.
   MultiplierRule rule = MultiplierRule::proportional;
-  double step = 0.2;
+  double multiplier_rate = 0.2;
   double bandwidth = 0.5;  ///< This and the next two are those of `SmoothedAucOptions`.
   Index pairs = 0;
   std::uint64_t seed = 0;
+  std::vector<double> weights{};  ///< One for each row of the data, or none. They fix the shares in the mixtures.
 };
 
 struct RocPenaltyOptions {
   double strength = 1;
   MultiplierRule rule = MultiplierRule::proportional;
-  double step = 0.1;
+  double multiplier_rate = 0.1;
   double bandwidth = 0.2;  ///< Of the sigmoid at each threshold, in standard deviations of the scores.
   /// If above 0, thresholds start at 0 and move by this, in turns with the multipliers, as in the thesis. Otherwise
   /// each adaptation puts them midway between the two groups' quantiles.
-  double threshold_step = 0;
+  double threshold_rate = 0;
   std::vector<double> level_strengths{};  ///< In place of `strength`, one for each level, the negatives' first.
 };
 
@@ -86,16 +87,15 @@ class MultiplierList {
 /// class which a batch lacks is left out of that step. Models `BatchLoss`.
 class AucPenalty : public detail::MultiplierList {
  public:
-  /// `labels`, and `weights` if any, cover all the rows of the data; they fix the shares in the constraint's mixtures.
+  /// `labels` has an entry for each row of the data.
   /// @throws std::invalid_argument if there is one group, or a group lacks a class that the constraint needs.
-  AucPenalty(GroupedLabels labels, const AucConstraint& constraint, const AucPenaltyOptions& options = {},
-             std::span<const double> weights = {})
+  AucPenalty(GroupedLabels labels, const AucConstraint& constraint, const AucPenaltyOptions& options = {})
       : labels_(std::move(labels)), options_(options) {
     detail::check_several_groups(kName, labels_.names());
     detail::check_zero_or_more(kName, "strength", options.strength);
-    detail::check_above_zero(kName, "step", options.step);
+    detail::check_above_zero(kName, "multiplier_rate", options.multiplier_rate);
     detail::check_smoothing(kName, smoothing());
-    const auto totals = detail::cell_totals(labels_, detail::weights_or_ones(kName, weights, labels_.rows()));
+    const auto totals = detail::cell_totals(labels_, detail::weights_or_ones(kName, options.weights, labels_.rows()));
     for (const GroupPair pair : detail::all_group_pairs(labels_.groups())) {
       gaps_.push_back(detail::auc_terms(kName, constraint, pair, totals));
       detail::check_term_cells(kName, labels_.names(), totals, gaps_.back());
@@ -128,7 +128,7 @@ class AucPenalty : public detail::MultiplierList {
     std::vector<double> weights(cells * cells);
     for (Index k = 0; k < std::ssize(gaps_); ++k) {
       if (const auto gap = sum_of_terms(measured, gaps_[k]))
-        detail::move_multiplier(multipliers_[k], *gap, options_.rule, options_.step, labels_.groups());
+        detail::move_multiplier(multipliers_[k], *gap, options_.rule, options_.multiplier_rate, labels_.groups());
       for (const detail::AucTerm& term : gaps_[k])
         weights[term.lower * cells + term.higher] += multipliers_[k].value() * term.weight;
     }
@@ -212,9 +212,9 @@ class RocPenalty : public detail::MultiplierList {
     detail::check_roc_levels(kName, levels);
     if (count == 0) detail::reject(kName, "there is no level; pass one for the negatives or for the positives");
     detail::check_zero_or_more(kName, "strength", options_.strength);
-    detail::check_above_zero(kName, "step", options_.step);
+    detail::check_above_zero(kName, "multiplier_rate", options_.multiplier_rate);
     detail::check_above_zero(kName, "bandwidth", options_.bandwidth);
-    detail::check_zero_or_more(kName, "threshold_step", options_.threshold_step);
+    detail::check_zero_or_more(kName, "threshold_rate", options_.threshold_rate);
     detail::check_weights(kName, "level_strengths", options_.level_strengths);
     if (!options_.level_strengths.empty() && std::ssize(options_.level_strengths) != count)
       detail::reject(kName, "`level_strengths` has ", options_.level_strengths.size(), " entries for ", count,
@@ -223,9 +223,9 @@ class RocPenalty : public detail::MultiplierList {
 
   void follow(Gap& gap, detail::Multiplier& multiplier, const detail::Tally& first, const detail::Tally& second) const {
     const auto move = [&](double by) {
-      detail::move_multiplier(multiplier, by, options_.rule, options_.step, labels_.groups());
+      detail::move_multiplier(multiplier, by, options_.rule, options_.multiplier_rate, labels_.groups());
     };
-    if (options_.threshold_step == 0) {
+    if (options_.threshold_rate == 0) {
       const auto quantile = [&](const detail::Tally& cell) { return cell.score(cell.entries_within(gap.level)); };
       gap.threshold = (quantile(first) + quantile(second)) / 2;
       return move(detail::share_at_level(first, second, gap.level) - gap.level);
@@ -234,7 +234,7 @@ class RocPenalty : public detail::MultiplierList {
     const double difference = passed(second) - passed(first);
     const double excess = passed(second) + passed(first) - 2 * gap.level;
     if (std::abs(excess) <= std::abs(difference)) return move(difference);
-    gap.threshold += std::copysign(options_.threshold_step, excess);
+    gap.threshold += std::copysign(options_.threshold_rate, excess);
   }
 
   GroupedLabels labels_;

@@ -46,7 +46,7 @@ struct Embeddings {
   [[nodiscard]] Index rows() const {
     return std::visit([](const auto& matrix) { return matrix.rows(); }, vectors);
   }
-  [[nodiscard]] Index dimension() const {
+  [[nodiscard]] Index columns() const {
     return std::visit([](const auto& matrix) { return matrix.cols(); }, vectors);
   }
 };

@@ -130,7 +130,7 @@ class GroupedTableReader {
 
   const Table& table_;
   const GroupedColumns& columns_;
-  InputFile file_{"read_grouped_labels", table_.path()};
+  InputFile file_{"grouped_labels_in", table_.path()};
   Index label_;
   Index group_;
   std::vector<std::string> notes_;
@@ -141,7 +141,7 @@ class GroupedTableReader {
 /// Each row's class and group.
 /// @throws std::invalid_argument if a cell is missing, a named value never occurs or is also spelt another way, or
 /// there are over 32 groups.
-[[nodiscard]] inline TableGroups read_grouped_labels(const Table& table, const GroupedColumns& columns) {
+[[nodiscard]] inline TableGroups grouped_labels_in(const Table& table, const GroupedColumns& columns) {
   return detail::GroupedTableReader(table, columns).read();
 }
 

@@ -11,8 +11,6 @@ namespace pairrank {
 /// A read-only matrix that keeps its storage alive, whether that is a mapped file or memory. Copies share it.
 template <Real Value>
 class SharedRows : public Eigen::Map<const RowMatrix<Value>> {
-  using View = Eigen::Map<const RowMatrix<Value>>;
-
  public:
   SharedRows() : View(nullptr, 0, 0) {}
   /// `values` holds `row_count` by `column_count` numbers, row by row.
@@ -30,6 +28,8 @@ class SharedRows : public Eigen::Map<const RowMatrix<Value>> {
   }
 
  private:
+  using View = Eigen::Map<const RowMatrix<Value>>;
+
   explicit SharedRows(const std::shared_ptr<RowMatrix<Value>>& owner)
       : SharedRows(std::shared_ptr<const Value>(owner, owner->data()), owner->rows(), owner->cols()) {}
 

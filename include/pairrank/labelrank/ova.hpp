@@ -19,14 +19,14 @@ template <class Label, class Classifier>
 class OvaRanker {
  public:
   /// @throws std::invalid_argument unless `classes` is strictly ascending and has one label for each classifier.
-  OvaRanker(std::vector<Label> classes, Index features, std::vector<Classifier> classifiers)
-      : classes_(std::move(classes)), features_(features), bank_("OvaRanker", features, std::move(classifiers)) {
+  OvaRanker(std::vector<Label> classes, Index columns, std::vector<Classifier> classifiers)
+      : classes_(std::move(classes)), columns_(columns), bank_("OvaRanker", columns, std::move(classifiers)) {
     detail::check_classes("OvaRanker", classes_);
     detail::check_length("OvaRanker", "classifiers", bank_.size(), "classes", std::ssize(classes_));
   }
 
   [[nodiscard]] const std::vector<Label>& classes() const { return classes_; }
-  [[nodiscard]] Index columns() const { return features_; }
+  [[nodiscard]] Index columns() const { return columns_; }
 
   /// A copy of the classifier of a position in `classes()`. @throws std::invalid_argument if there is none.
   [[nodiscard]] Classifier classifier(Index position) const {
@@ -38,7 +38,7 @@ class OvaRanker {
  private:
   friend detail::BankAccess;
   std::vector<Label> classes_;
-  Index features_;
+  Index columns_;
   detail::ClassifierBank<Classifier> bank_;
 };
 

@@ -37,8 +37,8 @@ class OvoRanker {
  public:
   /// `duels` are those of the classes (0, 1), (0, 2), (1, 2), (0, 3), ... A margin above 0 is a win for the second.
   /// @throws std::invalid_argument unless `classes` is strictly ascending and there are K (K - 1) / 2 duels.
-  OvoRanker(std::vector<Label> classes, Index features, std::vector<Classifier> duels)
-      : classes_(std::move(classes)), features_(features), bank_("OvoRanker", features, std::move(duels)) {
+  OvoRanker(std::vector<Label> classes, Index columns, std::vector<Classifier> duels)
+      : classes_(std::move(classes)), columns_(columns), bank_("OvoRanker", columns, std::move(duels)) {
     detail::check_classes("OvoRanker", classes_);
     if (bank_.size() != detail::duel_count(std::ssize(classes_)))
       detail::reject("OvoRanker", "there are ", bank_.size(), " duels for ", classes_.size(), " classes; pass ",
@@ -46,7 +46,7 @@ class OvoRanker {
   }
 
   [[nodiscard]] const std::vector<Label>& classes() const { return classes_; }
-  [[nodiscard]] Index columns() const { return features_; }
+  [[nodiscard]] Index columns() const { return columns_; }
 
   /// A copy of the duel of two positions in `classes()`. @throws std::invalid_argument unless 0 <= low < high < K.
   [[nodiscard]] Classifier duel(Index low, Index high) const {
@@ -59,7 +59,7 @@ class OvoRanker {
  private:
   friend detail::BankAccess;
   std::vector<Label> classes_;
-  Index features_;
+  Index columns_;
   detail::ClassifierBank<Classifier> bank_;
 };
 

@@ -34,7 +34,7 @@ class Mallows {
 
   /// Inserts the mode's items in turn, each ahead of v earlier ones with chance in proportion to exp(-v
   /// concentration).
-  [[nodiscard]] Ranking sample(RandomStream& random) const {
+  [[nodiscard]] Ranking draw(RandomStream& random) const {
     Ranking drawn;
     for (const int item : mode_) {
       const auto last = cumulative_.begin() + std::ssize(drawn);
@@ -73,7 +73,7 @@ class PlackettLuce {
   [[nodiscard]] const std::vector<double>& strengths() const { return strengths_; }
 
   /// Sorts the logarithms of the strengths under Gumbel noise, in O(K log K) time.
-  [[nodiscard]] Ranking sample(RandomStream& random) const {
+  [[nodiscard]] Ranking draw(RandomStream& random) const {
     std::vector<double> utilities = strengths_;
     for (double& utility : utilities) utility = std::log(utility) - std::log(-std::log(random.uniform()));
     return ranking_by_score(utilities);
@@ -113,7 +113,7 @@ class Thurstone {
   [[nodiscard]] const std::vector<double>& means() const { return means_; }
   [[nodiscard]] const std::vector<double>& deviations() const { return deviations_; }
 
-  [[nodiscard]] Ranking sample(RandomStream& random) const {
+  [[nodiscard]] Ranking draw(RandomStream& random) const {
     std::vector<double> utilities = means_;
     for (Index item = 0; item < std::ssize(means_); ++item) utilities[item] += deviations_[item] * random.normal();
     return ranking_by_score(utilities);

@@ -12,9 +12,9 @@
 #include <pairrank/learn/auc_fit_options.hpp>
 #include <pairrank/learn/detail/auc_objective.hpp>
 #include <pairrank/learn/fit.hpp>
+#include <pairrank/learn/fit_objective.hpp>
+#include <pairrank/learn/margin_losses.hpp>
 #include <pairrank/learn/model.hpp>
-#include <pairrank/learn/pairwise_losses.hpp>
-#include <pairrank/learn/train.hpp>
 
 namespace pairrank {
 namespace detail {

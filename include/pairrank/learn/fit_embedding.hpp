@@ -7,8 +7,8 @@
 #include <pairrank/learn/detail/embedding_trainer.hpp>
 #include <pairrank/learn/detail/start_embedding.hpp>
 #include <pairrank/learn/embedding_fit.hpp>
+#include <pairrank/learn/embedding_fit_options.hpp>
 #include <pairrank/learn/embedding_loss.hpp>
-#include <pairrank/learn/embedding_options.hpp>
 #include <pairrank/learn/network.hpp>
 
 namespace pairrank {

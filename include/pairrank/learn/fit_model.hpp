@@ -5,7 +5,7 @@
 
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/detail/batch_objective.hpp>
-#include <pairrank/learn/train.hpp>
+#include <pairrank/learn/fit_objective.hpp>
 #include <pairrank/learn/training_plan.hpp>
 
 namespace pairrank {

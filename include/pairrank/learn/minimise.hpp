@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include <pairrank/learn/train.hpp>
+#include <pairrank/learn/fit_objective.hpp>
 
 namespace pairrank {
 

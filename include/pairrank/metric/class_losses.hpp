@@ -47,6 +47,7 @@ class ClassifierLoss {
 
   /// A row of weights for each identity. It has no columns until the first batch, and then starts at 0.
   [[nodiscard]] RowMatrix<Scalar>& head() { return head_; }
+  [[nodiscard]] const RowMatrix<Scalar>& head() const { return head_; }
 
   double operator()(const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) {
     detail::fit_class_vectors("ClassifierLoss", batch, head_);
@@ -79,8 +80,10 @@ class CenterLoss {
   }
 
   [[nodiscard]] ClassifierLoss<Scalar>& classifier() { return classifier_; }
+  [[nodiscard]] const ClassifierLoss<Scalar>& classifier() const { return classifier_; }
   /// A row for each identity. One that is all zeros is put at the first embedding of that identity.
   [[nodiscard]] RowMatrix<Scalar>& centers() { return centers_; }
+  [[nodiscard]] const RowMatrix<Scalar>& centers() const { return centers_; }
 
   double operator()(const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) {
     detail::fit_class_vectors("CenterLoss", batch, centers_);

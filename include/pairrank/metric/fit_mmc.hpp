@@ -12,10 +12,10 @@
 
 #include <pairrank/learn/detail/class_sums.hpp>
 #include <pairrank/learn/embedding.hpp>
+#include <pairrank/learn/fit_objective.hpp>
 #include <pairrank/learn/network.hpp>
 #include <pairrank/learn/pca.hpp>
 #include <pairrank/learn/splits.hpp>
-#include <pairrank/learn/train.hpp>
 #include <pairrank/metric/detail/mean_distance.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
 

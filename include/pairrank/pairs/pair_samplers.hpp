@@ -61,7 +61,7 @@ class PairSampler {
   }
 
   /// Pair number `index` of a sequence drawn with replacement, which depends on (seed, step, index) alone.
-  [[nodiscard]] RowPair drawn(std::uint64_t index, std::uint64_t seed, std::uint64_t step = 0) const {
+  [[nodiscard]] RowPair draw_at(std::uint64_t index, std::uint64_t seed, std::uint64_t step = 0) const {
     RandomStream random(RandomStream(seed, kGenuine ? 0x67656e : 0x696d70).bits(), step, index);  // a key for each kind
     return draw(random);
   }
@@ -70,7 +70,7 @@ class PairSampler {
   [[nodiscard]] std::vector<RowPair> draw(Index count, std::uint64_t seed, std::uint64_t step = 0) const {
     detail::check_at_least(kName, "count", count, 0);
     std::vector<RowPair> pairs(count);
-    for (Index i = 0; i < count; ++i) pairs[i] = drawn(i, seed, step);
+    for (Index i = 0; i < count; ++i) pairs[i] = draw_at(i, seed, step);
     return pairs;
   }
 

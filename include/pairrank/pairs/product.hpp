@@ -55,11 +55,13 @@ void multiply_strided(const StridedMatrix<T>& lhs, const StridedMatrix<T>& rhs, 
   // Together at most half a second-level cache.
   constexpr Index kDepthStep = 256;
   constexpr Index kColumnStep = 2048 / Index(sizeof(T));
+  if (lhs.columns == 0 && rhs.columns > 0 && into == Into::overwrite)
+    for (Index i = 0; i < lhs.rows; ++i) std::fill_n(out + i * out_stride, rhs.columns, T(0));
   const simd::Kernels<T>& kernels = simd::kernels<T>();
   thread_local simd::AlignedBuffer<T> buffer;
   for (Index first = 0; first < rhs.columns; first += kColumnStep) {
     const Index last = std::min(first + kColumnStep, rhs.columns);
-    for (Index k = 0; k < std::max<Index>(lhs.columns, 1); k += kDepthStep) {
+    for (Index k = 0; k < lhs.columns; k += kDepthStep) {
       const Span depth{k, std::min(k + kDepthStep, lhs.columns)};
       T* panels = buffer.reserve(round_up(last - first, kernels.lanes) * depth.size());
       for (Index j = first; j < last; j += kernels.panel_columns)

@@ -33,7 +33,7 @@ LevelFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass
       span ? bilinear_problem(span->transform(rows), identities, team) : bilinear_problem(rows, identities, team);
   if (!problem.genuine.allFinite() || !problem.impostor.allFinite())
     reject(kName, "the squares of `rows` overflow; scale the rows down");
-  const double bound = 2 * (options.level + options.tolerance) - 1;
+  const double bound = 2 * (options.level + options.allowance) - 1;
   const double reach = problem.impostor.stableNorm();
   const Eigen::MatrixX<Scalar> matrix =
       options.multiplier ? problem.penalised(*options.multiplier) : problem.constrained(bound);
@@ -43,7 +43,7 @@ LevelFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass
           .status = !options.multiplier && bound < -reach ? FitStatus::infeasible : FitStatus::converged,
           .genuine_risk = (1 + frobenius(problem.genuine, matrix)) / 2,
           .impostor_risk = (1 + frobenius(problem.impostor, matrix)) / 2,
-          .smallest_level = (1 - reach) / 2 - options.tolerance};
+          .smallest_level = (1 - reach) / 2 - options.allowance};
 }
 
 }  // namespace detail

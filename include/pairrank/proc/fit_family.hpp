@@ -23,7 +23,7 @@ struct CandidateRisks {
 /// Of equally good candidates, the first with the least impostor risk.
 inline LevelFit<Index> best_candidate(const std::vector<CandidateRisks>& candidates, const LevelOptions& options) {
   const auto least = std::ranges::min_element(candidates, {}, &CandidateRisks::impostor);
-  const double bound = options.level + options.tolerance;
+  const double bound = options.level + options.allowance;
   const auto merit = [&](const CandidateRisks& risks) {
     return std::pair(risks.genuine - options.multiplier.value_or(0) * risks.impostor, -risks.impostor);
   };
@@ -34,13 +34,13 @@ inline LevelFit<Index> best_candidate(const std::vector<CandidateRisks>& candida
           .status = options.multiplier || least->impostor <= bound ? FitStatus::converged : FitStatus::infeasible,
           .genuine_risk = best->genuine,
           .impostor_risk = best->impostor,
-          .smallest_level = least->impostor - options.tolerance};
+          .smallest_level = least->impostor - options.allowance};
 }
 
 }  // namespace detail
 
 /// The best of a finite family of similarities (thesis, 5.8), with one pass over all pairs for each. The result's
-/// `model` is its position in `family`. `risk_deviation_bound` gives a tolerance that holds for any distribution.
+/// `model` is its position in `family`. `risk_deviation_bound` gives an allowance that holds for any distribution.
 /// @throws std::invalid_argument as `similarity_risks` does. @throws Cancelled if the progress callback stops it.
 template <Sample X, LabelRange Identities, std::ranges::input_range Family>
   requires Similarity<std::ranges::range_value_t<Family>, X>
@@ -66,7 +66,7 @@ template <Sample X, LabelRange Identities, std::ranges::input_range Family>
                                                                        const LevelOptions& options = {}) {
   constexpr std::string_view kName = "fit_nested_family";
   detail::check_level_options(kName, options);
-  const double bound = options.multiplier ? 1 : std::min(1.0, options.level + options.tolerance);
+  const double bound = options.multiplier ? 1 : std::min(1.0, options.level + options.allowance);
   if (bound > curve.max_fpr())
     detail::reject(kName, "this needs the curve up to an FPR of ", bound, "; raise its `max_fpr`");
   std::vector<RocPoint> points(1);

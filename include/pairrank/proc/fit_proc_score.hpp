@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include <pairrank/proc/detail/score_trainer.hpp>
-#include <pairrank/proc/score_options.hpp>
+#include <pairrank/proc/score_fit.hpp>
 
 namespace pairrank {
 

@@ -14,7 +14,7 @@ namespace pairrank {
 
 struct LevelOptions {
   double level = 0.1;    ///< The most that the impostors' mean may be: the thesis's alpha.
-  double tolerance = 0;  ///< Added to `level`: the thesis's Phi. Below 0, it leaves a margin for new data.
+  double allowance = 0;  ///< Added to `level`: the thesis's Phi. Below 0, it leaves a margin for new data.
   /// If set, maximise genuine - multiplier * impostor with no constraint, the Lagrangian form (5.4).
   std::optional<double> multiplier{};
   int threads = 0;
@@ -29,15 +29,15 @@ struct LevelFit {
   FitStatus status = FitStatus::converged;
   double genuine_risk = 0;    ///< The mean score of the genuine pairs under `model`: R+.
   double impostor_risk = 0;   ///< That of the impostor pairs: R-.
-  double smallest_level = 0;  ///< The least `level` that is feasible with this tolerance.
+  double smallest_level = 0;  ///< The least `level` that is feasible with this allowance.
 };
 
 namespace detail {
 
 inline void check_level_options(std::string_view function, const LevelOptions& options) {
   check_rate(function, "level", options.level);
-  if (!std::isfinite(options.tolerance))
-    reject(function, "`tolerance` is ", options.tolerance, "; pass a finite value");
+  if (!std::isfinite(options.allowance))
+    reject(function, "`allowance` is ", options.allowance, "; pass a finite value");
   if (options.multiplier && (!std::isfinite(*options.multiplier) || *options.multiplier < 0))
     reject(function, "`multiplier` is ", *options.multiplier, "; pass a finite value of 0 or more");
 }

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include <pairrank/core/beta.hpp>
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/beta.hpp>
 #include <pairrank/core/ranges.hpp>
 
 namespace pairrank {
@@ -57,8 +57,9 @@ template <NumberRange R>
   detail::check_level("neyman_pearson_threshold", "confidence", options.confidence);
   const std::int64_t count = std::ssize(negatives);
   // The true FPR above the (k + 1)-th largest of n scores has the law Beta(k + 1, n - k).
-  const std::int64_t allowed = detail::largest_passing(
-      count - 1, [&](std::int64_t k) { return beta_cdf(fpr, double(k + 1), double(count - k)) >= options.confidence; });
+  const std::int64_t allowed = detail::largest_passing(count - 1, [&](std::int64_t k) {
+    return detail::beta_cdf(fpr, double(k + 1), double(count - k)) >= options.confidence;
+  });
   if (allowed < 0)
     return {.refusal = detail::concatenate("an FPR of ", fpr, " needs at least ",
                                            std::ceil(std::log1p(-options.confidence) / std::log1p(-fpr)),

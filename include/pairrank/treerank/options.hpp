@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include <pairrank/core/fit_status.hpp>
@@ -24,10 +23,10 @@ struct TreeOptions {
   int depth = 6;        ///< The most splits from the root to a leaf.
   Index min_leaf = 20;  ///< The fewest examples in a leaf, and on a side of any test of a stock LeafRank.
   TreePruning pruning = TreePruning::none;
-  int folds = 5;                      ///< For pruning.
-  std::int64_t max_pairs = 100'000;   ///< All pairs are used up to this number; beyond it, a sample, half genuine.
-  std::span<const RowPair> pairs{};   ///< If given, the pairs to train on instead.
-  std::span<const double> weights{};  ///< One for each row, or none. A pair weighs the product of its rows' weights.
+  Index folds = 5;                   ///< For pruning.
+  std::int64_t max_pairs = 100'000;  ///< All pairs are used up to this number; beyond it, a sample, half genuine.
+  std::vector<RowPair> pairs{};      ///< If given, the pairs to train on instead.
+  std::vector<double> weights{};     ///< One for each row, or none. A pair weighs the product of its rows' weights.
   std::uint64_t seed = 0;
   int threads = 0;
   ProgressCallback progress{};
@@ -49,9 +48,9 @@ struct ForestOptions {
   Replacement replacement = Replacement::with;  ///< Whether one can be drawn twice.
   Index features_tried = 0;  ///< Features drawn for each CART test or other rule; 0 for the root of their number.
   ForestAggregation aggregation = ForestAggregation::log_likelihood_ratio;
-  std::int64_t max_pairs = 100'000;   ///< All pairs are used up to this number; beyond it, a sample, half genuine.
-  std::span<const RowPair> pairs{};   ///< If given, the pairs to train on instead.
-  std::span<const double> weights{};  ///< One for each row, or none. A pair weighs the product of its rows' weights.
+  std::int64_t max_pairs = 100'000;  ///< All pairs are used up to this number; beyond it, a sample, half genuine.
+  std::vector<RowPair> pairs{};      ///< If given, the pairs to train on instead.
+  std::vector<double> weights{};     ///< One for each row, or none. A pair weighs the product of its rows' weights.
   std::uint64_t seed = 0;
   int threads = 0;
   ProgressCallback progress{};

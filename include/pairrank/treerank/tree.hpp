@@ -9,17 +9,12 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/roc/curve.hpp>
 #include <pairrank/treerank/detail/router.hpp>
 #include <pairrank/treerank/detail/row_scoring.hpp>
 #include <pairrank/treerank/tree_node.hpp>
 
 namespace pairrank {
-
-/// A corner of a tree's ROC curve on its training examples.
-struct TreeKnot {
-  double fpr = 0;
-  double tpr = 0;
-};
 
 /// An oriented binary tree of cells, whose leaves are ranked from left to right. With L leaves the scores are
 /// L, L - 1, ..., 1: the order of the thesis's Eq. 5.30, kept exact at any depth.
@@ -56,11 +51,11 @@ class RankingTree {
   }
 
   /// (0, 0), then the training rates on accepting each further leaf. The tree's ROC joins them by segments.
-  [[nodiscard]] std::vector<TreeKnot> roc_knots() const {
-    std::vector<TreeKnot> knots(1);
-    for (const int leaf : leaves_)
+  [[nodiscard]] std::vector<RocPoint> roc_knots() const {
+    std::vector<RocPoint> knots(1);
+    for (auto score = double(leaves_.size()); const int leaf : leaves_)
       knots.push_back({std::min(1.0, knots.back().fpr + nodes_[leaf].negative_share),
-                       std::min(1.0, knots.back().tpr + nodes_[leaf].positive_share)});
+                       std::min(1.0, knots.back().tpr + nodes_[leaf].positive_share), score--});
     return knots;
   }
 

@@ -58,7 +58,7 @@ DrawRows pair_draws(const PairSampler<Kind>& sampler, std::uint64_t seed) {
   return [&sampler, seed](std::uint64_t first, std::span<Index> rows) {
     const std::size_t count = rows.size() / 2;
     for (std::size_t i = 0; i < count; ++i) {
-      const RowPair pair = sampler.drawn(first + i, seed);
+      const RowPair pair = sampler.draw_at(first + i, seed);
       rows[i] = pair.first;
       rows[count + i] = pair.second;
     }

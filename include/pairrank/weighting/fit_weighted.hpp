@@ -12,7 +12,7 @@
 
 #include <pairrank/learn/binary_learner.hpp>
 #include <pairrank/learn/fit_model.hpp>
-#include <pairrank/learn/pairwise_losses.hpp>
+#include <pairrank/learn/margin_losses.hpp>
 #include <pairrank/weighting/weights.hpp>
 
 namespace pairrank {

@@ -23,9 +23,9 @@ class AnyFairPenalty {
  public:
   AnyFairPenalty(const GroupedLabels& labels, const FairConstraint& constraint, double strength,
                  std::span<const double> weights) {
-    const AucPenaltyOptions options{.strength = strength};
-    if (const auto* parity = std::get_if<AucParity>(&constraint)) auc_.emplace(labels, *parity, options, weights);
-    if (const auto* gamma = std::get_if<Gamma>(&constraint)) auc_.emplace(labels, *gamma, options, weights);
+    const AucPenaltyOptions options{.strength = strength, .weights = {weights.begin(), weights.end()}};
+    if (const auto* parity = std::get_if<AucParity>(&constraint)) auc_.emplace(labels, *parity, options);
+    if (const auto* gamma = std::get_if<Gamma>(&constraint)) auc_.emplace(labels, *gamma, options);
     if (const auto* levels = std::get_if<RocLevels>(&constraint))
       roc_.emplace(labels, *levels, RocPenaltyOptions{.strength = strength});
     idle_ = strength == 0;
@@ -112,7 +112,7 @@ class FairTask {
       reject(kFitFair, "`strengths` or `weight_decays` is empty; pass at least one value of each");
     for (const double strength : options.strengths) check_zero_or_more(kFitFair, "strengths", strength);
     for (const double decay : options.weight_decays) check_zero_or_more(kFitFair, "weight_decays", decay);
-    check_zero_or_more(kFitFair, "tolerance", options.tolerance);
+    check_zero_or_more(kFitFair, "max_gap", options.max_gap);
     check_at_least(kFitFair, "steps", options.steps, 1);
     check_at_least(kFitFair, "batch_size", options.batch_size, 2);
     constexpr Index kLargestBatch = 1 << 15;

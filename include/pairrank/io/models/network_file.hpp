@@ -11,7 +11,7 @@
 namespace pairrank {
 namespace detail {
 inline constexpr int kNetworkFileVersion = 1;
-}
+}  // namespace detail
 
 /// Each replaces the file atomically.
 template <Real Scalar>

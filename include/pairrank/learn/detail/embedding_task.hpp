@@ -9,7 +9,7 @@
 
 #include <pairrank/learn/detail/row_checks.hpp>
 #include <pairrank/learn/detail/validation_pairs.hpp>
-#include <pairrank/learn/embedding_options.hpp>
+#include <pairrank/learn/embedding_fit_options.hpp>
 #include <pairrank/learn/training_plan.hpp>
 
 namespace pairrank::detail {

@@ -76,20 +76,23 @@ class Quantiser {
       : kernel_(kernel),
         form_(operands.form),
         unit_(std::ldexp(1.0, -std::ilogb(longest(operands)))),
-        mean_(Eigen::ArrayXd::Zero(operands.left.depth())),
+        mean_(operands.left.depth()),
         signs_(mean_.size()) {
     RandomStream random(0);
     for (double& sign : signs_) sign = random.below(2) == 0 ? 1 : -1;
-    for (const auto& row : sample) mean_ += scaled(row) / double(sample.size());
+    for (const auto& row : sample)
+      for (Index k = 0; k < depth(); ++k) mean_[k] += scaled(row, k) / double(sample.size());
     signed_mean_ = mean_;
-    signed_mean_.tail(form_.negative_coordinates) *= -1;
-    mean_product_ = (mean_ * signed_mean_).sum();
-    mean_squares_ = mean_.square().sum();
+    negate_tail(signed_mean_);
+    for (Index k = 0; k < depth(); ++k) {
+      mean_product_ += mean_[k] * signed_mean_[k];
+      mean_squares_ += mean_[k] * mean_[k];
+    }
     fit_rotation_and_balance(sample.first(std::min<std::size_t>(sample.size(), 48)));
   }
 
   [[nodiscard]] const simd::ScreenKernel& kernel() const { return kernel_; }
-  [[nodiscard]] Index quads() const { return round_up(mean_.size(), 8) / 4; }
+  [[nodiscard]] Index quads() const { return round_up(depth(), 8) / 4; }
   [[nodiscard]] bool has_one_side() const { return form_.negative_coordinates == 0; }
 
   /// What the bound of a pair must reach, less its row's offset, for its score to reach `floor`.
@@ -98,30 +101,26 @@ class Quantiser {
     return float_below(double(floor) * unit_ * unit_ * (is_distance() ? 0.5 : 1) - double(row.offset));
   }
 
-  struct Scratch {
-    Eigen::ArrayXd centred;
-    Eigen::ArrayXd levels;
-  };
+  using Scratch = std::vector<double>;
 
   /// Writes 4 * `quads()` bytes.
-  RowBound quantise(simd::ScaledRow<T> row, Side side, Scratch& scratch, std::uint8_t* bytes) const {
-    Eigen::ArrayXd& u = scratch.centred;
-    u = scaled(row) - mean_;
+  RowBound quantise(simd::ScaledRow<T> row, Side side, Scratch& u, std::uint8_t* bytes) const {
+    centre(row, u);
     const double offset = offset_of(u);
-    if (side == Side::columns) u.tail(form_.negative_coordinates) *= -1;
+    if (side == Side::columns) negate_tail(u);
     if (rotates_) rotate(u);
-    const Rounding rounding = round_to_levels(scratch);
+    const Rounding rounding = round_to_levels(u);
     const double margin = (balance_ * rounding.errors + rounding.lengths / balance_) / 2;
     std::int32_t sum = 0;
-    const Index depth = u.size();
-    const double* levels = scratch.levels.data();
+    const Index count = depth();
+    const double* levels = u.data();
     const int bias = kernel_.row_bias;
-    for (Index k = 0; k < depth; ++k) {
+    for (Index k = 0; k < count; ++k) {
       const auto level = std::int32_t(levels[k]);
       sum += level;
       bytes[k] = std::uint8_t(level + bias);
     }
-    std::fill(bytes + depth, bytes + 4 * quads(), std::uint8_t(bias));
+    std::fill(bytes + count, bytes + 4 * quads(), std::uint8_t(bias));
     // |q|^2 / 2 is at most the lengths plus a quarter of the errors.
     const double rounded_margin = margin + 0x1p-21 * (margin + rounding.lengths + rounding.errors) + 1;
     return {rounding.step, std::int32_t(rounded_margin), -float_below(-offset), sum};
@@ -138,39 +137,60 @@ class Quantiser {
     return std::max(operands.left.longest(), operands.right.longest());
   }
   [[nodiscard]] bool is_distance() const { return form_.comparison == Comparison::euclidean; }
-  [[nodiscard]] auto scaled(simd::ScaledRow<T> row) const {
-    return (Row<T>(row.values, mean_.size()).array() * row.scale).template cast<double>() * unit_;
+  [[nodiscard]] Index depth() const { return std::ssize(mean_); }
+  [[nodiscard]] double scaled(simd::ScaledRow<T> row, Index k) const {
+    return double(row.values[k] * row.scale) * unit_;
   }
 
-  [[nodiscard]] double offset_of(const Eigen::ArrayXd& u) const {
+  void centre(simd::ScaledRow<T> row, Scratch& u) const {
+    u.resize(mean_.size());
+    for (Index k = 0; k < depth(); ++k) u[k] = scaled(row, k) - mean_[k];
+  }
+
+  void negate_tail(std::span<double> values) const {
+    for (double& value : values.last(form_.negative_coordinates)) value = -value;
+  }
+
+  [[nodiscard]] double offset_of(const Scratch& u) const {
     using Limits = std::numeric_limits<T>;
-    const auto depth = double(u.size());
-    const double centred = u.square().sum();
-    const double whole = (u + mean_).square().sum();
-    const double slack = (depth + 2) * double(Limits::epsilon()) * (is_distance() ? centred : whole / 2) +
-                         depth * double(Limits::min()) * unit_ * unit_ +
-                         (depth + 64) * 0x1p-48 * (whole + mean_squares_);
-    return slack + (is_distance() ? -centred / 2 : (u * signed_mean_).sum() + mean_product_ / 2);
+    double centred = 0;
+    double whole = 0;
+    double along_mean = 0;
+    for (Index k = 0; k < depth(); ++k) {
+      centred += u[k] * u[k];
+      whole += (u[k] + mean_[k]) * (u[k] + mean_[k]);
+      along_mean += u[k] * signed_mean_[k];
+    }
+    const auto d = double(depth());
+    const double slack = (d + 2) * double(Limits::epsilon()) * (is_distance() ? centred : whole / 2) +
+                         d * double(Limits::min()) * unit_ * unit_ + (d + 64) * 0x1p-48 * (whole + mean_squares_);
+    return slack + (is_distance() ? -centred / 2 : along_mean + mean_product_ / 2);
   }
 
   /// Spreads a few large coordinates over all. Two overlapping transforms cover a depth that is no power of two.
-  void rotate(Eigen::ArrayXd& u) const {
-    const std::span<double> values(u.data(), u.size());
-    const std::size_t size = std::bit_floor(values.size());
-    u *= signs_;
-    hadamard(values.first(size));
-    if (size == values.size()) return;
-    u *= signs_;
-    hadamard(values.last(size));
+  void rotate(std::span<double> u) const {
+    const std::size_t size = std::bit_floor(u.size());
+    for (const std::span<double> part : {u.first(size), u.last(size)}) {
+      for (Index k = 0; k < depth(); ++k) u[k] *= signs_[k];
+      hadamard(part);
+      if (size == u.size()) return;
+    }
   }
 
-  Rounding round_to_levels(Scratch& scratch) const {
-    const auto step = float(std::max(scratch.centred.abs().maxCoeff() / kernel_.levels, 0x1p-60));
-    scratch.centred *= 1 / double(step);
-    constexpr double kNoFraction = 0x1.8p52;
-    scratch.levels = (scratch.centred + kNoFraction) - kNoFraction;
-    return {step, (scratch.centred - scratch.levels).square().sum(),
-            (scratch.centred + scratch.levels).square().sum() / 4};
+  /// Replaces u by q.
+  Rounding round_to_levels(std::span<double> u) const {
+    double largest = 0;
+    for (const double value : u) largest = std::max(largest, std::abs(value));
+    Rounding rounding{float(std::max(largest / kernel_.levels, 0x1p-60)), 0, 0};
+    const double scale = 1 / double(rounding.step);
+    for (double& value : u) {
+      constexpr double kNoFraction = 0x1.8p52;
+      const double exact = value * scale;
+      value = (exact + kNoFraction) - kNoFraction;
+      rounding.errors += (exact - value) * (exact - value);
+      rounding.lengths += (exact + value) * (exact + value) / 4;
+    }
+    return rounding;
   }
 
   void fit_rotation_and_balance(std::span<const simd::ScaledRow<T>> sample) {
@@ -181,8 +201,8 @@ class Quantiser {
       double errors = 1;
       double lengths = 1;
       for (const auto& row : sample) {
-        scratch.centred = scaled(row) - mean_;
-        if (rotated) rotate(scratch.centred);
+        centre(row, scratch);
+        if (rotated) rotate(scratch);
         const Rounding rounding = round_to_levels(scratch);
         steps += double(rounding.step);
         errors += rounding.errors;
@@ -198,9 +218,10 @@ class Quantiser {
   const simd::ScreenKernel& kernel_;
   PairForm form_;
   double unit_;
-  Eigen::ArrayXd mean_;
-  Eigen::ArrayXd signs_;
-  Eigen::ArrayXd signed_mean_;  ///< With the form's negative coordinates negated, as they are on the columns' side.
+  std::vector<double> mean_;
+  std::vector<double> signs_;
+  std::vector<double>
+      signed_mean_;  ///< With the form's negative coordinates negated, as they are on the columns' side.
   double mean_product_ = 0;
   double mean_squares_ = 0;
   bool rotates_ = false;
@@ -217,7 +238,6 @@ class QuantisedRows {
     // The kernels read a whole last block, and fetch one more.
     const Index padding = 3 * stride_ * simd::kBlockRows;
     bytes_.resize(std::ssize(ids) * stride_ + padding);
-    bytes_.tail(padding).setZero();
     constexpr Index kTask = 256;
     team.for_each(divide_up(std::ssize(ids), kTask), [&](Index task, int) {
       typename Quantiser<T>::Scratch scratch;
@@ -231,7 +251,7 @@ class QuantisedRows {
 
  private:
   Index stride_;
-  Eigen::Array<std::uint8_t, Eigen::Dynamic, 1> bytes_;
+  std::vector<std::uint8_t> bytes_;
   std::vector<RowBound> bounds_;
 };
 

@@ -14,7 +14,7 @@
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/standardise.hpp>
 #include <pairrank/proc/loss.hpp>
-#include <pairrank/proc/score_options.hpp>
+#include <pairrank/proc/score_fit.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 
 namespace pairrank::detail {

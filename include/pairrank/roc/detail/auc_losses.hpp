@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/beta.hpp>
+#include <pairrank/core/detail/beta.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/genuine_bins.hpp>

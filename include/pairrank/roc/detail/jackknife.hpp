@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include <pairrank/core/beta.hpp>
+#include <pairrank/core/detail/beta.hpp>
 #include <pairrank/core/interval.hpp>
 #include <pairrank/core/normal.hpp>
 #include <pairrank/core/types.hpp>

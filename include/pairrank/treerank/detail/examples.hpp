@@ -162,7 +162,7 @@ TreeExamples pair_examples(std::string_view function, RowMatrix<float> rows, std
   const std::vector<double> weights = tree_row_weights(function, options.weights, count);
   std::vector<RowPair> chosen;
   if (options.pairs.empty()) chosen = choose_weighted_pairs(identities, weights, options.max_pairs, options.seed);
-  const std::span<const RowPair> pairs = options.pairs.empty() ? std::span<const RowPair>(chosen) : options.pairs;
+  const std::vector<RowPair>& pairs = options.pairs.empty() ? chosen : options.pairs;
   TreeExamples examples{.rows = std::move(rows), .identities = std::move(identities), .map = map};
   examples.pairs.reserve(pairs.size());
   examples.draws.reserve(pairs.size());

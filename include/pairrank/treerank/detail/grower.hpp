@@ -103,6 +103,9 @@ class TreeGrower {
     SplitRule rule;
     OpenCell left;
     OpenCell right;
+
+    // So that an optional builds it in place: at -O1, GCC 12 warns falsely of the moved-from variant in a temporary.
+    Division(SplitRule&& split, OpenCell higher, OpenCell lower) : rule(std::move(split)), left(higher), right(lower) {}
   };
 
   /// The nodes so far, and the leaves that have not been tried yet.
@@ -115,7 +118,7 @@ class TreeGrower {
       nodes[0].examples = std::ssize(draws);
     }
 
-    void attach(const OpenCell& cell, Division division) {
+    void attach(const OpenCell& cell, Division&& division) {
       TreeNode& parent = nodes[cell.node];
       parent.left = int(nodes.size());
       parent.right = parent.left + 1;
@@ -141,7 +144,7 @@ class TreeGrower {
     const OpenCell right{cell.draws.subspan(middle), masses_of(cell.draws.subspan(middle))};
     const double gain = left.masses.positive / cell.masses.positive - left.masses.negative / cell.masses.negative;
     if (gain <= kLeastGain) return std::nullopt;
-    return Division{std::move(rule), left, right};
+    return std::make_optional<Division>(std::move(rule), left, right);
   }
 
   static double cost_of(const TreeDraw& draw, const ClassMasses& masses) {

@@ -81,7 +81,7 @@ inline TreeFit<RankingTree> fit_single_tree(std::string_view function, const Tre
   if (!one_fold) nodes = grow(examples.draws, "levels");
   std::vector<PruningStep> steps = pruning_prices();
   Index folds = 0;
-  const int wanted = one_fold ? 1 : options.folds;
+  const Index wanted = one_fold ? 1 : options.folds;
   for (int fold = 0; pruned && fold < options.folds && folds < wanted && !stopped; ++fold) {
     FoldDraws draws(examples, fold_of, fold);
     if (!draws.usable()) continue;

@@ -20,12 +20,12 @@ concept MarginLoss = requires(const L& loss, double margin) {
 };
 
 /// max(0, 1 - margin).
-struct PairwiseHinge {
+struct HingeLoss {
   LossAndSlope operator()(double margin) const { return {std::max(1 - margin, 0.0), -double(margin < 1)}; }
 };
 
 /// log(1 + exp(-margin)).
-struct PairwiseLogistic {
+struct LogisticLoss {
   LossAndSlope operator()(double margin) const {
     const double tail = std::exp(-std::abs(margin));
     return {std::max(-margin, 0.0) + std::log1p(tail), -(margin > 0 ? tail : 1) / (1 + tail)};

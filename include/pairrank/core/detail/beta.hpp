@@ -10,8 +10,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/normal.hpp>
 
-namespace pairrank {
-namespace detail {
+namespace pairrank::detail {
 
 inline void check_beta_shape(std::string_view function, std::string_view name, double value) {
   if (std::isnan(value) || value <= 0 || value > 1e18)
@@ -85,34 +84,31 @@ inline double beta_quantile_logit(double probability, double a, double b) {
   return logit;
 }
 
-}  // namespace detail
-
 /// P(X <= x) for X of law Beta(a, b): the regularised incomplete beta function.
 /// @throws std::invalid_argument if `x` is outside [0, 1], or a shape outside (0, 1e18].
 [[nodiscard]] inline double beta_cdf(double x, double a, double b) {
-  detail::check_rate("beta_cdf", "x", x);
-  detail::check_beta_shape("beta_cdf", "a", a);
-  detail::check_beta_shape("beta_cdf", "b", b);
-  return detail::beta_lower_tail(x, 1 - x, a, b);
+  check_rate("beta_cdf", "x", x);
+  check_beta_shape("beta_cdf", "a", a);
+  check_beta_shape("beta_cdf", "b", b);
+  return beta_lower_tail(x, 1 - x, a, b);
 }
 
 /// The inverse of `beta_cdf`, which throws likewise.
 [[nodiscard]] inline double beta_quantile(double probability, double a, double b) {
-  detail::check_rate("beta_quantile", "probability", probability);
-  detail::check_beta_shape("beta_quantile", "a", a);
-  detail::check_beta_shape("beta_quantile", "b", b);
-  return detail::inverse_logit(detail::beta_quantile_logit(probability, a, b));
+  check_rate("beta_quantile", "probability", probability);
+  check_beta_shape("beta_quantile", "a", a);
+  check_beta_shape("beta_quantile", "b", b);
+  return inverse_logit(beta_quantile_logit(probability, a, b));
 }
 
 /// A quantile of Student's t, whose degrees of freedom need not be whole; infinite at 0 and 1.
 /// @throws std::invalid_argument if `probability` is outside [0, 1], or `degrees_of_freedom` outside (0, 1e18].
 [[nodiscard]] inline double student_quantile(double probability, double degrees_of_freedom) {
-  detail::check_rate("student_quantile", "probability", probability);
-  detail::check_beta_shape("student_quantile", "degrees_of_freedom", degrees_of_freedom);
+  check_rate("student_quantile", "probability", probability);
+  check_beta_shape("student_quantile", "degrees_of_freedom", degrees_of_freedom);
   // v / (v + t^2) has the law Beta(v / 2, 1 / 2), so its logit is log(v / t^2).
-  const double logit =
-      detail::beta_quantile_logit(2 * std::min(probability, 1 - probability), degrees_of_freedom / 2, 0.5);
+  const double logit = beta_quantile_logit(2 * std::min(probability, 1 - probability), degrees_of_freedom / 2, 0.5);
   return std::copysign(std::sqrt(degrees_of_freedom) * std::exp(-logit / 2), probability - 0.5);
 }
 
-}  // namespace pairrank
+}  // namespace pairrank::detail

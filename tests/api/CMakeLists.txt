@@ -1,0 +1,11 @@
+pairrank_add_tests(api 0)
+# At least two translation units, each of which includes everything, must link.
+set_target_properties(test_api PROPERTIES UNITY_BUILD_BATCH_SIZE 2)
+if(nlohmann_json_FOUND)
+  target_link_libraries(test_api PRIVATE nlohmann_json::nlohmann_json)
+  target_compile_definitions(test_api PRIVATE PAIRRANK_WITH_JSON)
+endif()
+if(MPI_FOUND)
+  target_link_libraries(test_api PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(test_api PRIVATE PAIRRANK_WITH_MPI)
+endif()
