@@ -26,10 +26,15 @@ function(pairrank_set_flags target level)
   target_link_libraries(${target} PRIVATE pairrank::pairrank)
   target_compile_options(${target} PRIVATE -pthread -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow
                          $<$<CONFIG:Release>:-O${level}> $<$<BOOL:${PAIRRANK_WARNINGS_AS_ERRORS}>:-Werror>)
+  # GCC spends a tenth of its time collecting garbage, unless it may first use a gigabyte.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
   target_compile_definitions(${target} PRIVATE PAIRRANK_DATA_DIR="${PAIRRANK_DATA_DIR}"
                              PAIRRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
+
+add_library(pairrank_instances STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/shared_instances.cpp)
+pairrank_set_flags(pairrank_instances 2)
 
 # A precompiled header serves one level of optimisation only.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
@@ -37,25 +42,23 @@ foreach(level 0 1 2)
   add_library(pairrank_precompiled_${level} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
   pairrank_set_flags(pairrank_precompiled_${level} ${level})
   set_target_properties(pairrank_precompiled_${level} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
-  target_precompile_headers(pairrank_precompiled_${level} PRIVATE <algorithm> <condition_variable> <filesystem>
-                            <fstream> <functional> <iostream> <map> <numeric> <optional> <random> <ranges> <span>
-                            <thread> <unordered_map> <variant> <Eigen/Eigenvalues> <pairrank/pairs/simd/dispatch.hpp>)
+  target_precompile_headers(pairrank_precompiled_${level} PRIVATE ${CMAKE_CURRENT_LIST_DIR}/shared_instances.hpp)
 endforeach()
 
-# pairrank_add_program(TARGET SOURCES... [LEVEL 0|1|2] [OWN_FLAGS flags...])
+# pairrank_add_program(TARGET SOURCES... [LEVEL 0|1|2] [ALONE] [FLAGS flags...])
 # A release is plain -O2, which is what the published timings promise. A lower LEVEL is for a program that would spend
-# longer in the optimiser than it saves.
+# longer in the optimiser than it saves. ALONE builds it from the headers only, as a user would; FLAGS need that.
 function(pairrank_add_program target)
-  cmake_parse_arguments(given "" LEVEL OWN_FLAGS ${ARGN})
+  cmake_parse_arguments(given ALONE LEVEL FLAGS ${ARGN})
   if(NOT DEFINED given_LEVEL)
     set(given_LEVEL 2)
   endif()
   add_executable(${target} ${given_UNPARSED_ARGUMENTS})
   pairrank_set_flags(${target} ${given_LEVEL})
-  if(given_OWN_FLAGS)
-    target_compile_options(${target} PRIVATE ${given_OWN_FLAGS})
-  else()
+  target_compile_options(${target} PRIVATE ${given_FLAGS})
+  if(NOT given_ALONE)
     target_precompile_headers(${target} REUSE_FROM pairrank_precompiled_${given_LEVEL})
+    target_link_libraries(${target} PRIVATE pairrank_instances)
   endif()
 endfunction()
 

@@ -5,8 +5,8 @@ endif()
 set(PAIRRANK_FUZZ_SECONDS 180 CACHE STRING "How long each fuzz_* target runs")
 
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-pairrank_add_program(pairrank_fuzzer readers_fuzzer.cpp LEVEL 1
-                     OWN_FLAGS ${sanitizers} -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+pairrank_add_program(pairrank_fuzzer readers_fuzzer.cpp LEVEL 1 ALONE
+                     FLAGS ${sanitizers} -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS)
 target_include_directories(pairrank_fuzzer PRIVATE ..)
 target_link_options(pairrank_fuzzer PRIVATE ${sanitizers})
 target_link_libraries(pairrank_fuzzer PRIVATE nlohmann_json::nlohmann_json)

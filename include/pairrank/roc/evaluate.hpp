@@ -19,10 +19,15 @@
 namespace pairrank {
 namespace detail {
 
+template <Real Score>
+Evaluation evaluate_scores(const Scorer<Score>& scorer, const EvaluationPlan& plan) {
+  return Evaluator<Score>(scorer, plan).run();
+}
+
 template <Sample X, Similarity<X> S>
 Evaluation run_evaluation(const X& embeddings, const S& similarity, const EvaluationPlan& plan) {
   return with_scorer("evaluate", embeddings, similarity,
-                     [&]<Real Score>(const Scorer<Score>& scorer) { return Evaluator<Score>(scorer, plan).run(); });
+                     [&](const auto& scorer) { return evaluate_scores(scorer, plan); });
 }
 
 }  // namespace detail

@@ -1,0 +1,2 @@
+#define PAIRRANK_INSTANCE template
+#include "shared_instances.hpp"
