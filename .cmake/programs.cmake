@@ -28,6 +28,10 @@ function(pairrank_set_flags target level)
                          $<$<CONFIG:Release>:-O${level}> $<$<BOOL:${PAIRRANK_WARNINGS_AS_ERRORS}>:-Werror>)
   # GCC spends a tenth of its time collecting garbage, unless it may first use a gigabyte.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
+  if(level EQUAL 1)
+    # At this level GCC cannot follow Eigen 5's inner product, and warns falsely.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  endif()
   target_compile_definitions(${target} PRIVATE PAIRRANK_DATA_DIR="${PAIRRANK_DATA_DIR}"
                              PAIRRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
