@@ -1,4 +1,4 @@
-"""Checks the layers, the umbrella header, the API test's reach, and that the docs' listings and links match the tree."""
+"""Checks the layers, the umbrella header, that the API test is whole, and the docs' listings and links."""
 
 import re
 import sys
@@ -63,6 +63,11 @@ def is_excerpt(listing: str, source: str) -> bool:
     return any(textwrap.indent(listing, " " * indent) in source for indent in range(0, 9, 2))
 
 
+def anchors(page: Path) -> set[str]:
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def page_faults(page: Path) -> Iterator[str]:
     text = page.read_text()
     name = page.relative_to(ROOT)
@@ -72,9 +77,10 @@ def page_faults(page: Path) -> Iterator[str]:
         elif not is_excerpt(listing, (ROOT / source).read_text()):
             yield f"{name}: the listing that starts {listing[:40]!r} is not in {source}"
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.DOTALL)
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-        if not (page.parent / target).exists():
-            yield f"{name}: the link to {target} leads nowhere"
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            yield f"{name}: the link to {path}#{anchor} leads nowhere"
 
 
 def main() -> int:

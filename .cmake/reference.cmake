@@ -1,4 +1,4 @@
-# The target `reference`: the public headers and the manual as HTML, in reference/ of the build folder.
+# The target `reference`: the public headers as HTML, in reference/ of the build folder.
 find_package(Doxygen QUIET)
 if(NOT DOXYGEN_FOUND)
   message(STATUS "pairrank: no Doxygen, so leaving out the target `reference` (Debian: apt-get install doxygen)")
@@ -6,13 +6,12 @@ if(NOT DOXYGEN_FOUND)
 endif()
 
 set(DOXYGEN_HTML_OUTPUT reference)
-set(DOXYGEN_USE_MDFILE_AS_MAINPAGE ${PROJECT_SOURCE_DIR}/README.md)
 set(DOXYGEN_EXCLUDE_PATTERNS */detail/* */simd/*)
 set(DOXYGEN_EXCLUDE_SYMBOLS detail pairrank::detail::*)
 set(DOXYGEN_EXTRACT_ALL YES)
 set(DOXYGEN_HAVE_DOT NO)
-set(DOXYGEN_IMAGE_PATH ${PROJECT_SOURCE_DIR}/docs)
 set(DOXYGEN_JAVADOC_AUTOBRIEF YES)
 set(DOXYGEN_QUIET YES)
 set(DOXYGEN_STRIP_FROM_INC_PATH ${PROJECT_SOURCE_DIR}/include)
-doxygen_add_docs(reference include docs README.md)
+set(DOXYGEN_WARN_AS_ERROR YES)
+doxygen_add_docs(reference include)

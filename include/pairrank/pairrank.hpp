@@ -1,5 +1,7 @@
 #pragma once
-// Everything that needs only Eigen.
+/// @mainpage
+/// The namespace @ref pairrank lists every public name; start at @ref pairrank::pair_roc. The guides are in `docs/`.
+/// `pairrank/pairrank.hpp` includes everything that needs only Eigen.
 
 // Indices are signed, as Eigen's are, and Clang's -Wconversion objects to using one on a std::vector.
 #if defined(__clang__)

@@ -20,7 +20,7 @@
 
 namespace pairrank {
 
-/// What to do with a missing number: an empty cell, ?, NA, N/A, NaN, #N/A or null.
+/// What to do with a missing number: an empty cell, ?, NA, N/A, NaN, `#N/A` or null.
 enum class MissingValues { refuse, as_nan };
 
 /// Likewise for a missing label.
