@@ -8,7 +8,7 @@
 
 #include <pairrank/io/trials.hpp>
 
-#include "embeddings_flags.hpp"
+#include "command.hpp"
 #include "findings.hpp"
 
 namespace pairrank::cli {

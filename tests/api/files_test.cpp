@@ -5,20 +5,20 @@
 
 #include "everything.hpp"
 #include "support/scratch.hpp"
+#include "support/stored_sample.hpp"
 
 namespace user {
 namespace {
 
 using pairrank::testing::contents_of;
 using pairrank::testing::Scratch;
+using pairrank::testing::stored_sample;
 using Words = std::vector<std::string>;
-
-std::string sample_file(const std::string& name) { return PAIRRANK_SOURCE_DIR "/tests/io/samples/" + name; }
 
 }  // namespace
 
 TEST_CASE("files of vectors") {
-  const Embeddings data = read_embeddings(sample_file("tables/plain.csv"));
+  const Embeddings data = read_embeddings(stored_sample("tables/plain.csv"));
   CHECK((data.rows() == 4 && data.columns() == 2));
   const Rows rows = std::get<SharedRows<double>>(data.vectors);
   const Scratch scratch;
@@ -26,17 +26,17 @@ TEST_CASE("files of vectors") {
   CHECK(read_npy<double>(scratch.path("rows.npy")) == rows);
   for (const StoredMatrix& stored : {read_npy(scratch.path("rows.npy")), map_npy(scratch.path("rows.npy"))})
     CHECK(std::get<SharedRows<double>>(stored) == SharedRows<double>(rows));
-  CHECK(read_npy_labels(sample_file("npy/identities.npy")) == data.identities);
-  CHECK(read_fvecs(sample_file("archives/vectors.fvecs")).rows() == 4);
-  CHECK(read_kaldi_vectors(sample_file("archives/text.ark")).keys.size() == 4);
+  CHECK(read_npy_labels(stored_sample("npy/identities.npy")) == data.identities);
+  CHECK(read_fvecs(stored_sample("archives/vectors.fvecs")).rows() == 4);
+  CHECK(read_kaldi_vectors(stored_sample("archives/text.ark")).keys.size() == 4);
 }
 
 TEST_CASE("files of scores") {
-  const Trials trials = read_trials(sample_file("scores/bob2.txt"), TrialFormat::bob2);
+  const Trials trials = read_trials(stored_sample("scores/bob2.txt"), TrialFormat::bob2);
   CHECK((trials.genuine_scores() == Numbers{0.5} && trials.impostor_scores() == Numbers{-2, 3}));
-  CHECK(read_score_list(sample_file("scores/list.txt")).scores == trials.scores);
-  CHECK(read_score_histogram(sample_file("scores/histogram.txt")).back() == 5);
-  CHECK(read_pair_list(sample_file("scores/pairs.csv"), 4).genuine == trials.genuine);
+  CHECK(read_score_list(stored_sample("scores/list.txt")).scores == trials.scores);
+  CHECK(read_score_histogram(stored_sample("scores/histogram.txt")).back() == 5);
+  CHECK(read_pair_list(stored_sample("scores/pairs.csv"), 4).genuine == trials.genuine);
 }
 
 TEST_CASE("tables") {
@@ -88,7 +88,7 @@ TEST_CASE("what is written") {
 TEST_CASE("model files") {
   const Scratch scratch;
   const auto saves_again = [&](const std::string& name, auto load) {
-    const std::string stored = sample_file("models/" + name + ".json");
+    const auto stored = stored_sample("models/" + name + ".json");
     save_model(scratch.path(name), load(stored));
     return model_kind(scratch.path(name)) == model_kind(stored);
   };
@@ -103,14 +103,14 @@ TEST_CASE("model files") {
   CHECK(saves_again("table_scorer", load_table_scorer));
   CHECK(saves_again("table_classifier", load_table_classifier));
 
-  const AnySimilarity similarity = load_similarity(sample_file("models/bilinear.json")).model;
+  const AnySimilarity similarity = load_similarity(stored_sample("models/bilinear.json")).model;
   save_model(scratch.path("calibrated"), similarity, CalibratedThreshold{.fpr = 1e-3, .threshold = 0.5});
   const StoredSimilarity stored = load_similarity(scratch.path("calibrated"));
   CHECK((stored.columns() == 2 && stored.calibration.value().threshold == 0.5));
 
-  const TableClassifier classifier = load_table_classifier(sample_file("models/table_classifier.json"));
+  const TableClassifier classifier = load_table_classifier(stored_sample("models/table_classifier.json"));
   const TableRanker& ranker = classifier.ranker;
-  const Rows features = classifier.encoder.transform(read_table(sample_file("tables/plain.csv"))).rows;
+  const Rows features = classifier.encoder.transform(read_table(stored_sample("tables/plain.csv"))).rows;
   CHECK(rank_labels(features, ranker).label(2) == "high");
 
   static_assert(SavableClassifier<OvoRanker<int, LinearScore>>);

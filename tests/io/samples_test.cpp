@@ -1,6 +1,5 @@
 // The files in samples/ must load for good. They also seed the fuzzers.
 
-#include <filesystem>
 #include <string>
 #include <variant>
 #include <vector>
@@ -10,13 +9,9 @@
 #include <pairrank/io/trials.hpp>
 
 #include "support/catch.hpp"
+#include "support/stored_sample.hpp"
 
 namespace pairrank::testing {
-namespace {
-
-std::filesystem::path stored_sample(const std::string& name) { return PAIRRANK_SOURCE_DIR "/tests/io/samples/" + name; }
-
-}  // namespace
 
 TEST_CASE("samples: every format of embeddings holds the same rows") {
   const RowMatrix<double> expected{{1, 0.5}, {1, 0.25}, {-0.5, 2}, {-1.5, 2}};

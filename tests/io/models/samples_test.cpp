@@ -11,13 +11,12 @@
 #include <pairrank/io/models/table_scorer_file.hpp>
 
 #include "support/catch.hpp"
+#include "support/stored_sample.hpp"
 
 namespace pairrank::testing {
 namespace {
 
-std::string stored_model(const std::string& name) {
-  return PAIRRANK_SOURCE_DIR "/tests/io/samples/models/" + name + ".json";
-}
+auto stored_model(const std::string& name) { return stored_sample("models/" + name + ".json"); }
 
 }  // namespace
 
@@ -43,7 +42,7 @@ TEST_CASE("stored models: each kind that takes one row") {
   CHECK(item_scores(row, load_ranking_tree(stored_model("ranking_tree")))[0] == 3);
   CHECK(item_scores(row, load_ranking_forest(stored_model("ranking_forest")))[0] == 1);
   const TableScorer scorer = load_table_scorer(stored_model("table_scorer"));
-  const Table table = read_table(PAIRRANK_SOURCE_DIR "/tests/io/samples/tables/plain.csv");
+  const Table table = read_table(stored_sample("tables/plain.csv"));
   const RowMatrix<float> features = scorer.encoder.transform(table).rows.cast<float>();
   CHECK(scorer.network.outputs(features) == RowMatrix<float>{{1.5}, {1.5}, {2}, {1}});
 }
@@ -53,7 +52,7 @@ TEST_CASE("stored models: each kind that ranks labels") {
   CHECK(duels.classes() == std::vector{3, 5, 8});
   CHECK(rank_labels(RowMatrix<float>{{1, 2}}, duels).rankings.at(0) == Ranking{1, 0, 2});
   const TableClassifier model = load_table_classifier(stored_model("table_classifier"));
-  const Table table = read_table(PAIRRANK_SOURCE_DIR "/tests/io/samples/tables/plain.csv");
+  const Table table = read_table(stored_sample("tables/plain.csv"));
   const RowMatrix<float> features = model.encoder.transform(table).rows.cast<float>();
   const auto ranked = rank_labels(features, model.ranker);
   CHECK(ranked.label(2) == "high");
