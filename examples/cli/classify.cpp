@@ -60,7 +60,7 @@ class ClassifyCommand : public Command {
     encoding_.ignore.push_back(label_);
     if (!weighting_.weight.empty()) encoding_.ignore.push_back(weighting_.weight);
 
-    const auto [model, status] = fitted(table, detail::every_row(table.rows()), output.warnings);
+    const auto [model, status] = fitted(table, detail::all_rows(table.rows()), output.warnings);
     save_model(out_, model);
     const auto names = std::visit([](const auto& ranker) { return ranker.classes(); }, model.ranker);
     const Index classes = std::ssize(names);
@@ -105,7 +105,7 @@ class ClassifyCommand : public Command {
 
   /// Of the rows that count. Each class keeps one to train on.
   [[nodiscard]] RowSplit split(Output& output) const {
-    std::vector<Index> counted = detail::every_row(std::ssize(labels_));
+    std::vector<Index> counted = detail::all_rows(std::ssize(labels_));
     std::erase_if(counted, [&](Index row) { return weights_[row] == 0; });
     const auto [codes, classes] = encode_labels(take_entries(labels_, counted));
     std::vector<Index> left(classes.size());

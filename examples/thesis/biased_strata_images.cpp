@@ -16,7 +16,7 @@ namespace {
 
 /// The law of the author's code: in a random order, the stratum at place j of K has its share divided by 0.05^(j / K).
 Shares<int> tilted_shares(Shares<int> shares, RandomStream& random) {
-  std::vector<Index> places = detail::every_row(std::ssize(shares));
+  std::vector<Index> places = detail::all_rows(std::ssize(shares));
   random.shuffle(places);
   double total = 0;
   for (auto& [stratum, share] : shares) {

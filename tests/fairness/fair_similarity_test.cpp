@@ -89,7 +89,7 @@ TEST_CASE("the rate penalty has the gradient of its value in the scores, the thr
   const GroupedPeople data = crowded_people(10, 2, 3);
   RowMatrix<double> scores = 0.3 * normal_rows<double>(30, 30, 4);
   for (Index row = 0; row < 30; ++row) scores.row(row).array() += 0.2 * data.groups[row];
-  const std::vector<Index> rows = detail::every_row(30);
+  const std::vector<Index> rows = detail::all_rows(30);
   std::vector<double> weights;
   weights.reserve(rows.size());
   for (const Index row : rows) weights.push_back(0.5 + double(row % 4));

@@ -18,7 +18,7 @@ Win logistic_win(double bandwidth) {
 /// All the rows as a batch, whose scores can be changed.
 struct WholeBatch {
   explicit WholeBatch(const ScoredRows& scored)
-      : rows(detail::every_row(scored.size())),
+      : rows(detail::all_rows(scored.size())),
         weights(scored.weights),
         scores(Eigen::Map<const RowMatrix<double>>(scored.scores.data(), scored.size(), 1)) {}
 

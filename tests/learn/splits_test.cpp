@@ -23,7 +23,7 @@ void check_partition(const RowSplit& split, Index count) {
   CHECK(std::ranges::is_sorted(split.held_out));
   std::vector<Index> rows;
   std::ranges::merge(split.training, split.held_out, std::back_inserter(rows));
-  CHECK(rows == detail::every_row(count));
+  CHECK(rows == detail::all_rows(count));
 }
 
 std::set<int> distinct_at(const std::vector<int>& labels, const std::vector<Index>& rows) {
@@ -54,7 +54,7 @@ TEST_CASE("folds hold out each identity or row once") {
     held.insert(held.end(), fold.held_out.begin(), fold.held_out.end());
   }
   std::ranges::sort(held);
-  CHECK(held == detail::every_row(std::ssize(identities)));
+  CHECK(held == detail::all_rows(std::ssize(identities)));
 }
 
 TEST_CASE("a split within classes takes the same share of each") {

@@ -116,7 +116,7 @@ TEST_CASE("integer weights train as repeated rows do") {
 
 TEST_CASE("validation picks the best checkpoint, stops early, or returns the start") {
   Regression task;
-  const TrainingPlan plan{.validation = detail::every_row(20)};
+  const TrainingPlan plan{.validation = detail::all_rows(20)};
   const TrainOptions options{.batch_size = 0, .learning_rate = 0.01, .check_every = 10, .patience = 3};
   task.loss.targets.head(20) *= 0.5;  // so the best validation loss lies half way
   const auto early = fit_model(task.rows, plan, task.start, task.loss, options);
@@ -147,7 +147,7 @@ TEST_CASE("a penalty adapts on its own rows, on schedule, and steers the fit") {
   Regression task;
   task.loss.targets.array() += 1;
   MeanScorePenalty penalty;
-  const std::vector<Index> held = detail::every_row(30);
+  const std::vector<Index> held = detail::all_rows(30);
   const auto fit = fit_model(task.rows, {.adaptation = held}, task.start, task.loss, penalty,
                              {.optimiser = Optimiser::sgd, .batch_size = 0, .learning_rate = 0.1, .momentum = 0});
   CHECK(penalty.steps.size() == 20);
@@ -164,7 +164,7 @@ TEST_CASE("a bad plan or option is named") {
     return fit_model(task.rows, plan, task.start, task.loss, options);
   };
   CHECK_THROWS_WITH(run({.validation = {60}}), says("`validation` names row 60"));
-  CHECK_THROWS_WITH(run({.validation = detail::every_row(60)}), says("every row is held out"));
+  CHECK_THROWS_WITH(run({.validation = detail::all_rows(60)}), says("every row is held out"));
   CHECK_THROWS_WITH(run({.weights = {1}}), says("`weights` has 1 entries"));
   CHECK_THROWS_WITH(run({.weights = std::vector(60, -1.0)}), says("`weights` is -1 at row 0"));
   CHECK_THROWS_WITH(run({.sampler = [](RandomStream&, std::vector<Index>&) {}}), says("drew no rows"));

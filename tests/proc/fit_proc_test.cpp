@@ -149,7 +149,7 @@ TEST_CASE("fit_proc names what is wrong with its data") {
   auto data = noisy_identities(100, 25, 4, 1, 10);
   CHECK_THROWS_WITH(fit_proc(data.rows, data.identities, {.fpr = 1e-3}),
                     says("hold 160 impostor pairs, so the smallest rate that they can show is 0.00625"));
-  CHECK_THROWS_WITH(fit_proc(data.rows, detail::every_row(100)), says("no two of the rows share an identity"));
+  CHECK_THROWS_WITH(fit_proc(data.rows, detail::all_rows(100)), says("no two of the rows share an identity"));
   CHECK_THROWS_WITH(fit_proc(data.rows, std::vector(100, 7)), says("have one identity"));
   CHECK_THROWS_WITH(fit_proc(data.rows, data.identities, {.fpr = 0.1, .max_fpr = 0.05}), says("below `fpr`"));
   data.rows(3, 1) = NAN;

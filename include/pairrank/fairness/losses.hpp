@@ -46,7 +46,7 @@ LossAndGradient<double> on_all_rows(std::string_view function, const Scores& sco
   for (const auto score : scores) column(row++, 0) = double(score);
   check_finite<double>(function, "scores", column);
   const std::vector<double> all_weights = weights_or_ones(function, weights, labels.rows());
-  const std::vector<Index> rows = every_row(labels.rows());
+  const std::vector<Index> rows = all_rows(labels.rows());
   SmoothedCells cells(function, Batch<double>{0, rows, all_weights, column}, labels, split);
   LossAndGradient<double> result{.value = value(cells), .gradient = RowMatrix<double>::Zero(labels.rows(), 1)};
   cells.add_gradient(result.gradient);

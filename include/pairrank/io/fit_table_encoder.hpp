@@ -131,7 +131,7 @@ class ColumnSurvey {
   const std::set<Index> categorical = columns_named(options.categorical);
   const std::set<Index> kept = columns_named(options.keep);
   detail::check_row_numbers("fit_table_encoder", "rows", options.rows, table.rows());
-  const std::vector<Index> rows = options.rows.empty() ? detail::every_row(table.rows()) : options.rows;
+  const std::vector<Index> rows = options.rows.empty() ? detail::all_rows(table.rows()) : options.rows;
   std::vector<ColumnCoding> codings;
   std::vector<std::string> notes;
   for (Index column = 0; column < table.columns(); ++column) {

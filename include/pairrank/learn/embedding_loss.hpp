@@ -105,7 +105,7 @@ template <RealMatrix Matrix, class Loss, class Scalar = typename Matrix::Scalar>
   detail::check_training_rows<Scalar>(kName, "embeddings", points, 1);
   detail::check_length(kName, "identities", std::ssize(identities), "embeddings", points.rows());
   const std::vector<double> all_weights = detail::weights_or_ones(kName, weights, points.rows());
-  const std::vector<Index> rows = detail::every_row(points.rows());
+  const std::vector<Index> rows = detail::all_rows(points.rows());
   BatchGradient<Scalar> gradient{.scores = RowMatrix<Scalar>::Zero(points.rows(), points.cols())};
   detail::ThreadTeam team(kName, 1);
   const Batch<Scalar> batch{

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/sort.hpp>
@@ -34,12 +35,6 @@ struct FoldOptions {
 
 namespace detail {
 
-inline std::vector<Index> every_row(Index count) {
-  std::vector<Index> rows(count);
-  std::iota(rows.begin(), rows.end(), Index(0));
-  return rows;
-}
-
 inline RowsByClass rows_by_label(const LabelRange auto& labels) {
   const auto encoded = encode_labels(labels);
   return {encoded.codes, std::ssize(encoded.classes)};
@@ -48,7 +43,7 @@ inline RowsByClass rows_by_label(const LabelRange auto& labels) {
 /// Gives each identity's rows its place in an order by size, random among equals. Dealing along that order shares
 /// out the large identities, which hold most of the genuine pairs.
 inline std::vector<Index> places_by_identity(const RowsByClass& identities, RandomStream& random) {
-  std::vector<Index> order = every_row(identities.classes());
+  std::vector<Index> order = all_rows(identities.classes());
   random.shuffle(order);
   sort_by_key(order, [&](Index identity) { return -identities.positions(identity).size(); });
   std::vector<Index> places(identities.rows.size());

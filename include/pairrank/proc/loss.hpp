@@ -106,7 +106,7 @@ template <RealMatrix Scores, LabelRange Labels, class Scalar = typename Scores::
   detail::check_training_rows<Scalar>(kName, "scores", column, 2);
   detail::check_length(kName, "labels", Index(std::size(labels)), "scores", column.rows());
   const std::vector<double> all_weights = detail::weights_or_ones(kName, weights, column.rows());
-  const std::vector<Index> rows = detail::every_row(column.rows());
+  const std::vector<Index> rows = detail::all_rows(column.rows());
   BatchGradient<Scalar> gradient{.scores = RowMatrix<Scalar>::Zero(column.rows(), 1)};
   const double value = detail::add_item_proc_loss<Scalar>(kName, {0, rows, all_weights, column},
                                                           detail::positive_flags(labels, positive), loss, gradient, {});

@@ -75,7 +75,7 @@ template <NumberRange T, NumberRange O>
   const detail::Durations durations("kaplan_meier", times, observed);
   SurvivalCurve curve;
   double survival = 1;
-  durations.for_each_time(detail::every_row(std::ssize(times)),
+  durations.for_each_time(detail::all_rows(std::ssize(times)),
                           [&](std::span<const Index> tied, Index events, Index at_risk) {
                             if (events == 0) return;
                             survival *= double(at_risk - events) / double(at_risk);
@@ -93,7 +93,7 @@ template <NumberRange T, NumberRange O>
 [[nodiscard]] std::vector<double> censoring_weights(const T& times, const O& observed) {
   const detail::Durations durations("censoring_weights", times, observed);
   std::vector<double> weights(durations.times.size());
-  if (!durations.weigh(detail::every_row(std::ssize(times)), weights))
+  if (!durations.weigh(detail::all_rows(std::ssize(times)), weights))
     detail::reject("censoring_weights", "no event is observed; check that `observed` is 1 for an event");
   return weights;
 }

@@ -50,7 +50,7 @@ namespace detail {
 
 /// The chance that, of two rows drawn by weight, the first has the higher grade.
 inline double ordered_pair_share(const std::vector<double>& grades, const std::vector<double>& mean_one) {
-  std::vector<Index> order = every_row(std::ssize(grades));
+  std::vector<Index> order = all_rows(std::ssize(grades));
   std::ranges::sort(order, {}, [&](Index row) { return grades[row]; });
   double lower = 0;
   double tied = 0;
@@ -79,7 +79,7 @@ Fit<Model> fit_graded_pairs(std::string_view function, const RowsRef<typename Mo
     const Index count = batch.scores.rows();
     // Fixed in advance: dividing by the batch's own weight of pairs would bias the gradient.
     const double unit = 1 / (ordered * double(count) * double(count - Index(drawn)));
-    std::vector<Index> order = every_row(count);
+    std::vector<Index> order = all_rows(count);
     const auto grade = [&](Index i) { return grades[batch.rows[i]]; };
     std::ranges::sort(order, {}, [&](Index i) { return std::pair(grade(i), i); });
     CompensatedSum sum;

@@ -40,7 +40,7 @@ struct PuSample {
       Index rows = 0;
       Index positives = 0;
     };
-    std::vector<Index> order = every_row(std::ssize(scores));
+    std::vector<Index> order = all_rows(std::ssize(scores));
     std::ranges::sort(order, {}, [&](Index row) { return scores[row]; });
     std::vector<Pool> pools;
     for (auto next = order.begin(); next != order.end();) {

@@ -69,7 +69,7 @@ class FairTask {
 
   /// Those of weight above 0.
   [[nodiscard]] std::vector<Index> all_rows() const {
-    std::vector<Index> rows = every_row(labels.rows());
+    std::vector<Index> rows = detail::all_rows(labels.rows());
     std::erase_if(rows, [&](Index row) { return weights_[row] == 0; });
     return rows;
   }

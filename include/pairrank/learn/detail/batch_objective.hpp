@@ -82,7 +82,7 @@ inline std::vector<Index> planned_training_rows(std::string_view function, const
   std::vector<bool> held(count);
   for (const Index row : plan.validation) held[row] = true;
   for (const Index row : plan.adaptation) held[row] = true;
-  std::vector<Index> rows = every_row(count);
+  std::vector<Index> rows = all_rows(count);
   std::erase_if(rows, [&](Index row) { return bool(held[row]); });
   if (rows.empty()) reject(function, "every row is held out; leave some to train on");
   return rows;

@@ -90,7 +90,7 @@ class PairBatch {
   static constexpr Index kRows = 48;
 
   void gather(const Batch<Scalar>& embeddings) {
-    order_ = every_row(embeddings.scores.rows());
+    order_ = all_rows(embeddings.scores.rows());
     const auto identity_of = [&](Index i) { return embeddings.identities[i]; };
     if (!std::ranges::is_sorted(embeddings.identities)) sort_by_key(order_, identity_of);
     rows_.clear();

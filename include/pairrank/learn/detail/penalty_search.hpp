@@ -25,7 +25,7 @@ class PenaltySearch {
   /// The one row of a class of one is never held out, since nothing could then predict it.
   PenaltySearch(std::span<const int> classes, std::span<const double> weights, Index folds, std::uint64_t seed) {
     std::vector<Index> counts(std::ranges::max(classes) + 1);
-    std::vector<Index> rows = every_row(std::ssize(classes));
+    std::vector<Index> rows = all_rows(std::ssize(classes));
     std::erase_if(rows, [&](Index row) { return weights[row] == 0; });
     for (const Index row : rows) ++counts[classes[row]];
     std::erase_if(rows, [&](Index row) { return counts[classes[row]] < 2; });

@@ -18,7 +18,7 @@ template <Real Scalar>
 RowMatrix<Scalar> cluster_centres(const RowMatrix<Scalar>& units, Index count, std::uint64_t seed) {
   constexpr int kRounds = 8;
   constexpr Index kBlockRows = 192;
-  std::vector<Index> chosen = every_row(units.rows());
+  std::vector<Index> chosen = all_rows(units.rows());
   RandomStream(seed).shuffle(chosen);
   RowMatrix<Scalar> centres = take_rows(units, std::span(chosen).first(count));
   for (int round = 0; round < kRounds; ++round) {

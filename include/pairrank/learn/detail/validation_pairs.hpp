@@ -18,7 +18,7 @@ namespace pairrank::detail {
 /// At most about `limit` of the rows, and at most `limit_each` of an identity. Identities keep two rows if they can.
 inline std::vector<Index> thinned_rows(const RowsByClass& identities, Index limit, Index limit_each,
                                        std::uint64_t seed) {
-  std::vector<Index> order = every_row(identities.classes());
+  std::vector<Index> order = all_rows(identities.classes());
   RandomStream random(seed);
   random.shuffle(order);
   // So that there is a genuine pair.

@@ -30,7 +30,7 @@ std::pair<std::vector<LabelOf<L>>, WeightedClasses> weighted_classes(std::string
   check_training_rows<Scalar>(function, "rows", rows, 2);
   check_length(function, "labels", std::ssize(labels), "rows", rows.rows());
   const std::vector<double> all = given_weights(function, weights, rows.rows());
-  std::vector<Index> counted = every_row(rows.rows());
+  std::vector<Index> counted = all_rows(rows.rows());
   std::erase_if(counted, [&](Index row) { return all[row] == 0; });
   const auto given = encode_labels(labels);
   auto kept = encode_labels(take_entries(given.codes, counted));

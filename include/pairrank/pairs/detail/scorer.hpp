@@ -4,39 +4,16 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <numeric>
 #include <span>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/pairs/simd/pack.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
 
 namespace pairrank::detail {
-
-/// Some pairs: regions of the matrix whose rows and columns are the listed samples, in the listed order.
-struct PairSet {
-  std::vector<Index> row_ids;
-  std::vector<Index> column_ids;
-  std::vector<Staircase> regions;
-
-  [[nodiscard]] std::int64_t pairs(Span among = kAllColumns) const {
-    std::int64_t count = 0;
-    for (const Staircase& region : regions) count += region.pairs(among);
-    return count;
-  }
-};
-
-inline std::vector<Index> all_rows(Index count) {
-  std::vector<Index> rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
-
-inline PairSet probes_by_gallery(Index probes, Index gallery) {
-  return {all_rows(probes), all_rows(gallery), {Staircase::rectangle(probes, gallery)}};
-}
 
 /// A few rows of a block, with their scores. Entries outside the region are undefined.
 template <Real Score>

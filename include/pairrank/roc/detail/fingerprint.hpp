@@ -2,38 +2,18 @@
 // Tells one run's input from another's. Stored checkpoints hold this value, so what goes into it can never change.
 
 #include <algorithm>
-#include <bit>
-#include <concepts>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include <pairrank/core/detail/digest.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/core/wide_integer.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
 #include <pairrank/pairs/detail/packed_rows.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank::detail {
-
-/// A hash of a sequence of numbers, against mistakes and not against forgery.
-class Digest {
- public:
-  void add(auto... numbers) { (absorb(bits_of(numbers)), ...); }
-  [[nodiscard]] std::uint64_t value() const { return state_; }
-
- private:
-  static std::uint64_t bits_of(std::integral auto number) { return std::uint64_t(number); }
-  static std::uint64_t bits_of(Real auto number) { return std::bit_cast<std::uint64_t>(double(number)); }
-
-  void absorb(std::uint64_t bits) {
-    const Uint128 product = Uint128((state_ ^ bits) + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
-    state_ = std::uint64_t(product) ^ std::uint64_t(product >> 64);
-  }
-
-  std::uint64_t state_ = 0;
-};
 
 /// The engine's own kernels are known by the rows that they compare. Any other similarity can only be known by its
 /// scores, so every row is scored against a neighbour.
