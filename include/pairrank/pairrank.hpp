@@ -40,6 +40,8 @@
 #include <pairrank/io/embeddings.hpp>
 #include <pairrank/io/fit_table_encoder.hpp>
 #include <pairrank/io/grouped_table.hpp>
+#include <pairrank/io/input_record.hpp>
+#include <pairrank/io/join.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/pair_list.hpp>
 #include <pairrank/io/plot.hpp>

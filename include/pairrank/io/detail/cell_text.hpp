@@ -16,6 +16,8 @@ inline constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
 inline bool all_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 
 inline std::string_view without_sign(std::string_view text) {
