@@ -1,7 +1,15 @@
+#include <csignal>
+#include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <iterator>
 #include <ostream>
 #include <stdexcept>
+#include <string>
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <pairrank/io/atomic_write.hpp>
 
@@ -9,6 +17,27 @@
 #include "support/scratch.hpp"
 
 namespace pairrank::testing {
+namespace {
+
+/// Runs `body` in a child process, and returns the signal that ended it, or 0.
+int ending_signal_of(const std::function<void()>& body) {
+  std::fflush(stdout);
+  const pid_t child = ::fork();
+  if (child == 0) {
+    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+    body();
+    ::_exit(0);
+  }
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+auto files_in(const Scratch& scratch) {
+  return std::distance(std::filesystem::directory_iterator(scratch.folder()), {});
+}
+
+}  // namespace
 
 TEST_CASE("atomic write: a failure leaves the old file and no other") {
   const Scratch scratch;
@@ -23,7 +52,7 @@ TEST_CASE("atomic write: a failure leaves the old file and no other") {
   check_writable(path);
   check_writable(scratch.path("new.txt"));
   CHECK(contents_of(path) == "old");
-  CHECK(std::distance(std::filesystem::directory_iterator(scratch.folder()), {}) == 1);
+  CHECK(files_in(scratch) == 1);
 }
 
 TEST_CASE("atomic write: links and permissions survive") {
@@ -35,6 +64,63 @@ TEST_CASE("atomic write: links and permissions survive") {
   write_atomically(scratch.path("link"), [](std::ostream& out) { out << "new"; });
   CHECK(contents_of(path) == "new");
   CHECK(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+}
+
+TEST_CASE("atomic write: a signal leaves a whole file and no other") {
+  using Draft = detail::PendingFile::Draft;
+  const int signal = GENERATE(SIGINT, SIGTERM);
+  const Draft draft = GENERATE(Draft::unnamed_if_possible, Draft::named);
+  const Scratch scratch;
+  const auto path = scratch.write("out.txt", "old");
+  CHECK(signal == ending_signal_of([&] {
+          detail::PendingFile file(path, draft);
+          file.stream() << "half" << std::flush;
+          std::raise(signal);
+          file.stream() << " and half";
+          file.commit();
+        }));
+  CHECK((contents_of(path) == "old" || contents_of(path) == "half and half"));
+  CHECK(files_in(scratch) == 1);
+}
+
+TEST_CASE("atomic write: a log that the standard output goes to is added to") {
+  const Scratch scratch;
+  const auto log = scratch.write("job.log", "earlier\n");
+  std::filesystem::create_symlink("/dev/stdout", scratch.path("link"));
+  const std::string name = GENERATE("/dev/stdout", "/dev/fd/1", "link", "job.log");
+  const int mode = GENERATE(O_APPEND, O_TRUNC);
+  ending_signal_of([&] {
+    ::dup2(::open(log.c_str(), O_WRONLY | mode), STDOUT_FILENO);
+    std::fputs("before\n", stdout);
+    check_writable(scratch.folder() / name);
+    write_atomically(scratch.folder() / name, [](std::ostream& out) { out << "curve\n"; });
+    std::fputs("after\n", stdout);
+    std::fflush(stdout);
+  });
+  CHECK(contents_of(log) == std::string(mode == O_APPEND ? "earlier\n" : "") + "before\ncurve\nafter\n");
+}
+
+TEST_CASE("atomic write: any open descriptor is added to, if it may be") {
+  const Scratch scratch;
+  const auto log = scratch.write("job.log", "earlier\n");
+  const int appending = ::open(log.c_str(), O_WRONLY | O_APPEND);
+  const int reading = ::open(log.c_str(), O_RDONLY);
+  write_atomically("/dev/fd/" + std::to_string(appending), [](std::ostream& out) { out << "curve\n"; });
+  CHECK_THROWS_WITH(check_writable("/dev/fd/" + std::to_string(reading)), says("open for reading only"));
+  ::close(appending);
+  ::close(reading);
+  CHECK(contents_of(log) == "earlier\ncurve\n");
+}
+
+TEST_CASE("atomic write: the stream takes more than its buffer, and can seek") {
+  const Scratch scratch;
+  const std::string body(200'000, 'x');
+  write_atomically(scratch.path("out"), [&](std::ostream& out) {
+    out << "?" << body;
+    CHECK(out.tellp() == 200'001);
+    out.seekp(0) << "!";
+  });
+  CHECK(contents_of(scratch.path("out")) == "!" + body);
 }
 
 TEST_CASE("atomic write: an unwritable path is named with the cause") {
