@@ -1,8 +1,12 @@
 #include <atomic>
+#include <cstddef>
 #include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include <pthread.h>
+#include <sched.h>
 
 #include <pairrank/core/threads.hpp>
 
@@ -32,6 +36,53 @@ TEST_CASE("the exception of the lowest failing task reaches the caller") {
   };
   CHECK_THROWS_WITH(team.for_each(100, fail_late), "40");
 }
+
+TEST_CASE("a team's threads work at the same time") {
+  constexpr int kThreads = 3;
+  detail::ThreadTeam team("test", kThreads);
+  for (int round = 0; round < 20; ++round) {
+    std::atomic<int> arrived = 0;
+    std::vector<int> tasks_of(kThreads);
+    team.for_each(kThreads, [&](Index, int thread) {
+      ++tasks_of[thread];
+      ++arrived;
+      while (arrived < kThreads) std::this_thread::yield();
+    });
+    CHECK(tasks_of == std::vector<int>(kThreads, 1));
+  }
+}
+
+#ifdef __GLIBC__
+TEST_CASE("a team whose threads cannot start does the work without them") {
+  pthread_attr_t usual;
+  pthread_attr_t impossible;
+  pthread_getattr_default_np(&usual);
+  pthread_attr_init(&impossible);
+  pthread_attr_setstacksize(&impossible, std::size_t(1) << 60);
+  REQUIRE(pthread_setattr_default_np(&impossible) == 0);
+  std::vector<int> thread_of(500, -1);
+  detail::ThreadTeam("test", 128).for_each(500, [&](Index task, int thread) { thread_of[task] = thread; });
+  pthread_setattr_default_np(&usual);
+  pthread_attr_destroy(&usual);
+  pthread_attr_destroy(&impossible);
+  CHECK(thread_of == std::vector<int>(500, 0));
+}
+
+TEST_CASE("the default number of threads follows the CPU affinity") {
+  int cores = 0;
+  int team_size = 0;
+  std::thread([&] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof(one), &one);
+    cores = usable_cores();
+    team_size = detail::ThreadTeam("test", 0).size();
+  }).join();
+  CHECK(cores == 1);
+  CHECK(team_size == 1);
+}
+#endif
 
 TEST_CASE("a negative thread count is refused") {
   CHECK_THROWS_WITH(detail::ThreadTeam("pair_roc", -1),

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -10,27 +9,37 @@
 #include <string_view>
 #include <thread>
 
-#include <pairrank/core/checks.hpp>
-#include <pairrank/core/types.hpp>
-
-#if __has_include(<Eigen/ThreadPool>)
-#include <Eigen/ThreadPool>
-#else
-#include <unsupported/Eigen/CXX11/ThreadPool>
+#ifdef __linux__
+#include <sched.h>
 #endif
 
-namespace pairrank::detail {
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/helper_threads.hpp>
+#include <pairrank/core/types.hpp>
+
+namespace pairrank {
+
+/// The number of cores that the calling thread may run on, which is what `threads = 0` stands for. It is less than the
+/// machine has under taskset, a batch scheduler or an MPI launcher that binds its ranks.
+[[nodiscard]] inline int usable_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return int(std::max(1U, std::thread::hardware_concurrency()));
+}
+
+namespace detail {
 
 inline constexpr int kMaxThreads = 4096;
 
-/// The threads of one public call: the caller's own, and a pool that starts when first needed.
+/// The threads of one public call: the caller's own, and helpers that start when first needed.
 class ThreadTeam {
  public:
   /// `threads` is the option of that name, where 0 means one for each core.
-  ThreadTeam(std::string_view function, int threads) : size_(threads) {
+  ThreadTeam(std::string_view function, int threads) : size_(threads == 0 ? usable_cores() : threads) {
     if (threads < 0 || threads > kMaxThreads)
       reject(function, "`threads` is ", threads, "; pass 1 to ", kMaxThreads, ", or 0 for one on each core");
-    if (threads == 0) size_ = int(std::max(1U, std::thread::hardware_concurrency()));
   }
 
   [[nodiscard]] int size() const { return size_; }
@@ -44,17 +53,16 @@ class ThreadTeam {
       for (Index task = 0; task < tasks; ++task) body(task, 0);
       return;
     }
-    if (!pool_) pool_ = std::make_unique<Eigen::ThreadPool>(size_ - 1);
-    Run run(tasks, helpers + 1);
-    for (int thread = 1; thread <= helpers; ++thread) pool_->Schedule([&, thread] { run.work(body, thread); });
-    run.work(body, 0);
-    run.finish();
+    start_helpers(helpers);
+    TaskQueue queue(tasks);
+    helpers_->run(helpers, [&](int thread) { queue.work(body, thread); });
+    queue.rethrow_failure();
   }
 
  private:
-  class Run {
+  class TaskQueue {
    public:
-    Run(Index tasks, int threads) : tasks_(tasks), failed_task_(tasks), working_(threads) {}
+    explicit TaskQueue(Index tasks) : tasks_(tasks), failed_task_(tasks) {}
 
     void work(const std::function<void(Index, int)>& body, int thread) {
       for (Index task = next_++; task < tasks_; task = next_++) {
@@ -64,13 +72,9 @@ class ThreadTeam {
           fail(task);
         }
       }
-      const std::scoped_lock lock(mutex_);
-      if (--working_ == 0) idle_.notify_one();
     }
 
-    void finish() {
-      std::unique_lock lock(mutex_);
-      idle_.wait(lock, [this] { return working_ == 0; });
+    void rethrow_failure() const {
       if (error_) std::rethrow_exception(error_);
     }
 
@@ -86,14 +90,25 @@ class ThreadTeam {
     Index tasks_;
     std::atomic<Index> next_ = 0;
     std::mutex mutex_;
-    std::condition_variable idle_;
     Index failed_task_;
     std::exception_ptr error_;
-    int working_;
   };
 
+  /// No result depends on the number of threads, so if the system refuses one the team goes on with fewer.
+  void start_helpers(int wanted) {
+    if (!helpers_) helpers_ = std::make_unique<HelperThreads>();
+    while (!helpers_->grow_to(std::min(wanted, most_helpers_))) {
+      // The stacks of those that did start may have taken all the memory that the work needs, so give most back.
+      most_helpers_ = std::min(helpers_->size() / 2, usable_cores() - 1);
+      helpers_.reset();
+      helpers_ = std::make_unique<HelperThreads>();
+    }
+  }
+
   int size_;
-  std::unique_ptr<Eigen::ThreadPool> pool_;
+  int most_helpers_ = kMaxThreads;
+  std::unique_ptr<HelperThreads> helpers_;
 };
 
-}  // namespace pairrank::detail
+}  // namespace detail
+}  // namespace pairrank
