@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cmath>
+#include <concepts>
 #include <initializer_list>
 #include <iterator>
+#include <limits>
 #include <locale>
 #include <ostream>
 #include <sstream>
@@ -86,11 +88,36 @@ void check_finite(std::string_view function, std::string_view name, const RowsRe
   }
 }
 
+/// Whether `value` is a negative number that wrapped round in an unsigned type, as minus a distance does. Such a number
+/// has the whole upper half of its bits set. Types narrower than `int` are promoted before they are negated.
+template <class T>
+constexpr bool has_wrapped_round([[maybe_unused]] const T& value) {
+  if constexpr (std::unsigned_integral<T> && sizeof(T) >= sizeof(int)) {
+    constexpr int kHalf = std::numeric_limits<T>::digits / 2;
+    return (T(~value) >> kHalf) == 0;
+  } else {
+    return false;
+  }
+}
+
+inline constexpr std::string_view kWrappedCure =
+    ", a negative number that wrapped round in an unsigned type; convert to double before negating or subtracting";
+
+/// What a user's callable returned, as a `Score`. The check costs nothing unless the type is unsigned.
+template <Real Score, class T>
+Score returned_score(std::string_view function, std::string_view callable, const T& value) {
+  if constexpr (std::unsigned_integral<T>)
+    if (has_wrapped_round(value)) reject(function, "the ", callable, " returned ", +value, kWrappedCure);
+  return Score(value);
+}
+
 /// Infinite scores have a rank, so they pass.
 void check_scores(std::string_view function, std::string_view name, const NumberRange auto& scores) {
   Index row = 0;
   for (const auto score : scores) {
     if (std::isnan(double(score))) reject(function, "`", name, "` is NaN ", at_row(row), "; drop or impute that row");
+    if constexpr (std::unsigned_integral<ElementOf<decltype(scores)>>)
+      if (has_wrapped_round(score)) reject(function, "`", name, "` is ", +score, " ", at_row(row), kWrappedCure);
     ++row;
   }
 }

@@ -70,19 +70,24 @@ inline std::optional<double> most_accurate_threshold(std::span<const Trial> tria
 }
 
 inline FoldAccuracy cross_validate(std::vector<Trial> trials, Index folds) {
-  constexpr Index kMaxFolds = 1000;
+  constexpr Index kMaxFolds = 1000;  // each fold costs a pass over all the trials
   if (folds < 2 || folds > kMaxFolds)
     reject("fold_accuracy", "`folds` takes ", folds, " values; pass from 2 to ", kMaxFolds, " folds");
   radix_sort(std::span(trials), [](const Trial& trial) { return trial.score; });
   FoldAccuracy result;
   for (int fold = 0; fold < folds; ++fold) result.folds.push_back({most_accurate_threshold(trials, fold)});
   std::vector<double> sizes(folds);
+  std::vector<double> right(folds);
   for (const Trial& trial : trials) {
-    FoldResult& fold = result.folds[trial.code];
-    fold.accuracy += double((fold.threshold && trial.score >= *fold.threshold) == trial.genuine);
+    const std::optional<double> threshold = result.folds[trial.code].threshold;
+    const bool accepted = threshold && trial.score >= *threshold;
+    if (accepted == trial.genuine) ++right[trial.code];
     ++sizes[trial.code];
   }
-  for (Index fold = 0; fold < folds; ++fold) result.mean += result.folds[fold].accuracy /= sizes[fold];
+  for (Index fold = 0; fold < folds; ++fold) {
+    result.folds[fold].accuracy = right[fold] / sizes[fold];
+    result.mean += result.folds[fold].accuracy;
+  }
   result.mean /= double(folds);
   double squares = 0;
   for (const FoldResult& fold : result.folds) squares += std::pow(fold.accuracy - result.mean, 2);
@@ -98,8 +103,10 @@ inline TrialGroups count_by_group(std::span<const Trial> trials, std::span<const
   for (const Trial& trial : trials) {
     const auto count_in = [&](TrialGroup& group) {
       ErrorRate& rate = trial.genuine ? group.fnr : group.fpr;
-      rate.errors += int((trial.score >= threshold) != trial.genuine);
-      rate.value = double(rate.errors) / double(++rate.pairs);
+      const bool accepted = trial.score >= threshold;
+      if (accepted != trial.genuine) ++rate.errors;
+      ++rate.pairs;
+      rate.value = double(rate.errors) / double(rate.pairs);
     };
     count_in(result.pooled);
     if (trial.code == kNoGroup) {

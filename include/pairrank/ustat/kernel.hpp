@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <memory>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -20,19 +21,30 @@ concept TupleKernel = requires(const K& kernel, const Items&... items) {
   { kernel(items...) } -> std::convertible_to<double>;
 };
 
-/// A sample that gives `Degree` distinct items to each tuple. It refers to the sample, which must outlive it.
+/// A sample that gives `Degree` distinct items to each tuple. It refers to a named sample, which must outlive it,
+/// and keeps a temporary one.
 template <int Degree, Sample T>
   requires(Degree >= 1 && Degree <= detail::kMaxDegree)
 struct WithDegree {
   static constexpr int kDegree = Degree;
   using SampleType = T;
   const T& sample;
+  std::shared_ptr<const void> kept{};  ///< Owns `sample` if that was a temporary.
 };
 
 /// `std::tuple{with_degree<2>(xs), with_degree<1>(zs)}` describes a kernel h(x, x', z).
 template <int Degree, Sample T>
 [[nodiscard]] WithDegree<Degree, T> with_degree(const T& sample) {
   return {sample};
+}
+
+/// The same for a temporary, such as `table.col(0)`, so that the result can be stored. The matrix that an Eigen
+/// expression refers to must still outlive it.
+template <int Degree, Sample T>
+  requires(!std::is_reference_v<T> && std::constructible_from<std::remove_const_t<T>, T>)
+[[nodiscard]] WithDegree<Degree, std::remove_const_t<T>> with_degree(T&& sample) {
+  const auto kept = std::make_shared<const T>(std::forward<T>(sample));
+  return {*kept, kept};
 }
 
 namespace detail {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/bisect.hpp>
 #include <pairrank/ustat/components.hpp>
 #include <pairrank/ustat/variance.hpp>
 
@@ -18,12 +19,7 @@ inline constexpr std::int64_t kMostPlanned = std::int64_t(1) << 62;
 /// The least count from 1 to `most` that is `enough`, which stays true once it is; none if even `most` is not.
 std::optional<std::int64_t> least_enough(std::int64_t most, auto enough) {
   if (!enough(most)) return std::nullopt;
-  std::int64_t too_few = 0;
-  while (most - too_few > 1) {
-    const std::int64_t middle = too_few + (most - too_few) / 2;
-    (enough(middle) ? most : too_few) = middle;
-  }
-  return most;
+  return first_where<std::int64_t>(1, most, enough);
 }
 
 inline void check_wanted_error(std::string_view function, double standard_error) {

@@ -69,7 +69,7 @@ class CallableScorer final : public Scorer<Score> {
     for (Index j = 0; j < std::ssize(scores); ++j) {
       const Index first = OneSet ? std::min(row, columns[j]) : row;
       const Index second = OneSet ? std::max(row, columns[j]) : columns[j];
-      scores[j] = Score(similarity_(left_[first], right_[second]));
+      scores[j] = returned_score<Score>(function_, "similarity", similarity_(left_[first], right_[second]));
     }
   }
 

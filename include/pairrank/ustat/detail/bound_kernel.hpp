@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <pairrank/core/checks.hpp>
 #include <pairrank/core/sample.hpp>
 #include <pairrank/ustat/detail/complete_pass.hpp>
 #include <pairrank/ustat/detail/erased_kernel.hpp>
@@ -52,7 +53,7 @@ class BoundKernel {
     } else if constexpr (kWidth == 2) {
       kernel.group_terms = [this](std::span<const Index> rows, Span columns, double* terms) {
         for (Index column = columns.begin; column < columns.end; ++column)
-          *terms++ = double(kernel_(item<0>(rows[0]), item<1>(column)));
+          *terms++ = value_of(kernel_(item<0>(rows[0]), item<1>(column)));
       };
     } else {
       kernel.evaluate_run = [this](const Index* tuple, Index count, double* values) {
@@ -76,6 +77,8 @@ class BoundKernel {
     return samples;
   }();
 
+  static double value_of(const auto& returned) { return returned_score<double>("u_statistic", "kernel", returned); }
+
   template <std::size_t Slot>
   [[nodiscard]] decltype(auto) item(Index row) const {
     return std::get<kSampleOfSlot[Slot]>(views_)[row];
@@ -83,7 +86,7 @@ class BoundKernel {
 
   [[nodiscard]] double call(const auto& row_of) const {
     return [&]<std::size_t... Slot>(std::index_sequence<Slot...>) {
-      return double(kernel_(item<Slot>(row_of(Index(Slot)))...));
+      return value_of(kernel_(item<Slot>(row_of(Index(Slot)))...));
     }(std::make_index_sequence<kWidth>());
   }
 
@@ -92,7 +95,7 @@ class BoundKernel {
       RowPair pair = choices[draw];
       if constexpr (sizeof...(Parts) == 1)  // as `settle_subsets` does
         pair = {std::min(pair.first, pair.second), pair.first <= pair.second ? pair.second + 1 : pair.first};
-      return double(kernel_(item<0>(pair.first), item<1>(pair.second))) - centre;
+      return value_of(kernel_(item<0>(pair.first), item<1>(pair.second))) - centre;
     };
     const Index odd = draws.size() % 2;
     Eigen::Array2d sums(odd == 1 ? value_at(draws.begin) : 0, 0);
@@ -108,7 +111,7 @@ class BoundKernel {
 
   /// h(row, .) as a function of the column.
   [[nodiscard]] auto with_first(Index row) const {
-    return [this, first = item<0>(row)](Index column) { return double(kernel_(first, item<1>(column))); };
+    return [this, first = item<0>(row)](Index column) { return value_of(kernel_(first, item<1>(column))); };
   }
 
   const Kernel& kernel_;
