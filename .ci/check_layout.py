@@ -15,7 +15,8 @@ ROWS = [
     ["pairs", "synthetic"],
     ["roc", "ustat"],
     ["learn"],
-    ["proc", "metric", "treerank", "labelrank", "fairness", "weighting"],
+    ["proc", "metric", "treerank", "labelrank", "fairness", "weighting", "backends"],
+    ["matcher"],
     ["io"],
 ]
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders}

@@ -98,6 +98,10 @@
 #include <pairrank/learn/svm.hpp>
 #include <pairrank/learn/train_options.hpp>
 #include <pairrank/learn/training_plan.hpp>
+#include <pairrank/matcher/any_similarity.hpp>
+#include <pairrank/matcher/index_vectors.hpp>
+#include <pairrank/matcher/matcher.hpp>
+#include <pairrank/matcher/stock_matcher.hpp>
 #include <pairrank/metric/class_losses.hpp>
 #include <pairrank/metric/fit_mmc.hpp>
 #include <pairrank/metric/pair_losses.hpp>

@@ -48,12 +48,18 @@ concept ScoresByKernel = RealMatrix<X> && PackedSimilarity<S>;
 template <class S, class X>
 concept ScoresByTile = RealMatrix<X> && TileSimilarity<S, typename X::Scalar>;
 
+/// The base of `Matcher`, which holds a similarity of one of those ways.
+class ErasedSimilarity;
+
+template <class S, class X>
+concept ScoresAtRunTime = RealMatrix<X> && std::derived_from<S, ErasedSimilarity>;
+
 }  // namespace detail
 
 /// A similarity on the items of the sample `X`. Where a type has more than one of the ways, the first is taken.
 template <class S, class X>
-concept Similarity =
-    Sample<X> && (detail::ScoresByKernel<S, X> || detail::ScoresByTile<S, X> || PairCallable<S, ItemOf<X>>);
+concept Similarity = Sample<X> && (detail::ScoresByKernel<S, X> || detail::ScoresByTile<S, X> ||
+                                   detail::ScoresAtRunTime<S, X> || PairCallable<S, ItemOf<X>>);
 
 /// Two samples whose items can be compared with each other.
 template <class X, class Y>

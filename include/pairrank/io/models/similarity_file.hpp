@@ -4,6 +4,7 @@
 
 #include <array>
 #include <filesystem>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,39 +15,10 @@
 #include <pairrank/io/models/model_file.hpp>
 #include <pairrank/io/models/tree_file.hpp>
 #include <pairrank/learn/embedding.hpp>
+#include <pairrank/matcher/any_similarity.hpp>
 #include <pairrank/pairs/bilinear.hpp>
 
 namespace pairrank {
-
-/// Any similarity that a file can hold. Use it through `std::visit`: each goes straight into `pair_roc`.
-using AnySimilarity = std::variant<EmbeddingSimilarity<Network<float>>, EmbeddingSimilarity<Network<double>>, Bilinear,
-                                   SimilarityTree, SimilarityForest>;
-
-/// The threshold that met a false-accept rate on held-out rows.
-struct CalibratedThreshold {
-  double fpr = 0;
-  double threshold = 0;
-};
-
-struct StoredSimilarity {
-  AnySimilarity model;
-  std::optional<CalibratedThreshold> calibration{};
-
-  /// The width of the rows that the model takes.
-  [[nodiscard]] Index columns() const {
-    const auto width = [](const auto& similarity) -> Index {
-      if constexpr (requires { similarity.model(); }) {
-        return similarity.model().shape().inputs;
-      } else if constexpr (requires { similarity.factor(); }) {
-        return similarity.factor().cols();
-      } else {
-        return similarity.columns();
-      }
-    };
-    return std::visit(width, model);
-  }
-};
-
 namespace detail {
 
 inline constexpr int kSimilarityFileVersion = 1;
@@ -104,16 +76,26 @@ inline AnySimilarity read_any_similarity(const ModelFile& file, const std::strin
 
 }  // namespace detail
 
-/// Replaces the file atomically. Give `calibration` to keep the threshold with the model.
+/// Replaces the file atomically with the model and all that is kept beside it.
+inline void save_model(const std::filesystem::path& path, const StoredSimilarity& stored) {
+  auto file = std::visit([](const auto& similarity) { return detail::similarity_json(similarity); }, stored.model);
+  if (const auto& calibration = stored.calibration) {
+    detail::check_level("save_model", "fpr", calibration->fpr);
+    file.model["calibration"] = {{"fpr", calibration->fpr}, {"threshold", detail::number_json(calibration->threshold)}};
+  }
+  if (!stored.feature_names.empty()) {
+    if (std::ssize(stored.feature_names) != stored.columns())
+      detail::reject("save_model", "`feature_names` has ", stored.feature_names.size(), " names but the model takes ",
+                     stored.columns(), " columns; pass one for each, or none");
+    file.model["feature_names"] = stored.feature_names;
+  }
+  detail::write_model_file(path, file.kind, file.version, std::move(file.model));
+}
+
+/// The same for a model alone. Give `calibration` to keep the threshold with it.
 inline void save_model(const std::filesystem::path& path, const AnySimilarity& model,
                        const std::optional<CalibratedThreshold>& calibration = {}) {
-  auto stored = std::visit([](const auto& similarity) { return detail::similarity_json(similarity); }, model);
-  if (calibration) {
-    detail::check_level("save_model", "fpr", calibration->fpr);
-    stored.model["calibration"] = {{"fpr", calibration->fpr},
-                                   {"threshold", detail::number_json(calibration->threshold)}};
-  }
-  detail::write_model_file(path, stored.kind, stored.version, std::move(stored.model));
+  save_model(path, StoredSimilarity{model, calibration});
 }
 
 /// Opens a similarity of any kind. Its scores are the saved one's, bit for bit.
@@ -131,6 +113,10 @@ inline void save_model(const std::filesystem::path& path, const AnySimilarity& m
     if (const auto calibration = model.find("calibration")) {
       stored.calibration = {(*calibration)["fpr"].number(), (*calibration)["threshold"].number()};
       detail::check_level("load_similarity", "fpr", stored.calibration->fpr);
+    }
+    if (const auto names = model.find("feature_names")) {
+      stored.feature_names = names->texts();
+      if (std::ssize(stored.feature_names) != stored.columns()) names->fail("does not have a name for each column");
     }
     return stored;
   });

@@ -149,4 +149,20 @@ auto with_scorer(std::string_view function, const X& probes, const Y& gallery, c
                             Prepared<S, Y>(function, "gallery", gallery, similarity), similarity, use);
 }
 
+/// A similarity that was chosen at run time comes back to the two above with the one that it holds.
+template <Sample X, Similarity<X> S>
+  requires ScoresAtRunTime<S, X>
+auto with_scorer(std::string_view function, const X& embeddings, const S& similarity, auto&& use) {
+  const InputRows<typename X::Scalar> input(embeddings);
+  return lend_erased(similarity, function, input.rows, decltype(&input.rows){}, use);
+}
+
+template <Sample X, SampleLike<X> Y, Similarity<X> S>
+  requires ScoresAtRunTime<S, X>
+auto with_scorer(std::string_view function, const X& probes, const Y& gallery, const S& similarity, auto&& use) {
+  const InputRows<typename X::Scalar> left(probes);
+  const InputRows<typename X::Scalar> right(gallery);
+  return lend_erased(similarity, function, left.rows, &right.rows, use);
+}
+
 }  // namespace pairrank::detail
