@@ -48,6 +48,7 @@
 #include <pairrank/io/report.hpp>
 #include <pairrank/io/roc_plots.hpp>
 #include <pairrank/io/score_list.hpp>
+#include <pairrank/io/score_options.hpp>
 #include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/shares_table.hpp>
 #include <pairrank/io/svg.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <string>
@@ -11,104 +12,122 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
 #include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/score_table.hpp>
+#include <pairrank/io/input_record.hpp>
 #include <pairrank/io/npy.hpp>
+#include <pairrank/io/score_options.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank {
 
-/// What to do with a comparison that failed, whose score is NaN or missing.
-enum class FailedScores { refuse, skip };
-
-struct ScoreFileOptions {
-  FailedScores failed = FailedScores::refuse;
-  char decimal = 0;  ///< As in `TableOptions`.
-};
-
 struct ScoreList {
   std::vector<double> scores{};
-  Index failed = 0;  ///< Comparisons left out.
+  Index failed = 0;                   ///< Comparisons left out.
+  std::vector<InputRecord> inputs{};  ///< How the file was read.
 };
 
 namespace detail {
 
-inline constexpr std::string_view kFailedScoreCure = "remove it, or ask for failed comparisons to be skipped";
-
-/// NaN only if the comparison failed and may be skipped.
-inline double score_in(const Table& table, Index row, Index column, const ScoreFileOptions& options) {
-  const double score = table.number(row, column, MissingValues::as_nan);
-  if (std::isnan(score) && options.failed == FailedScores::refuse)
-    table.reject_cell(row, column, "is a failed comparison (NaN); ", kFailedScoreCure);
-  return score;
-}
-
-inline void add_score(ScoreList& list, double score) {
-  if (std::isnan(score)) {
-    ++list.failed;
-  } else {
-    list.scores.push_back(score);
-  }
-}
-
 inline ScoreList read_npy_scores(const InputFile& file, const ScoreFileOptions& options) {
   const RowMatrix<double> values = read_npy<double>(file.path);
   if (values.rows() > 1 && values.cols() > 1) file.fail("it has ", values.cols(), " columns; pass a vector of scores");
-  ScoreList list;
-  for (Index row = 0; row < values.size(); ++row) {
+  for (Index row = 0; row < values.size(); ++row)
     if (std::isnan(values.data()[row]) && options.failed == FailedScores::refuse)
       file.fail("the score ", at_row(row), " is a failed comparison (NaN); ", kFailedScoreCure);
-    add_score(list, values.data()[row]);
-  }
-  return list;
+  return {.scores = {values.data(), values.data() + values.size()},
+          .inputs = {{.role = "scores", .path = file.path.string(), .format = ".npy array", .rows = values.size()}}};
 }
 
 /// A list has one number a line, so "0,5" is a half, unless what precedes the commas numbers the lines.
-inline Table read_score_table(const InputFile& file, const ScoreFileOptions& options) {
-  TableOptions layout{.decimal = options.decimal, .expected_names = {"score", "scores", "distance", "similarity"}};
-  std::string text = file.text();
+inline bool has_one_number_a_line(const InputFile& file, std::string_view text, char decimal) {
   const TableTop lines(text, kNoDelimiter);
   const bool numbers = !lines.records.empty() && lines.records[0].count(looks_numeric) > 0 && lines.numeric_below(0, 0);
-  if (numbers && options.decimal != '.') {
-    Index numbered = 0;
-    const double first = std::floor(parse_comma_number(lines.records[0].cells[0].text).value_or(-1));
-    for (const TextRecord& line : lines.records)
-      numbered += line.cells[0].text.starts_with(concatenate(first + double(numbered), ','));
-    if (options.decimal == 0 && numbered > 2 && numbered == std::ssize(lines.records))
-      file.fail_at(lines.records[0].line, excerpt(lines.records[0].cells[0].text),
-                   " may be one score or a row number and a score; state the decimal mark");
-    layout.delimiter = kNoDelimiter;
-  }
+  if (!numbers || decimal == '.') return false;
+  Index numbered = 0;
+  const double first = std::floor(parse_comma_number(lines.records[0].cells[0].text).value_or(-1));
+  for (const TextRecord& line : lines.records)
+    if (line.cells[0].text.starts_with(concatenate(first + double(numbered), ','))) ++numbered;
+  if (decimal == 0 && numbered > 2 && numbered == std::ssize(lines.records))
+    file.fail_at(lines.records[0].line, excerpt(lines.records[0].cells[0].text),
+                 " may be one score or a row number and a score; state the decimal mark");
+  return true;
+}
+
+inline Table read_score_table(const InputFile& file, std::string text, const ScoreFileOptions& options,
+                              InputRecord& input) {
+  TableOptions layout{.decimal = options.decimal,
+                      .header = options.header,
+                      .expected_names = {"score", "scores", "distance", "similarity"}};
+  if (has_one_number_a_line(file, text, options.decimal)) layout.delimiter = kNoDelimiter;
+  if (layout.header == TableHeader::detect)
+    layout.header = judge_numbered_header(file, split_top(text, layout), input.warnings);
   return {file, std::move(text), layout};
 }
 
-inline Index find_score_column(const InputFile& file, const Table& table) {
-  for (const std::string_view name : {"score", "scores", "distance", "similarity"})
-    if (const auto column = table.find_column(name)) return *column;
-  const Index last = table.columns() - 1;
-  bool doubtful = last > 0 && table.rows() == 1 && !table.has_header() && table.is_numeric(0);
-  for (Index column = 0; column < last && !doubtful; ++column)
-    for (Index row = 0; row < table.rows() && !doubtful; ++row) {
-      const std::string_view text = table.cell(row, column);
-      doubtful = !all_digits(without_sign(text)) && looks_numeric(text);
-    }
-  if (doubtful)
+bool holds_in_every_row(const Table& table, Index column, auto&& test) {
+  for (Index row = 0; row < table.rows(); ++row)
+    if (!test(table.cell(row, column))) return false;
+  return true;
+}
+
+/// Whether a column of integers never falls and rises by one at most, as the number of a probe in a list does.
+inline bool counts_up(const Table& table, Index column) {
+  for (Index row = 1; row < table.rows(); ++row) {
+    const double rise = table.number(row, column) - table.number(row - 1, column);
+    if (rise < 0 || rise > 1) return false;
+  }
+  return table.rows() > 2;
+}
+
+/// The last column, unless another could as well hold the scores.
+inline Index last_as_score_column(const InputFile& file, const Table& table, InputRecord& input) {
+  constexpr Index kMostKeysAndScore = 3;
+  const std::vector<Index> columns = data_columns(table);
+  const Index last = columns.back();
+  if (columns.size() == 1) return last;
+  const auto could_be_key = [](std::string_view text) { return is_bare_integer(text) || !looks_numeric(text); };
+  const auto holds_keys = [&](Index column) {
+    return column == last || holds_in_every_row(table, column, could_be_key);
+  };
+  const auto holds_integers = [&](Index column) { return holds_in_every_row(table, column, is_bare_integer); };
+  const bool all_integers = holds_integers(last) && std::ranges::all_of(columns, holds_integers);
+  const bool one_line = table.rows() == 1 && !table.has_header() && table.is_numeric(0);
+  // R's `write` puts five numbers on a line.
+  const bool wrapped =
+      all_integers && !table.has_header() && std::ssize(columns) > kMostKeysAndScore && !counts_up(table, 0);
+  if (one_line || wrapped || !std::ranges::all_of(columns, holds_keys))
     file.fail("several of its ", table.columns(), " columns could hold the scores; write one score a line, or ",
-              "name their column 'score'");
+              "choose their column with `score_column`");
+  if (all_integers)
+    input.warnings.push_back(concatenate(file.path.string(), ": all its ", columns.size(), " columns hold integers, ",
+                                         "and only the last was read as scores; settle it with `score_column`"));
   return last;
+}
+
+/// A failed comparison that may be skipped keeps its place, as NaN.
+inline ScoreList parse_score_list(const InputFile& file, std::string text, const ScoreFileOptions& options) {
+  InputRecord input{.role = "scores"};
+  const Table table = read_score_table(file, std::move(text), options, input);
+  const auto named = find_named_score(table, options.score_column);
+  const Index column = named ? *named : last_as_score_column(file, table, input);
+  input.used.push_back({table.names()[column], "score"});
+  record_table(table, input);
+  ScoreList list{.inputs = {input}};
+  list.scores.reserve(table.rows());
+  for (Index row = 0; row < table.rows(); ++row) list.scores.push_back(score_in(table, row, column, options.failed));
+  return list;
 }
 
 }  // namespace detail
 
 /// Reads scores from a .npy vector, or from text with one score a line. Of several columns it takes the one named
-/// score, distance or similarity, or else the last, as PyEER does. Infinite scores are kept.
+/// score, distance, similarity or LLR, or else the last, as PyEER does. Infinite scores are kept.
 [[nodiscard]] inline ScoreList read_score_list(const std::filesystem::path& path,
                                                const ScoreFileOptions& options = {}) {
   const detail::InputFile file{"read_score_list", path};
-  if (file.starts_with(detail::kNpyMagic)) return detail::read_npy_scores(file, options);
-  const Table table = detail::read_score_table(file, options);
-  const Index column = detail::find_score_column(file, table);
-  ScoreList list;
-  list.scores.reserve(table.rows());
-  for (Index row = 0; row < table.rows(); ++row) detail::add_score(list, detail::score_in(table, row, column, options));
+  ScoreList list = file.starts_with(detail::kNpyMagic) ? detail::read_npy_scores(file, options)
+                                                       : detail::parse_score_list(file, file.text(), options);
+  list.failed = Index(std::erase_if(list.scores, [](double score) { return std::isnan(score); }));
   return list;
 }
 

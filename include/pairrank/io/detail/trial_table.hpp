@@ -1,121 +1,131 @@
 #pragma once
-// Tables whose rows are trials: two keys, and a label or a score.
+// Tables whose rows are trials: keys, and a label or a score or both.
 
 #include <algorithm>
-#include <bit>
-#include <cstddef>
-#include <functional>
-#include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
 #include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/score_table.hpp>
+#include <pairrank/io/detail/table_layout.hpp>
+#include <pairrank/io/detail/trial_labels.hpp>
+#include <pairrank/io/input_record.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank::detail {
 
-/// True for a genuine trial, false for an impostor, nothing if `text` is no such label.
-inline std::optional<bool> trial_label(std::string_view text) {
-  for (const std::string_view word : {"1", "0", "-1"})
-    if (text == word) return word == "1";
-  if (is_one_of(text, {"target", "tgt", "genuine", "true", "same", "yes"})) return true;
-  if (is_one_of(text, {"nontarget", "non-target", "imp", "impostor", "imposter", "false", "different", "no"}))
-    return false;
-  const std::optional<double> value = parse_number(text);
-  if (value == 1.0 || value == 0.0 || value == -1.0) return value == 1.0;
-  return std::nullopt;
-}
-
-inline std::vector<bool> trial_labels(const Table& table, Index column) {
-  std::vector<bool> genuine(table.rows());
-  std::optional<Index> zero, minus_one;
-  for (Index row = 0; row < table.rows(); ++row) {
-    const std::string_view text = table.cell(row, column);
-    const std::optional<bool> label = trial_label(text);
-    if (!label)
-      table.reject_cell(row, column, "is not a trial label; write 1 or target for a genuine trial, and 0, -1 or ",
-                        "nontarget for an impostor, or check the format");
-    genuine[row] = *label;
-    if (text == "0") zero = row;
-    if (text == "-1") minus_one = row;
-    if (zero && minus_one) table.reject_cell(row, column, "is a third label among 1, 0 and -1; keep two of them");
-  }
-  return genuine;
-}
-
-inline std::optional<Index> find_any_column(const Table& table, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names)
-    if (const auto column = table.find_column(name)) return column;
-  return std::nullopt;
-}
-
 inline std::optional<Index> find_label_column(const Table& table) {
-  return find_any_column(table, {"label", "same", "is_same", "issame", "genuine", "is_genuine", "target", "key"});
+  return find_any_column(table, {"label", "same", "is_same", "issame", "genuine", "is_genuine", "targettype",
+                                 "cm-label", "target", "key"});
 }
 
-/// Trial lists are all words, so only a name for their label or score column marks a header.
-inline Table trial_table(const InputFile& file, std::string text, char decimal = 0) {
-  TableOptions options{.decimal = decimal, .expected_names = {"label", "score", "is_same", "issame", "row_a"}};
+inline bool names_enrolled_side(std::string_view name) {
+  return is_one_of(name, {"enrol", "enroll", "enrolment", "enrollment", "enrol_id", "enroll_id", "modelid", "model_id",
+                          "reference", "template", "file1", "path1", "utt1", "img1", "image1", "row_a"});
+}
+
+inline bool names_tested_side(std::string_view name) {
+  return is_one_of(name, {"test", "test_id", "segmentid", "segment_id", "probe", "query", "file2", "path2", "utt2",
+                          "img2", "image2", "row_b"});
+}
+
+/// Judges the first full row of a table that names neither its labels nor its scores. A row of trials may be all words,
+/// which `Table` alone would take for a header.
+inline TableHeader judge_first_trial(const TableTop& top) {
+  const auto first = std::ranges::find(top.records, top.width, &TextRecord::width);
+  if (top.width == 1 || first == top.records.end()) return TableHeader::detect;
+  const std::span<const TextRecord> below(first + 1, top.records.end());
+  if (first->count(looks_numeric) > 0) return TableHeader::detect;
+  const auto names_sides = [](const TextRecord& record) {
+    return record.count(names_enrolled_side) + record.count(names_tested_side);
+  };
+  if (names_sides(*first) == 2 && !below.empty() && names_sides(below[0]) == 0) return TableHeader::detect;
+  const auto marks_failure = [](std::string_view text) { return !text.empty() && marks_missing(text); };
+  const bool lacks_last_cell = first->filled() == top.width - 1 && first->cells.back().text.empty();
+  if (first->count(is_label_word) > 0 || first->count(marks_failure) > 0 || lacks_last_cell) return TableHeader::absent;
+  const auto has_value = [](const TextRecord& record) {
+    return record.count(is_label_word) + record.count(looks_numeric) > 0;
+  };
+  const bool values_follow = 2 * std::ranges::count_if(below, has_value) > std::ssize(below);
+  return values_follow ? TableHeader::detect : TableHeader::absent;
+}
+
+inline Table read_trial_table(const InputFile& file, std::string text, TableOptions options, InputRecord& input) {
+  options.expected_names = {"label", "score",      "is_same",  "issame",  "row_a",
+                            "llr",   "targettype", "cm-label", "cm-score"};
   const TableTop top = split_top(text, options);
-  const bool named =
-      std::ranges::any_of(top.records, [&](const auto& record) { return has_expected_name(record, options); });
-  if (!named && top.width > 1 && !top.numeric_below(0, 0) && !top.numeric_below(0, top.width - 1))
-    options.header = TableHeader::absent;
+  const auto has_name = [&](const TextRecord& record) { return has_expected_name(record, options); };
+  if (options.header == TableHeader::detect && std::ranges::none_of(top.records, has_name)) {
+    options.header = judge_numbered_header(file, top, input.warnings);
+    if (options.header == TableHeader::detect) options.header = judge_first_trial(top);
+  }
   return {file, std::move(text), options};
 }
 
-inline void check_trial_width(const InputFile& file, const Table& table, Index width, std::string_view layout) {
-  if (table.columns() != width)
-    file.fail_at(table.line(0), "it has ", table.columns(), " columns, not '", layout, "'; check the format");
+inline Table trial_table(const InputFile& file, std::string text) {
+  InputRecord unused;
+  return read_trial_table(file, std::move(text), {}, unused);
 }
 
-/// Of three columns, the one at either end that passes `test` in the first row; `usual` if both or neither do.
-Index end_column(const Table& table, Index usual, auto&& test) {
-  return !test(table.cell(0, usual)) && test(table.cell(0, 2 - usual)) ? 2 - usual : usual;
-}
+/// What it means that two rows have the same keys.
+enum class RepeatedKeys { ordinary, doubtful, wrong };
 
-/// Finds a table's rows by the ordered pair of keys in two adjacent columns, with 2 to 4 words a row.
-class KeyPairIndex {
- public:
-  KeyPairIndex(const InputFile& file, const Table& table, Index first_key)
-      : table_(table), column_(first_key), slots_(std::bit_ceil(2 * std::size_t(table.rows())), -1) {
-    for (Index row = 0; row < table.rows(); ++row) {
-      Index& slot = slots_[slot_of(table.cell(row, column_), table.cell(row, column_ + 1))];
-      if (slot >= 0)
-        file.fail_at(table.line(row), "the trial ", name_of(table, row, column_), " is a duplicate of line ",
-                     table.line(slot), "; remove one");
-      slot = row;
-    }
+/// What the columns of a table of trials hold.
+struct TrialLayout {
+  std::optional<Index> score{};
+  std::optional<Index> label{};
+  std::vector<Index> identities{};  ///< In place of a label: the claimed and the real one.
+  std::vector<Index> keys{};        ///< Together they name the trial. Of two sides, the enrolled one is first.
+  std::vector<Index> probe{};       ///< Together they name the probe.
+  std::optional<Index> attack{};    ///< Filled in for a presentation attack.
+  RepeatedKeys repeats = RepeatedKeys::ordinary;
+
+  [[nodiscard]] bool has_labels() const { return label || !identities.empty(); }
+};
+
+/// One file of trials, as it has been understood so far.
+struct TrialTable {
+  TrialTable(InputFile source, std::string text, std::string role, const TableOptions& options)
+      : file(std::move(source)),
+        input{.role = std::move(role)},
+        table(read_trial_table(file, std::move(text), options, input)) {}
+
+  [[nodiscard]] std::string name_of(Index row) const {
+    std::string name;
+    for (const Index column : layout.keys) name += (name.empty() ? "" : " ") + excerpt(table.cell(row, column));
+    return name;
   }
 
-  /// The row with the keys that `other` has in `row`, or -1.
-  [[nodiscard]] Index find(const Table& other, Index row, Index first_key) const {
-    return slots_[slot_of(other.cell(row, first_key), other.cell(row, first_key + 1))];
+  void warn(const auto&... parts) { input.warnings.push_back(concatenate(file.path.string(), ": ", parts...)); }
+
+  void note_use(Index column, const std::string& role) {
+    const std::string& name = table.names()[column];
+    if (std::ranges::count(input.used, name, &ColumnNote::name) == 0) input.used.push_back({name, role});
   }
 
-  static std::string name_of(const Table& table, Index row, Index first_key) {
-    return excerpt(table.cell(row, first_key)) + " " + excerpt(table.cell(row, first_key + 1));
+  /// Call it once, when the reading is over.
+  [[nodiscard]] InputRecord finish_record() {
+    if (layout.score) note_use(*layout.score, "score");
+    if (layout.label) note_use(*layout.label, "label");
+    for (const Index column : layout.identities) note_use(column, "identity");
+    for (const Index column : layout.keys) note_use(column, "key");
+    for (const Index column : layout.probe) note_use(column, "probe");
+    if (layout.attack) note_use(*layout.attack, "attack");
+    record_table(table, input);
+    return input;
   }
 
- private:
-  [[nodiscard]] std::size_t slot_of(std::string_view first, std::string_view second) const {
-    const std::hash<std::string_view> hash;
-    const std::size_t mask = slots_.size() - 1;
-    std::size_t slot = (31 * hash(first) + hash(second)) & mask;
-    while (slots_[slot] >= 0 &&
-           (table_.cell(slots_[slot], column_) != first || table_.cell(slots_[slot], column_ + 1) != second))
-      slot = (slot + 1) & mask;
-    return slot;
-  }
-
-  const Table& table_;
-  Index column_;
-  std::vector<Index> slots_;
+  InputFile file;
+  InputRecord input;
+  Table table;
+  TrialLayout layout;
 };
 
 }  // namespace pairrank::detail
