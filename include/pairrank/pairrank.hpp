@@ -109,6 +109,7 @@
 #include <pairrank/pairs/bilinear.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
 #include <pairrank/pairs/product.hpp>
+#include <pairrank/pairs/resolution.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/pairs/scores.hpp>
 #include <pairrank/pairs/similarity.hpp>

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <limits>
-#include <mutex>
 #include <tuple>
 #include <vector>
 
@@ -10,6 +8,7 @@
 #include <pairrank/pairs/detail/packed_scorer.hpp>
 #include <pairrank/pairs/scores.hpp>
 
+#include "screened_pairs.hpp"
 #include "support/catch.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/random_data.hpp"
@@ -18,94 +17,6 @@ namespace pairrank::testing {
 namespace {
 
 using detail::Screening;
-
-/// All pairs of some rows, with their scores from the float kernels.
-template <Real T>
-struct ScreenedPairs {
-  struct Outcome {
-    std::int64_t missed = 0;
-    std::int64_t wrong = 0;
-    std::int64_t scored_in_tiles = 0;
-  };
-
-  ScreenedPairs(const RowMatrix<T>& data, detail::PairForm form)
-      : rows(data),
-        packed("test", "rows", rows, form.comparison),
-        scorer(packed, packed, form),
-        set{detail::all_rows(data.rows()),
-            detail::all_rows(data.rows()),
-            {detail::Staircase::upper_triangle(data.rows())}},
-        scores(detail::score_rectangle(scorer, data.rows(), data.rows(), {})) {}
-
-  /// Each row's floor is one of its own scores, so that some pair lies exactly on it.
-  [[nodiscard]] std::vector<T> floors_at_rank(Index rank) const {
-    std::vector<T> floors;
-    for (Index row = 0; row < scores.rows(); ++row) {
-      std::vector<double> own(scores.row(row).begin(), scores.row(row).end());
-      std::ranges::nth_element(own, own.begin() + rank, std::greater{});
-      floors.push_back(T(own[rank]));
-    }
-    return floors;
-  }
-
-  [[nodiscard]] Outcome find(const std::vector<T>& floors, int threads) const {
-    Outcome outcome;
-    std::mutex mutex;
-    RowMatrix<char> seen = RowMatrix<char>::Zero(scores.rows(), scores.cols());
-    const auto note = [&](Index row, Index column, T score) {
-      const bool right = column > row && score == scores(row, column) && score >= floors[row];
-      outcome.wrong += int(!right || seen(row, column)++ > 0);
-    };
-    const auto on_tile = [&](const detail::Tile<T>& tile, int) {
-      const std::scoped_lock lock(mutex);
-      outcome.scored_in_tiles += tile.pairs();
-      tile.for_each_run([&](Index row, Index column, std::span<const T> run) {
-        for (Index i = 0; i < std::ssize(run); ++i)
-          if (run[i] >= floors[row]) note(row, column + i, run[i]);
-      });
-    };
-    const auto on_hits = [&](std::span<const detail::Hit<T>> hits, int) {
-      const std::scoped_lock lock(mutex);
-      for (const auto& hit : hits) note(hit.row, hit.column, hit.score);
-    };
-    detail::ThreadTeam team("test", threads);
-    detail::PairFinder<T>(scorer, set, [&](Index row) { return floors[row]; }, team).walk({team, {}}, on_tile, on_hits);
-    for (Index row = 0; row < scores.rows(); ++row)
-      for (Index column = row + 1; column < scores.cols(); ++column)
-        outcome.missed += int(scores(row, column) >= floors[row] && seen(row, column) == 0);
-    return outcome;
-  }
-
-  RowMatrix<T> rows;
-  detail::PackedRows<T> packed;
-  detail::PackedScorer<T> scorer;
-  detail::PairSet set;
-  RowMatrix<double> scores;
-};
-
-template <Real T>
-void check_screening(const RowMatrix<T>& rows, detail::PairForm form, bool screenable = true) {
-  CAPTURE(rows.rows(), rows.cols(), form.comparison, form.negative_coordinates);
-  const ScreenedPairs<T> pairs(rows, form);
-  with_screening(Screening::always, [&] {
-    for (const Index rank : {Index(2), rows.rows() / 2, rows.rows() - 1}) {
-      const std::vector<T> floors = pairs.floors_at_rank(rank);
-      for_each_instruction_set([&] {
-        const auto outcome = pairs.find(floors, rank == 2 ? 3 : 1);
-        CHECK(outcome.missed == 0);
-        CHECK(outcome.wrong == 0);
-        CHECK(outcome.scored_in_tiles == (screenable ? 0 : pairs.set.pairs()));
-      });
-    }
-  });
-}
-
-template <Real T>
-void check_screening_of_each_form(const RowMatrix<T>& rows) {
-  for (const auto comparison : {Comparison::cosine, Comparison::dot, Comparison::euclidean})
-    check_screening(rows, {comparison});
-  check_screening(rows, {Comparison::dot, (rows.cols() + 1) / 2});
-}
 
 double share_surviving(const RowMatrix<float>& rows, Comparison comparison, Index rank) {
   const ScreenedPairs<float> pairs(rows, {comparison});
@@ -152,6 +63,7 @@ TEMPLATE_TEST_CASE("screening loses no pair on rows built to break its bound", "
   }
   SECTION("all rows equal") { rows = rows.row(0).replicate(90, 1).eval(); }
   SECTION("small integers") { rows = rows.array().floor() + T(0.5); }
+  SECTION("whole rows, among others") { rows.topRows(60) = (2 * rows.topRows(60).array().floor() + 1).eval(); }
   SECTION("every rounding error at its worst and aligned with the rows") {
     for (Index row = 0; row < 90; ++row) {
       const Index level = row / 2;

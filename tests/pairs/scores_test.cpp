@@ -8,6 +8,7 @@
 #include <pairrank/pairs/scores.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 
+#include "every_way.hpp"
 #include "support/catch.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/random_data.hpp"
@@ -15,13 +16,6 @@
 
 namespace pairrank::testing {
 namespace {
-
-std::vector<RowPair> every_ordered_pair(Index rows, Index columns) {
-  std::vector<RowPair> pairs;
-  pairs.reserve(rows * columns);
-  for (Index i = 0; i < rows * columns; ++i) pairs.push_back({i / columns, i % columns});
-  return pairs;
-}
 
 struct FirstCoordinates {
   static void score_tile(const RowsRef<double>& left, const RowsRef<double>& right, Eigen::Ref<RowMatrix<double>> out) {
@@ -37,12 +31,8 @@ TEMPLATE_TEST_CASE("tiles and lists give each pair its defined score, on every k
   const auto probes = on_fine_grid(normal_rows<TestType>(7, depth, 1));
   const auto gallery = on_fine_grid(normal_rows<TestType>(depth < 100 ? 547 : 71, depth, 2));
   const auto expected = oracle_scores(probes, gallery, similarity.kind);
-  const auto pairs = every_ordered_pair(probes.rows(), gallery.rows());
-  for_each_instruction_set([&] {
-    CHECK(score_matrix(probes, gallery, similarity) == expected);
-    CHECK(score_matrix(gallery, probes, similarity) == expected.transpose());
-    CHECK(pair_scores(probes, gallery, pairs, similarity) == expected.template reshaped<Eigen::RowMajor>());
-  });
+  check_tiles_and_lists(probes, gallery, similarity, expected);
+  for_each_instruction_set([&] { CHECK(score_matrix(gallery, probes, similarity) == expected.transpose()); });
 }
 
 TEST_CASE("the storage order and the form of the input do not change a score") {

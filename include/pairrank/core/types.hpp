@@ -56,6 +56,8 @@ struct Span {
   [[nodiscard]] Span within(Span other) const {
     return {begin > other.begin ? begin : other.begin, end < other.end ? end : other.end};
   }
+
+  friend bool operator==(const Span&, const Span&) = default;
 };
 
 constexpr Index divide_up(Index count, Index step) { return (count + step - 1) / step; }

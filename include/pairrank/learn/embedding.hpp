@@ -5,7 +5,7 @@
 
 #include <pairrank/learn/crowding.hpp>
 #include <pairrank/learn/model.hpp>
-#include <pairrank/pairs/detail/packed_rows.hpp>
+#include <pairrank/pairs/detail/listed_rows.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
 namespace pairrank {

@@ -8,7 +8,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/packed_rows.hpp>
+#include <pairrank/pairs/detail/listed_rows.hpp>
 #include <pairrank/pairs/product.hpp>
 #include <pairrank/pairs/similarity.hpp>
 

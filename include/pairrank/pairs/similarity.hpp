@@ -16,10 +16,21 @@ enum class Comparison {
   euclidean,  ///< Minus the squared distance, summed from differences.
 };
 
+/// A scale and an offset for each row, which turn the comparison c of a probe e and a gallery item t into the score
+/// (probe_scales[e] + gallery_scales[t]) c + probe_offsets[e] + gallery_offsets[t]. That form covers PLDA and the
+/// normalisations against a cohort. Within one set the lower row is the probe. Four empty vectors mean no terms.
+struct RowTerms {
+  Eigen::VectorXd probe_scales{};  ///< Scales are at least 0.
+  Eigen::VectorXd probe_offsets{};
+  Eigen::VectorXd gallery_scales{};
+  Eigen::VectorXd gallery_offsets{};
+};
+
 /// A similarity that runs on the engine's kernels, at the speed of a matrix product. It may also have
 /// - `embed(RowsRef<Scalar>)`, giving a `float` or `double` matrix with a row for each row, which is then what is
 ///   compared. It is called once on all the rows, and a row's embedding must not depend on the others;
-/// - `negative_coordinates()`: how many of the last coordinates count negatively under `Comparison::dot`.
+/// - `negative_coordinates()`: how many of the last coordinates count negatively under `Comparison::dot`;
+/// - `row_terms(RowsRef<Scalar>)`, giving the `RowTerms` of the compared rows. A row's must not depend on the others.
 template <class S>
 concept PackedSimilarity = requires(const S& similarity) {
   { similarity.comparison() } -> std::same_as<Comparison>;

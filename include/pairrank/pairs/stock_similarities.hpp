@@ -1,7 +1,7 @@
 #pragma once
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/packed_rows.hpp>
+#include <pairrank/pairs/detail/listed_rows.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
 namespace pairrank {

@@ -48,6 +48,9 @@ struct Block {
   /// Possibly empty.
   [[nodiscard]] Span columns_of(Index row) const { return region->columns[row].within(columns); }
 
+  /// From the first column that one of its rows meets to the last.
+  [[nodiscard]] Span needed_columns() const { return {columns_of(rows.begin).begin, columns_of(rows.end - 1).end}; }
+
   [[nodiscard]] std::int64_t pairs() const {
     std::int64_t count = 0;
     for (Index row = rows.begin; row < rows.end; ++row) count += columns_of(row).size();

@@ -1,16 +1,17 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/pairs/detail/checked_terms.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
@@ -28,6 +29,9 @@ struct PairForm {
 };
 
 /// Checked rows, viewed in place. Cosine keeps one factor a row and not a normalised copy.
+///
+/// Scaling rounds each coordinate, which would split the exact ties of codes such as signs or bytes. So the cosine of
+/// two "whole" rows, whose entries are all integers, is taken from their exact product instead.
 template <Real T>
 class PackedRows {
  public:
@@ -37,7 +41,8 @@ class PackedRows {
     if (depth_ == 0 && rows.rows() > 0) reject(function, "`", name, "` has no column; pass one sample in each row");
     if (comparison == Comparison::cosine) scales_.resize(rows.rows());
     for (Index row = 0; row < rows.rows(); ++row) {
-      const double length = std::sqrt(simd::kernels<T>().sum_of_squares(data_ + row * stride_, depth_));
+      const double squares = simd::kernels<T>().sum_of_squares(data_ + row * stride_, depth_);
+      const double length = std::sqrt(squares);
       if (!is_sound(length, comparison)) {
         check_finite<T>(function, name, rows);
         if (rows.row(row).isZero(0))
@@ -46,7 +51,10 @@ class PackedRows {
         reject(function, "`", name, "` is too ", length < 1 ? "small " : "large ", at_row(row), " to be scored in ",
                sizeof(T) == 4 ? "float" : "double", "; rescale the features");
       }
-      if (comparison == Comparison::cosine) scales_[row] = T(1 / length);
+      if (comparison == Comparison::cosine) {
+        scales_[row] = T(1 / length);
+        note_if_whole(row, squares);
+      }
       longest_ = comparison == Comparison::cosine ? 1 : std::max(longest_, length);
     }
   }
@@ -57,8 +65,30 @@ class PackedRows {
   [[nodiscard]] simd::ScaledRow<T> operator[](Index row) const {
     return {data_ + row * stride_, scales_.empty() ? T(1) : scales_[row]};
   }
+  [[nodiscard]] const CheckedTerms<T>& terms() const { return terms_; }
+  void set_terms(CheckedTerms<T> terms) { terms_ = std::move(terms); }
+
+  /// The number of whole rows, which only the cosine tells apart.
+  [[nodiscard]] Index whole_rows() const { return whole_rows_; }
+  /// The `whole_norm` of a whole row, and 0 for any other.
+  [[nodiscard]] double whole_norm(Index row) const { return whole_norms_.empty() ? 0 : whole_norms_[row]; }
+  /// Whether the whole rows are so short that `T` holds every partial sum of their products.
+  [[nodiscard]] bool whole_sums_fit() const { return whole_sums_fit_; }
 
  private:
+  template <Real Sum>
+  static constexpr double kFirstInexact = double(std::int64_t(1) << std::numeric_limits<Sum>::digits);
+
+  void note_if_whole(Index row, double squares) {
+    if (squares >= kFirstInexact<double>) return;
+    for (const T value : std::span(data_ + row * stride_, depth_))
+      if (value != T(std::int64_t(value))) return;
+    whole_norms_.resize(scales_.size());
+    whole_norms_[row] = simd::portable::whole_norm<T>(squares);
+    whole_sums_fit_ = whole_sums_fit_ && squares < kFirstInexact<T>;
+    ++whole_rows_;
+  }
+
   /// Whether no score of this row can overflow, nor its scale lose precision. False for NaN.
   static bool is_sound(double length, Comparison comparison) {
     using Limits = std::numeric_limits<T>;
@@ -72,59 +102,23 @@ class PackedRows {
   Index depth_;
   std::vector<T> scales_;
   double longest_ = 0;
+  CheckedTerms<T> terms_;
+  std::vector<double> whole_norms_;
+  Index whole_rows_ = 0;
+  bool whole_sums_fit_ = true;
 };
 
+/// The two sides of the pair matrix, which are one object for the pairs within one set.
 template <Real T>
 struct KernelOperands {
   const PackedRows<T>& left;
   const PackedRows<T>& right;
   PairForm form;
+
+  [[nodiscard]] bool whole_sums_fit() const { return left.whole_sums_fit() && right.whole_sums_fit(); }
+  [[nodiscard]] bool has_terms() const { return !left.terms().empty() && !right.terms().empty(); }
+  /// Whether a score depends on which of two rows of one set is the lower, and so the probe.
+  [[nodiscard]] bool order_matters() const { return &left == &right && left.terms().differ_by_role(); }
 };
-
-template <Real T>
-void score_listed_rows(const KernelOperands<T>& operands, std::span<const RowPair> pairs, double* scores) {
-  constexpr Index kPairs = simd::ListedJob<T>::kPairs;
-  const simd::Kernels<T>& kernels = simd::kernels<T>();
-  const Index depth = operands.left.depth();
-  const Index negative_from = depth - operands.form.negative_coordinates;
-  simd::ListedJob<T> job{.euclidean = operands.form.comparison == Comparison::euclidean};
-  for (Index first = 0; first < std::ssize(pairs); first += kPairs) {
-    job.pairs = std::min(kPairs, std::ssize(pairs) - first);
-    for (Index lane = 0; lane < kPairs; ++lane) {
-      const RowPair pair = pairs[first + std::min(lane, job.pairs - 1)];
-      job.left[lane] = operands.left[pair.first];
-      job.right[lane] = operands.right[pair.second];
-    }
-    std::array<T, kPairs> sums{};
-    kernels.extend_listed(job, {0, negative_from}, sums.data());
-    if (negative_from < depth) {
-      for (simd::ScaledRow<T>& row : job.right) row.scale = -row.scale;
-      kernels.extend_listed(job, {negative_from, depth}, sums.data());
-    }
-    for (Index lane = 0; lane < job.pairs; ++lane)
-      scores[first + lane] = simd::portable::finish(sums[lane], operands.form.chain());
-  }
-}
-
-/// Two vectors as the rows of a matrix.
-template <RealMatrix A>
-RowMatrix<typename A::Scalar> two_rows(std::string_view function, const A& a, const RealMatrix auto& b) {
-  if (a.size() != b.size())
-    reject(function, "the vectors have ", a.size(), " and ", b.size(), " coordinates; pass two of one length");
-  RowMatrix<typename A::Scalar> rows(2, a.size());
-  rows.row(0) = a.reshaped();
-  rows.row(1) = b.reshaped();
-  return rows;
-}
-
-/// The score that the engine gives the two rows of `rows`.
-template <Real T>
-T score_two_rows(std::string_view function, const RowMatrix<T>& rows, PairForm form) {
-  const PackedRows<T> packed(function, "the pair", rows, form.comparison);
-  const RowPair pair{0, 1};
-  double score = 0;
-  score_listed_rows<T>({packed, packed, form}, {&pair, 1}, &score);
-  return T(score);
-}
 
 }  // namespace pairrank::detail

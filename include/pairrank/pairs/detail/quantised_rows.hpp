@@ -9,10 +9,16 @@
 // where m(u) = (b |e|^2 + |q + e / 2|^2 / b) / 2 for any balance b > 0, because g.h <= (b |g|^2 + |h|^2 / b) / 2.
 // So the score is at most s t (q.p + m(u) + m(v)) + a(x) + a(y). Every rounding is paid for by raising m or a:
 // - A chain of d FMAs errs by at most (d + 2) eps (|x|^2 + |y|^2) / 2, or for the distance by (d + 2) eps
-//   (|u|^2 + |v|^2), plus d times the least normal number for underflow.
+//   (|u|^2 + |v|^2), plus d times the least normal number for underflow. The cosine of two whole rows errs by
+//   less than two more FMAs would.
 // - The kernel rounds its integer sum, and the sum's product with t, by less than 2^-22 of the sum, which is at most
 //   |q|^2 / 2 + m(u) and the same for v. Its FMA needs nothing: rounding never takes a value under a float bar.
 // - The doubles of this file err by far less than (d + 64) 2^-48 (|x|^2 + |mean|^2).
+//
+// With terms the score is g c + h, where g >= 0 is the sum of the two rows' scales and h that of their offsets. It
+// rises with c, and rounding keeps order, so the kernel may put the bound in the place of c. Since |c| and |a| are
+// under 32, the float roundings of the score and of that test come to less than 2^-15 g plus 2^-21 of each offset's
+// size.
 
 #include <algorithm>
 #include <bit>
@@ -59,6 +65,12 @@ struct RowBound {
   std::int32_t sum = 0;
 };
 
+/// A row's scale and offset, as the screening kernels take them.
+struct RaisedTerms {
+  float gain = 0;
+  float shift = 0;
+};
+
 enum class Side { rows, columns };
 
 /// The mean, rotation and balance, fitted to a sample. They decide how tight the bound is, never whether it holds.
@@ -67,8 +79,13 @@ class Quantiser {
  public:
   /// Whether the sums fit 32 bits, and the scale of the rows leaves room above the underflow.
   static bool suits(const KernelOperands<T>& operands) {
-    return operands.left.depth() <= 65536 && longest(operands) > 0 &&
-           std::abs(std::ilogb(longest(operands))) <= std::numeric_limits<T>::max_exponent / 3;
+    if (operands.left.depth() > 65536 || longest(operands) == 0) return false;
+    if (std::abs(std::ilogb(longest(operands))) > std::numeric_limits<T>::max_exponent / 3) return false;
+    // So that no bound with terms passes 2^100.
+    const auto moderate = [&](simd::Terms<T> largest) {
+      return double(largest.scale) < 0x1p60 && double(largest.offset) < 0x1p60 * longest(operands) * longest(operands);
+    };
+    return moderate(operands.left.terms().largest()) && moderate(operands.right.terms().largest());
   }
 
   Quantiser(const KernelOperands<T>& operands, std::span<const simd::ScaledRow<T>> sample,
@@ -95,10 +112,26 @@ class Quantiser {
   [[nodiscard]] Index quads() const { return round_up(depth(), 8) / 4; }
   [[nodiscard]] bool has_one_side() const { return form_.negative_coordinates == 0; }
 
+  /// What a comparison is multiplied by on its way to the bound.
+  [[nodiscard]] double score_unit() const { return unit_ * unit_ * (is_distance() ? 0.5 : 1); }
+
   /// What the bound of a pair must reach, less its row's offset, for its score to reach `floor`.
   [[nodiscard]] float bar(T floor, const RowBound& row) const {
     if (form_.comparison == Comparison::cosine && floor <= -1) return -std::numeric_limits<float>::infinity();
-    return float_below(double(floor) * unit_ * unit_ * (is_distance() ? 0.5 : 1) - double(row.offset));
+    return float_below(double(floor) * score_unit() - double(row.offset));
+  }
+
+  /// A row's terms in the bound's unit, with the offset raised to pay for the roundings that they bring.
+  [[nodiscard]] RaisedTerms raised(simd::Terms<T> terms) const {
+    const double offset = double(terms.offset) * score_unit();
+    const double underflow = double(std::numeric_limits<T>::min()) * score_unit() + 0x1p-100;
+    const double slack = 0x1p-15 * double(terms.scale) + 0x1p-21 * std::abs(offset) + underflow;
+    return {float(terms.scale), -float_below(-offset - slack)};
+  }
+
+  /// The bar of a row with terms.
+  [[nodiscard]] float bar(T floor, RaisedTerms row) const {
+    return float_below(double(floor) * score_unit() - double(row.shift));
   }
 
   using Scratch = std::vector<double>;
@@ -162,7 +195,7 @@ class Quantiser {
       along_mean += u[k] * signed_mean_[k];
     }
     const auto d = double(depth());
-    const double slack = (d + 2) * double(Limits::epsilon()) * (is_distance() ? centred : whole / 2) +
+    const double slack = (d + 4) * double(Limits::epsilon()) * (is_distance() ? centred : whole / 2) +
                          d * double(Limits::min()) * unit_ * unit_ + (d + 64) * 0x1p-48 * (whole + mean_squares_);
     return slack + (is_distance() ? -centred / 2 : along_mean + mean_product_ / 2);
   }

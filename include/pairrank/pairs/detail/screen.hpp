@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
-#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -30,18 +29,32 @@ using RowFloor = std::function<Score(Index row)>;
 template <Real T>
 class QuantisedSet {
  public:
+  /// `operands` and `set` must outlive this.
   QuantisedSet(const Quantiser<T>& quantiser, const KernelOperands<T>& operands, const PairSet& set, ThreadTeam& team)
-      : quantiser_(quantiser), rows_(quantiser, operands.left, set.row_ids, Side::rows, team) {
+      : quantiser_(quantiser),
+        operands_(operands),
+        set_(set),
+        rows_(quantiser, operands.left, set.row_ids, Side::rows, team) {
     if (&operands.left != &operands.right || !quantiser.has_one_side() || set.row_ids != set.column_ids)
       columns_.emplace(quantiser, operands.right, set.column_ids, Side::columns, team);
   }
 
   [[nodiscard]] const Quantiser<T>& quantiser() const { return quantiser_; }
+  [[nodiscard]] const KernelOperands<T>& operands() const { return operands_; }
   [[nodiscard]] const QuantisedRows& rows() const { return rows_; }
   [[nodiscard]] const QuantisedRows& columns() const { return columns_ ? *columns_ : rows_; }
 
+  [[nodiscard]] RaisedTerms terms_of_row(Index row, Role role) const {
+    return quantiser_.raised(operands_.left.terms().of(set_.row_ids[row], role));
+  }
+  [[nodiscard]] RaisedTerms terms_of_column(Index column, Role role) const {
+    return quantiser_.raised(operands_.right.terms().of(set_.column_ids[column], role));
+  }
+
  private:
   Quantiser<T> quantiser_;
+  const KernelOperands<T>& operands_;
+  const PairSet& set_;
   QuantisedRows rows_;
   std::optional<QuantisedRows> columns_;
 };
@@ -53,82 +66,125 @@ class Screen {
   /// The most rows of a block that one call takes.
   static constexpr Index kBandRows = 32 * Index(simd::kBlockRows);
 
-  explicit Screen(const QuantisedSet<T>& set) : set_(set), quads_(set.quantiser().quads()) {}
+  explicit Screen(const QuantisedSet<T>& set)
+      : set_(set), quads_(set.quantiser().quads()), with_terms_(set.operands().has_terms()) {
+    castings_.push_back({Role::probe, Role::gallery});
+    if (set.operands().order_matters()) castings_.push_back({Role::gallery, Role::probe});
+  }
 
   /// Appends the pairs of `band` that survive, by their places in the set; false once there are more than `limit`.
   /// Meanwhile it fetches the float rows at `wanted_next` into the cache.
   bool find_survivors(const Block& band, const RowFloor<T>& floor_of, std::span<const T* const> wanted_next,
                       Index limit, std::vector<RowPair>& survivors) {
     const std::int8_t* panels = packed_columns(band.columns);
-    for (Index i = 0; i < band.rows.size(); ++i) {
-      const RowBound& bound = set_.rows().bound(band.rows.begin + i);
-      row_terms_[i] = {bound.margin, bound.step, set_.quantiser().bar(floor_of(band.rows.begin + i), bound)};
-    }
-    const Span needed{band.columns_of(band.rows.begin).begin, band.columns_of(band.rows.end - 1).end};
-    for (Index panel = 0; panel < std::ssize(column_terms_); ++panel) {
+    for (Casting& casting : castings_) describe_rows(band.rows, floor_of, casting);
+    const Span needed = band.needed_columns();
+    const Index count = divide_up(band.columns.size(), simd::kScreenColumns);
+    for (Index panel = 0; panel < count; ++panel) {
       const Index first = band.columns.begin + panel * simd::kScreenColumns;
       if (needed.within({first, first + simd::kScreenColumns}).empty()) continue;
       const std::int8_t* bytes = panels + panel * panel_bytes();
       for (Index block = 0; block < std::ssize(ahead_); ++block) {
-        const Index wanted = block * std::ssize(column_terms_) + panel;
+        const Index wanted = block * count + panel;
         ahead_[block] = wanted < std::ssize(wanted_next) ? reinterpret_cast<const char*>(wanted_next[wanted])
                                                          : reinterpret_cast<const char*>(bytes);
       }
-      set_.quantiser().kernel().screen({.rows = set_.rows().bytes(band.rows.begin),
-                                        .row_terms = row_terms_.data(),
-                                        .blocks = divide_up(band.rows.size(), simd::kBlockRows),
-                                        .panel = bytes,
-                                        .column_terms = &column_terms_[panel],
-                                        .quads = quads_,
-                                        .survivors = masks_.data(),
-                                        .ahead = ahead_.data(),
-                                        .ahead_step = 4 * sizeof(T)});
+      screen_panel(band.rows, panel, bytes);
       if (!list_survivors(band, first, limit, survivors)) return false;
     }
     return true;
   }
 
  private:
+  /// One way to give the rows and the columns their roles. Where the order of a pair matters, it survives by either.
+  struct Casting {
+    Role row_role;
+    Role column_role;
+    std::array<simd::ScreenedRow, kBandRows> rows{};
+    std::vector<simd::ScreenedColumns> panels{};
+    std::array<std::uint64_t, kBandRows> masks{};
+  };
+
   [[nodiscard]] Index panel_bytes() const { return 4 * quads_ * simd::kScreenColumns; }
+
+  void describe_rows(Span rows, const RowFloor<T>& floor_of, Casting& casting) const {
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      const RowBound& bound = set_.rows().bound(row);
+      simd::ScreenedRow& described = casting.rows[row - rows.begin];
+      if (with_terms_) {
+        const RaisedTerms terms = set_.terms_of_row(row, casting.row_role);
+        described = {bound.margin, bound.step, set_.quantiser().bar(floor_of(row), terms), bound.offset, terms.gain};
+      } else {
+        described = {bound.margin, bound.step, set_.quantiser().bar(floor_of(row), bound)};
+      }
+    }
+  }
+
+  void describe_column(Index column, Index place, Casting& casting) const {
+    const RowBound& bound = set_.columns().bound(column);
+    const Index lane = place % simd::kScreenColumns;
+    simd::ScreenedColumns& panel = casting.panels[place / simd::kScreenColumns];
+    panel.margin[lane] = bound.margin - set_.quantiser().kernel().row_bias * bound.sum;
+    panel.step[lane] = bound.step;
+    panel.offset[lane] = bound.offset;
+    if (!with_terms_) return;
+    const RaisedTerms terms = set_.terms_of_column(column, casting.column_role);
+    panel.gain[lane] = terms.gain;
+    panel.shift[lane] = terms.shift;
+  }
 
   const std::int8_t* packed_columns(Span columns) {
     const Index count = divide_up(columns.size(), simd::kScreenColumns);
     std::int8_t* panels = panels_.reserve(count * panel_bytes());
-    if (packed_.begin == columns.begin && packed_.end == columns.end) return panels;
+    if (packed_ == columns) return panels;
     packed_ = columns;
-    column_terms_.resize(count);
-    const int bias = set_.quantiser().kernel().row_bias;
+    for (Casting& casting : castings_) casting.panels.resize(count);
+    const auto bias = std::uint8_t(set_.quantiser().kernel().row_bias);
     for (Index place = 0; place < count * simd::kScreenColumns; ++place) {
       const Index column = std::min(columns.begin + place, columns.end - 1);
-      const Index lane = place % simd::kScreenColumns;
-      const RowBound& bound = set_.columns().bound(column);
-      simd::ColumnTerms& terms = column_terms_[place / simd::kScreenColumns];
-      terms.margin[lane] = bound.margin - bias * bound.sum;
-      terms.step[lane] = bound.step;
-      terms.offset[lane] = bound.offset;
+      for (Casting& casting : castings_) describe_column(column, place, casting);
       const std::uint8_t* from = set_.columns().bytes(column);
-      std::int8_t* to = panels + place / simd::kScreenColumns * panel_bytes() + 4 * lane;
+      std::int8_t* to = panels + place / simd::kScreenColumns * panel_bytes() + 4 * (place % simd::kScreenColumns);
       for (Index quad = 0, quads = quads_; quad < quads; ++quad) {
         simd::ByteQuad bytes;
         std::memcpy(&bytes, from + 4 * quad, sizeof bytes);
-        bytes -= std::uint8_t(bias);
+        bytes -= bias;
         std::memcpy(to + 4 * quad * simd::kScreenColumns, &bytes, sizeof bytes);
       }
     }
     return panels;
   }
 
+  /// Leaves the survivors in the masks of the first casting.
+  void screen_panel(Span rows, Index panel, const std::int8_t* bytes) {
+    const simd::ScreenKernel& kernel = set_.quantiser().kernel();
+    const auto screen = with_terms_ ? kernel.screen_with_terms : kernel.screen;
+    for (Casting& casting : castings_)
+      screen({.bytes = set_.rows().bytes(rows.begin),
+              .rows = casting.rows.data(),
+              .blocks = divide_up(rows.size(), simd::kBlockRows),
+              .panel = bytes,
+              .columns = &casting.panels[panel],
+              .quads = quads_,
+              .survivors = casting.masks.data(),
+              .ahead = ahead_.data(),
+              .ahead_step = 4 * sizeof(T)});
+    if (castings_.size() > 1)
+      for (Index i = 0; i < kBandRows; ++i) castings_[0].masks[i] |= castings_[1].masks[i];
+  }
+
   bool list_survivors(const Block& band, Index first_column, Index limit, std::vector<RowPair>& survivors) const {
+    const auto& masks = castings_[0].masks;
     // Without a branch, since most masks are empty and none can be foreseen.
     std::array<std::uint8_t, kBandRows + 1> rows;
     Index count = 0;
     for (Index i = 0, size = band.rows.size(); i < size; ++i) {
       rows[count] = std::uint8_t(i);
-      count += Index(masks_[i] != 0);
+      count += Index(masks[i] != 0);
     }
     for (const Index i : std::span(rows).first(count)) {
       const Span columns = band.columns_of(band.rows.begin + i);
-      for (std::uint64_t mask = masks_[i]; mask != 0; mask &= mask - 1)
+      for (std::uint64_t mask = masks[i]; mask != 0; mask &= mask - 1)
         if (const Index column = first_column + std::countr_zero(mask); column >= columns.begin && column < columns.end)
           survivors.push_back({band.rows.begin + i, column});
       if (std::ssize(survivors) > limit) return false;
@@ -138,11 +194,10 @@ class Screen {
 
   const QuantisedSet<T>& set_;
   Index quads_;
+  bool with_terms_;
   Span packed_{};
   simd::AlignedBuffer<std::int8_t> panels_;
-  std::vector<simd::ColumnTerms> column_terms_;
-  std::array<simd::RowTerms, kBandRows> row_terms_{};
-  std::array<std::uint64_t, kBandRows> masks_{};
+  std::vector<Casting> castings_;
   std::array<const char*, kBandRows / simd::kBlockRows> ahead_{};
 };
 

@@ -89,7 +89,7 @@ class TileScorer final : public Scorer<double> {
 
   [[nodiscard]] Filler make_filler() const override {
     return [this, rows = RowMatrix<T>(), columns = RowMatrix<T>()](const Tile<double>& tile) mutable {
-      const Span needed{tile.columns_of(tile.rows.begin).begin, tile.columns_of(tile.rows.end - 1).end};
+      const Span needed = tile.needed_columns();
       if (needed.empty()) return;
       gather(left_, tile.set->row_ids, tile.rows, rows);
       gather(right_, tile.set->column_ids, needed, columns);

@@ -70,6 +70,17 @@ decltype(auto) compared_rows(std::string_view function, std::string_view name, c
   }
 }
 
+struct WithRowTerms {
+  int row_terms;
+};
+template <class S>
+struct AlsoWithRowTerms : S, WithRowTerms {};
+
+/// As for `Embeds`, any member of that name counts.
+template <class S, class T>
+concept HasRowTerms = requires(const S& similarity, const RowsRef<T>& rows) { similarity.row_terms(rows); } ||
+                      (!std::is_final_v<S> && !requires { &AlsoWithRowTerms<S>::row_terms; });
+
 template <PackedSimilarity S>
 PairForm form_of(std::string_view function, const S& similarity, Index depth) {
   PairForm form{similarity.comparison()};
@@ -108,7 +119,11 @@ struct Prepared<S, X> {
   Prepared(std::string_view function, std::string_view name, const X& sample, const S& similarity)
       : input(sample),
         compared(compared_rows<T>(function, name, input.rows, similarity)),
-        packed(function, name, compared, similarity.comparison()) {}
+        packed(function, name, compared, similarity.comparison()) {
+    // After the rows have passed their checks, so that the similarity's own code never meets a bad one.
+    if constexpr (HasRowTerms<S, Score>)
+      packed.set_terms({function, name, similarity.row_terms(RowsRef<Score>(compared)), compared.rows()});
+  }
 
   InputRows<T> input;
   Compared compared;

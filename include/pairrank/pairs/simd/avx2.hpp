@@ -3,12 +3,13 @@
 #if defined(__x86_64__)
 
 #include <array>
-#include <bit>
 #include <cstdint>
 
 #include <immintrin.h>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/simd/avx2_bins.hpp>
+#include <pairrank/pairs/simd/avx2_steps.hpp>
 #include <pairrank/pairs/simd/jobs.hpp>
 #include <pairrank/pairs/simd/portable.hpp>
 
@@ -18,40 +19,7 @@
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes
 namespace pairrank::detail::simd::avx2 {
 
-template <Real T>
-inline constexpr Index kLanes = 32 / Index(sizeof(T));
 inline constexpr int kPanelVectors = 2;
-
-PAIRRANK_AVX2_STEP __m256 load(const float* from) { return _mm256_loadu_ps(from); }
-PAIRRANK_AVX2_STEP __m256d load(const double* from) { return _mm256_loadu_pd(from); }
-PAIRRANK_AVX2_STEP __m256 load(const float* from, __m256i mask) { return _mm256_maskload_ps(from, mask); }
-PAIRRANK_AVX2_STEP __m256d load(const double* from, __m256i mask) { return _mm256_maskload_pd(from, mask); }
-PAIRRANK_AVX2_STEP void store(float* to, __m256 values) { _mm256_storeu_ps(to, values); }
-PAIRRANK_AVX2_STEP void store(double* to, __m256d values) { _mm256_storeu_pd(to, values); }
-PAIRRANK_AVX2_STEP void store(float* to, __m256i mask, __m256 values) { _mm256_maskstore_ps(to, mask, values); }
-PAIRRANK_AVX2_STEP void store(double* to, __m256i mask, __m256d values) { _mm256_maskstore_pd(to, mask, values); }
-PAIRRANK_AVX2_STEP __m256 splat(float value) { return _mm256_set1_ps(value); }
-PAIRRANK_AVX2_STEP __m256d splat(double value) { return _mm256_set1_pd(value); }
-PAIRRANK_AVX2_STEP __m256 add_product(__m256 sum, __m256 a, __m256 b) { return _mm256_fmadd_ps(a, b, sum); }
-PAIRRANK_AVX2_STEP __m256d add_product(__m256d sum, __m256d a, __m256d b) { return _mm256_fmadd_pd(a, b, sum); }
-PAIRRANK_AVX2_STEP __m256 take_square(__m256 sum, __m256 a) { return _mm256_fnmadd_ps(a, a, sum); }
-PAIRRANK_AVX2_STEP __m256d take_square(__m256d sum, __m256d a) { return _mm256_fnmadd_pd(a, a, sum); }
-PAIRRANK_AVX2_STEP __m256 clamp(__m256 a) { return _mm256_min_ps(_mm256_max_ps(a, splat(-1.F)), splat(1.F)); }
-PAIRRANK_AVX2_STEP __m256d clamp(__m256d a) { return _mm256_min_pd(_mm256_max_pd(a, splat(-1.)), splat(1.)); }
-template <int Predicate>
-PAIRRANK_AVX2_STEP unsigned compare(__m256 a, __m256 b) {
-  return unsigned(_mm256_movemask_ps(_mm256_cmp_ps(a, b, Predicate)));
-}
-template <int Predicate>
-PAIRRANK_AVX2_STEP unsigned compare(__m256d a, __m256d b) {
-  return unsigned(_mm256_movemask_pd(_mm256_cmp_pd(a, b, Predicate)));
-}
-
-template <Real T>
-PAIRRANK_AVX2_STEP __m256i first_lanes(Index count) {
-  return _mm256_cmpgt_epi32(_mm256_set1_epi32(int(count * Index(sizeof(T)) / 4)),
-                            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
-}
 
 template <Real T, int Vectors, bool Euclidean>
 PAIRRANK_AVX2 void score_block_as(const BlockJob<T>& given) {
@@ -170,6 +138,30 @@ PAIRRANK_AVX2 void scale_row(ScaledRow<T> row, Index count, T* out) {
   for (; k < count; ++k) out[k] = row.values[k] * row.scale;
 }
 
+PAIRRANK_AVX2_STEP void four_whole_cosines(__m256d norms, float* products) {
+  _mm_storeu_ps(products, _mm256_cvtpd_ps(_mm256_cvtps_pd(_mm_loadu_ps(products)) * norms));
+}
+PAIRRANK_AVX2_STEP void four_whole_cosines(__m256d norms, double* products) {
+  store(products, clamp(load(products) / _mm256_sqrt_pd(norms)));
+}
+
+template <Real T>
+PAIRRANK_AVX2 void whole_cosines(double row_norm, const double* column_norms, Index count, T* products) {
+  Index j = 0;
+  for (; j + 4 <= count; j += 4) four_whole_cosines(splat(row_norm) * load(column_norms + j), products + j);
+  portable::whole_cosines(row_norm, column_norms + j, count - j, products + j);
+}
+
+template <Real T>
+PAIRRANK_AVX2 void apply_terms(Terms<T> row, const T* scales, const T* offsets, Index count, T* scores) {
+  Index j = 0;
+  for (; j + kLanes<T> <= count; j += kLanes<T>) {
+    const auto offset = splat(row.offset) + load(offsets + j);
+    store(scores + j, add_product(offset, splat(row.scale) + load(scales + j), load(scores + j)));
+  }
+  portable::apply_terms(row, scales + j, offsets + j, count - j, scores + j);
+}
+
 /// For each mask of lanes, the 32-bit words of those lanes, one index a byte.
 template <int WordsPerLane>
 inline constexpr auto kChosenWords = [] {
@@ -213,70 +205,10 @@ PAIRRANK_AVX2 Index find_at_least(const T* scores, Index count, T floor, std::in
   return found;
 }
 
-PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256 coarse, __m256 fine, float last) {
-  const __m256 clamped = _mm256_min_ps(_mm256_max_ps(_mm256_max_ps(coarse, fine), splat(0.F)), splat(last));
-  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_cvttps_epi32(clamped));
-}
-PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256d coarse, __m256d fine, double last) {
-  const __m256d clamped = _mm256_min_pd(_mm256_max_pd(_mm256_max_pd(coarse, fine), splat(0.)), splat(last));
-  _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm256_cvttpd_epi32(clamped));
-}
-
-/// Counts the edges under the score in a fixed window, since the branches of a search cannot be predicted.
 template <Real T>
-PAIRRANK_AVX2_STEP std::uint32_t bin_in_window(const EdgeSearch<T>& search, T score, std::uint32_t first_edge) {
-  int below = 0;
-  int reached = 0;
-#pragma GCC unroll 2
-  for (Index lane = 0; lane < kEdgeWindow; lane += kLanes<T>) {
-    const auto edges = load(search.edges + first_edge + lane);
-    below += __builtin_popcount(compare<_CMP_LT_OQ>(edges, splat(score)));
-    reached += __builtin_popcount(compare<_CMP_LE_OQ>(edges, splat(score)));
-  }
-  if (below == kEdgeWindow) [[unlikely]]
-    return search.bin_by_bisection(score, search.cell_of(score));
-  return 2 * first_edge + std::uint32_t(below + reached);
-}
-
-/// A bit for each of up to 64 entries.
-PAIRRANK_AVX2_STEP std::uint64_t odd_entries(const std::uint32_t* entries, Index count) {
-  std::uint64_t odd = 0;
-  Index i = 0;
-#pragma GCC unroll 8
-  for (; i + 8 <= count; i += 8) {
-    const __m256i lowest_bits =
-        _mm256_slli_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(entries + i)), 31);
-    odd |= std::uint64_t(_mm256_movemask_ps(_mm256_castsi256_ps(lowest_bits))) << i;
-  }
-  for (; i < count; ++i) odd |= std::uint64_t(entries[i] & 1U) << i;
-  return odd;
-}
-
-/// Most impostors fall where genuine scores are sparse, in a cell with no edge, and need only the grid.
-template <Real T>
-PAIRRANK_AVX2 void find_bins(const EdgeSearch<T>& given, const T* scores, Index count, std::uint32_t* bins) {
-  const EdgeSearch<T> search = given;
-  Index i = 0;
-  for (; i + kLanes<T> <= count; i += kLanes<T>) {
-    const auto values = load(scores + i);
-    store_cells(bins + i, (values - splat(search.coarse.origin)) * splat(search.coarse.cells_per_unit),
-                (values - splat(search.fine.origin)) * splat(search.fine.cells_per_unit), search.last_cell);
-  }
-  for (; i < count; ++i) bins[i] = search.cell_of(scores[i]);
-#pragma GCC unroll 8
-  for (i = 0; i < count; ++i) bins[i] = search.grid[bins[i]];
-  for (Index first = 0; first < count; first += 64) {
-    for (std::uint64_t odd = odd_entries(bins + first, std::min<Index>(64, count - first)); odd != 0; odd &= odd - 1) {
-      const Index at = first + std::countr_zero(odd);
-      bins[at] = bin_in_window(given, scores[at], bins[at] / 2);
-    }
-  }
-}
-
-template <Real T>
-inline constexpr Kernels<T> kKernels{kLanes<T>,        kPanelVectors* kLanes<T>, score_block<T>,
-                                     extend_listed<T>, sum_of_squares<T>,        scale_row<T>,
-                                     keep_at_least<T>, find_at_least<T>,         find_bins<T>};
+inline constexpr Kernels<T> kKernels{
+    kLanes<T>,        kPanelVectors* kLanes<T>, score_block<T>,   extend_listed<T>, sum_of_squares<T>, scale_row<T>,
+    whole_cosines<T>, apply_terms<T>,           keep_at_least<T>, find_at_least<T>, find_bins<T>};
 
 }  // namespace pairrank::detail::simd::avx2
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -60,6 +60,15 @@ struct ListedJob {
   bool euclidean = false;
 };
 
+/// What one row adds to the factor of its scores, and to the scores after that.
+template <Real T>
+struct Terms {
+  T scale = 0;
+  T offset = 0;
+
+  friend bool operator==(const Terms&, const Terms&) = default;
+};
+
 /// Cells of equal width, numbered from `origin`.
 template <Real T>
 struct CellScale {
@@ -101,6 +110,10 @@ struct Kernels {
   void (*extend_listed)(const ListedJob<T>& job, Span coordinates, T* sums);
   double (*sum_of_squares)(const T* values, Index count);
   void (*scale_row)(ScaledRow<T> row, Index count, T* out);
+  /// Replaces each exact product of two rows of whole numbers by their `portable::whole_cosine`.
+  void (*whole_cosines)(double row_norm, const double* column_norms, Index count, T* products);
+  /// Replaces each score by its `portable::with_terms`.
+  void (*apply_terms)(Terms<T> row, const T* column_scales, const T* column_offsets, Index count, T* scores);
   /// Copies the scores that reach `floor` to `out`, in order, and returns their number.
   Index (*keep_at_least)(const T* scores, Index count, T floor, T* out);
   /// The same, writing their positions.

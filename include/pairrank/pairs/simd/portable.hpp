@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 
 #include <pairrank/core/types.hpp>
@@ -90,6 +91,39 @@ void scale_row(ScaledRow<T> row, Index count, T* out) {
   Eigen::Map<Eigen::Vector<T, Eigen::Dynamic>>(out, count) = Row<T>(row.values, count) * row.scale;
 }
 
+/// What `whole_cosine` takes of a row, from its squared length.
+template <Real T>
+double whole_norm(double squares) {
+  return std::same_as<T, float> ? 1 / std::sqrt(squares) : squares;
+}
+
+/// The cosine of two rows from their exact product, so that equal products and lengths tie, and 64 / 128 is 0.5.
+/// For a float, two multiplications in double are accurate enough for that, and far faster than the root.
+template <Real T>
+T whole_cosine(double product, double left_norm, double right_norm) {
+  if constexpr (std::same_as<T, float>) {
+    return float(product * (left_norm * right_norm));
+  } else {
+    return std::clamp(product / std::sqrt(left_norm * right_norm), -1.0, 1.0);
+  }
+}
+
+template <Real T>
+void whole_cosines(double row_norm, const double* column_norms, Index count, T* products) {
+  for (Index j = 0; j < count; ++j) products[j] = whole_cosine<T>(products[j], row_norm, column_norms[j]);
+}
+
+template <Real T>
+[[gnu::always_inline]] inline T with_terms(T score, Terms<T> left, Terms<T> right) {
+  return std::fma(left.scale + right.scale, score, left.offset + right.offset);
+}
+
+template <Real T>
+[[gnu::always_inline]] inline void apply_terms(Terms<T> row, const T* scales, const T* offsets, Index count,
+                                               T* scores) {
+  for (Index j = 0; j < count; ++j) scores[j] = with_terms<T>(scores[j], row, {scales[j], offsets[j]});
+}
+
 template <Real T>
 Index keep_at_least(const T* scores, Index count, T floor, T* out) {
   Index kept = 0;
@@ -116,8 +150,8 @@ void find_bins(const EdgeSearch<T>& search, const T* scores, Index count, std::u
 }
 
 template <Real T>
-inline constexpr Kernels<T> kKernels{kLanes<T>,        kLanes<T>,         score_block<T>,
-                                     extend_listed<T>, sum_of_squares<T>, scale_row<T>,
-                                     keep_at_least<T>, find_at_least<T>,  find_bins<T>};
+inline constexpr Kernels<T> kKernels{kLanes<T>,         kLanes<T>,        score_block<T>,   extend_listed<T>,
+                                     sum_of_squares<T>, scale_row<T>,     whole_cosines<T>, apply_terms<T>,
+                                     keep_at_least<T>,  find_at_least<T>, find_bins<T>};
 
 }  // namespace pairrank::detail::simd::portable

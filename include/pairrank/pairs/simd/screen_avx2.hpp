@@ -20,20 +20,21 @@ namespace pairrank::detail::simd::avx2 {
 }
 
 /// Two rows against half a panel, which with their factors and products fill the 16 registers.
+template <bool WithTerms>
 [[gnu::target("avx2,fma"), gnu::always_inline]] inline void screen_two_rows(const ScreenJob& job, Index first_row,
                                                                             Index first_column) {
-  const ColumnTerms& columns = *job.column_terms;
+  const ScreenedColumns& columns = *job.columns;
   const Index stride = 4 * job.quads;
-  const RowTerms* terms = job.row_terms + first_row;
+  const ScreenedRow* rows = job.rows + first_row;
   __m256i sums[2][4];
 #pragma GCC unroll 2
   for (Index row = 0; row < 2; ++row) {
 #pragma GCC unroll 4
     for (Index v = 0; v < 4; ++v)
       sums[row][v] =
-          _mm256_add_epi32(load_words(&columns.margin[first_column + 8 * v]), _mm256_set1_epi32(terms[row].margin));
+          _mm256_add_epi32(load_words(&columns.margin[first_column + 8 * v]), _mm256_set1_epi32(rows[row].margin));
   }
-  const std::uint8_t* left = job.rows + first_row * stride;
+  const std::uint8_t* left = job.bytes + first_row * stride;
   const std::int8_t* panel = job.panel + 4 * first_column;
   for (const std::uint8_t* end = left + stride; left != end; left += 8, panel += 8 * kScreenColumns) {
     __m256i a[2][2];
@@ -51,8 +52,10 @@ namespace pairrank::detail::simd::avx2 {
       for (Index row = 0; row < 2; ++row) {
         const __m256i halves =
             _mm256_add_epi16(_mm256_maddubs_epi16(a[row][0], first), _mm256_maddubs_epi16(a[row][1], second));
-        // With the intrinsic, GCC 12 copies and spills each sum around it.
-        asm("vpaddd %1, %0, %0" : "+x"(sums[row][v]) : "x"(_mm256_madd_epi16(halves, _mm256_set1_epi16(1))));
+        // With the intrinsic, GCC 12 copies and spills each sum around it. Braces hold {AT&T|Intel} syntax.
+        asm("vpaddd {%1, %0, %0|%0, %0, %1}"
+            : "+x"(sums[row][v])
+            : "x"(_mm256_madd_epi16(halves, _mm256_set1_epi16(1))));
       }
     }
   }
@@ -63,24 +66,27 @@ namespace pairrank::detail::simd::avx2 {
     for (Index v = 0; v < 4; ++v) {
       const Index column = first_column + 8 * v;
       const __m256 scaled = _mm256_cvtepi32_ps(sums[row][v]) * _mm256_load_ps(&columns.step[column]);
-      const __m256 most =
-          _mm256_fmadd_ps(_mm256_set1_ps(terms[row].step), scaled, _mm256_load_ps(&columns.offset[column]));
-      mask |= std::uint64_t(_mm256_movemask_ps(_mm256_cmp_ps(most, _mm256_set1_ps(terms[row].bar), _CMP_GE_OQ)))
+      __m256 most = _mm256_fmadd_ps(_mm256_set1_ps(rows[row].step), scaled, _mm256_load_ps(&columns.offset[column]));
+      if constexpr (WithTerms)
+        most = _mm256_fmadd_ps(rows[row].gain + _mm256_load_ps(&columns.gain[column]), most + rows[row].offset,
+                               _mm256_load_ps(&columns.shift[column]));
+      mask |= std::uint64_t(_mm256_movemask_ps(_mm256_cmp_ps(most, _mm256_set1_ps(rows[row].bar), _CMP_GE_OQ)))
               << 8 * v;
     }
     job.survivors[first_row + row] |= mask << first_column;
   }
 }
 
-[[gnu::target("avx2,fma")]] inline void screen(const ScreenJob& given) {
+template <bool WithTerms>
+[[gnu::target("avx2,fma")]] void screen(const ScreenJob& given) {
   const ScreenJob job = given;
   std::fill_n(job.survivors, job.blocks * kBlockRows, 0);
   for (Index row = 0; row < job.blocks * kBlockRows; row += 2)
-    for (Index column = 0; column < kScreenColumns; column += 32) screen_two_rows(job, row, column);
+    for (Index column = 0; column < kScreenColumns; column += 32) screen_two_rows<WithTerms>(job, row, column);
 }
 
 /// Four products of at most 127 * 63 fit the 16-bit sums, which would saturate with more levels.
-inline constexpr ScreenKernel kScreenKernel{screen, 63, 64, 1. / 40, 0.45};
+inline constexpr ScreenKernel kScreenKernel{screen<false>, screen<true>, 63, 64, 1. / 40, 0.45};
 
 }  // namespace pairrank::detail::simd::avx2
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -11,26 +11,31 @@ namespace pairrank::detail::simd {
 /// Columns in a screening panel, for every instruction set: one bit of a mask for each.
 inline constexpr Index kScreenColumns = 64;
 
-struct RowTerms {
+struct ScreenedRow {
   std::int32_t margin = 0;
   float step = 0;
   float bar = 0;
+  float offset = 0;
+  float gain = 0;
 };
 
-struct alignas(64) ColumnTerms {
+struct alignas(64) ScreenedColumns {
   std::array<std::int32_t, kScreenColumns> margin{};
   std::array<float, kScreenColumns> step{};
   std::array<float, kScreenColumns> offset{};
+  std::array<float, kScreenColumns> gain{};
+  std::array<float, kScreenColumns> shift{};
 };
 
-/// Rows against one panel. With `sum` the two margins plus the dot product of the bytes, a pair survives when
-/// fma(row step, float(sum) * column step, column offset) >= the row's bar.
+/// Rows against one panel. Let `sum` be the two margins plus the dot product of the bytes, and
+/// most = fma(row step, float(sum) * column step, column offset). A pair survives when `most` reaches the row's bar.
+/// For a similarity with terms, fma(row gain + column gain, most + row offset, column shift) must reach it instead.
 struct ScreenJob {
-  const std::uint8_t* rows = nullptr;  ///< 4 * `quads` bytes each, with a block of padding after the last.
-  const RowTerms* row_terms = nullptr;
+  const std::uint8_t* bytes = nullptr;  ///< 4 * `quads` bytes each, with a block of padding after the last.
+  const ScreenedRow* rows = nullptr;
   Index blocks = 0;                    ///< Of `kBlockRows` rows.
   const std::int8_t* panel = nullptr;  ///< For each four coordinates, those four bytes of each column in turn.
-  const ColumnTerms* column_terms = nullptr;
+  const ScreenedColumns* columns = nullptr;
   Index quads = 0;                     ///< An even number.
   std::uint64_t* survivors = nullptr;  ///< A mask of columns for each row.
   /// For each block, memory to fetch while the arithmetic runs, `ahead_step` bytes for each quad.
@@ -40,6 +45,7 @@ struct ScreenJob {
 
 struct ScreenKernel {
   void (*screen)(const ScreenJob& job);
+  void (*screen_with_terms)(const ScreenJob& job);
   int levels;    ///< Coordinates are rounded to the integers from -levels to levels.
   int row_bias;  ///< Added to the bytes of rows, where the instruction wants one unsigned factor.
   /// Rough cycles for one coordinate of one pair. They only choose between two ways to the same result.

@@ -39,18 +39,19 @@ inline bool has_dot_products() {
 }
 
 /// One block of rows against 16 columns.
-inline void screen_quarter(const ScreenJob& job, Index first_row, Index first_column) {
-  const ColumnTerms& columns = *job.column_terms;
+template <bool WithTerms>
+void screen_quarter(const ScreenJob& job, Index first_row, Index first_column) {
+  const ScreenedColumns& columns = *job.columns;
   const Index stride = 4 * job.quads;
-  const RowTerms* terms = job.row_terms + first_row;
+  const ScreenedRow* rows = job.rows + first_row;
   int32x4_t sums[kBlockRows][4];
 #pragma GCC unroll 6
   for (Index row = 0; row < kBlockRows; ++row) {
 #pragma GCC unroll 4
     for (Index v = 0; v < 4; ++v)
-      sums[row][v] = vaddq_s32(vld1q_s32(&columns.margin[first_column + 4 * v]), vdupq_n_s32(terms[row].margin));
+      sums[row][v] = vaddq_s32(vld1q_s32(&columns.margin[first_column + 4 * v]), vdupq_n_s32(rows[row].margin));
   }
-  const std::uint8_t* left = job.rows + first_row * stride;
+  const std::uint8_t* left = job.bytes + first_row * stride;
   const std::int8_t* panel = job.panel + 4 * first_column;
   for (const std::uint8_t* end = left + stride; left != end; left += 4, panel += 4 * kScreenColumns) {
 #pragma GCC unroll 6
@@ -69,20 +70,24 @@ inline void screen_quarter(const ScreenJob& job, Index first_row, Index first_co
     for (Index v = 0; v < 4; ++v) {
       const Index column = first_column + 4 * v;
       const float32x4_t scaled = vmulq_f32(vcvtq_f32_s32(sums[row][v]), vld1q_f32(&columns.step[column]));
-      const float32x4_t most = vfmaq_n_f32(vld1q_f32(&columns.offset[column]), scaled, terms[row].step);
+      float32x4_t most = vfmaq_n_f32(vld1q_f32(&columns.offset[column]), scaled, rows[row].step);
+      if constexpr (WithTerms)
+        most = vfmaq_f32(vld1q_f32(&columns.shift[column]), rows[row].gain + vld1q_f32(&columns.gain[column]),
+                         most + rows[row].offset);
       job.survivors[first_row + row] |=
-          std::uint64_t(vaddvq_u32(vandq_u32(vcgeq_f32(most, vdupq_n_f32(terms[row].bar)), bits))) << column;
+          std::uint64_t(vaddvq_u32(vandq_u32(vcgeq_f32(most, vdupq_n_f32(rows[row].bar)), bits))) << column;
     }
   }
 }
 
-inline void screen(const ScreenJob& job) {
+template <bool WithTerms>
+void screen(const ScreenJob& job) {
   std::memset(job.survivors, 0, job.blocks * kBlockRows * sizeof *job.survivors);
   for (Index row = 0; row < job.blocks * kBlockRows; row += kBlockRows)
-    for (Index column = 0; column < kScreenColumns; column += 16) screen_quarter(job, row, column);
+    for (Index column = 0; column < kScreenColumns; column += 16) screen_quarter<WithTerms>(job, row, column);
 }
 
-inline constexpr ScreenKernel kScreenKernel{screen, 127, 0, 1. / 48, 1.5};
+inline constexpr ScreenKernel kScreenKernel{screen<false>, screen<true>, 127, 0, 1. / 48, 1.5};
 
 }  // namespace pairrank::detail::simd::neon
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -9,24 +9,28 @@
 
 namespace pairrank::detail::simd::portable {
 
-inline void screen(const ScreenJob& job) {
-  const ColumnTerms& columns = *job.column_terms;
+template <bool WithTerms>
+void screen(const ScreenJob& job) {
+  const ScreenedColumns& columns = *job.columns;
   for (Index row = 0; row < job.blocks * kBlockRows; ++row) {
-    const std::uint8_t* left = job.rows + 4 * job.quads * row;
+    const std::uint8_t* left = job.bytes + 4 * job.quads * row;
     auto sums = columns.margin;
     for (Index quad = 0; quad < job.quads; ++quad)
       for (Index column = 0; column < kScreenColumns; ++column)
         for (Index k = 0; k < 4; ++k)
           sums[column] += std::int8_t(left[4 * quad + k]) * job.panel[4 * (quad * kScreenColumns + column) + k];
-    const RowTerms terms = job.row_terms[row];
+    const ScreenedRow own = job.rows[row];
     job.survivors[row] = 0;
     for (Index column = 0; column < kScreenColumns; ++column) {
-      const float scaled = float(sums[column] + terms.margin) * columns.step[column];
-      job.survivors[row] |= std::uint64_t(std::fma(terms.step, scaled, columns.offset[column]) >= terms.bar) << column;
+      const float scaled = float(sums[column] + own.margin) * columns.step[column];
+      float most = std::fma(own.step, scaled, columns.offset[column]);
+      if constexpr (WithTerms)
+        most = std::fma(own.gain + columns.gain[column], most + own.offset, columns.shift[column]);
+      job.survivors[row] |= std::uint64_t(most >= own.bar) << column;
     }
   }
 }
 
-inline constexpr ScreenKernel kScreenKernel{screen, 127, 0, 1. / 4, 1.5};
+inline constexpr ScreenKernel kScreenKernel{screen<false>, screen<true>, 127, 0, 1. / 4, 1.5};
 
 }  // namespace pairrank::detail::simd::portable

@@ -1,0 +1,28 @@
+#include "everything.hpp"
+
+namespace user {
+namespace {
+
+/// Twice the dot product, plus one.
+struct DoubledDot {
+  [[nodiscard]] static Comparison comparison() { return Comparison::dot; }
+  [[nodiscard]] static RowTerms row_terms(const RowsRef<double>& rows) {
+    const Eigen::VectorXd ones = Eigen::VectorXd::Ones(rows.rows());
+    return {.probe_scales = ones, .probe_offsets = ones, .gallery_scales = ones, .gallery_offsets = 0 * ones};
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a scale and an offset for each row") {
+  const Rows rows{{1, 2}, {3, 4}};
+  CHECK(score_matrix(rows, rows, DoubledDot{})(0, 1) == 23);
+}
+
+TEST_CASE("the resolution of scores") {
+  const ScoreResolution resolution = score_resolution(People().rows, Cosine{});
+  CHECK(resolution.rounding < resolution.spread);
+  CHECK(!resolution.too_coarse());
+}
+
+}  // namespace user

@@ -1,0 +1,25 @@
+// Built with -masm=intel, under which an instruction takes its operands in the opposite order.
+
+#include <cstdint>
+
+#include <pairrank/core/wide_integer.hpp>
+#include <pairrank/pairs/simd/wide_product.hpp>
+
+#include "../screened_pairs.hpp"
+#include "support/catch.hpp"
+#include "support/random_data.hpp"
+
+namespace pairrank::testing {
+
+TEST_CASE("the inline assembly computes the same in Intel's syntax") {
+  check_screening(normal_rows<float>(130, 64, 1), {Comparison::cosine});
+
+  RandomStream random(2);
+  const auto a = std::uint64_t(random.below(Index(1) << 62));
+  const auto b = std::uint64_t(random.below(Index(1) << 62));
+  const detail::WideProduct product = detail::wide_product(a, b);
+  CHECK(product.high == std::uint64_t(detail::Uint128(a) * b >> 64));
+  CHECK(product.low == a * b);
+}
+
+}  // namespace pairrank::testing
