@@ -83,7 +83,7 @@ class HeldOutLearner {
       : flags_(flags),
         options_(flags.embedding),
         holdout_(detail::resolve_holdout(options_.holdout, classes, std::ssize(identities))) {
-    detail::PairCounts(detail::rows_by_label(identities)).check("learn", "the rows");
+    detail::PairCounts(detail::RowsByClass::of(identities)).check("learn", "the rows");
     const RowSplit split =
         split_for_validation(identities, {options_.fpr, holdout_, options_.validation_share, options_.seed});
     std::visit(
@@ -94,7 +94,7 @@ class HeldOutLearner {
         vectors);
     identities_ = take_entries(identities, split.training);
     held_identities_ = take_entries(identities, split.held_out);
-    const detail::PairCounts counts(detail::rows_by_label(held_identities_));
+    const detail::PairCounts counts(detail::RowsByClass::of(held_identities_));
     counts.check("learn", "the validation rows");
     detail::TargetRates("learn", options_.fpr, 0).check_resolved("learn", counts.impostor, "impostor pairs");
   }

@@ -5,6 +5,8 @@
 
 namespace user {
 
+static_assert(int(FitStatus::stalled) == int(FitStatus::constraint_unmet) + 1);
+
 TEST_CASE("a similarity chosen at run time") {
   const RowMatrix<float> rows{{1, 0}, {1, 0.1F}, {0, 1}, {0.1F, 1}};
   const std::vector<int> identities{0, 0, 1, 1};

@@ -20,7 +20,7 @@ struct MmcByDefinition {
   MmcByDefinition(const NoisyIdentities& data, const EmbeddingSimilarity<Network<double>>& model)
       : distance_slope(Eigen::MatrixXd::Zero(data.rows.cols(), data.rows.cols())), square_slope(distance_slope) {
     const RowMatrix<double> points = model.embed(data.rows);
-    const detail::PairCounts counts(detail::rows_by_label(data.identities));
+    const detail::PairCounts counts(detail::RowsByClass::of(data.identities));
     for (Index i = 0; i < points.rows(); ++i)
       for (Index j = 0; j < i; ++j) {
         const double length = (points.row(i) - points.row(j)).norm();
@@ -86,7 +86,7 @@ TEST_CASE("MMC's tuples use the rows of an identity equally often") {
   const std::vector codes{0, 1, 2, 0, 1, 2, 1, 2, 2};
   std::vector<int> uses(codes.size());
   for (const RowPair pair :
-       detail::mmc_sample(detail::rows_by_label(codes), codes, {.impostors = MmcImpostors::tuples, .draws = 12})) {
+       detail::mmc_sample(detail::RowsByClass::of(codes), codes, {.impostors = MmcImpostors::tuples, .draws = 12})) {
     CHECK(codes[pair.first] != codes[pair.second]);
     ++uses[pair.first];
     ++uses[pair.second];

@@ -152,6 +152,8 @@ TEST_CASE("fit_proc names what is wrong with its data") {
   CHECK_THROWS_WITH(fit_proc(data.rows, detail::all_rows(100)), says("no two of the rows share an identity"));
   CHECK_THROWS_WITH(fit_proc(data.rows, std::vector(100, 7)), says("have one identity"));
   CHECK_THROWS_WITH(fit_proc(data.rows, data.identities, {.fpr = 0.1, .max_fpr = 0.05}), says("below `fpr`"));
+  CHECK_THROWS_WITH(fit_proc(data.rows, data.identities, {.fpr = 0.1, .rank = 5}),
+                    says("`rank` is 5 but the rows have 4"));
   data.rows(3, 1) = NAN;
   CHECK_THROWS_WITH(fit_proc(data.rows, data.identities), says("`rows` is NaN at row 3"));
 }

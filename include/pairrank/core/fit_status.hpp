@@ -14,6 +14,7 @@ enum class FitStatus {
   no_improvement,    ///< Nothing beat the starting model on validation data, so that one is returned.
   infeasible,        ///< No model of the family meets the level asked for.
   constraint_unmet,  ///< Training ended with its constraint violated.
+  stalled,  ///< No step helps, yet this is no minimum: the gradient is wrong, there is a kink, or a layer is all zero.
 };
 
 /// The enumerator's name.
@@ -35,6 +36,8 @@ enum class FitStatus {
       return "infeasible";
     case FitStatus::constraint_unmet:
       return "constraint_unmet";
+    case FitStatus::stalled:
+      return "stalled";
   }
   return "unknown";
 }

@@ -56,6 +56,23 @@ struct RowsByClass {
     for (Index row = 0; row < std::ssize(codes); ++row) rows[next[codes[row]]++] = row;
   }
 
+  /// Only the labels that occur are numbered, in ascending order.
+  template <LabelRange R>
+  [[nodiscard]] static RowsByClass of(const R& labels) {
+    const auto encoded = encode_labels(labels);
+    return {encoded.codes, std::ssize(encoded.classes)};
+  }
+
+  /// The same for `some` of the rows, where `codes` has an entry for every row.
+  [[nodiscard]] static RowsByClass of(std::span<const int> codes, std::span<const Index> some) {
+    std::vector<int> own_codes;
+    own_codes.reserve(some.size());
+    for (const Index row : some) own_codes.push_back(codes[row]);
+    RowsByClass grouped = of(own_codes);
+    for (Index& row : grouped.rows) row = some[row];
+    return grouped;
+  }
+
   [[nodiscard]] Index classes() const { return std::ssize(offsets) - 1; }
   [[nodiscard]] Span positions(Index code) const { return {offsets[code], offsets[code + 1]}; }
   [[nodiscard]] std::span<const Index> rows_of(Index code) const {

@@ -11,7 +11,7 @@
 #include <pairrank/labelrank/detail/classifier_bank.hpp>
 #include <pairrank/labelrank/detail/rank_blocks.hpp>
 #include <pairrank/labelrank/label_rankings.hpp>
-#include <pairrank/learn/detail/prefetch_row.hpp>
+#include <pairrank/learn/detail/linear/prefetch_row.hpp>
 
 namespace pairrank {
 namespace detail {

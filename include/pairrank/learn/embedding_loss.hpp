@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <pairrank/learn/batch.hpp>
-#include <pairrank/learn/detail/pair_batch.hpp>
+#include <pairrank/learn/detail/embedding/pair_batch.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
 
 namespace pairrank {

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <utility>
 
 #include <pairrank/core/detail/cluster.hpp>
-#include <pairrank/core/random.hpp>
+#include <pairrank/core/detail/digest.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/learn/auc_fit_options.hpp>
-#include <pairrank/learn/detail/auc_objective.hpp>
+#include <pairrank/learn/detail/optimise/auc_objective.hpp>
 #include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/fit_objective.hpp>
 #include <pairrank/learn/margin_losses.hpp>
@@ -43,14 +42,12 @@ inline TrainOptions checked_train_options(Cluster& cluster, const AucFitOptions&
 /// Collective. Processes that began apart would add up gradients taken at different points, silently.
 template <Real Scalar>
 void check_same_start(Cluster& cluster, const Eigen::VectorX<Scalar>& parameters, const AucFitOptions& options) {
-  std::uint64_t digest = options.seed;
-  const auto absorb = [&](auto... values) {
-    ((digest = RandomStream(digest, std::bit_cast<std::uint64_t>(double(values))).bits()), ...);
-  };
-  absorb(options.steps, options.pairs, options.repartition_every, options.scheme, options.optimiser,
-         options.learning_rate, options.schedule, options.momentum, options.weight_decay, options.check_every,
-         options.patience);
-  for (const Scalar parameter : parameters) absorb(parameter);
+  Digest start;
+  start.add(options.seed, options.steps, options.pairs, options.repartition_every, int(options.scheme),
+            int(options.optimiser), options.learning_rate, int(options.schedule), options.momentum,
+            options.weight_decay, options.check_every, options.patience);
+  for (const Scalar parameter : parameters) start.add(parameter);
+  const std::uint64_t digest = start.value();
   if (cluster.any(cluster.gather<std::uint64_t>({&digest, 1}).front() != digest))
     reject(kFitAucName, "the processes have different options or starting models; pass the same on all");
 }

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/learn/detail/embedding_trainer.hpp>
-#include <pairrank/learn/detail/start_embedding.hpp>
+#include <pairrank/learn/detail/embedding/embedding_trainer.hpp>
+#include <pairrank/learn/detail/embedding/start_embedding.hpp>
 #include <pairrank/learn/embedding_fit.hpp>
 #include <pairrank/learn/embedding_fit_options.hpp>
 #include <pairrank/learn/embedding_loss.hpp>

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <pairrank/learn/batch.hpp>
-#include <pairrank/learn/detail/batch_objective.hpp>
+#include <pairrank/learn/detail/optimise/batch_objective.hpp>
 #include <pairrank/learn/fit_objective.hpp>
 #include <pairrank/learn/training_plan.hpp>
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include <pairrank/learn/detail/training_loop.hpp>
+#include <pairrank/learn/detail/optimise/training_loop.hpp>
 #include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/model.hpp>
 #include <pairrank/learn/train_options.hpp>
@@ -35,17 +35,27 @@ double add_weight_decay(Model& model, double strength, Eigen::VectorX<typename M
   }
 }
 
+/// Whether the model, as a `Network` can, shows a layer that no gradient reaches.
+template <TrainableModel Model>
+bool has_idle_layer(const Model& model) {
+  if constexpr (requires { hidden_layer_is_zero(model); }) return hidden_layer_is_zero(model);
+  return false;
+}
+
 }  // namespace detail
 
 /// Runs the training loop from `start`. With validation, the model returned is the best one of any checkpoint.
 /// Ends as `step_limit`, `converged` (`lbfgs` only: the gradient is within the tolerance, or rounding hides any lower
-/// point), `early_stopped`, `no_improvement`, `stopped` or `diverged` (the model is from a sound checkpoint).
+/// point), `early_stopped`, `no_improvement`, `stopped`, `diverged` (the model is from a sound checkpoint), or
+/// `stalled`: `lbfgs` found no fall where the gradient promised one, or a `Network`'s hidden layer began and stayed at
+/// 0.
 template <TrainableModel Model, Objective<Model> O>
 [[nodiscard]] Fit<Model> fit_objective(Model start, O&& objective, const TrainOptions& options = {}) {
   using Scalar = typename Model::Scalar;
   detail::check_train_options("fit_objective", options);
   Fit<Model> fit{.model = start};
   Model& model = start;
+  const bool began_idle = detail::has_idle_layer(model);
   detail::LoopHooks<Scalar> hooks;
   hooks.evaluate = [&](Index step, Eigen::VectorX<Scalar>& gradient) {
     const double loss = objective(model, step, gradient);
@@ -64,6 +74,8 @@ template <TrainableModel Model, Objective<Model> O>
     fit.step = step;
   };
   fit.status = detail::TrainingLoop<Scalar>(model.parameters(), std::move(hooks), options, fit.history).run();
+  const bool ended_well = fit.status == FitStatus::converged || fit.status == FitStatus::step_limit;
+  if (ended_well && began_idle && detail::has_idle_layer(model)) fit.status = FitStatus::stalled;
   return fit;
 }
 

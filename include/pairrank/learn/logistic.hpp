@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <pairrank/learn/binary_learner.hpp>
-#include <pairrank/learn/detail/fit_linear_score.hpp>
-#include <pairrank/learn/detail/penalty_search.hpp>
+#include <pairrank/learn/detail/linear/fit_linear_score.hpp>
+#include <pairrank/learn/detail/linear/penalty_search.hpp>
 
 namespace pairrank {
 

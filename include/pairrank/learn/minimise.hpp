@@ -39,7 +39,8 @@ struct PlainParameters {
 }  // namespace detail
 
 /// A local minimum by the quasi-Newton method (L-BFGS). The function may be infinite or NaN outside its domain.
-/// Ends as `converged`, `step_limit`, `stopped`, or `diverged` if it is not finite at `start`.
+/// Ends as `converged`, `step_limit`, `stopped`, `diverged` if it is not finite at `start`, or `stalled` if it does not
+/// fall where its gradient says that it must.
 [[nodiscard]] Minimum minimise(Eigen::VectorXd start, SmoothFunction auto&& function,
                                const MinimiseOptions& options = {}) {
   const TrainOptions loop{.optimiser = Optimiser::lbfgs,

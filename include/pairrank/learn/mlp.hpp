@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <pairrank/learn/binary_learner.hpp>
-#include <pairrank/learn/detail/linear_problem.hpp>
-#include <pairrank/learn/detail/scalar_loss.hpp>
+#include <pairrank/learn/detail/linear/linear_problem.hpp>
+#include <pairrank/learn/detail/linear/scalar_loss.hpp>
 #include <pairrank/learn/fit_model.hpp>
 #include <pairrank/learn/network.hpp>
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include <pairrank/core/random.hpp>
-#include <pairrank/learn/detail/output_normaliser.hpp>
+#include <pairrank/learn/detail/network/output_normaliser.hpp>
+#include <pairrank/learn/detail/network/vector_lanes.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
-#include <pairrank/learn/detail/vector_lanes.hpp>
 #include <pairrank/learn/model.hpp>
 #include <pairrank/learn/network_shape.hpp>
 #include <pairrank/pairs/product.hpp>
@@ -32,7 +32,7 @@ class Network {
     detail::NormalisedBatch<Scalar> normalised_;
   };
 
-  /// All parameters 0: the usual start for a linear model. See `random_network` for the others.
+  /// All parameters 0: the usual start for a linear model. Hidden layers cannot learn from there: see `random_network`.
   explicit Network(NetworkShape shape)
       : shape_(std::move(shape)),
         places_(detail::layer_places(shape_)),
@@ -122,7 +122,16 @@ class Network {
     return strength / 2 * squares;
   }
 
+  /// For the training loop, which reports a run as `stalled` if this holds from start to end.
+  friend bool hidden_layer_is_zero(const Network& network) { return network.has_zero_hidden_layer(); }
+
  private:
+  [[nodiscard]] bool has_zero_hidden_layer() const {
+    for (Index layer = 0; layer + 1 < layers(); ++layer)
+      if (weights(layer).isZero(0)) return true;
+    return false;
+  }
+
   static Eigen::Map<RowMatrix<Scalar>> matrix_in(Vector& values, const detail::LayerPlace& place) {
     return {values.data() + place.offset, place.inputs, place.outputs};
   }

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/learn/detail/weighted_classes.hpp>
+#include <pairrank/learn/detail/linear/weighted_classes.hpp>
 #include <pairrank/learn/logistic.hpp>
 #include <pairrank/learn/mlp.hpp>
 #include <pairrank/learn/network.hpp>

@@ -35,11 +35,6 @@ struct FoldOptions {
 
 namespace detail {
 
-inline RowsByClass rows_by_label(const LabelRange auto& labels) {
-  const auto encoded = encode_labels(labels);
-  return {encoded.codes, std::ssize(encoded.classes)};
-}
-
 /// Gives each identity's rows its place in an order by size, random among equals. Dealing along that order shares
 /// out the large identities, which hold most of the genuine pairs.
 inline std::vector<Index> places_by_identity(const RowsByClass& identities, RandomStream& random) {
@@ -96,7 +91,7 @@ inline void check_row_numbers(std::string_view function, std::string_view name, 
 
 /// Holds out whole identities, large and small ones in proportion, so that none is on both sides.
 [[nodiscard]] RowSplit split_by_identity(const LabelRange auto& identities, const SplitOptions& options = {}) {
-  const auto classes = detail::rows_by_label(identities);
+  const auto classes = detail::RowsByClass::of(identities);
   RandomStream random(options.seed);
   const auto places = detail::places_by_identity(classes, random);
   return detail::hold_out_places("split_by_identity", "identities", places, classes.classes(), options.share, random);
@@ -105,14 +100,14 @@ inline void check_row_numbers(std::string_view function, std::string_view name, 
 /// Holds out the same share of each class's rows, to within one row.
 [[nodiscard]] RowSplit split_within_classes(const LabelRange auto& labels, const SplitOptions& options = {}) {
   RandomStream random(options.seed);
-  const auto places = detail::places_by_row(detail::rows_by_label(labels), random);
+  const auto places = detail::places_by_row(detail::RowsByClass::of(labels), random);
   return detail::hold_out_places("split_within_classes", "rows", places, std::ssize(places), options.share, random);
 }
 
 /// Splits for cross-validation. Each identity is held out, whole, in exactly one.
 [[nodiscard]] std::vector<RowSplit> folds_by_identity(const LabelRange auto& identities,
                                                       const FoldOptions& options = {}) {
-  const auto classes = detail::rows_by_label(identities);
+  const auto classes = detail::RowsByClass::of(identities);
   RandomStream random(options.seed);
   return detail::deal_places("folds_by_identity", "identities", detail::places_by_identity(classes, random),
                              classes.classes(), options.folds);
@@ -122,7 +117,7 @@ inline void check_row_numbers(std::string_view function, std::string_view name, 
 [[nodiscard]] std::vector<RowSplit> folds_within_classes(const LabelRange auto& labels,
                                                          const FoldOptions& options = {}) {
   RandomStream random(options.seed);
-  const auto places = detail::places_by_row(detail::rows_by_label(labels), random);
+  const auto places = detail::places_by_row(detail::RowsByClass::of(labels), random);
   return detail::deal_places("folds_within_classes", "rows", places, std::ssize(places), options.folds);
 }
 

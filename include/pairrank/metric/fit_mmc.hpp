@@ -109,7 +109,7 @@ Fit<EmbeddingSimilarity<Network<Scalar>>> solve_mmc(const RowsRef<Scalar>& rows,
   check_at_least(kName, "draws", options.draws, 0);
   check_zero_or_more(kName, "ridge", options.ridge);
   check_decomposable(kName, rows.rows(), rows.cols());
-  const RowsByClass identities = rows_by_label(codes);
+  const RowsByClass identities = RowsByClass::of(codes);
   const PairCounts counts(identities);
   counts.check(kName, "the rows");
   const std::vector<RowPair> sample = mmc_sample(identities, codes, options);

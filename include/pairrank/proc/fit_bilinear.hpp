@@ -57,7 +57,7 @@ template <RealMatrix Matrix, LabelRange Identities>
                                               const LevelOptions& options = {}) {
   detail::check_length("fit_bilinear", "identities", Index(std::size(identities)), "rows", rows.rows());
   using Double = std::common_type_t<typename Matrix::Scalar, double>;  // dependent, so that only callers compile it
-  return detail::solve_bilinear<Double>(rows.matrix().template cast<double>(), detail::rows_by_label(identities),
+  return detail::solve_bilinear<Double>(rows.matrix().template cast<double>(), detail::RowsByClass::of(identities),
                                         options);
 }
 

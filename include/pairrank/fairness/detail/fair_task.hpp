@@ -11,7 +11,7 @@
 
 #include <pairrank/fairness/fair_options.hpp>
 #include <pairrank/fairness/penalties.hpp>
-#include <pairrank/learn/detail/batch_objective.hpp>
+#include <pairrank/learn/detail/optimise/batch_objective.hpp>
 #include <pairrank/learn/training_plan.hpp>
 
 namespace pairrank::detail {

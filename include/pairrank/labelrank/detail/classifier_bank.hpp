@@ -13,7 +13,7 @@
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/threads.hpp>
 #include <pairrank/learn/binary_learner.hpp>
-#include <pairrank/learn/detail/weighted_classes.hpp>
+#include <pairrank/learn/detail/linear/weighted_classes.hpp>
 #include <pairrank/learn/linear_score.hpp>
 #include <pairrank/pairs/product.hpp>
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/learn/detail/vector_lanes.hpp>
+#include <pairrank/learn/detail/network/vector_lanes.hpp>
 
 namespace pairrank::detail {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/learn/detail/rate_search.hpp>
+#include <pairrank/learn/detail/optimise/rate_search.hpp>
 #include <pairrank/learn/fit_model.hpp>
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/standardise.hpp>

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <pairrank/learn/batch.hpp>
-#include <pairrank/learn/detail/target_rates.hpp>
+#include <pairrank/learn/detail/holdout/target_rates.hpp>
 #include <pairrank/proc/detail/score_runs.hpp>
 
 namespace pairrank::detail {

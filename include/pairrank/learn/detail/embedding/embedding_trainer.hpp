@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/learn/detail/embedding_task.hpp>
-#include <pairrank/learn/detail/prototypes.hpp>
-#include <pairrank/learn/detail/rate_search.hpp>
+#include <pairrank/learn/detail/embedding/embedding_task.hpp>
+#include <pairrank/learn/detail/embedding/prototypes.hpp>
+#include <pairrank/learn/detail/optimise/rate_search.hpp>
 #include <pairrank/learn/embedding_fit.hpp>
 #include <pairrank/learn/embedding_loss.hpp>
 #include <pairrank/learn/fit_model.hpp>

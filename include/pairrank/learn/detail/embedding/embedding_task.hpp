@@ -7,8 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/learn/detail/embedding/identity_sampler.hpp>
+#include <pairrank/learn/detail/holdout/validation_pairs.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
-#include <pairrank/learn/detail/validation_pairs.hpp>
 #include <pairrank/learn/embedding_fit_options.hpp>
 #include <pairrank/learn/training_plan.hpp>
 
@@ -35,8 +36,8 @@ struct EmbeddingTask {
         codes(std::move(identities)),
         target(name, options.fpr, options.max_fpr),
         split(checked_split()),
-        training(group_rows(codes, split.training)),
-        held_out(group_rows(codes, split.held_out)),
+        training(RowsByClass::of(codes, split.training)),
+        held_out(RowsByClass::of(codes, split.held_out)),
         new_identities(shares_no_identity()),
         calibration(split.held_out, codes, options.weights, target, options.threads),
         monitor(monitored_rows(), codes, options.weights, target, options.threads),
@@ -75,7 +76,7 @@ struct EmbeddingTask {
     check_zero_or_more(function, "learning_rate", options.learning_rate);
     check_level(function, "validation_share", options.validation_share);
     const std::vector<double> weights = weights_or_ones(function, options.weights, std::ssize(codes));
-    PairCounts(rows_by_label(codes)).check(function, "the rows");
+    PairCounts(RowsByClass::of(codes)).check(function, "the rows");
     double share = options.validation_share;
     if (!options.weights.empty()) share = std::min(share, double(monitor_limit()) / double(codes.size()));
     RowSplit sides = options.validation.empty()

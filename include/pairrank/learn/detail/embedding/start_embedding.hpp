@@ -37,6 +37,8 @@ inline NetworkShape embedding_shape(std::string_view function, Index columns, co
   constexpr Index kDefaultRank = 64;
   check_at_least(function, "dimensions", options.dimensions, 0);
   check_at_least(function, "rank", options.rank, 0);
+  if (options.rank > columns)
+    reject(function, "`rank` is ", options.rank, " but the rows have ", columns, " columns; pass at most that");
   if (options.dimensions > columns)
     reject(function, "`dimensions` is ", options.dimensions, " but the rows have ", columns,
            " columns; pass at most that");

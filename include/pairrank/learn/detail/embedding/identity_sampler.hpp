@@ -7,16 +7,8 @@
 
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/random.hpp>
-#include <pairrank/learn/splits.hpp>
 
 namespace pairrank::detail {
-
-/// Some of the rows, listed by identity. Only the identities that they hold are numbered.
-inline RowsByClass group_rows(std::span<const int> codes, std::span<const Index> rows) {
-  RowsByClass grouped = rows_by_label(take_entries(codes, rows));
-  for (Index& row : grouped.rows) row = rows[row];
-  return grouped;
-}
 
 /// Draws batches of distinct rows, listed by identity, in time that does not depend on the data's size. Three quarters
 /// are small groups of one identity, every identity being as likely, so that large ones do not take over the genuine

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/learn/detail/lbfgs.hpp>
+#include <pairrank/learn/detail/optimise/lbfgs.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
 #include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/optimisers.hpp>
@@ -85,7 +85,9 @@ class TrainingLoop {
       if (step % options_.check_every == 0) {
         if (const auto ending = check(step)) return *ending;
       }
-      if (!update(step)) return finish(step, FitStatus::converged);
+      const LineSearch ending = update(step);
+      if (ending == LineSearch::lost_in_rounding) return finish(step, FitStatus::converged);
+      if (ending == LineSearch::failed) return finish(step, FitStatus::stalled);
     }
   }
 
@@ -96,12 +98,12 @@ class TrainingLoop {
     return hooks_.evaluate(step, gradient);
   }
 
-  bool update(Index step) {
+  LineSearch update(Index step) {
     if (options_.optimiser == Optimiser::lbfgs)
       return lbfgs_.update(parameters_, loss_, gradient_, [&](Vector& gradient) { return evaluate(step, gradient); });
     if (options_.optimiser == Optimiser::sgd) sgd_.update(parameters_, gradient_, scheduled_rate(options_, step));
     if (options_.optimiser == Optimiser::adam) adam_.update(parameters_, gradient_, scheduled_rate(options_, step));
-    return true;
+    return LineSearch::moved;
   }
 
   FitStatus finish(Index step, FitStatus status) {

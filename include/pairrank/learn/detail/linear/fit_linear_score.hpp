@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/learn/detail/newton.hpp>
+#include <pairrank/learn/detail/linear/newton.hpp>
 #include <pairrank/learn/linear_score.hpp>
 
 namespace pairrank::detail {

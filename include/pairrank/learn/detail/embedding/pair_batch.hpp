@@ -6,10 +6,9 @@
 #include <span>
 #include <vector>
 
-#include <pairrank/core/sort.hpp>
+#include <pairrank/core/labels.hpp>
 #include <pairrank/core/threads.hpp>
 #include <pairrank/learn/batch.hpp>
-#include <pairrank/learn/splits.hpp>
 #include <pairrank/pairs/product.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
@@ -18,8 +17,9 @@ namespace pairrank::detail {
 /// For rows listed by identity, where each row's identity ends: row i is genuine with i + 1 to ends[i] - 1.
 inline std::vector<Index> identity_ends(std::span<const int> identities) {
   std::vector<Index> ends(identities.size());
-  for (Index row = std::ssize(ends) - 1; row >= 0; --row)
-    ends[row] = row + 1 < std::ssize(ends) && identities[row] == identities[row + 1] ? ends[row + 1] : row + 1;
+  const RowsByClass grouped = RowsByClass::of(identities);
+  for (Index code = 0; code < grouped.classes(); ++code)
+    for (const Index row : grouped.rows_of(code)) ends[row] = grouped.rows_of(code).back() + 1;
   return ends;
 }
 
@@ -90,9 +90,7 @@ class PairBatch {
   static constexpr Index kRows = 48;
 
   void gather(const Batch<Scalar>& embeddings) {
-    order_ = all_rows(embeddings.scores.rows());
-    const auto identity_of = [&](Index i) { return embeddings.identities[i]; };
-    if (!std::ranges::is_sorted(embeddings.identities)) sort_by_key(order_, identity_of);
+    order_ = RowsByClass::of(embeddings.identities).rows;
     rows_.clear();
     weights_.clear();
     identities_.clear();
@@ -101,7 +99,7 @@ class PairBatch {
     for (Index row = 0; row < points_.rows(); ++row) {
       rows_.push_back(embeddings.rows[order_[row]]);
       weights_.push_back(embeddings.weights[order_[row]]);
-      identities_.push_back(identity_of(order_[row]));
+      identities_.push_back(embeddings.identities[order_[row]]);
       const auto source = embeddings.scores.row(order_[row]);
       if (comparison_ == Comparison::cosine) {
         const double squares = simd::kernels<Scalar>().sum_of_squares(source.data(), source.size());

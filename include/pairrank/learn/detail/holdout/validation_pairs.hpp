@@ -8,8 +8,8 @@
 #include <vector>
 
 #include <pairrank/learn/detail/class_sums.hpp>
-#include <pairrank/learn/detail/identity_sampler.hpp>
-#include <pairrank/learn/detail/target_rates.hpp>
+#include <pairrank/learn/detail/holdout/target_rates.hpp>
+#include <pairrank/learn/splits.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 
@@ -44,7 +44,7 @@ class ValidationPairs {
                   TargetRates target, int threads)
       : rows_(std::move(rows)),
         identities_(take_entries(codes, rows_)),
-        counts_(rows_by_label(identities_)),
+        counts_(RowsByClass::of(identities_)),
         target_(target),
         threads_(threads) {
     if (!weights.empty()) weights_ = take_entries(weights, rows_);

@@ -8,8 +8,9 @@
 #include <span>
 #include <vector>
 
+#include <pairrank/core/checks.hpp>
 #include <pairrank/core/progress.hpp>
-#include <pairrank/learn/detail/linear_problem.hpp>
+#include <pairrank/learn/detail/linear/linear_problem.hpp>
 #include <pairrank/learn/splits.hpp>
 
 namespace pairrank::detail {
@@ -24,6 +25,7 @@ class PenaltySearch {
  public:
   /// The one row of a class of one is never held out, since nothing could then predict it.
   PenaltySearch(std::span<const int> classes, std::span<const double> weights, Index folds, std::uint64_t seed) {
+    check_folds(folds, std::ssize(classes));
     std::vector<Index> counts(std::ranges::max(classes) + 1);
     std::vector<Index> rows = all_rows(std::ssize(classes));
     std::erase_if(rows, [&](Index row) { return weights[row] == 0; });
@@ -62,6 +64,16 @@ class PenaltySearch {
   }
 
  private:
+  /// A small part of a larger problem, such as one duel, may have fewer rows than an ordinary number of folds.
+  static void check_folds(Index folds, Index rows) {
+    constexpr Index kOrdinary = 100;
+    constexpr Index kMost = 1000;  // each is a fit for each penalty, and holds two weights for each row
+    const Index most = std::clamp(rows, kOrdinary, kMost);
+    if (folds > most)
+      reject("LogisticLearner", "`folds` is ", folds, " for ", rows, " rows; pass at most ", std::min(rows, kMost),
+             ", and as a rule 5 or 10");
+  }
+
   struct Fold {
     std::vector<double> training;
     std::vector<double> held_out;

@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/learn/detail/inverse_hessian.hpp>
-#include <pairrank/learn/detail/linear_problem.hpp>
-#include <pairrank/learn/detail/prefetch_row.hpp>
-#include <pairrank/learn/detail/scalar_loss.hpp>
+#include <pairrank/learn/detail/linear/linear_problem.hpp>
+#include <pairrank/learn/detail/linear/prefetch_row.hpp>
+#include <pairrank/learn/detail/linear/scalar_loss.hpp>
+#include <pairrank/learn/detail/optimise/inverse_hessian.hpp>
 
 namespace pairrank::detail {
 
@@ -32,15 +32,16 @@ class NewtonSolver {
     slopes_along(none, 0);
     double value = value_along(none, 0);
     const double noise = kEpsilon * kEpsilon * value;
-    double sample = loss_.kind == ScalarLoss::Kind::squared ? kInfinity : std::max(8 * double(width_), 256.0);
+    double sample = loss_.kind == ScalarLoss::Kind::squared ? kInfinity : first_sample();
     Fit<LinearMap> fit{.model = {}, .status = FitStatus::step_limit, .history = {{0, value}}};
     InverseHessian<Scalar> inverse;
     Eigen::VectorXd last_step;
     Eigen::VectorXd last_gradient;
     double last_gain = kInfinity;
     bool renew = true;
+    const double negligible_slope = std::max(kEpsilon, kNegligibleShare * std::sqrt(settings.tolerance));
     while (fit.step < settings.steps && fit.status == FitStatus::step_limit) {
-      const Eigen::VectorXd gradient = this->gradient(std::max(kEpsilon, std::sqrt(settings.tolerance) / 10));
+      const Eigen::VectorXd gradient = this->gradient(negligible_slope);
       renew = renew || curvatures_have_drifted();
       if (renew) {
         inverse.reset(hessian(sample));
@@ -54,15 +55,20 @@ class NewtonSolver {
       const bool worthwhile = gain > noise && (renew || gain > settings.tolerance * value);
       if (worthwhile) move.scores = scores_of(move.direction);
       const double length = worthwhile ? advance(move, gain, value) : 0;
-      fit.history.push_back({++fit.step, value});
+      ++fit.step;
+      fit.history.push_back({fit.step, value});
       if (length == 0 || gain <= settings.tolerance * value) {
         fit.status = FitStatus::converged;
       } else if (asks_to_stop(settings.progress, {"Newton steps", fit.step, settings.steps})) {
         fit.status = FitStatus::stopped;
       }
-      const bool cheap = width_ <= 32 || sample * double(width_) <= 8 * double(rows_.rows());
-      renew = cheap || length < 0.5 || (!renew && gain > last_gain / 4);
-      if (renew) sample *= length < 0.5 && cheap ? 4 : 2;
+      const bool cheap = hessian_is_cheap(sample);
+      const bool overshot = length < kShortStep;
+      const bool old_hessian_is_slow = !renew && gain > kSlowGain * last_gain;
+      renew = cheap || overshot || old_hessian_is_slow;
+      // The sample doubles with each new Hessian, and doubles again if it misled the step and costs little.
+      if (renew) sample *= 2;
+      if (overshot && cheap) sample *= 2;
       last_step = length * move.direction;
       last_gradient = gradient;
       last_gain = gain;
@@ -74,12 +80,34 @@ class NewtonSolver {
  private:
   static constexpr double kEpsilon = std::numeric_limits<Scalar>::epsilon();
   static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  /// A step cut to under this share of Newton's shows that the Hessian was wrong.
+  static constexpr double kShortStep = 0.5;
+  /// A Hessian is kept only while each step leaves at most this share of the last one's gain.
+  static constexpr double kSlowGain = 0.25;
+  /// Of the error that the tolerance allows in the gradient, the share that may come from leaving rows out.
+  static constexpr double kNegligibleShare = 0.1;
+  /// Slopes and curvatures under this would make subnormal products in float, which are slow.
+  static constexpr double kLeastNormal = 1e-25;
 
   /// A direction, and what a unit step along it adds to each score.
   struct Move {
     Eigen::VectorXd direction;
     Eigen::VectorXd scores;
   };
+
+  /// Enough rows for a well-conditioned estimate of a matrix of this width.
+  [[nodiscard]] double first_sample() const {
+    constexpr double kRowsForEachColumn = 8;
+    constexpr double kFewestRows = 256;
+    return std::max(kRowsForEachColumn * double(width_), kFewestRows);
+  }
+
+  /// Whether a Hessian costs no more than the passes over all rows that a step makes anyway.
+  [[nodiscard]] bool hessian_is_cheap(double sample) const {
+    constexpr Index kNarrow = 32;
+    constexpr double kPassesInStep = 8;
+    return width_ <= kNarrow || sample * double(width_) <= kPassesInStep * double(rows_.rows());
+  }
 
   [[nodiscard]] Eigen::VectorXd scores_of(const Eigen::VectorXd& point) const {
     const Eigen::VectorX<Scalar> coefficients = point.head(width_).template cast<Scalar>();
@@ -122,12 +150,15 @@ class NewtonSolver {
   /// Steps to near the least point of the line, which on almost separable data lies far beyond Newton's step.
   /// Returns the length, or 0 if rounding hides any lower point.
   double advance(const Move& move, double gain, double& value) {
+    constexpr int kTrials = 60;        // enough halvings to exhaust a double
+    constexpr double kFlatness = 10;   // the slope must fall by this factor
+    constexpr double kMostGrowth = 8;  // where the curvature vanishes, Newton's guess is far too long
     double low = 0;
     double high = kInfinity;
     double length = 1;
-    for (int trial = 0; trial < 60; ++trial) {
+    for (int trial = 0; trial < kTrials; ++trial) {
       const LossSlopes slopes = slopes_along(move, length);
-      if (std::abs(slopes.first) <= gain / 10) {
+      if (std::abs(slopes.first) <= gain / kFlatness) {
         const double reached = value_along(move, length);
         if (slopes.first <= 0 || reached <= value + 4 * std::numeric_limits<double>::epsilon() * value) {
           point_ += length * move.direction;
@@ -137,8 +168,8 @@ class NewtonSolver {
         }
       }
       (slopes.first < 0 ? low : high) = length;
-      const double next = std::min(length - slopes.first / slopes.second, 8 * length);
-      length = next > low && next < high ? next : (low + std::min(high, 8 * length)) / 2;
+      const double next = std::min(length - slopes.first / slopes.second, kMostGrowth * length);
+      length = next > low && next < high ? next : (low + std::min(high, kMostGrowth * length)) / 2;
     }
     return 0;
   }
@@ -151,7 +182,7 @@ class NewtonSolver {
     for (const LossSlopes& slopes : slopes_) gradient[width_] += slopes.first;
     double total = 0;
     for (const LossSlopes& slopes : slopes_) total += std::abs(slopes.first);
-    const double least = std::max(negligible * total / double(rows_.rows()), 1e-25);  // no slow subnormals in float
+    const double least = std::max(negligible * total / double(rows_.rows()), kLeastNormal);
     std::vector<Index> counted(rows_.rows());
     Index count = 0;
     for (Index row = 0; row < rows_.rows(); ++row) {
@@ -181,7 +212,7 @@ class NewtonSolver {
     const Index size = width_ + 1;
     double total = 0;
     for (const LossSlopes& slopes : slopes_) total += slopes.second;
-    const double quantum = std::max(total / sample, 1e-25);
+    const double quantum = std::max(total / sample, kLeastNormal);
     RowMatrix<Scalar> block(std::min(kBlockRows, rows_.rows()), size);
     RowMatrix<Scalar> part(size, size);
     Eigen::MatrixXd sum = Eigen::MatrixXd::Zero(size, size);
