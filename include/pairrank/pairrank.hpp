@@ -9,6 +9,8 @@
 #pragma clang diagnostic ignored "-Wsign-conversion"
 #endif
 
+#include <pairrank/backends/fit_llr.hpp>
+#include <pairrank/backends/llr.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/fit_status.hpp>
 #include <pairrank/core/interval.hpp>
@@ -52,6 +54,7 @@
 #include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/shares_table.hpp>
 #include <pairrank/io/svg.hpp>
+#include <pairrank/io/system_scores.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_encoder.hpp>
 #include <pairrank/io/table_options.hpp>
@@ -125,6 +128,7 @@
 #include <pairrank/proc/score_fit.hpp>
 #include <pairrank/roc/cap_rows.hpp>
 #include <pairrank/roc/checkpoint.hpp>
+#include <pairrank/roc/choose_threshold.hpp>
 #include <pairrank/roc/compare_matchers.hpp>
 #include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>

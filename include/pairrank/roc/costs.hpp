@@ -1,10 +1,12 @@
 #pragma once
-// The speaker-recognition measures of a curve: the least detection cost, and the cost of log-likelihood ratios.
+// The speaker-recognition measures of a curve: the least and the actual detection cost, and the cost of log-likelihood
+// ratios.
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
@@ -22,20 +24,56 @@ struct DetectionCostOptions {
 };
 
 struct DetectionCost {
-  double value = 0;        ///< Over the cost of the better of accepting all and rejecting all, so at most 1.
-  OperatingPoint point{};  ///< The highest threshold that has this cost.
+  double value = 0;        ///< Over the cost of the better of accepting all and rejecting all, so minDCF is at most 1.
+  OperatingPoint point{};  ///< For minDCF, the highest threshold that has this cost.
 };
+
+namespace detail {
+
+/// What an FNR of 1 and an FPR of 1 each cost.
+struct ErrorCosts {
+  double miss;
+  double false_accept;
+};
+
+inline ErrorCosts error_costs(std::string_view function, const DetectionCostOptions& options) {
+  check_level(function, "target_prior", options.target_prior);
+  const double miss = options.miss_cost * options.target_prior;
+  const double false_accept = options.false_accept_cost * (1 - options.target_prior);
+  if (miss <= 0 || false_accept <= 0 || !std::isfinite(miss + false_accept))
+    reject(function, "`miss_cost` is ", options.miss_cost, " and `false_accept_cost` is ", options.false_accept_cost,
+           "; pass finite costs above 0");
+  return {miss, false_accept};
+}
+
+}  // namespace detail
+
+/// The natural-log likelihood ratio from which accepting a trial costs less, on average, than rejecting it.
+[[nodiscard]] inline double bayes_threshold(const DetectionCostOptions& options = {}) {
+  const detail::ErrorCosts costs = detail::error_costs("bayes_threshold", options);
+  return std::log(costs.false_accept / costs.miss);
+}
+
+/// The cost of the errors at one operating point, normalised as `min_dcf` is. It may exceed 1.
+[[nodiscard]] inline double detection_cost(const OperatingPoint& point, const DetectionCostOptions& options = {}) {
+  const detail::ErrorCosts costs = detail::error_costs("detection_cost", options);
+  return (costs.miss * point.fnr + costs.false_accept * point.fpr) / std::min(costs.miss, costs.false_accept);
+}
+
+/// The actual DCF: the cost at `bayes_threshold`, reading each score as a natural-log likelihood ratio. Its excess over
+/// `min_dcf` is what poor calibration loses. A curve from `pair_roc` must have been counted at that threshold.
+[[nodiscard]] inline DetectionCost actual_dcf(const RocCurve& curve, const DetectionCostOptions& options = {}) {
+  const OperatingPoint point = curve.at_threshold(bayes_threshold(options));
+  return {detection_cost(point, options), point};
+}
 
 /// minDCF: the least of miss_cost * prior * FNR + false_accept_cost * (1 - prior) * FPR over thresholds, normalised.
 /// A tie is never cut. O(n).
 /// @throws std::invalid_argument for a cost that is not positive, or if the least may lie beyond `curve.max_fpr()`.
 [[nodiscard]] inline DetectionCost min_dcf(const RocCurve& curve, const DetectionCostOptions& options = {}) {
-  detail::check_level("min_dcf", "target_prior", options.target_prior);
-  const double miss = options.miss_cost * options.target_prior;
-  const double false_accept = options.false_accept_cost * (1 - options.target_prior);
-  if (miss <= 0 || false_accept <= 0 || !std::isfinite(miss + false_accept))
-    detail::reject("min_dcf", "`miss_cost` is ", options.miss_cost, " and `false_accept_cost` is ",
-                   options.false_accept_cost, "; pass finite costs above 0");
+  const detail::ErrorCosts costs = detail::error_costs("min_dcf", options);
+  const double miss = costs.miss;
+  const double false_accept = costs.false_accept;
   const detail::CurveData& data = data_of(curve);
   const double genuine = data.genuine.total();
   double least = miss;

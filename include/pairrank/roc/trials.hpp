@@ -57,8 +57,7 @@ inline std::optional<double> most_accurate_threshold(std::span<const Trial> tria
   const auto cut_above = [&](double score) {
     if (gain <= best_gain) return;
     best_gain = gain;
-    const double halfway = *previous / 2 + score / 2;
-    best = halfway > score ? halfway : *previous;
+    best = threshold_between(score, *previous);
   };
   for (const Trial& trial : std::views::reverse(trials)) {
     if (trial.code == fold) continue;

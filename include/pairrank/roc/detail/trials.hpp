@@ -16,6 +16,12 @@ struct Trial {
   bool genuine;
 };
 
+/// A threshold that accepts one score and rejects a lower one: halfway, unless rounding or an infinity forbids it.
+inline double threshold_between(double rejected, double accepted) {
+  const double halfway = accepted / 2 + rejected / 2;
+  return halfway > rejected ? halfway : accepted;
+}
+
 std::vector<Trial> list_trials(std::string_view function, const NumberRange auto& scores, std::string_view flags_name,
                                const NumberRange auto& flags, std::string_view codes_name, std::span<const int> codes) {
   check_length(function, flags_name, std::ssize(flags), "scores", std::ssize(scores));

@@ -1,0 +1,193 @@
+#pragma once
+// The scores that several systems gave the same trials, side by side.
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/scored_trials.hpp>
+#include <pairrank/io/input_record.hpp>
+#include <pairrank/io/score_list.hpp>
+#include <pairrank/io/score_options.hpp>
+
+namespace pairrank {
+
+/// Where one system's scores are.
+struct SystemFile {
+  std::filesystem::path path{};
+  std::string score_column{};  ///< As in `ScoreFileOptions`. One file may thus hold several systems.
+};
+
+/// The trials of the first file, in its order.
+struct SystemScores {
+  RowMatrix<double> scores{};   ///< A row for each trial and a column for each system. NaN marks a failed comparison.
+  std::vector<bool> genuine{};  ///< Empty if no labels were given.
+  std::vector<std::vector<std::string>> keys{};  ///< For each column that names the trials, its text in each.
+  Index spoofs = 0;                              ///< As in `Trials`.
+  std::vector<InputRecord> inputs{};
+};
+
+namespace detail {
+
+class SystemScoresReader {
+ public:
+  SystemScoresReader(std::optional<TrialFormat> format, const TrialFileOptions& options)
+      : format_(format), options_(options) {}
+
+  SystemScores read(std::span<const SystemFile> files) {
+    if (files.empty()) reject(kFunction, "`files` is empty; name at least one");
+    if (!format_ && (!options_.trials.empty() || !options_.subset.empty()))
+      reject(kFunction, "`trials` and `subset` need the `format` of the scores");
+    systems_ = std::ssize(files);
+    for (Index system = 0; system < systems_; ++system) {
+      const InputFile file{kFunction, files[system].path};
+      const std::string& column = files[system].score_column;
+      if (system == 0 && format_) {
+        read_first_trials(file, column);
+      } else {
+        add_system(system, file, column);
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  static constexpr std::string_view kFunction = "read_system_scores";
+
+  void read_first_trials(const InputFile& file, const std::string& column) {
+    TrialFileOptions options = options_;
+    options.score_column = column;
+    ScoredTrials& first = first_.emplace(file, file.text(), *format_, options);
+    const TrialTable& trials = first.scores();
+    listed_ = trials.table.rows();
+    for (Index row = 0; row < listed_; ++row) {
+      if (!first.is_chosen(row)) continue;
+      if (first.is_attack(row)) {
+        ++result_.spoofs;
+        continue;
+      }
+      kept_.push_back(row);
+      if (first.has_labels()) result_.genuine.push_back(first.is_genuine(row));
+    }
+    for (const Index key : trials.layout.keys) {
+      std::vector<std::string>& texts = result_.keys.emplace_back();
+      for (const Index row : kept_) texts.emplace_back(trials.table.cell(row, key));
+    }
+    result_.scores.resize(std::ssize(kept_), systems_);
+    for (Index k = 0; k < std::ssize(kept_); ++k)
+      result_.scores(k, 0) = score_in(trials.table, kept_[k], *trials.layout.score, options_.failed);
+    result_.inputs = first.finish_records();
+  }
+
+  void add_system(Index system, const InputFile& file, const std::string& column) {
+    const ScoreFileOptions options{options_.failed, options_.decimal, options_.header, column};
+    if (file.starts_with(kNpyMagic)) return add_list(system, file, read_npy_scores(file, options));
+    std::string text = file.text();
+    const bool is_list =
+        !format_ || has_one_number_a_line(file, text, options.decimal) || split_top(text, {}).width == 1;
+    if (is_list) return add_list(system, file, parse_score_list(file, std::move(text), options));
+    ScoredTrials other(file, std::move(text), *format_,
+                       {.decimal = options.decimal, .header = options.header, .score_column = column});
+    add_trials(system, other);
+  }
+
+  void add_list(Index system, const InputFile& file, const ScoreList& list) {
+    InputRecord& input = result_.inputs.emplace_back(list.inputs[0]);
+    if (system == 0) {
+      listed_ = std::ssize(list.scores);
+      kept_.resize(listed_);
+      std::iota(kept_.begin(), kept_.end(), 0);
+      result_.scores.resize(listed_, systems_);
+    } else {
+      check_same_length(file, std::ssize(list.scores));
+      input.joined_by = "order";
+      if (!input.left_out.empty() && input.path != result_.inputs[0].path)
+        input.warnings.push_back(input.path + ": its lines were matched by order, and its other columns not read; " +
+                                 "if they are keys, give the `format`");
+    }
+    for (Index k = 0; k < std::ssize(kept_); ++k) result_.scores(k, system) = list.scores[kept_[k]];
+  }
+
+  void add_trials(Index system, ScoredTrials& other) {
+    TrialTable& trials = other.scores();
+    const TrialJoin join = join_to_first(trials);
+    trials.input.joined_by = join.joined_by;
+    for (Index k = 0; k < std::ssize(kept_); ++k) {
+      const Index row = join.rows[kept_[k]];
+      if (other.has_labels() && first_->has_labels() && other.is_genuine(row) != result_.genuine[k])
+        trials.file.fail_at(trials.table.line(row), "this trial has the other label on line ",
+                            first_->scores().table.line(kept_[k]), " of ", result_.inputs[0].path,
+                            "; pass scores of the same trials");
+      result_.scores(k, system) = score_in(trials.table, row, *trials.layout.score, options_.failed);
+    }
+    result_.inputs.push_back(trials.finish_record());
+  }
+
+  TrialJoin join_to_first(TrialTable& trials) {
+    TrialTable& first = first_->scores();
+    const bool keyed = !first.layout.keys.empty() && !trials.layout.keys.empty();
+    if (keyed) keep_shared_keys(first.layout, trials.layout);
+    if (!keyed || are_in_step(first, trials)) {
+      check_same_length(trials.file, trials.table.rows());
+      TrialJoin join{std::vector<Index>(listed_), keyed ? "key" : "order"};
+      std::iota(join.rows.begin(), join.rows.end(), 0);
+      return join;
+    }
+    const TrialIndex index(trials);
+    index.refuse_repeats();
+    TrialJoin join = join_trials(first, index, "score", kUnscoredCure);
+    const std::vector<Index> found = scoring_rows(first, join, trials.table.rows());
+    if (const auto extra = std::ranges::find(found, -1); extra != found.end())
+      reject_unscored(trials, extra - found.begin(), first);
+    return join;
+  }
+
+  /// Two files in one order need no index, and may then repeat keys, as bob's do.
+  static bool are_in_step(const TrialTable& one, const TrialTable& other) {
+    if (one.table.rows() != other.table.rows()) return false;
+    TrialKeys keys;
+    for (Index row = 0; row < one.table.rows(); ++row) {
+      read_keys(one, row, keys);
+      if (!has_keys(other, row, keys)) return false;
+    }
+    return true;
+  }
+
+  void check_same_length(const InputFile& file, Index scores) const {
+    if (scores != listed_)
+      file.fail("it has ", scores, " scores but ", result_.inputs[0].path, " has ", listed_,
+                "; pass one for each trial, in the same order");
+  }
+
+  std::optional<TrialFormat> format_;
+  const TrialFileOptions& options_;
+  std::optional<ScoredTrials> first_;
+  Index systems_ = 0;
+  Index listed_ = 0;         ///< The rows of the first file.
+  std::vector<Index> kept_;  ///< Those that are in the result.
+  SystemScores result_;
+};
+
+}  // namespace detail
+
+/// Reads the input of `fit_llr` or `LlrModel::llrs`. With a `format`, the files hold trials, whose labels may be
+/// absent, and are joined to the first by key. A plain list of scores, or a file without keys, is matched by order.
+/// Without a `format`, all are plain lists. A failed comparison that `options` lets pass stays in place, as NaN.
+/// @throws std::invalid_argument as `read_trials` does, or if two files differ in their trials or labels.
+[[nodiscard]] inline SystemScores read_system_scores(const std::vector<SystemFile>& files,
+                                                     std::optional<TrialFormat> format = {},
+                                                     const TrialFileOptions& options = {}) {
+  return detail::SystemScoresReader(format, options).read(files);
+}
+
+}  // namespace pairrank
