@@ -4,58 +4,37 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <ostream>
-#include <sstream>
-#include <stdexcept>
+#include <span>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
-#include <nlohmann/json.hpp>
-
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/progress.hpp>
+#include <pairrank/io/findings/findings.hpp>
 
-#include "../support/text_table.hpp"
-
-namespace pairrank {
-class MpiWorkers;
-}
+#include "flags.hpp"
+#include "launch.hpp"
+#include "messages.hpp"
 
 namespace pairrank::cli {
-
-using examples::fixed;
-using examples::significant;
-using examples::TextTable;
-using examples::with_commas;
-using Json = nlohmann::json;
 
 /// What the flags common to all commands ask for.
 struct Context {
   int threads = 0;
-  ProgressCallback progress{};        ///< Draws a bar when stderr is a terminal.
-  const MpiWorkers* ranks = nullptr;  ///< Set under mpirun.
-};
-
-/// A command fills in both forms. One of them is printed when it has succeeded.
-struct Output {
-  Json json = Json::object();
-  std::ostringstream text;
-  std::vector<std::string> warnings;  ///< Printed under the text, or as the JSON's `warnings`.
+  ProgressCallback progress{};  ///< Draws a bar when stderr is a terminal.
+  Ranks ranks{};                ///< Those that run the command.
+  bool wants_plots = false;     ///< Whether --report or --plots was given.
 };
 
 class Command {
  public:
   virtual ~Command() = default;
   /// Binds flags to members. --threads, --json and --help are added for every command.
-  virtual void declare(CLI::App& flags) = 0;
-  /// Any exception becomes a message on stderr and exit status 2.
-  virtual void run(const Context& context, Output& output) = 0;
-  /// Whether every MPI rank runs it. Otherwise the first does, alone. Only the first prints.
+  virtual void declare(Flags& flags) = 0;
+  /// The findings are shown once it has succeeded. Any exception becomes a message on stderr and exit status 2.
+  virtual void run(const Context& context, Findings& findings) = 0;
+  /// Whether it takes --report and --plots.
+  [[nodiscard]] virtual bool has_report() const { return false; }
+  /// Whether every MPI rank runs it. Otherwise the first does, alone, and MPI is not started. Only the first prints.
   [[nodiscard]] virtual bool runs_on_all_ranks() const { return false; }
 };
 
@@ -77,57 +56,27 @@ struct Registration {
 };
 
 /// For commands that draw at random.
-inline void declare_seed(CLI::App& flags, std::uint64_t& seed) {
-  flags.add_option("--seed", seed, "Seed of the random draws")
-      ->check(CLI::NonNegativeNumber.description(""))
-      ->capture_default_str();
+inline void declare_seed(Flags& flags, std::uint64_t& seed) {
+  flags.add("--seed", seed, "Seed of the random draws [" + std::to_string(seed) + "]");
 }
 
-inline void declare_decimal(CLI::App& flags, char& decimal) {
-  flags
-      .add_option_function<std::string>(
-          "--decimal", [&decimal](const std::string& mark) { decimal = mark == "comma" ? ',' : '.'; },
-          "The decimal mark in text files, if numbers such as 1,234 leave it in doubt")
-      ->check(CLI::IsMember({"point", "comma"}));
+inline void declare_decimal(Flags& flags, char& decimal) {
+  const auto set = [&decimal](const std::string& mark) { decimal = mark == "comma" ? ',' : '.'; };
+  flags.add_parsed("--decimal", set, "The decimal mark in text files, if numbers such as 1,234 leave it in doubt")
+      .one_of({"point", "comma"});
 }
 
-/// A flag that takes a list with commas.
-CLI::Option* declare_list(CLI::App& flags, const std::string& name, auto& values, const std::string& help,
-                          const std::string& form) {
-  return flags.add_option(name, values, help)->delimiter(',')->allow_extra_args(false)->type_name(form);
-}
-
-[[noreturn]] void refuse(const auto&... parts) { throw std::invalid_argument(detail::concatenate(parts...)); }
-
-/// A library message without its "pairrank::function: ", and with flags in place of the options that they set.
-inline std::string plain_message(std::string_view message) {
-  if (message.starts_with("pairrank::")) message.remove_prefix(message.find(' ') + 1);
-  using Renamed = std::pair<std::string_view, std::string_view>;
-  std::string text(message);
-  for (const auto& [option, flag] : {Renamed{"`max_fpr`", "--max-fpr"},
-                                     {"`max_gap`", "--max-gap"},
-                                     {"`thresholds`", "--threshold"},
-                                     {"`confidence`", "--confidence"},
-                                     {"`reference_group`", "--reference-group"},
-                                     {"`max_rows_per_identity`", "--max-rows-per-identity"},
-                                     {"`worst_pairs`", "--worst"},
-                                     {"`target_prior`", "--target-prior"},
-                                     {"`memory_limit`", "--memory-limit"},
-                                     {"`ceiling`", "--clip"},
-                                     {"`miss_cost`", "--miss-cost"},
-                                     {"`false_accept_cost`", "--false-accept-cost"}})
-    for (auto at = text.find(option); at != std::string::npos; at = text.find(option))
-      text.replace(at, option.size(), flag);
-  return text;
-}
-
-/// Runs a library call on data from `path`, and names that file in any error.
-auto naming_file(const std::string& path, auto&& call) {
-  try {
-    return call();
-  } catch (const std::invalid_argument& error) {
-    refuse(path, ": ", plain_message(error.what()));
+inline void check_rates(const char* flag, std::span<const double> rates) {
+  for (const double rate : rates) {
+    const bool is_rate = rate >= 0 && rate <= 1;
+    if (!is_rate) refuse(flag, " is ", rate, "; pass a rate from 0 to 1, such as 1e-3, with a decimal point");
   }
+}
+
+/// For a rate that may be neither 0 nor 1.
+inline void check_level(const char* flag, double level) {
+  const bool is_level = level > 0 && level < 1;
+  if (!is_level) refuse(flag, " is ", level, "; pass a value strictly between 0 and 1");
 }
 
 }  // namespace pairrank::cli

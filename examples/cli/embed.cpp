@@ -3,10 +3,11 @@
 #include <string>
 #include <variant>
 
+#include <pairrank/io/findings/index_vectors.hpp>
 #include <pairrank/io/npy.hpp>
+#include <pairrank/matcher/index_vectors.hpp>
 
 #include "embeddings_flags.hpp"
-#include "findings.hpp"
 #include "matcher.hpp"
 
 namespace pairrank::cli {
@@ -14,50 +15,26 @@ namespace {
 
 class EmbedCommand : public Command {
  public:
-  void declare(CLI::App& flags) override {
+  void declare(Flags& flags) override {
     input_.options.labelled = false;
     input_.declare(flags);
-    flags.add_option("--model", model_, "A model from pairrank learn")->required()->type_name("MODEL");
-    flags.add_option("--out", out_, "The array to write, a row for each input row")->required()->type_name("FILE.npy");
-    flags.add_flag("--queries", queries_, "Write the queries' side, which differs only for a bilinear model");
+    flags.add("--model", model_, "A model from pairrank learn").required().reads("MODEL");
+    flags.add("--out", out_, "The array to write, a row for each input row").required().writes("FILE.npy");
+    flags.add_switch("--queries", queries_, "Write the queries' side, which differs only for a bilinear model");
   }
 
-  void run(const Context& /*context*/, Output& output) override {
-    Publisher::check_output(out_, {input_.path, model_});
-    const Matcher matcher =
-        MatcherFlags{.similarity = {}, .model = model_}.load(input_.path, input_.read(output).vectors);
-    const auto* const kernel = std::get_if<KernelSimilarity>(&matcher.similarity);
-    if (kernel == nullptr)
+  void run(const Context& /*context*/, Findings& findings) override {
+    const Embeddings data = input_.read(findings);
+    const StoredSimilarity stored = load_model_for(model_, input_.path, data.vectors);
+    if (std::holds_alternative<SimilarityTree>(stored.model) || std::holds_alternative<SimilarityForest>(stored.model))
       refuse(model_, ": a tree or a forest scores whole pairs and has no embedding; use it with verify --model");
-    std::visit([&]<class Scalar>(const SharedRows<Scalar>& rows) { write<Scalar>(rows, *kernel, output); },
-               matcher.rows);
-    if (!matcher.calibration) return;
-    output.json["threshold"] = json_number(matcher.calibration->threshold);
-    output.json["target_fpr"] = matcher.calibration->fpr;
-    output.text << "For FPR " << significant(matcher.calibration->fpr) << ", accept a score of at least "
-                << score_text(matcher.calibration->threshold) << ".\n";
-  }
-
- private:
-  template <Real Scalar>
-  void write(RowMatrix<Scalar> points, KernelSimilarity kernel, Output& output) const {
-    // What cannot be scored, such as a zero vector under cosine, must not reach an index either.
-    naming_file(input_.path, [&] { return detail::PackedRows<Scalar>("embed", "embeddings", points, kernel.kind); });
-    if (kernel.kind == Comparison::cosine) detail::scale_to_unit_rows(points);
-    if (queries_) {
-      points.rightCols(kernel.negatives) *= -1;
-    } else if (kernel.negatives > 0) {
-      output.warnings.emplace_back("this bilinear form is indefinite: embed the other side of a pair with --queries");
-    }
-    write_npy(out_, points);
-    const bool distance = kernel.kind == Comparison::euclidean;
-    output.json.update(Json{{"out", out_},
-                            {"rows", points.rows()},
-                            {"dimension", points.cols()},
-                            {"similarity", distance ? "euclidean" : "dot"}});
-    output.text << "Wrote " << out_ << ": " << with_commas(points.rows()) << " rows of " << points.cols()
-                << " numbers. A pair's score is " << (distance ? "minus its squared distance" : "its dot product")
-                << ".\n";
+    const PairSide side = queries_ ? PairSide::query : PairSide::gallery;
+    const auto embed = [&](const auto& rows) { return index_vectors(rows, stored.model, side); };
+    const IndexVectors embedded = naming_file(input_.path, [&] { return std::visit(embed, data.vectors); });
+    if (embedded.two_sided && !queries_)
+      findings.warnings.emplace_back("this bilinear form is indefinite: embed the other side of a pair with --queries");
+    std::visit([&](const auto& vectors) { write_npy(out_, vectors); }, embedded.vectors);
+    add_index_vectors(findings, out_, embedded, stored.calibration);
   }
 
   EmbeddingsFlags input_;

@@ -1,11 +1,12 @@
 #pragma once
-// The flags of `verify` that need `evaluate`, and so a second pass over the pairs.
+// The flags of `verify` that ask for more than the curve, and so need `evaluate`.
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
+#include <pairrank/io/embeddings.hpp>
 #include <pairrank/roc/evaluate_options.hpp>
+#include <pairrank/roc/evaluation.hpp>
 
 #include "matcher.hpp"
 
@@ -18,48 +19,18 @@ class EvaluationFlags {
   std::string versus_path;
   MatcherFlags versus;
 
-  void declare(CLI::App& flags, std::string& group_column) {
-    flags.add_flag("--intervals", intervals, "Add confidence intervals, and rates that count each identity equally")
-        ->group(kHeading);
-    flags.add_flag("--guard", options.guard, "Add thresholds that should hold each FPR on new identities")
-        ->group(kHeading);
-    flags.add_option("--confidence", options.confidence, "Of the intervals and the guard [0.95]")
-        ->type_name("C")
-        ->group(kHeading);
-    auto* const group = flags.add_option("--group", group_column, "Column of groups, to give each one's error rates")
-                            ->type_name("COL")
-                            ->group(kHeading);
-    flags.add_option("--reference-group", options.reference_group, "What the groups' ratios divide by [the largest]")
-        ->needs(group)
-        ->type_name("NAME")
-        ->group(kHeading);
-    flags.add_option("--max-rows-per-identity", options.max_rows_per_identity, "Keep so many of each, drawn at random")
-        ->type_name("N")
-        ->group(kHeading);
-    flags.add_option("--worst", options.worst_pairs, "List so many of the highest impostor and lowest genuine pairs")
-        ->type_name("N")
-        ->group(kHeading);
-    flags.add_option("--versus", versus_path, "Compare with these embeddings of the same samples")
-        ->type_name("FILE")
-        ->group(kHeading);
-    versus.declare(flags, "versus-", kHeading);
-    declared_ = flags.get_options([](const CLI::Option* option) { return option->get_group() == kHeading; });
-  }
+  void declare(Flags& flags, std::string& group_column);
+  void exclude(Flag other) const;
 
-  void exclude(CLI::Option* other) const {
-    for (CLI::Option* const option : declared_) other->excludes(option);
-  }
-
-  [[nodiscard]] bool given() const {
-    return std::ranges::any_of(declared_, [](const CLI::Option* option) { return option->count() > 0; });
-  }
-
+  [[nodiscard]] bool given() const;
   [[nodiscard]] bool compares() const { return !versus_path.empty() || versus.given(); }
 
- private:
-  static constexpr const char* kHeading = "Intervals, groups and comparisons";
+  /// Adds what was asked for. `rival` is the evaluation of the second matcher, if there is one.
+  void add(Findings& findings, const Embeddings& data, const Evaluation& evaluation, const Evaluation* rival,
+           const std::string& rival_name) const;
 
-  std::vector<CLI::Option*> declared_;
+ private:
+  std::vector<Flag> declared_;
 };
 
 }  // namespace pairrank::cli

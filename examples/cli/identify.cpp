@@ -1,19 +1,12 @@
 // pairrank identify: 1:N search, from embeddings or from a file of scores.
 
-#include <algorithm>
-#include <cmath>
-#include <optional>
-#include <ostream>
 #include <string>
-#include <utility>
-#include <variant>
-#include <vector>
 
-#include <pairrank/io/csv.hpp>
-#include <pairrank/roc/identify.hpp>
+#include <pairrank/io/findings/identification.hpp>
 
-#include "curve_findings.hpp"
+#include "curve_flags.hpp"
 #include "embeddings_flags.hpp"
+#include "engine.hpp"
 #include "matcher.hpp"
 #include "trial_flags.hpp"
 
@@ -22,165 +15,83 @@ namespace {
 
 class IdentifyCommand : public Command {
  public:
-  void declare(CLI::App& flags) override {
+  void declare(Flags& flags) override {
+    constexpr int kDeepestRank = 1'000'000;  // the CMC is kept for every rank up to it
     probes_.declare(flags, "PROBES");
-    auto* const gallery = flags.add_option("--gallery", gallery_.path, "The enrolled embeddings")->type_name("FILE");
-    flags.add_option("--gallery-labels", gallery_labels_, "Their identities, if not a column of the gallery")
-        ->needs(gallery)
-        ->type_name("FILE");
+    const Flag gallery = flags.add("--gallery", gallery_.path, "The enrolled embeddings").reads();
+    flags.add("--gallery-labels", gallery_labels_, "Their identities, if not a column of the gallery")
+        .reads()
+        .needs(gallery);
     matcher_flags_.declare(flags);
-    declare_list(flags, "--ranks", ranks_, "Ranks at which to give the CMC [1,5,10,20]", "R,S")
-        ->check(CLI::Range(1, 1'000'000).description(""));
-    declare_numbers(flags, "--fpir", fpirs_, "False positive identification rates at which to give the FNIR")
-        ->type_name("A,B");
-    declare_numbers(flags, "--threshold", scale_.thresholds, "Thresholds at which to give both")->type_name("T,U");
-    flags.add_option("--candidates", candidates_, "How many rows a search returns, for the FNIR and --out [1]")
-        ->check(CLI::Range(1, 1'000'000).description(""))
-        ->type_name("N");
-    trial_flags_.declare(flags, "Scores in place of PROBES");
-    flags.add_flag("--distance", scale_.distances, "A lower number is the better match")
-        ->group("Scores in place of PROBES");
-    for (const char* const name : {"--trials", "--skip-failed", "--distance"})
-      flags.get_option(name)->needs(flags.get_option("--format"));
-    for (const char* const name : {"--gallery", "--labels", "--similarity", "--model"})
-      flags.get_option("--format")->excludes(flags.get_option(name));
-    flags.add_option("--out", out_, "Write each probe's candidates")
-        ->needs(gallery)
-        ->type_name("FILE.csv")
-        ->group("Files");
-    publisher_.declare(flags);
+    flags.add_list("--ranks", asked_.ranks, "Ranks at which to give the CMC [1,5,10,20]")
+        .form("R,S")
+        .within(1, kDeepestRank);
+    flags.add_list("--fpir", asked_.points.rates, "False positive identification rates at which to give the FNIR")
+        .form("A,B");
+    flags.add_list("--threshold", asked_.points.thresholds, "Thresholds at which to give both").form("T,U");
+    flags.add("--candidates", asked_.candidates, "How many rows a search returns, for the FNIR and --out [1]")
+        .form("N")
+        .within(1, kDeepestRank);
+    declare_score_file(flags);
+    flags.add("--out", out_, "Write each probe's candidates").writes("FILE.csv").needs(gallery).under("Files");
   }
 
-  void run(const Context& context, Output& output) override {
+  [[nodiscard]] bool has_report() const override { return true; }
+
+  void run(const Context& context, Findings& findings) override {
     if (gallery_.path.empty() && trial_flags_.format.empty())
       refuse("pass PROBES --gallery EMBEDDINGS, or a file of scores with --format NAME");
-    check_rates("--fpir", fpirs_);
-    publisher_.check_paths({out_}, {probes_.path, probes_.options.labels.string(), gallery_.path, gallery_labels_,
-                                    matcher_flags_.model, trial_flags_.trials});
-    Findings findings;
-    const Identification found = gallery_.path.empty() ? search_scores(findings) : search(context, findings, output);
-    if (found.mated_probes() == 0)
-      findings.warnings.emplace_back("no probe has a mate in the gallery; check that both are labelled alike");
-    findings.json.update({{"mated_probes", found.mated_probes()}, {"non_mated_probes", found.non_mated_probes()}});
-    findings.sections.push_back({"Summary",
-                                 {{.rows = {{"probes with a mate", with_commas(found.mated_probes())},
-                                            {"probes without", with_commas(found.non_mated_probes())}}}}});
-    add_cmc(findings, found);
-    add_open_set(findings, found);
-    publisher_.publish(std::move(findings), output);
+    check_rates("--fpir", asked_.points.rates);
+    check_thresholds(asked_.points);
+    asked_.plots = context.wants_plots;
+    const Identification found = gallery_.path.empty() ? search_scores(findings) : search(context, findings);
+    add_identification(findings, found, asked_);
   }
 
  private:
+  void declare_score_file(Flags& flags) {
+    const std::string heading = "Scores in place of PROBES";
+    trial_flags_.declare(flags, heading);
+    flags.add_switch("--distance", asked_.points.distances, "A lower number is the better match").under(heading);
+    const Flag format = flags.named("--format");
+    for (const char* const name : {"--trials", "--skip-failed", "--distance"}) flags.named(name).needs(format);
+    for (const char* const name : {"--gallery", "--labels", "--similarity", "--model"})
+      format.excludes(flags.named(name));
+  }
+
   [[nodiscard]] Identification search_scores(Findings& findings) const {
-    const Trials trials = trial_flags_.read(probes_.path, probes_.options.decimal, scale_.distances);
+    const Trials trials = trial_flags_.read(probes_.path, probes_.options.decimal, asked_.points.distances, findings);
     if (trials.probes.empty()) refuse(probes_.path, ": it names no probes; pass a format that does, such as bob4");
     findings.title = "Searches in " + probes_.path;
-    add_left_out(findings, trials);
     return identify(trials.scores, trials.genuine, trials.probes);
   }
 
-  [[nodiscard]] Identification search(const Context& context, Findings& findings, Output& output) {
+  [[nodiscard]] Identification search(const Context& context, Findings& findings) {
     gallery_.options = probes_.options;
     gallery_.options.labels = gallery_labels_;
-    Embeddings probes = probes_.read(output), gallery = gallery_.read(output);
+    const Embeddings probes = probes_.read(findings);
+    const Embeddings gallery = gallery_.read(findings);
     if (probes.columns() != gallery.columns())
       refuse(probes_.path, " has ", probes.columns(), " features but ", gallery_.path, " has ", gallery.columns(),
              "; pass embeddings from one model");
-    if (probes.vectors.index() != gallery.vectors.index())
-      for (StoredMatrix* const vectors : {&probes.vectors, &gallery.vectors})
-        if (const auto* const rows = std::get_if<SharedRows<float>>(vectors))
-          *vectors = SharedRows<double>(rows->cast<double>());
     const Matcher matcher = matcher_flags_.load(probes_.path, probes.vectors);
-    const StoredMatrix enrolled = matcher_flags_.load(gallery_.path, gallery.vectors).rows;
-    findings.title = "Searches of " + probes_.path + " in " + gallery_.path + ", " + matcher.name;
-    findings.json = {{"gallery_rows", gallery.rows()}, {"similarity", matcher.name}};
-    const IdentifyOptions options{out_.empty() ? 1 : candidates_, context.threads, context.progress};
+    findings.title = "Searches of " + probes_.path + " in " + gallery_.path + ", " + matcher_flags_.name();
+    findings.json["gallery_rows"] = gallery.rows();
+    findings.json["similarity"] = matcher_flags_.name();
+    const IdentifyOptions options{
+        .candidates = out_.empty() ? 1 : asked_.candidates, .threads = context.threads, .progress = context.progress};
     Identification found = naming_file(probes_.path + " and " + gallery_.path, [&] {
-      return matcher.apply([&]<class Rows>(const Rows& rows, const auto& similarity) {
-        return identify(rows, probes.identities, std::get<Rows>(enrolled), gallery.identities, similarity, options);
-      });
+      return search_gallery(probes.vectors, probes.identities, gallery.vectors, gallery.identities, matcher, options);
     });
-    if (!out_.empty()) write_candidates(found, probes, gallery);
+    if (!out_.empty()) write_candidates_csv(out_, found, probes.identities, gallery.identities);
     return found;
-  }
-
-  void write_candidates(const Identification& found, const Embeddings& probes, const Embeddings& gallery) const {
-    write_atomically(out_, [&](std::ostream& out) {
-      out << "probe_row,probe_identity,rank,gallery_row,gallery_identity,score\n";
-      for (Index probe = 0; probe < probes.rows(); ++probe) {
-        Index rank = 0;
-        for (const Candidate& candidate : found.searches()[probe].candidates)
-          out << probe << ',' << csv_cell(probes.identities[probe]) << ',' << ++rank << ',' << candidate.row << ','
-              << csv_cell(gallery.identities[candidate.row]) << ',' << csv_cell(candidate.score) << '\n';
-      }
-    });
-  }
-
-  void add_cmc(Findings& findings, const Identification& found) const {
-    findings.json["cmc"] = Json::array();
-    if (found.mated_probes() == 0) return;
-    const std::vector<double> cmc = found.cmc(std::ranges::max(ranks_));
-    ReportTable table{.header = {"rank", "identification rate"}};
-    for (const Index rank : ranks_) {
-      findings.json["cmc"].push_back({{"rank", rank}, {"rate", cmc[rank - 1]}});
-      table.rows.push_back({with_commas(rank), rate_text(cmc[rank - 1])});
-    }
-    findings.sections.push_back({"Closed set (CMC)", {std::move(table)}, {}, {"A tie counts against the mate."}});
-    PlotSeries series{.y = cmc};
-    for (Index rank = 1; rank <= std::ssize(cmc); ++rank) series.x.push_back(double(rank));
-    findings.plots.emplace_back("cmc", Plot{"CMC", {"Rank"}, {"Identification rate"}, {std::move(series)}});
-  }
-
-  void add_open_set(Findings& findings, const Identification& found) const {
-    ReportTable table{.header = {"target FPIR", "FNIR", "FPIR", "threshold"}};
-    findings.json.update({{"candidates", candidates_}, {"points", Json::array()}});
-    const auto add = [&](const char* list, std::string name, const OpenSetPoint& point) -> Json& {
-      const std::optional<double> threshold = scale_.shown(point.threshold);
-      table.rows.push_back({std::move(name), rate_text(point.fnir), rate_text(point.fpir), score_text(threshold)});
-      return findings.json[list].emplace_back(Json{
-          {"fpir", json_number(point.fpir)}, {"fnir", json_number(point.fnir)}, {"threshold", json_number(threshold)}});
-    };
-    const auto strangers = double(found.non_mated_probes());
-    const bool open = strangers > 0 && found.mated_probes() > 0;
-    for (const double target : fpirs_.empty() && open ? usual_rates(strangers) : fpirs_) {
-      const OpenSetPoint point = found.at_fpir(target, candidates_);
-      add("points", detail::significant_text(target, 6), point)
-          .update({{"target_fpir", target}, {"below_resolution", point.below_resolution}});
-      if (point.below_resolution && target > 0)
-        findings.warnings.push_back(detail::concatenate(strangers, " probes without a mate cannot show an FPIR of ",
-                                                        target, ", so that row gives the FNIR with no false alarm"));
-    }
-    for (const double threshold : scale_.thresholds)
-      add("at_thresholds", kUndefined, found.at_threshold(scale_.oriented(threshold), candidates_));
-    if (table.rows.empty()) return;
-    findings.sections.push_back(
-        {"Open set",
-         {std::move(table)},
-         {},
-         {"A mate must reach the threshold and come within rank " + with_commas(candidates_) + "."}});
-    if (open && publisher_.wants_plots()) findings.plots.emplace_back("open_set", open_set_plot(found));
-  }
-
-  [[nodiscard]] Plot open_set_plot(const Identification& found) const {
-    constexpr int kSteps = 60;
-    const double least = std::min(0.1, 1 / double(found.non_mated_probes()));
-    PlotSeries series;
-    for (int step = 0; step <= kSteps; ++step) {
-      series.x.push_back(std::pow(least, double(step) / kSteps));
-      series.y.push_back(*found.at_fpir(series.x.back(), candidates_).fnir);
-    }
-    return {"Open set", {"FPIR", AxisScale::log}, {.label = "FNIR", .low = 0}, {std::move(series)}};
   }
 
   EmbeddingsFlags probes_, gallery_;
   std::string gallery_labels_, out_;
   MatcherFlags matcher_flags_;
   TrialFlags trial_flags_;
-  CurveFlags scale_;
-  Publisher publisher_;
-  std::vector<Index> ranks_{1, 5, 10, 20};
-  std::vector<double> fpirs_;
-  Index candidates_ = 1;
+  ReportedSearches asked_;
 };
 
 const Registration<IdentifyCommand> identify_registration("identify", "1:N search: CMC, and FNIR at an FPIR");

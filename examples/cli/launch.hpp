@@ -1,61 +1,38 @@
 #pragma once
-// The program under mpirun. This is the one file that knows whether it was built with MPI.
+// The program under mpirun. launch.cpp is the one file that knows whether it was built with MPI.
 
-#include <cstdlib>
-#include <optional>
+#include <functional>
+#include <vector>
 
-#include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/workers.hpp>
-
-#ifdef PAIRRANK_WITH_MPI
-#include <pairrank/core/mpi.hpp>
-#endif
-
-#include "command.hpp"
 
 namespace pairrank::cli {
 
-#ifdef PAIRRANK_WITH_MPI
+/// The rank that a launcher gave this process. It is known without starting MPI, and is 0 without a launcher.
+int launched_rank();
 
-/// Starts MPI only under a launcher, since starting it takes longer than a small job does.
-class Launch {
+/// Under a launcher, says on stderr if this rank is bound to too few cores. `threads` is the value of --threads.
+void warn_of_binding(int threads);
+
+/// The processes that run a command, as `Workers` for the library: this one alone, or all the MPI ranks.
+class Ranks {
  public:
-  Launch() {
-    for (const char* const variable : {"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK"})
-      if (std::getenv(variable) != nullptr && !session_) session_.emplace();
-    if (session_) ranks_.emplace();
-  }
-  [[nodiscard]] const MpiWorkers* ranks() const { return ranks_ ? &*ranks_ : nullptr; }
-  [[nodiscard]] bool is_first() const { return !ranks_ || ranks_->process() == 0; }
+  /// Starts MPI if a launcher started several processes. It ends with the last copy of the result.
+  static Ranks all_launched();
+
+  [[nodiscard]] int size() const { return processes_; }
+  [[nodiscard]] int processes() const { return processes_; }
+  [[nodiscard]] int process() const { return process_; }
+  [[nodiscard]] bool is_first() const { return process_ == 0; }
+  [[nodiscard]] std::vector<Message> exchange(std::vector<Message> outgoing) const;
+
+  /// Runs `step` on every rank. If it fails on one, it fails on all, so that none is left waiting.
+  void together(const std::function<void()>& step) const;
 
  private:
-  std::optional<MpiSession> session_;
-  std::optional<MpiWorkers> ranks_;
+  int processes_ = 1;
+  int process_ = 0;
+  std::function<std::vector<Message>(std::vector<Message>)> exchange_;
 };
-
-/// Calls `use` with the MPI ranks, or else with this process alone.
-auto with_workers(const Context& context, auto&& use) {
-  return context.ranks != nullptr ? use(*context.ranks) : use(LocalWorkers(1));
-}
-
-#else
-
-struct Launch {
-  [[nodiscard]] static const MpiWorkers* ranks() { return nullptr; }
-  [[nodiscard]] static bool is_first() { return true; }
-};
-
-auto with_workers(const Context& /*context*/, auto&& use) { return use(LocalWorkers(1)); }
-
-#endif
-
-inline bool is_first_rank(const Context& context) {
-  return with_workers(context, [](const auto& workers) { return workers.process() == 0; });
-}
-
-/// Runs `step` on every rank. If it fails on one, it fails on all, so that none is left waiting.
-void on_all_ranks(const Context& context, auto&& step) {
-  with_workers(context, [&](const auto& workers) { detail::Cluster(workers).run(step); });
-}
 
 }  // namespace pairrank::cli

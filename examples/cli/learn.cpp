@@ -7,36 +7,36 @@
 #include <variant>
 
 #include <pairrank/core/labels.hpp>
+#include <pairrank/io/findings/detail/group_rates.hpp>
 #include <pairrank/io/models/similarity_file.hpp>
 
 #include "embeddings_flags.hpp"
-#include "findings.hpp"
-#include "group_findings.hpp"
 #include "learn_methods.hpp"
 
 namespace pairrank::cli {
 namespace {
 
+using detail::general_text, detail::group_rates_json, detail::json_number, detail::rate_text, detail::score_text;
+
 class LearnCommand : public Command {
  public:
-  void declare(CLI::App& flags) override {
+  void declare(Flags& flags) override {
     input_.declare(flags);
-    flags.add_option("--out", out_, "The model file to write")->required()->type_name("MODEL");
+    flags.add("--out", out_, "The model file to write").required().writes("MODEL");
     flags_.declare(flags);
   }
 
-  void run(const Context& context, Output& output) override {
+  void run(const Context& context, Findings& findings) override {
     flags_.settle(context);
-    Publisher::check_output(out_, {input_.path, input_.options.labels.string()});
     input_.options.group = flags_.group;
-    const Embeddings data = input_.read(output);
+    const Embeddings data = input_.read(findings);
     const Learned learned = naming_file(input_.path, [&] { return learn(data); });
     std::optional<CalibratedThreshold> calibration;
     if (learned.validation.threshold) calibration = {flags_.embedding.fpr, *learned.validation.threshold};
     save_model(out_, learned.model, calibration);
-    describe(data, learned, output);
-    if (!learned.groups.empty()) describe_groups(learned, output);
-    warn(learned, output);
+    describe(data, learned, findings);
+    if (!learned.groups.empty()) describe_groups(learned, findings);
+    warn(learned, findings);
   }
 
  private:
@@ -59,7 +59,7 @@ class LearnCommand : public Command {
     return learn_network(rows, codes, std::ssize(classes), flags_);
   }
 
-  void describe(const Embeddings& data, const Learned& learned, Output& output) const {
+  void describe(const Embeddings& data, const Learned& learned, Findings& findings) const {
     const bool new_identities = learned.holdout == Holdout::identities;
     const auto point_json = [&](const OperatingPoint& point) {
       return Json{{"target_fpr", flags_.embedding.fpr},
@@ -67,62 +67,65 @@ class LearnCommand : public Command {
                   {"tpr", point.tpr},
                   {"threshold", json_number(point.threshold)}};
     };
-    output.json.update(learned.details);
-    output.json.update(Json{{"method", flags_.method},
-                            {"status", to_string(learned.status)},
-                            {"model", out_},
-                            {"rows", data.rows()},
-                            {"dimension", data.columns()},
-                            {"holdout", new_identities ? "identities" : "rows"},
-                            {"validation_rows", learned.validation_rows},
-                            {"validation", point_json(learned.validation)},
-                            {"start_validation", point_json(learned.start_validation)}});
-    TextTable table({"similarity", "FPR (FAR)", "TPR (TAR)", "FNR (FRR)", "false accepts", "threshold"});
+    findings.json.update(learned.details);
+    findings.json.update(Json{{"method", flags_.method},
+                              {"status", to_string(learned.status)},
+                              {"model", out_},
+                              {"rows", data.rows()},
+                              {"dimension", data.columns()},
+                              {"holdout", new_identities ? "identities" : "rows"},
+                              {"validation_rows", learned.validation_rows},
+                              {"validation", point_json(learned.validation)},
+                              {"start_validation", point_json(learned.start_validation)}});
+    ReportTable table{.header = {"similarity", "FPR (FAR)", "TPR (TAR)", "FNR (FRR)", "false accepts", "threshold"}};
     const auto add = [&](const std::string& name, const OperatingPoint& point) {
-      table.add({name, rate_text(point.fpr), rate_text(point.tpr), rate_text(point.fnr),
-                 count_text(point.false_accepts), score_text(point.threshold)});
+      table.rows.push_back({name, rate_text(point.fpr), rate_text(point.tpr), rate_text(point.fnr),
+                            count_text(std::llround(point.false_accepts)), score_text(point.threshold)});
     };
     add(start_name(), learned.start_validation);
     add(flags_.method, learned.validation);
-    output.text << "Wrote " << out_ << ": " << flags_.method << ", fitted on "
-                << with_commas(data.rows() - learned.validation_rows) << " rows (" << to_string(learned.status)
-                << ")\n\n"
-                << "At FPR " << significant(flags_.embedding.fpr) << " on " << with_commas(learned.validation_rows)
-                << " held-out rows of " << (new_identities ? "other identities" : "the same classes") << '\n'
-                << table;
+    findings.title = "Wrote " + out_ + ": " + flags_.method + ", fitted on " +
+                     count_text(data.rows() - learned.validation_rows) + " rows (" +
+                     std::string(to_string(learned.status)) + ")";
+    findings.sections.push_back({"At FPR " + general_text(flags_.embedding.fpr) + " on " +
+                                     count_text(learned.validation_rows) + " held-out rows of " +
+                                     (new_identities ? "other identities" : "the same classes"),
+                                 {table}});
   }
 
-  void describe_groups(const Learned& learned, Output& output) const {
-    TextTable table({"similarity", "group", "FPR (FAR)", "FNR (FRR)", "false accepts", "FPR over the largest group's"});
+  void describe_groups(const Learned& learned, Findings& findings) const {
+    ReportTable table{
+        .header = {"similarity", "group", "FPR (FAR)", "FNR (FRR)", "false accepts", "FPR over the largest group's"}};
     const auto add = [&](const std::string& name, const EvaluatedPoint& point, Json& json) {
       json["fpr_ratio"] = json_number(point.disparity.fpr.ratio);
       json["fnr_ratio"] = json_number(point.disparity.fnr.ratio);
       for (std::size_t k = 0; k < learned.groups.size(); ++k) {
         const GroupErrors& errors = point.groups.at(k);
         json["groups"][learned.groups[k]] = group_rates_json(errors.fpr, errors.fnr);
-        table.add({k == 0 ? name : "", learned.groups[k], rate_text(errors.fpr.value), rate_text(errors.fnr.value),
-                   with_commas(errors.fpr.errors), ratio_text(errors.fpr_ratio)});
+        table.rows.push_back({k == 0 ? name : "", learned.groups[k], rate_text(errors.fpr.value),
+                              rate_text(errors.fnr.value), count_text(errors.fpr.errors),
+                              detail::estimate_text(errors.fpr_ratio, detail::ratio_text)});
       }
     };
-    add("cosine", learned.start_by_group, output.json["start_validation"]);
-    add(flags_.method, learned.by_group, output.json["validation"]);
-    output.text << "\nWithin each group, at that one threshold, with 95% intervals\n" << table;
-    const std::string limit = significant(flags_.parity.max_ratio) + "x";
+    add("cosine", learned.start_by_group, findings.json["start_validation"]);
+    add(flags_.method, learned.by_group, findings.json["validation"]);
+    findings.sections.push_back({"Within each group, at that one threshold, with 95% intervals", {table}});
+    const std::string limit = general_text(flags_.parity.max_ratio) + "x";
     const auto apart = [&](const RateSpread& rates) { return !rates.ratio || *rates.ratio > flags_.parity.max_ratio; };
     const Disparity& held_out = learned.by_group.disparity;
     if (learned.status == FitStatus::constraint_unmet) {
-      output.warnings.push_back("the constraint is not met: the groups' rates are not within " + limit +
-                                "; raise --strength or --steps, or add people to the small groups");
+      findings.warnings.push_back("the constraint is not met: the groups' rates are not within " + limit +
+                                  "; raise --strength or --steps, or add people to the small groups");
     } else if (apart(held_out.fpr) || (flags_.parity.fnr && apart(held_out.fnr))) {
-      output.warnings.push_back("the groups' rates are within " + limit +
-                                " on the training rows, but the held-out rows have too few errors to confirm it; "
-                                "check on more people with pairrank verify --group");
+      findings.warnings.push_back("the groups' rates are within " + limit +
+                                  " on the training rows, but the held-out rows have too few errors to confirm it; "
+                                  "check on more people with pairrank verify --group");
     }
   }
 
-  void warn(const Learned& learned, Output& output) const {
+  void warn(const Learned& learned, Findings& findings) const {
     constexpr double kFewFalseAccepts = 30;
-    auto& warnings = output.warnings;
+    auto& warnings = findings.warnings;
     if (learned.status == FitStatus::diverged) {
       warnings.emplace_back("training diverged, and the model is the last sound one; lower --learning-rate");
     } else if (learned.status == FitStatus::no_improvement && trains_network()) {
@@ -136,7 +139,7 @@ class LearnCommand : public Command {
       const std::string cure = flags_.method == "tree" ? "raise --depth, or use --method forest" : "raise --fpr";
       warnings.push_back("no threshold accepts a genuine pair within --fpr, so the model file holds none; " + cure);
     } else if (learned.validation.false_accepts < kFewFalseAccepts && learned.validation.tpr < 1) {
-      warnings.push_back("the threshold rests on " + count_text(learned.validation.false_accepts) +
+      warnings.push_back("the threshold rests on " + count_text(std::llround(learned.validation.false_accepts)) +
                          " false accepts, so its rate on new data is uncertain; raise --validation-share or --fpr");
     }
   }

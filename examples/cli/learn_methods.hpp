@@ -15,15 +15,17 @@
 #include <pairrank/metric/class_losses.hpp>
 #include <pairrank/metric/fit_mmc.hpp>
 #include <pairrank/metric/pair_losses.hpp>
+#include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/proc/fit_bilinear.hpp>
 #include <pairrank/proc/loss.hpp>
 #include <pairrank/treerank/fit_forest.hpp>
 #include <pairrank/treerank/fit_tree.hpp>
 
 #include "learn_flags.hpp"
-#include "matcher.hpp"
 
 namespace pairrank::cli {
+
+using Json = nlohmann::json;
 
 struct Learned {
   AnySimilarity model;
@@ -104,7 +106,7 @@ class HeldOutLearner {
                       : flags_.method == "mmc"    ? mmc()
                       : flags_.method == "tree"   ? tree()
                                                   : forest();
-    learned.start_validation = point_of(KernelSimilarity{});
+    learned.start_validation = point_of(Cosine{});
     return learned;
   }
 

@@ -1,5 +1,6 @@
-// The pairrank program: picks the command, and prints its result or its error.
+// The pairrank program: picks the command, and prints its findings or its error.
 
+#include <cstdio>
 #include <exception>
 #include <iostream>
 #include <map>
@@ -10,93 +11,102 @@
 #include <unistd.h>
 
 #include "command.hpp"
-#include "launch.hpp"
+#include "outputs.hpp"
 #include "progress_bar.hpp"
 
 namespace pairrank::cli {
 namespace {
 
 constexpr int kBadInput = 2;
+constexpr int kMostThreads = 4096;
 
-/// Leaves out the lists of flags that exclude one another, which would bury the help. A clash is still refused by name.
-struct BriefHelp : CLI::Formatter {
-  std::string make_option_opts(const CLI::Option* option) const override {
-    const std::string text = Formatter::make_option_opts(option);
-    return text.substr(0, text.find(" Excludes:"));
+/// A command with the flags that all commands share.
+class Invocation {
+ public:
+  Invocation(const CommandEntry& entry, Flags& flags) : command_(entry.make()), flags_(flags) {
+    command_->declare(flags);
+    if (command_->has_report()) outputs_.declare_files(flags);
+    flags.add("--threads", context_.threads, "Threads to use; 0, the default, means all").within(0, kMostThreads);
+    outputs_.declare_json(flags);
   }
-};
 
-void print_output(Output& output, bool as_json) {
-  if (as_json) {
-    output.json["warnings"] = output.warnings;
-    std::cout << output.json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-  } else {
-    std::cout << output.text.str() << (output.warnings.empty() ? "" : "\n");
-    for (const std::string& warning : output.warnings) std::cout << "Warning: " << warning << '\n';
-  }
-  if (!std::cout.flush()) refuse("cannot write the results to standard output; check the disk or the pipe");
-}
-
-void run_command(Command& command, Context context, Output& output) {
-  ProgressBar bar(std::cerr);
-  if (isatty(STDERR_FILENO) != 0)
-    context.progress = [&bar](const Progress& progress) {
-      bar.show(progress);
-      return Flow::proceed;
-    };
-  command.run(context, output);
-}
-
-int run_program(int argc, char** argv, const Launch& launch) {
-  CLI::App app("Measures a matcher exactly over every pair, and learns similarities and scores.", "pairrank");
-  app.set_version_flag("--version", "pairrank " PAIRRANK_VERSION);
-  app.require_subcommand(0, 1);
-  app.formatter(std::make_shared<BriefHelp>());
-  app.get_formatter()->column_width(34);
-  Context context{.ranks = launch.ranks()};
-  bool as_json = false;
-  std::map<std::string, std::unique_ptr<Command>> commands;
-  for (const auto& [name, entry] : registered_commands()) {
-    CLI::App& flags = *app.add_subcommand(name, entry.summary);
-    (commands[name] = entry.make())->declare(flags);
-    flags.add_option("--threads", context.threads, "Threads to use; 0, the default, means all")
-        ->check(CLI::Range(0, 4096).description(""));
-    flags.add_flag("--json", as_json, "Print the results as JSON");
-  }
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kBadInput;
-  }
-  if (app.get_subcommands().empty()) {
-    std::cerr << app.help();
+  /// Gives the exit status.
+  int run() {
+    try {
+      return run_and_publish();
+    } catch (const std::bad_alloc&) {
+      std::cerr << "pairrank: out of memory; use fewer rows or a larger machine\n";
+    } catch (const std::exception& error) {
+      std::cerr << "pairrank: " << in_own_words(plain_message(error.what())) << '\n';
+    }
     return kBadInput;
   }
-  Command& command = *commands.at(app.get_subcommands()[0]->get_name());
-  Output output;
-  if (launch.is_first() || command.runs_on_all_ranks()) run_command(command, context, output);
-  if (launch.is_first()) print_output(output, as_json);
-  return 0;
+
+ private:
+  int run_and_publish() {
+    if (command_->runs_on_all_ranks()) {
+      context_.ranks = Ranks::all_launched();
+    } else if (launched_rank() > 0) {
+      std::fprintf(stderr, "pairrank: rank %d does nothing, since the first MPI rank runs this command alone\n",
+                   launched_rank());
+      return 0;
+    }
+    warn_of_binding(context_.threads);
+    context_.ranks.together([&] {
+      if (context_.ranks.is_first()) check_paths(flags_.paths());
+    });
+    const Findings findings = find();
+    if (context_.ranks.is_first()) outputs_.publish(findings, flags_.command_line());
+    return 0;
+  }
+
+  [[nodiscard]] Findings find() const {
+    Context context = context_;
+    context.wants_plots = outputs_.wants_plots();
+    ProgressBar bar(std::cerr);
+    if (isatty(STDERR_FILENO) != 0)
+      context.progress = [&bar](const Progress& progress) {
+        bar.show(progress);
+        return Flow::proceed;
+      };
+    Findings findings;
+    findings.option_name = [this](const std::string& option) { return flags_.flag_for(option).value_or(option); };
+    command_->run(context, findings);
+    for (std::string& warning : findings.warnings) warning = in_own_words(warning);
+    return findings;
+  }
+
+  [[nodiscard]] std::string in_own_words(const std::string& message) const {
+    return naming_flags(message, [this](std::string_view option) { return flags_.flag_for(option); });
+  }
+
+  std::unique_ptr<Command> command_;
+  const Flags& flags_;
+  OutputFlags outputs_;
+  Context context_;
+};
+
+int run_program(int argc, char** argv) {
+  if (launched_rank() > 0) {
+    std::cout.setstate(std::ios::failbit);
+    std::cerr.setstate(std::ios::failbit);
+  }
+  CommandLine line("Measures a matcher exactly over every pair, and learns similarities and scores.",
+                   "pairrank " PAIRRANK_VERSION);
+  std::map<std::string, Invocation> invocations;
+  for (const auto& [name, entry] : registered_commands())
+    invocations.try_emplace(name, entry, line.add_command(name, entry.summary));
+  const CommandLine::Parsed parsed = line.parse(argc, argv);
+  if (parsed.command.empty()) return parsed.sound ? 0 : kBadInput;
+  return invocations.at(parsed.command).run();
 }
 
 }  // namespace
 }  // namespace pairrank::cli
 
 int main(int argc, char** argv) try {
-  const pairrank::cli::Launch launch;
-  if (!launch.is_first()) {
-    std::cout.setstate(std::ios::failbit);
-    std::cerr.setstate(std::ios::failbit);
-  }
-  try {
-    return pairrank::cli::run_program(argc, argv, launch);
-  } catch (const std::bad_alloc&) {
-    std::cerr << "pairrank: out of memory; use fewer rows or a larger machine\n";
-  } catch (const std::exception& error) {
-    std::cerr << "pairrank: " << pairrank::cli::plain_message(error.what()) << '\n';
-  }
-  return pairrank::cli::kBadInput;
-} catch (const std::exception& error) {  // MPI did not start
+  return pairrank::cli::run_program(argc, argv);
+} catch (const std::exception& error) {
   std::cerr << "pairrank: " << error.what() << '\n';
   return pairrank::cli::kBadInput;
 }

@@ -7,10 +7,17 @@
 #include <ostream>
 #include <string>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/progress.hpp>
 
 namespace pairrank::cli {
+
+inline std::string duration_text(double seconds) {
+  using std::to_string;
+  const auto whole = std::int64_t(std::ceil(std::clamp(seconds, 0.0, 1e12)));
+  if (whole < 60) return to_string(whole) + " s";
+  if (whole < 3600) return to_string(whole / 60) + " min " + to_string(whole % 60) + " s";
+  return to_string(whole / 3600) + " h " + to_string(whole / 60 % 60) + " min";
+}
 
 /// One line that shows a stage, its share done and its time left, and is wiped at the end.
 class ProgressBar {
@@ -50,13 +57,6 @@ class ProgressBar {
  private:
   static constexpr int kCells = 24;
   static constexpr const char* kWipe = "\r\033[K";
-
-  static std::string duration_text(double seconds) {
-    const auto whole = std::int64_t(std::ceil(std::clamp(seconds, 0.0, 1e12)));
-    if (whole < 60) return detail::concatenate(whole, " s");
-    if (whole < 3600) return detail::concatenate(whole / 60, " min ", whole % 60, " s");
-    return detail::concatenate(whole / 3600, " h ", whole / 60 % 60, " min");
-  }
 
   std::ostream& terminal_;
   std::string stage_;

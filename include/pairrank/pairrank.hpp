@@ -48,6 +48,7 @@
 #include <pairrank/io/pair_list.hpp>
 #include <pairrank/io/plot.hpp>
 #include <pairrank/io/report.hpp>
+#include <pairrank/io/report_text.hpp>
 #include <pairrank/io/roc_plots.hpp>
 #include <pairrank/io/score_list.hpp>
 #include <pairrank/io/score_options.hpp>

@@ -1,0 +1,50 @@
+#pragma once
+// The flags that say what to report of a ROC curve, for `verify` and `scores` alike.
+
+#include <optional>
+#include <string>
+
+#include <pairrank/io/findings/curve.hpp>
+
+#include "command.hpp"
+
+namespace pairrank::cli {
+
+class CurveFlags {
+ public:
+  ReportedPoints points;
+
+  void declare(Flags& flags);
+
+  /// Before the work, so that a long run cannot end at a bad rate.
+  void check() const;
+
+  /// Adds the summary and the operating points, and writes the file of --curve.
+  void add(Findings& findings, const RocCurve& curve, const std::optional<ComparedRows>& rows = {}) const;
+
+ private:
+  std::string path_;
+};
+
+/// minDCF and Cllr, as speaker recognition reports them.
+class CostFlags {
+ public:
+  void declare(Flags& flags);
+
+  /// Before the work, so that a long run cannot end at a bad cost.
+  void check() const;
+
+  void add(Findings& findings, const RocCurve& curve) const;
+
+ private:
+  bool wanted_ = false;
+  DetectionCostOptions options_;
+};
+
+/// Refuses a threshold that is NaN.
+void check_thresholds(const ReportedPoints& points);
+
+/// `add_curve_plots`, with the distributions of the curve's own scores unless others are given.
+void plot_curve(Findings& findings, const RocCurve& curve, const std::optional<Plot>& distributions = {});
+
+}  // namespace pairrank::cli

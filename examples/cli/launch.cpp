@@ -1,0 +1,94 @@
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include <pairrank/core/threads.hpp>
+
+#include "launch.hpp"
+
+#ifdef PAIRRANK_WITH_MPI
+#include <pairrank/core/mpi.hpp>
+#endif
+
+namespace pairrank::cli {
+namespace {
+
+#ifdef PAIRRANK_WITH_MPI
+constexpr bool kBuiltWithMpi = true;
+#else
+constexpr bool kBuiltWithMpi = false;
+#endif
+
+/// The first of these numbers that a launcher has put in the environment.
+std::optional<int> from_launcher(std::initializer_list<const char*> variables) {
+  for (const char* const variable : variables)
+    if (const char* const value = std::getenv(variable); kBuiltWithMpi && value != nullptr) return std::atoi(value);
+  return std::nullopt;
+}
+
+std::optional<int> rank_from_launcher() { return from_launcher({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}); }
+
+}  // namespace
+
+int launched_rank() { return rank_from_launcher().value_or(0); }
+
+void warn_of_binding(int threads) {
+  if (!rank_from_launcher()) return;
+  const int cores = usable_cores();
+  const int machine_cores = int(std::thread::hardware_concurrency());
+  if (cores >= machine_cores) return;
+  const std::optional<int> ranks_here = from_launcher({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
+  const bool crowded = threads > cores;
+  const bool leaves_cores_idle = threads == 0 && ranks_here && *ranks_here * cores < machine_cores;
+  if (!crowded && !leaves_cores_idle) return;
+  const std::string harm = crowded ? "its " + std::to_string(threads) + " threads take turns" : "others stay idle";
+  // Not to std::cerr, which only the first rank may use.
+  std::fprintf(stderr, "pairrank: rank %d is bound to %d of the %d cores, so %s; pass --bind-to none to mpirun\n",
+               launched_rank(), cores, machine_cores, harm.c_str());
+}
+
+Ranks Ranks::all_launched() {
+  Ranks ranks;
+#ifdef PAIRRANK_WITH_MPI
+  const bool alone = !rank_from_launcher() || from_launcher({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) == 1;
+  if (alone) return ranks;
+  struct Started {
+    MpiSession session;
+    MpiWorkers workers;
+  };
+  const std::shared_ptr<const Started> mpi(new Started);
+  ranks.processes_ = mpi->workers.processes();
+  ranks.process_ = mpi->workers.process();
+  ranks.exchange_ = [mpi](std::vector<Message> outgoing) { return mpi->workers.exchange(std::move(outgoing)); };
+#endif
+  return ranks;
+}
+
+std::vector<Message> Ranks::exchange(std::vector<Message> outgoing) const {
+  return exchange_ ? exchange_(std::move(outgoing)) : outgoing;
+}
+
+void Ranks::together(const std::function<void()>& step) const {
+  if (processes_ == 1) return step();
+  std::string failure;
+  try {
+    step();
+  } catch (const std::exception& error) {
+    failure = error.what();
+  }
+  const auto bytes = std::as_bytes(std::span(failure));
+  const Message own(bytes.begin(), bytes.end());
+  for (const Message& message : exchange(std::vector<Message>(processes_, own)))
+    if (!message.empty())
+      throw std::invalid_argument(std::string(reinterpret_cast<const char*>(message.data()), message.size()));
+}
+
+}  // namespace pairrank::cli

@@ -1,0 +1,38 @@
+#include <variant>
+
+#include <pairrank/io/models/similarity_file.hpp>
+#include <pairrank/matcher/stock_matcher.hpp>
+
+#include "matcher.hpp"
+
+namespace pairrank::cli {
+
+StoredSimilarity load_model_for(const std::string& model, const std::string& path, const StoredMatrix& vectors) {
+  StoredSimilarity stored = load_similarity(model);
+  const Index columns = std::visit([](const auto& rows) { return rows.cols(); }, vectors);
+  if (columns != stored.columns())
+    refuse(path, " has ", columns, " features but the model ", model, " takes ", stored.columns(),
+           "; pass the features that it was learned on");
+  return stored;
+}
+
+void MatcherFlags::declare(Flags& flags, const std::string& prefix, const std::string& heading) {
+  const bool second = !prefix.empty();
+  const char* const stock_help = second ? "Compare with this similarity"
+                                        : "How rows are compared [cosine]; euclidean is minus the squared distance";
+  const char* const model_help = second ? "Compare with this learned similarity" : "A similarity from `pairrank learn`";
+  const Flag stock = flags.add("--" + prefix + "similarity", similarity, stock_help);
+  stock.one_of({kStockMatchers.begin(), kStockMatchers.end()}).under(heading);
+  flags.add("--" + prefix + "model", model, model_help).reads().excludes(stock).under(heading);
+}
+
+std::string MatcherFlags::name() const {
+  if (!model.empty()) return model;
+  return similarity.empty() ? "cosine" : similarity;
+}
+
+Matcher MatcherFlags::load(const std::string& path, const StoredMatrix& vectors) const {
+  return model.empty() ? stock_matcher(name()) : Matcher(load_model_for(model, path, vectors).model);
+}
+
+}  // namespace pairrank::cli

@@ -1,0 +1,39 @@
+#include <cmath>
+
+#include <pairrank/io/models/fit_table_classifier.hpp>
+
+#include "table_work.hpp"
+
+namespace pairrank::cli {
+
+Table open_table(const std::string& path, const TableOptions& options) { return read_table(path, options); }
+
+std::vector<double> weights_in(const Table& table, const std::string& column) {
+  const Index place = table.column(column);
+  const Eigen::VectorXd weights = table.numbers(place);
+  for (Index row = 0; row < table.rows(); ++row)
+    if (weights[row] < 0 || std::isinf(weights[row]))
+      table.reject_cell(row, place, "is no weight; give a finite number of 0 or more");
+  return {weights.begin(), weights.end()};
+}
+
+TableClassifierFit train_classifier(const Table& table, const std::string& label, const std::vector<double>& weights,
+                                    const TableClassifierOptions& options, const std::string& out) {
+  TableClassifierFit fit = fit_table_classifier(table, label, weights, options);
+  save_model(out, fit.model);
+  return fit;
+}
+
+FairFit<Network<float>> train_fair_score(const RowMatrix<float>& rows, const GroupedLabels& labels,
+                                         const FairConstraint& constraint, const FairOptions& options) {
+  return fit_fair_score(rows, labels, constraint, options);
+}
+
+TableClassifier open_classifier(const std::string& path) { return load_table_classifier(path); }
+
+LabelRankings<std::string> rank_rows(const RowMatrix<float>& rows, const TableRanker& ranker,
+                                     const RankLabelsOptions& options) {
+  return rank_labels(rows, ranker, options);
+}
+
+}  // namespace pairrank::cli

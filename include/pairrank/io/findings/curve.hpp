@@ -1,0 +1,159 @@
+#pragma once
+// What is said of any ROC curve: its summary, its operating points and its costs.
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/io/findings/detail/points.hpp>
+#include <pairrank/io/findings/findings.hpp>
+#include <pairrank/roc/costs.hpp>
+#include <pairrank/roc/curve.hpp>
+
+namespace pairrank {
+
+/// The rates to report when none is asked for: powers of ten, from 0.1 or `most` down to what `trials` can show.
+[[nodiscard]] inline std::vector<double> usual_rates(double trials, double most = 1) {
+  // Rates down to one in a million are quoted so widely that they are given as soon as one error can show them.
+  constexpr double kQuotedInverse = 1e6;
+  constexpr double kErrorsForRarerRates = 100;
+  std::vector<double> rates;
+  for (double inverse = 10; inverse <= trials; inverse *= 10) {
+    if (inverse > kQuotedInverse && trials < kErrorsForRarerRates * inverse) break;
+    if (1 / inverse <= most) rates.push_back(1 / inverse);
+  }
+  if (rates.empty()) rates.push_back(std::min(0.1, most));
+  return rates;
+}
+
+/// The embeddings whose pairs a curve counts.
+struct ComparedRows {
+  Index rows = 0;
+  Index unused_rows = 0;  ///< Beyond `rows`: those that a cap on each identity left out.
+  Index dimension = 0;
+  Index identities = 0;
+};
+
+namespace detail {
+
+inline void add_compared_rows(Findings& findings, const ComparedRows& compared, ReportTable& summary) {
+  findings.json["rows"] = compared.rows;
+  findings.json["dimension"] = compared.dimension;
+  findings.json["identities"] = compared.identities;
+  std::string rows = count_text(compared.rows);
+  if (compared.unused_rows > 0) rows += " of " + count_text(compared.rows + compared.unused_rows);
+  summary.rows.push_back({"rows", rows});
+  summary.rows.push_back({"dimension", count_text(compared.dimension)});
+  summary.rows.push_back({"identities", count_text(compared.identities)});
+}
+
+inline void add_curve_summary(Findings& findings, const RocCurve& curve, const std::optional<ComparedRows>& compared) {
+  ReportTable summary;
+  if (compared) add_compared_rows(findings, *compared, summary);
+  const std::optional<double> auc = known_auc(curve);
+  const std::optional<double> eer = curve.eer();
+  findings.json.update({{"genuine_pairs", curve.genuine_pairs()},
+                        {"impostor_pairs", curve.impostor_pairs()},
+                        {"auc", json_number(auc)},
+                        {"eer", json_number(eer)},
+                        {"max_fpr", curve.max_fpr()}});
+  const std::string uncounted = "beyond " + findings.option_name("max_fpr");
+  summary.rows.push_back({"genuine pairs", count_text(curve.genuine_pairs())});
+  summary.rows.push_back({"impostor pairs", count_text(curve.impostor_pairs())});
+  summary.rows.push_back({"AUC", auc ? auc_text(auc) : uncounted});
+  summary.rows.push_back({"EER", eer ? rate_text(eer) : uncounted});
+  findings.sections.push_back({"Summary", {std::move(summary)}});
+}
+
+inline ReportTable point_table(std::string first_column) {
+  return {.header = {std::move(first_column), "TPR (TAR)", "FNR (FRR)", "FPR (FAR)", "threshold", "false accepts",
+                     "false rejects"}};
+}
+
+inline std::vector<std::string> point_cells(std::string name, const OperatingPoint& point,
+                                            const ReportedPoints& points) {
+  return {std::move(name),
+          rate_text(point.tpr),
+          rate_text(point.fnr),
+          rate_text(point.fpr),
+          score_text(shown_threshold(points, point.threshold)),
+          count_text(std::llround(point.false_accepts)),
+          count_text(std::llround(point.false_rejects))};
+}
+
+inline ReportTable add_target_points(Findings& findings, const RocCurve& curve) {
+  ReportTable table = point_table("target FPR");
+  for (const double target : findings.points.rates) {
+    const OperatingPoint point = curve.at_fpr(target);
+    nlohmann::json entry = point_json(point, findings.points);
+    entry["target_fpr"] = target;
+    entry["below_resolution"] = point.below_resolution;
+    findings.json["points"].push_back(std::move(entry));
+    table.rows.push_back(point_cells(target_text(target), point, findings.points));
+    if (point.below_resolution && target > 0)
+      findings.warnings.push_back(concatenate(count_text(curve.impostor_pairs()),
+                                              " impostor pairs cannot show an FPR of ", target,
+                                              ", so that row gives the TPR with no false accept"));
+  }
+  return table;
+}
+
+inline ReportTable add_threshold_points(Findings& findings, const RocCurve& curve) {
+  ReportTable table = point_table("at threshold");
+  for (const double threshold : findings.points.thresholds) {
+    const OperatingPoint point = curve.at_threshold(oriented(findings.points, threshold));
+    findings.json["at_thresholds"].push_back(point_json(point, findings.points));
+    table.rows.push_back(point_cells(score_text(threshold), point, findings.points));
+  }
+  return table;
+}
+
+}  // namespace detail
+
+/// Adds the sections "Summary" and "Operating points". It comes before all else that is said of the curve.
+inline void add_curve(Findings& findings, const RocCurve& curve, const ReportedPoints& points = {},
+                      const std::optional<ComparedRows>& compared = {}) {
+  findings.points = points;
+  if (points.rates.empty()) findings.points.rates = usual_rates(double(curve.impostor_pairs()), curve.max_fpr());
+  detail::add_curve_summary(findings, curve, compared);
+  ReportSection section{"Operating points", {detail::add_target_points(findings, curve)}};
+  if (!points.thresholds.empty()) section.tables.push_back(detail::add_threshold_points(findings, curve));
+  section.notes.emplace_back(points.distances ? "A pair is accepted when its distance is at most the threshold."
+                                              : "A pair is accepted when its score is at least the threshold.");
+  findings.sections.push_back(std::move(section));
+}
+
+/// Adds minDCF, the minimum Cllr of a whole curve, and the Cllr of listed scores.
+inline void add_costs(Findings& findings, const RocCurve& curve, const DetectionCostOptions& options = {}) {
+  const DetectionCost cost = min_dcf(curve, options);
+  const auto least_cllr = curve.max_fpr() == 1 ? std::optional(min_cllr(curve)) : std::nullopt;
+  const bool has_scores = !data_of(curve).binned && !findings.points.distances;
+  const auto as_given = has_scores ? std::optional(cllr(curve)) : std::nullopt;
+
+  findings.json["cllr"] = detail::json_number(as_given);
+  findings.json["min_cllr"] = detail::json_number(least_cllr);
+  findings.json["min_dcf"] = detail::point_json(cost.point, findings.points);
+  findings.json["min_dcf"].update({{"value", cost.value},
+                                   {"target_prior", options.target_prior},
+                                   {"miss_cost", options.miss_cost},
+                                   {"false_accept_cost", options.false_accept_cost}});
+
+  ReportTable table;
+  table.rows.push_back({"minDCF", detail::rate_text(cost.value)});
+  table.rows.push_back(
+      {"its threshold", detail::score_text(detail::shown_threshold(findings.points, cost.point.threshold))});
+  if (as_given) table.rows.push_back({"Cllr", detail::fixed_text(as_given)});
+  if (least_cllr) table.rows.push_back({"minimum Cllr", detail::fixed_text(least_cllr)});
+  ReportSection section{"Costs", {std::move(table)}};
+  section.notes.push_back(detail::concatenate("minDCF has the prior ", options.target_prior, ", the miss cost ",
+                                              options.miss_cost, " and the false-accept cost ",
+                                              options.false_accept_cost, "."));
+  if (as_given) section.notes.emplace_back("Cllr reads each score as a natural-log likelihood ratio.");
+  findings.sections.push_back(std::move(section));
+}
+
+}  // namespace pairrank

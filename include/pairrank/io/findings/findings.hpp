@@ -1,0 +1,80 @@
+#pragma once
+// Opt-in, like all of io/findings/: needs nlohmann-json.
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include <pairrank/io/plot.hpp>
+#include <pairrank/io/report.hpp>
+#include <pairrank/io/report_text.hpp>
+
+namespace pairrank {
+
+/// The operating points that a run reports.
+struct ReportedPoints {
+  std::vector<double> rates{};       ///< Target FPRs or, in a search, FPIRs. By default, the `usual_rates`.
+  std::vector<double> thresholds{};  ///< In the user's own numbers.
+  bool distances = false;            ///< Those numbers are distances, and the scores are their negatives.
+};
+
+/// What a run has found, for any front end. The `add_*` functions of this folder fill it from the library's results;
+/// `to_text`, `to_json` and `to_report` show it.
+struct Findings {
+  std::string title{};
+  std::vector<std::string> opening{};  ///< Sentences under the title.
+  std::vector<ReportSection> sections{};
+  std::vector<std::string> closing{};                 ///< Sentences after the sections.
+  std::vector<std::string> inputs{};                  ///< Sentences on how the files were read.
+  std::vector<std::string> warnings{};                ///< Like the library's errors, they name options in backticks.
+  std::vector<std::pair<std::string, Plot>> plots{};  ///< Each with a short name, fit for a file.
+  nlohmann::json json = nlohmann::json::object();
+  ReportedPoints points{};  ///< Set by `add_curve`, for the functions that add to its points.
+  /// How tables and notes spell an option. A program would turn max_fpr into --max-fpr.
+  std::function<std::string(const std::string&)> option_name = [](const std::string& name) { return name; };
+};
+
+inline void add_warnings(Findings& findings, const std::vector<std::string>& warnings) {
+  findings.warnings.insert(findings.warnings.end(), warnings.begin(), warnings.end());
+}
+
+/// For a terminal: everything but the plots.
+[[nodiscard]] inline std::string to_text(const Findings& findings) {
+  std::string text = findings.title + '\n';
+  for (const std::string& sentence : findings.opening) text += sentence + '\n';
+  for (const ReportSection& section : findings.sections) text += '\n' + to_text(section);
+  for (const std::string& sentence : findings.closing) text += sentence + '\n';
+  if (!findings.inputs.empty()) text += '\n' + to_text(ReportSection{.heading = "Inputs", .notes = findings.inputs});
+  if (!findings.warnings.empty()) text += '\n';
+  for (const std::string& warning : findings.warnings) text += "Warning: " + warning + '\n';
+  return text;
+}
+
+/// The figures and the warnings, as the text of one JSON object.
+[[nodiscard]] inline std::string to_json(const Findings& findings) {
+  nlohmann::json json = findings.json;
+  json["warnings"] = findings.warnings;
+  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+/// For `write_report`.
+[[nodiscard]] inline Report to_report(const Findings& findings) {
+  Report report{findings.title, findings.warnings, findings.sections};
+  auto& sections = report.sections;
+  ReportSection pictures{.heading = "Plots"};
+  for (const auto& [name, plot] : findings.plots) pictures.plots.push_back(plot);
+  constexpr std::size_t kSectionsBeforePlots = 2;  // the summary and the operating points
+  if (!pictures.plots.empty())
+    sections.insert(sections.begin() + std::ptrdiff_t(std::min(kSectionsBeforePlots, sections.size())), pictures);
+  if (!findings.opening.empty()) sections.insert(sections.begin(), {.heading = "Overview", .notes = findings.opening});
+  if (!findings.closing.empty()) sections.push_back({.heading = "Notes", .notes = findings.closing});
+  if (!findings.inputs.empty()) sections.push_back({.heading = "Inputs", .notes = findings.inputs});
+  return report;
+}
+
+}  // namespace pairrank

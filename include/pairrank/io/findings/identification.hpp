@@ -1,0 +1,133 @@
+#pragma once
+// What is said of 1:N searches.
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <optional>
+#include <ostream>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <pairrank/io/atomic_write.hpp>
+#include <pairrank/io/csv.hpp>
+#include <pairrank/io/findings/curve.hpp>
+#include <pairrank/io/findings/detail/points.hpp>
+#include <pairrank/io/findings/findings.hpp>
+#include <pairrank/roc/identification.hpp>
+
+namespace pairrank {
+
+struct ReportedSearches {
+  std::vector<Index> ranks{1, 5, 10, 20};  ///< Of the CMC.
+  ReportedPoints points{};                 ///< Of the open set.
+  Index candidates = 1;                    ///< How many rows a search returns. A mate beyond them is a miss.
+  bool plots = false;                      ///< Add the plots "cmc" and "open_set".
+};
+
+namespace detail {
+
+inline void add_cmc(Findings& findings, const Identification& found, const ReportedSearches& asked) {
+  findings.json["cmc"] = nlohmann::json::array();
+  if (found.mated_probes() == 0 || asked.ranks.empty()) return;
+  check_at_least("add_identification", "ranks", std::ranges::min(asked.ranks), 1);
+  const std::vector<double> cmc = found.cmc(std::ranges::max(asked.ranks));
+  ReportTable table{.header = {"rank", "identification rate"}};
+  for (const Index rank : asked.ranks) {
+    findings.json["cmc"].push_back({{"rank", rank}, {"rate", cmc[rank - 1]}});
+    table.rows.push_back({count_text(rank), rate_text(cmc[rank - 1])});
+  }
+  findings.sections.push_back({"Closed set (CMC)", {std::move(table)}, {}, {"A tie counts against the mate."}});
+  if (!asked.plots) return;
+  PlotSeries series{.y = cmc};
+  for (Index rank = 1; rank <= std::ssize(cmc); ++rank) series.x.push_back(double(rank));
+  findings.plots.emplace_back("cmc", Plot{"CMC", {"Rank"}, {"Identification rate"}, {std::move(series)}});
+}
+
+inline Plot open_set_plot(const Identification& found, Index candidates) {
+  constexpr int kSteps = 60;  // evenly spaced on the log axis
+  const double least = std::min(0.1, 1 / double(found.non_mated_probes()));
+  PlotSeries series;
+  for (int step = 0; step <= kSteps; ++step) {
+    const double fpir = std::pow(least, double(step) / kSteps);
+    series.x.push_back(fpir);
+    series.y.push_back(*found.at_fpir(fpir, candidates).fnir);
+  }
+  return {"Open set", {"FPIR", AxisScale::log}, {.label = "FNIR", .low = 0}, {std::move(series)}};
+}
+
+/// Adds the point's row to `table`, and gives its JSON.
+inline nlohmann::json add_open_set_point(ReportTable& table, std::string name, const OpenSetPoint& point,
+                                         const ReportedPoints& points) {
+  const std::optional<double> threshold = shown_threshold(points, point.threshold);
+  table.rows.push_back({std::move(name), rate_text(point.fnir), rate_text(point.fpir), score_text(threshold)});
+  return {{"fpir", json_number(point.fpir)}, {"fnir", json_number(point.fnir)}, {"threshold", json_number(threshold)}};
+}
+
+inline void add_open_set(Findings& findings, const Identification& found, const ReportedSearches& asked) {
+  const auto strangers = double(found.non_mated_probes());
+  const bool open = strangers > 0 && found.mated_probes() > 0;
+  ReportedPoints points = asked.points;
+  if (points.rates.empty() && open) points.rates = usual_rates(strangers);
+
+  findings.json["candidates"] = asked.candidates;
+  findings.json["points"] = nlohmann::json::array();
+  ReportTable table{.header = {"target FPIR", "FNIR", "FPIR", "threshold"}};
+  for (const double target : points.rates) {
+    const OpenSetPoint point = found.at_fpir(target, asked.candidates);
+    nlohmann::json entry = add_open_set_point(table, target_text(target), point, points);
+    entry["target_fpir"] = target;
+    entry["below_resolution"] = point.below_resolution;
+    findings.json["points"].push_back(std::move(entry));
+    if (point.below_resolution && target > 0)
+      findings.warnings.push_back(concatenate(strangers, " probes without a mate cannot show an FPIR of ", target,
+                                              ", so that row gives the FNIR with no false alarm"));
+  }
+  for (const double threshold : points.thresholds) {
+    const OpenSetPoint point = found.at_threshold(oriented(points, threshold), asked.candidates);
+    findings.json["at_thresholds"].push_back(add_open_set_point(table, kUndefinedText, point, points));
+  }
+  if (table.rows.empty()) return;
+  const std::string note = "A mate must reach the threshold and come within rank " + count_text(asked.candidates) + ".";
+  findings.sections.push_back({"Open set", {std::move(table)}, {}, {note}});
+  if (open && asked.plots) findings.plots.emplace_back("open_set", open_set_plot(found, asked.candidates));
+}
+
+}  // namespace detail
+
+/// Adds the counts of probes, the CMC and the open-set rates.
+inline void add_identification(Findings& findings, const Identification& found, const ReportedSearches& asked = {}) {
+  if (found.mated_probes() == 0)
+    findings.warnings.emplace_back("no probe has a mate in the gallery; check that both are labelled alike");
+  findings.json["mated_probes"] = found.mated_probes();
+  findings.json["non_mated_probes"] = found.non_mated_probes();
+  ReportTable summary;
+  summary.rows.push_back({"probes with a mate", count_text(found.mated_probes())});
+  summary.rows.push_back({"probes without", count_text(found.non_mated_probes())});
+  findings.sections.push_back({"Summary", {std::move(summary)}});
+  detail::add_cmc(findings, found, asked);
+  detail::add_open_set(findings, found, asked);
+}
+
+/// Writes a line for each candidate of each probe, with the rows and the identities of both.
+inline void write_candidates_csv(const std::filesystem::path& path, const Identification& found,
+                                 std::span<const std::string> probe_identities,
+                                 std::span<const std::string> gallery_identities) {
+  detail::check_length("write_candidates_csv", "probe_identities", std::ssize(probe_identities), "found",
+                       std::ssize(found.searches()));
+  write_atomically(path, [&](std::ostream& out) {
+    out << "probe_row,probe_identity,rank,gallery_row,gallery_identity,score\n";
+    for (Index probe = 0; probe < std::ssize(probe_identities); ++probe) {
+      const std::vector<Candidate>& candidates = found.searches()[probe].candidates;
+      for (Index place = 0; place < std::ssize(candidates); ++place) {
+        const Candidate& candidate = candidates[place];
+        out << probe << ',' << csv_cell(probe_identities[probe]) << ',' << place + 1 << ',' << candidate.row << ','
+            << csv_cell(gallery_identities[candidate.row]) << ',' << csv_cell(candidate.score) << '\n';
+      }
+    }
+  });
+}
+
+}  // namespace pairrank
