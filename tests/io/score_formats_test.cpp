@@ -95,6 +95,8 @@ TEST_CASE("score formats: pandas' bare header is told from data, and the choice 
   CHECK_THAT(score_warnings(series.inputs), says("the bare 0 on line 1 was read as the header"));
   CHECK(read_written_scores("0\n0.3\n", {.header = TableHeader::absent}).scores == std::vector{0.0, 0.3});
 
+  CHECK_THAT(score_warnings(read_written_scores("Run of March\n\n0\n0.3\n0.4\n").inputs), says("bare 0 on line 3"));
+
   const ScoreList not_pandas = read_written_scores("0\n0.3\n1\n");
   CHECK(not_pandas.scores.size() == 3);
   CHECK(score_warnings(not_pandas.inputs).empty());

@@ -104,12 +104,23 @@ inline Index last_as_score_column(const InputFile& file, const Table& table, Inp
   return last;
 }
 
+/// Whether a list starts with its only bare integer, a 0, though something kept that from being read as the header.
+inline bool starts_with_lone_zero(const Table& table) {
+  if (table.columns() > 1 || table.rows() < 2 || table.cell(0, 0) != "0") return false;
+  for (Index row = 1; row < table.rows(); ++row)
+    if (is_bare_integer(table.cell(row, 0))) return false;
+  return true;
+}
+
 /// A failed comparison that may be skipped keeps its place, as NaN.
 inline ScoreList parse_score_list(const InputFile& file, std::string text, const ScoreFileOptions& options) {
   InputRecord input{.role = "scores"};
   const Table table = read_score_table(file, std::move(text), options, input);
   const auto named = find_named_score(table, options.score_column);
   const Index column = named ? *named : last_as_score_column(file, table, input);
+  if (!named && options.header == TableHeader::detect && starts_with_lone_zero(table))
+    input.warnings.push_back(concatenate(file.path.string(), ": the bare 0 on line ", table.line(0),
+                                         " was read as a score; remove it if it is the header that pandas writes"));
   input.used.push_back({table.names()[column], "score"});
   record_table(table, input);
   ScoreList list{.inputs = {input}};

@@ -38,6 +38,7 @@ struct TrialFileOptions {
   TableHeader header = TableHeader::detect;  ///< Of the file of scores.
   std::string score_column{};                ///< As in `ScoreFileOptions`.
   std::string subset{};                      ///< "COLUMN=VALUE" keeps only the trials with that value, in either file.
+  bool number_probes = true;  ///< False leaves `Trials::probes` empty, which saves much of the time of reading.
 };
 
 }  // namespace pairrank

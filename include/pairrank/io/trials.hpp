@@ -98,7 +98,7 @@ class ProbeCodes {
     trials.scores.push_back(score);
     trials.genuine.push_back(genuine);
     if (!groups.empty()) trials.groups.push_back(groups[row]);
-    if (!layout.probe.empty()) trials.probes.push_back(probes.of(row));
+    if (options.number_probes && !layout.probe.empty()) trials.probes.push_back(probes.of(row));
   }
   return trials;
 }

@@ -62,6 +62,7 @@ class TrialLabelReader {
 
   bool is_genuine(Index row) {
     const std::string_view text = table_.cell(row, column_);
+    if (text.size() == 1 && has_zero_ && (text[0] == '0' || text[0] == '1')) return text[0] == '1';  // the commonest
     for (const Spelling& known : spellings_)
       if (known.text == text) return known.genuine;
     const std::optional<bool> label = trial_label(text);
