@@ -61,7 +61,7 @@ void sum_over_rows(const auto& of_row, std::span<const Index> rows, Span columns
 using GroupTerms = std::function<void(std::span<const Index> rows, Span columns, double* terms)>;
 
 /// Does for one row what `GroupTerms` and `sum_centred_into` do, in one loop.
-using RowTerms = std::function<ValueSums(Index row, Span columns, double centre, double* totals)>;
+using SumAlongRow = std::function<ValueSums(Index row, Span columns, double centre, double* totals)>;
 
 /// The rows of a sample, taken `size` at a time in the given order. Each group is one row of a region.
 struct Grouping {
@@ -75,7 +75,7 @@ struct Grouping {
   }
 };
 
-inline PairSums sum_block(const Block& block, const RowTerms& sum_row, double centre) {
+inline PairSums sum_block(const Block& block, const SumAlongRow& sum_row, double centre) {
   PairSums sums(block.rows.size(), block.columns.size());
   CompensatedSum total;
   for (Index row = block.rows.begin; row < block.rows.end; ++row) {
@@ -94,7 +94,7 @@ inline PairSums sum_block(const Block& block, const RowTerms& sum_row, double ce
 inline PairSums sum_block(const Block& block, const GroupTerms& terms_of, double centre,
                           const Grouping& grouping = {}) {
   Eigen::ArrayXd terms(block.columns.size());
-  const RowTerms sum_group = [&](Index group, Span columns, double, double* totals) {
+  const SumAlongRow sum_group = [&](Index group, Span columns, double, double* totals) {
     const std::span<const Index> rows = grouping.rows_of(group);
     terms_of(rows, columns, terms.data());
     const double group_centre = centre * double(rows.size());
