@@ -112,6 +112,7 @@
 #include <pairrank/metric/pair_losses.hpp>
 #include <pairrank/pairs/bilinear.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
+#include <pairrank/pairs/pair_sampling.hpp>
 #include <pairrank/pairs/product.hpp>
 #include <pairrank/pairs/resolution.hpp>
 #include <pairrank/pairs/row_pair.hpp>
@@ -138,13 +139,18 @@
 #include <pairrank/roc/error_rate.hpp>
 #include <pairrank/roc/evaluate.hpp>
 #include <pairrank/roc/evaluate_options.hpp>
+#include <pairrank/roc/evaluate_trials.hpp>
 #include <pairrank/roc/evaluation.hpp>
 #include <pairrank/roc/guarded_threshold.hpp>
 #include <pairrank/roc/identification.hpp>
 #include <pairrank/roc/identify.hpp>
+#include <pairrank/roc/identify_options.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
+#include <pairrank/roc/retrieval.hpp>
 #include <pairrank/roc/roc_curve.hpp>
+#include <pairrank/roc/sampling_intervals.hpp>
+#include <pairrank/roc/sessions.hpp>
 #include <pairrank/roc/trials.hpp>
 #include <pairrank/synthetic/dyadic_tree.hpp>
 #include <pairrank/synthetic/labelled_sample.hpp>

@@ -28,13 +28,15 @@ TEST_CASE("checkpoint file: what is saved comes back, and any changed or missing
   CHECK_THROWS_WITH(load_checkpoint(scratch.write("c", bytes + "x")), says("damaged"));
 }
 
-TEST_CASE("checkpoint file: the sample of version 1 loads, and is written again byte for byte") {
-  const std::string sample = PAIRRANK_SOURCE_DIR "/tests/io/samples/checkpoints/version_1.checkpoint";
-  const PairRocCheckpoint stored = load_checkpoint(sample);
-  CHECK((stored.passes.size() == 1 && stored.passes.at(0).columns_done == 256));
+TEST_CASE("checkpoint file: the sample of version 1 loads, and that of version 2 is written again byte for byte") {
+  const std::string folder = PAIRRANK_SOURCE_DIR "/tests/io/samples/checkpoints/";
+  const PairRocCheckpoint first = load_checkpoint(folder + "version_1.checkpoint");
+  CHECK((first.passes.size() == 1 && first.passes.at(0).columns_done == 256));
   const Scratch scratch;
-  save_checkpoint(scratch.path("c"), stored);
-  CHECK(contents_of(scratch.path("c")) == contents_of(sample));
+  save_checkpoint(scratch.path("c"), first);
+  CHECK(load_checkpoint(scratch.path("c")) == first);
+  save_checkpoint(scratch.path("c"), load_checkpoint(folder + "version_2.checkpoint"));
+  CHECK(contents_of(scratch.path("c")) == contents_of(folder + "version_2.checkpoint"));
 }
 
 }  // namespace pairrank::testing

@@ -15,9 +15,11 @@
 #include <pairrank/learn/fit_auc.hpp>
 #include <pairrank/learn/network.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
+#include <pairrank/roc/identify.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/ustat/distributed.hpp>
 
+#include "roc/crowd.hpp"
 #include "support/catch.hpp"
 #include "support/random_data.hpp"
 
@@ -128,6 +130,39 @@ TEST_CASE("pair_roc on ranks has the counts of one process") {
       return a.fpr == b.fpr && a.tpr == b.tpr && a.threshold == b.threshold;
     }));
     CHECK(shared.at_fpr(0.01).false_accepts == alone.at_fpr(0.01).false_accepts);
+  }
+}
+
+TEST_CASE("evaluate on ranks has the figures of one process, also from its checkpoint") {
+  const Crowd crowd(0.9, 300, true);
+  for (EvaluateOptions options : {EvaluateOptions{.fprs = {1e-3, 0.01}, .max_fpr = 0.01, .worst_pairs = 20},
+                                  EvaluateOptions{.fprs = {0.3}, .worst_pairs = 20, .memory_limit = 30'000},
+                                  EvaluateOptions{.fprs = {0.01}, .max_fpr = 0.1, .false_accepts = 300}}) {
+    std::vector<PairRocCheckpoint> saved;
+    options.on_checkpoint = [&](const PairRocCheckpoint& checkpoint) { saved.push_back(checkpoint); };
+    const std::vector<double> alone = figures_of(crowd.evaluated(options));
+    const PairRocCheckpoint first = saved.front();
+    options.threads = 1 + world().process();
+    options.workers = world();
+    CHECK(figures_of(crowd.evaluated(options)) == alone);
+    options.resume_from = &first;
+    CHECK(figures_of(crowd.evaluated(options)) == alone);
+  }
+}
+
+TEST_CASE("identify on ranks has the searches of one process") {
+  const Rows rows = normal_rows<double>(700, 4, 7).array().round();
+  const std::vector<int> identities = identities_of(700, 90);
+  for (const bool by_identity : {false, true}) {
+    IdentifyOptions options{.candidates = 2, .retrieval = true, .rank_by_identity = by_identity};
+    const Identification alone = identify(rows, identities, Dot{}, options);
+    options.workers = world();
+    options.on_checkpoint = [](const PairRocCheckpoint&) {};
+    const Identification shared = identify(rows, identities, Dot{}, options);
+    CHECK(shared.mate_ranks() == alone.mate_ranks());
+    CHECK(std::ranges::equal(shared.searches(), alone.searches(), [](const ProbeSearch& a, const ProbeSearch& b) {
+      return a.rank == b.rank && a.candidates == b.candidates;
+    }));
   }
 }
 

@@ -9,35 +9,11 @@
 #include <pairrank/roc/evaluate.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 
-#include "evaluation_oracle.hpp"
+#include "roc/crowd.hpp"
 #include "support/instruction_sets.hpp"
 
 namespace pairrank::testing {
 namespace {
-
-/// Shuffled rows of 60 uneven identities. Some lie in two groups, and some rows in none.
-struct Crowd {
-  std::vector<int> identities;
-  std::vector<std::string> groups;
-  RowMatrix<float> rows;
-
-  explicit Crowd(double noise, int largest = 12, bool coarse = false) {
-    RandomStream random(5);
-    for (int identity = 0; identity < 60; ++identity)
-      identities.insert(identities.end(), identity == 40 ? largest : 1 + random.below(8), identity);
-    random.shuffle(identities);
-    for (const int identity : identities)
-      groups.emplace_back(random.below(12) == 0 ? ""
-                                                : std::string(1, "abc"[(identity + int(random.below(8) == 0)) % 3]));
-    rows = clustered_rows<float>(identities, 12, noise, 3);
-    if (coarse) rows = rows.array().round();
-  }
-
-  [[nodiscard]] Evaluation evaluated(const EvaluateOptions& options) const {
-    return evaluate(rows, identities, groups, Dot{}, options);
-  }
-  [[nodiscard]] OracleEvaluation oracle() const { return {score_matrix(rows, rows, Dot{}), identities, groups}; }
-};
 
 void check_point(const EvaluatedPoint& point, const OracleEvaluation& oracle) {
   const double threshold = point.threshold.value_or(HUGE_VAL);
@@ -61,24 +37,6 @@ void check_point(const EvaluatedPoint& point, const OracleEvaluation& oracle) {
   check_limits(point.tpr_interval, oracle.tpr_limits(*point.target_fpr));
   CHECK(point.guard->threshold == oracle.guarded(*point.target_fpr));
   CHECK(point.guard->refusal.empty() == point.guard->threshold.has_value());
-}
-
-/// Every figure that a thread count, a memory limit or a kernel could touch.
-std::vector<double> figures_of(const Evaluation& evaluation) {
-  std::vector<double> figures;
-  const auto add = [&](const std::optional<Interval>& interval) {
-    figures.insert(figures.end(), {interval.value().low, interval.value().high});
-  };
-  if (evaluation.auc.value) add(evaluation.auc.interval);
-  for (const EvaluatedPoint& point : evaluation.points) {
-    for (const auto& interval : {point.tpr_interval, point.fpr.interval, point.identity_weighted_fpr.interval,
-                                 point.fpr_matrix[0][2].interval})
-      add(interval);
-  }
-  for (const EvaluatedGroup& group : evaluation.groups)
-    for (const RocPoint& point : group.curve->points()) figures.insert(figures.end(), {point.fpr, point.tpr});
-  for (const ScoredPair& pair : evaluation.highest_impostors) figures.push_back(double(pair.first));
-  return figures;
 }
 
 std::vector<Caveat> caveats_of(const Evaluation& evaluation) {

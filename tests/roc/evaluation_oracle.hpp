@@ -74,7 +74,7 @@ struct OracleEvaluation {
     OracleRate rate{Eigen::ArrayXXd::Zero(count, count), Eigen::ArrayXXd::Zero(count, count)};
     for (Index a = 0; a < scores.rows(); ++a) {
       for (Index b = a + 1; b < scores.rows(); ++b) {
-        if ((identities[a] == identities[b]) != genuine) continue;
+        if ((identities[a] == identities[b]) != genuine || std::isnan(scores(a, b))) continue;
         if (!left.empty() && std::minmax(groups[a], groups[b]) != std::minmax(left, right)) continue;
         const auto [i, j] = std::minmax(identities[a], identities[b]);
         ++rate.pairs(i, j);
@@ -150,7 +150,8 @@ struct OracleEvaluation {
     std::vector<ScoredPair> pairs;
     for (Index a = 0; a < scores.rows(); ++a)
       for (Index b = a + 1; b < scores.rows(); ++b)
-        if ((identities[a] == identities[b]) == genuine) pairs.push_back({a, b, scores(a, b)});
+        if ((identities[a] == identities[b]) == genuine && !std::isnan(scores(a, b)))
+          pairs.push_back({a, b, scores(a, b)});
     std::ranges::sort(pairs, {}, [&](const ScoredPair& pair) {
       return std::tuple(genuine ? pair.score : -pair.score, pair.first, pair.second);
     });

@@ -27,7 +27,8 @@ class OracleRoc {
     std::ranges::sort(impostor);
   }
 
-  /// From a score matrix: its upper triangle, or all of it when the columns have their own identities.
+  /// From a score matrix: its upper triangle, or all of it when the columns have their own identities. A NaN marks
+  /// a pair that does not count.
   static OracleRoc of(const RowMatrix<double>& scores, const std::vector<int>& identities,
                       const std::vector<int>& column_identities = {}) {
     std::vector<double> same;
@@ -35,7 +36,7 @@ class OracleRoc {
     const auto& columns = column_identities.empty() ? identities : column_identities;
     for (Index i = 0; i < scores.rows(); ++i)
       for (Index j = column_identities.empty() ? i + 1 : 0; j < scores.cols(); ++j)
-        (identities[i] == columns[j] ? same : different).push_back(scores(i, j));
+        if (!std::isnan(scores(i, j))) (identities[i] == columns[j] ? same : different).push_back(scores(i, j));
     return {same, different};
   }
 

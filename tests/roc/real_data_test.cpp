@@ -12,6 +12,7 @@
 #include <pairrank/roc/identify.hpp>
 #include <pairrank/roc/trials.hpp>
 
+#include "roc/sampling_coverage.hpp"
 #include "support/catch.hpp"
 #include "support/real_data.hpp"
 
@@ -48,6 +49,38 @@ TEST_CASE("LFW: each group's curve, the dominant identity, and the 6,000 pairs")
   CHECK_THAT(1 - double(all.fpr.errors + all.fnr.errors) / 6000, WithinAbs(0.9878, 5e-5));
   CHECK_THAT(fold_accuracy(scores, list.genuine, list.folds).mean,
              WithinAbs(0.989667, 1e-6));  // by brute force in numpy
+}
+
+TEST_CASE("VoxCeleb: the curve and the retrieval figures, with and without the video as the session") {
+  if (skipped_without(data_file("voxceleb1-ecapa"))) return;
+  const Embeddings read = read_embeddings(data_file("voxceleb1-ecapa/embeddings.npy"),
+                                          {.labels = data_file("voxceleb1-ecapa/labels.csv"), .group = "video"});
+  const RowMatrix<float> rows = std::get<SharedRows<float>>(read.vectors);
+  const std::vector<int> identities = encode_labels(read.identities).codes;
+  const RocCurve curve = pair_roc(rows, identities, Cosine{}, {.sessions = read.groups});
+  CHECK((curve.genuine_pairs() == 342'745 && curve.impostor_pairs() == 11'497'221));
+  CHECK_THAT(curve.auc(), WithinAbs(0.998936, 5e-7));
+  CHECK_THAT(curve.at_fpr(1e-4).tpr, WithinAbs(0.8457, 5e-5));
+
+  const auto check = [&](const Sessions& sessions, double rank_1, const Retrieval& expected) {
+    const Identification found = identify(rows, identities, Cosine{}, {.retrieval = true, .sessions = sessions});
+    CHECK_THAT(found.cmc(1)[0], WithinAbs(rank_1, 1e-6));
+    CHECK_THAT(found.retrieval().map, WithinAbs(expected.map, 1e-6));
+    CHECK_THAT(found.retrieval().minp, WithinAbs(expected.minp, 1e-6));
+    CHECK_THAT(found.retrieval().map_at_r, WithinAbs(expected.map_at_r, 1e-6));
+    CHECK_THAT(found.retrieval().r_precision, WithinAbs(expected.r_precision, 1e-6));
+  };
+  check({}, 0.999795, {0.990473, 0.818969, 0.972165, 0.973825});
+  check(read.groups, 0.999590, {0.987665, 0.808842, 0.967478, 0.969757});
+}
+
+TEST_CASE("LFW: the sampling interval holds the exact TPR for 93 to 99% of seeds") {
+  if (skipped_without(data_file("lfw"))) return;
+  const Embeddings lfw = read_embeddings(data_file("lfw/embeddings.npy"), {.labels = data_file("lfw/labels.csv")});
+  const RowMatrix<float> rows = std::get<SharedRows<float>>(lfw.vectors);
+  const double covered =
+      sampling_coverage(rows, encode_labels(lfw.identities).codes, {.max_fpr = 1e-4, .false_accepts = 200}, 400);
+  CHECK((covered >= 0.93 && covered <= 0.99));
 }
 
 TEST_CASE("bob's files: Cllr, CMC and open-set rates") {

@@ -6,8 +6,8 @@
 
 namespace pairrank::testing {
 
-/// Small whole numbers, whose scores are exact on any machine. The stored sample of a checkpoint has counted the first
-/// 256 of 600 such rows, under the dot product.
+/// Small whole numbers, whose scores are exact on any machine. The stored samples of checkpoints have counted a
+/// part of 600 such rows, under the dot product.
 struct CheckpointedRows {
   RowMatrix<double> rows;
   std::vector<int> identities;

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,37 @@ class LocalWorkers {
 
  private:
   int size_;
+};
+
+/// Any `Workers`, as an option holds them. They must outlive it. By default there is one worker, in this process.
+class WorkersRef {
+ public:
+  WorkersRef() = default;
+
+  template <Workers W>
+    requires(!std::same_as<W, WorkersRef>)
+  WorkersRef(const W& workers)
+      : size_(workers.size()),
+        processes_(workers.processes()),
+        process_(workers.process()),
+        exchange_([&workers](std::vector<Message> outgoing) { return workers.exchange(std::move(outgoing)); }) {}
+
+  template <Workers W>
+    requires(!std::same_as<W, WorkersRef>)
+  WorkersRef(const W&& workers) = delete;
+
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] int processes() const { return processes_; }
+  [[nodiscard]] int process() const { return process_; }
+  [[nodiscard]] std::vector<Message> exchange(std::vector<Message> outgoing) const {
+    return exchange_(std::move(outgoing));
+  }
+
+ private:
+  int size_ = 1;
+  int processes_ = 1;
+  int process_ = 0;
+  std::function<std::vector<Message>(std::vector<Message>)> exchange_ = LocalWorkers::exchange;
 };
 
 /// How rows are dealt to workers (thesis 6.3.3 to 6.3.5).

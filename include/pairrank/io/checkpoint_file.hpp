@@ -12,18 +12,19 @@
 #include <ostream>
 #include <string_view>
 
+#include <pairrank/core/detail/digest.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/detail/binary_numbers.hpp>
 #include <pairrank/io/detail/input_file.hpp>
 #include <pairrank/roc/checkpoint.hpp>
-#include <pairrank/roc/detail/fingerprint.hpp>
 
 namespace pairrank {
 namespace detail {
 
 inline constexpr std::string_view kCheckpointMagic = "pairrank-checkpoint\n";
-inline constexpr std::uint64_t kCheckpointVersion = 1;
+/// Version 2 has the layout of version 1, with another fingerprint and more kinds of pass.
+inline constexpr std::uint64_t kCheckpointVersion = 2;
 
 class CheckpointReader {
  public:
@@ -91,13 +92,13 @@ inline void save_checkpoint(const std::filesystem::path& path, const PairRocChec
   });
 }
 
-/// Reads a checkpoint for `PairRocOptions::resume_from`. It is `pair_roc` that refuses one of other input.
+/// Reads a checkpoint for `PairRocOptions::resume_from`. It is the measurement that refuses one of other input.
 /// @throws std::invalid_argument if the file is not a checkpoint, is damaged, or has a later version.
 [[nodiscard]] inline PairRocCheckpoint load_checkpoint(const std::filesystem::path& path) {
   const detail::InputFile file{"load_checkpoint", path};
   detail::CheckpointReader reader(file);
-  if (const std::uint64_t version = reader.word(); version != detail::kCheckpointVersion)
-    file.fail("it has version ", version, ", and this pairrank reads version ", detail::kCheckpointVersion,
+  if (const std::uint64_t version = reader.word(); version < 1 || version > detail::kCheckpointVersion)
+    file.fail("it has version ", version, ", and this pairrank reads versions 1 to ", detail::kCheckpointVersion,
               "; update pairrank, or remove it and start again");
   PairRocCheckpoint checkpoint{.fingerprint = reader.word()};
   checkpoint.passes.resize(reader.length(3));

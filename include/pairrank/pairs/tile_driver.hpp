@@ -32,9 +32,17 @@ struct Staircase {
   }
 
   [[nodiscard]] std::int64_t pairs(Span among = kAllColumns) const {
+    const Span rows = rows_meeting(among);
     std::int64_t count = 0;
-    for (const Span& span : columns) count += span.within(among).size();
+    for (Index row = rows.begin; row < rows.end; ++row) count += columns[row].within(among).size();
     return count;
+  }
+
+  /// No other row has a pair among those columns.
+  [[nodiscard]] Span rows_meeting(Span among) const {
+    const auto top = std::ranges::partition_point(columns, [&](Span span) { return span.end <= among.begin; });
+    const auto end = std::ranges::partition_point(columns, [&](Span span) { return span.begin < among.end; });
+    return {top - columns.begin(), end - columns.begin()};
   }
 };
 
@@ -73,11 +81,10 @@ class BlockPlan {
       const Index width = spans.empty() ? 0 : std::min(spans.back().end, window.end);
       for (Index column = window.begin; column < width; column += shape.columns) {
         const Span columns{column, std::min(column + shape.columns, width)};
-        const auto top = std::ranges::partition_point(spans, [&](Span span) { return span.end <= columns.begin; });
-        const auto end = std::ranges::partition_point(spans, [&](Span span) { return span.begin < columns.end; });
-        if (top >= end) continue;
-        strips_.push_back({&region, {top - spans.begin(), end - spans.begin()}, columns, size_});
-        size_ += divide_up(end - top, shape.rows);
+        const Span rows = region.rows_meeting(columns);
+        if (rows.empty()) continue;
+        strips_.push_back({&region, rows, columns, size_});
+        size_ += divide_up(rows.size(), shape.rows);
       }
       pairs_ += region.pairs();
       planned_ = {planned_.begin + region.pairs({0, window.begin}), planned_.end + region.pairs({0, window.end})};

@@ -7,14 +7,16 @@
 
 namespace pairrank {
 
-/// How far a call of `pair_roc` has counted. With the rows listed by identity, the impostor pairs are walked from the
-/// first column to the last, in one pass or in several for ever lower scores.
+/// How far a call of `pair_roc`, `evaluate` or `identify` has counted. Each makes one pass over the pairs or several,
+/// and a pass walks the matrix of pairs from its first column to its last.
 struct PairRocCheckpoint {
   struct Pass {
+    /// For a curve, the lowest score that this pass counts. Other passes may keep a setting here.
     double lowest_edge = 0;
     Index columns_done = 0;
-    /// Of the scores between and on the edges in turn, upwards from under `lowest_edge`. The other edges are the
-    /// genuine scores and the thresholds above it, up to and with the lowest edge of the pass before.
+    /// For a curve: the scores between and on the edges in turn, upwards from under `lowest_edge`. The other edges are
+    /// the genuine scores and the thresholds above it, up to and with the lowest edge of the pass before. Whatever
+    /// else the pass gathers comes after those.
     std::vector<std::int64_t> counts{};
 
     friend bool operator==(const Pass&, const Pass&) = default;

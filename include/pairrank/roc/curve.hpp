@@ -11,6 +11,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/sum.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/pair_sampling.hpp>
 #include <pairrank/roc/detail/tally.hpp>
 
 namespace pairrank {
@@ -45,6 +46,7 @@ struct CurveData {
   /// rightly against every genuine score and every threshold of `asked_thresholds`.
   bool binned = false;
   std::vector<double> asked_thresholds{};
+  std::optional<PairSampling> sampling{};
 };
 
 /// The weights accepted at one score.
@@ -86,6 +88,9 @@ class RocCurve {
   /// The number of genuine scores, leaving out those of weight 0.
   [[nodiscard]] std::int64_t genuine_pairs() const { return data_.genuine_pairs; }
   [[nodiscard]] std::int64_t impostor_pairs() const { return data_.impostor_pairs; }
+  /// None unless sampling was asked for. With it, every count and rate of this curve is of the pairs that were scored.
+  [[nodiscard]] const std::optional<PairSampling>& sampling() const { return data_.sampling; }
+
   /// The curve is known from an FPR of 0 up to this one.
   [[nodiscard]] double max_fpr() const { return data_.max_fpr; }
 

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/core/workers.hpp>
+#include <pairrank/roc/checkpoint.hpp>
 #include <pairrank/roc/disparity.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
+#include <pairrank/roc/sessions.hpp>
 
 namespace pairrank {
 
@@ -20,7 +24,7 @@ struct EvaluateOptions {
   bool band = false;                 ///< Whether to fill `Evaluation::band`.
   Index worst_pairs = 0;             ///< How many of the worst impostor and genuine pairs to list.
   Index max_rows_per_identity = 0;   ///< If above 0, a larger identity keeps this many rows, drawn at random.
-  std::uint64_t seed = 0;            ///< Of that draw. Nothing else depends on it.
+  std::uint64_t seed = 0;            ///< Of that draw, and of any sample of the pairs.
   std::string reference_group{};     ///< What the groups' ratios divide by. By default the group with the most rows.
   double fpr_weight = DisparityOptions{}.fpr_weight;
   /// As in `PairRocOptions`: under a low limit the thresholds are taken in several passes, to the same result.
@@ -28,6 +32,16 @@ struct EvaluateOptions {
   std::int64_t max_genuine_pairs = PairRocOptions{}.max_genuine_pairs;
   int threads = 0;  ///< 0 means one for each core. No result depends on it.
   ProgressCallback progress{};
+
+  // The rest are as in `PairRocOptions`.
+  std::function<void(const PairRocCheckpoint&)> on_checkpoint{};
+  /// Refused unless the groups and all the options above `memory_limit` are the same too.
+  const PairRocCheckpoint* resume_from = nullptr;
+  WorkersRef workers{};
+  Sessions sessions{};
+  Sessions gallery_sessions{};
+  std::int64_t false_accepts = 0;  ///< At the lowest of `fprs`. The intervals then include the error of sampling.
+  std::int64_t impostor_pairs = 0;
 };
 
 }  // namespace pairrank

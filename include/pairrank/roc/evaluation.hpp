@@ -40,6 +40,8 @@ struct EvaluatedPoint {
   std::vector<GroupErrors> groups{};                 ///< In the order of `Evaluation::groups`.
   std::vector<std::vector<ErrorRate>> fpr_matrix{};  ///< [g][h]: one row from each of the two groups. Symmetric.
   Disparity disparity{};
+  /// If the pairs were sampled: where the TPR of all the pairs of these same rows lies.
+  std::optional<Interval> tpr_sampling_interval{};
 };
 
 struct EvaluatedGroup {
@@ -57,7 +59,7 @@ struct BandPoint {
 };
 
 struct ScoredPair {
-  Index first = 0;  ///< The lower row, counting from 0.
+  Index first = 0;  ///< The lower row, or the probe, counting from 0.
   Index second = 0;
   double score = 0;
 

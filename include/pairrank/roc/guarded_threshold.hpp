@@ -12,6 +12,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/beta.hpp>
+#include <pairrank/core/detail/bisect.hpp>
 #include <pairrank/core/ranges.hpp>
 
 namespace pairrank {
@@ -33,16 +34,6 @@ namespace detail {
 inline constexpr std::string_view kInfiniteImpostors =
     "too many impostor scores are infinite, and no threshold rejects those";
 
-/// The largest count from 0 to `most` that passes, or -1. If a count passes, so does any lower one.
-std::int64_t largest_passing(std::int64_t most, auto&& passes) {
-  std::int64_t passing = -1;
-  for (std::int64_t failing = most + 1; passing + 1 < failing;) {
-    const std::int64_t middle = passing + (failing - passing) / 2;
-    (passes(middle) ? passing : failing) = middle;
-  }
-  return passing;
-}
-
 }  // namespace detail
 
 /// The lowest order statistic of `negatives` above which new negatives fall at a rate of at most `fpr`, with the
@@ -57,7 +48,7 @@ template <NumberRange R>
   detail::check_level("neyman_pearson_threshold", "confidence", options.confidence);
   const std::int64_t count = std::ssize(negatives);
   // The true FPR above the (k + 1)-th largest of n scores has the law Beta(k + 1, n - k).
-  const std::int64_t allowed = detail::largest_passing(count - 1, [&](std::int64_t k) {
+  const std::int64_t allowed = detail::last_where(count - 1, [&](std::int64_t k) {
     return detail::beta_cdf(fpr, double(k + 1), double(count - k)) >= options.confidence;
   });
   if (allowed < 0)

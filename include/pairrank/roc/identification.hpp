@@ -1,15 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/roc/retrieval.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 
 namespace pairrank {
@@ -48,6 +52,53 @@ class Identification {
                        " is incomplete; give it a candidate, and a rank from 1 exactly if it has a mate's score");
       mated_ += int(search.mate_score.has_value());
     }
+  }
+
+  /// The same with the `mate_ranks` of each search, or of none.
+  /// @throws std::invalid_argument unless the ranks of each search rise from 1 or more, and it has some exactly if it
+  /// has a mate.
+  Identification(std::vector<ProbeSearch> searches, std::vector<std::vector<Index>> mate_ranks)
+      : Identification(std::move(searches)) {
+    mate_ranks_ = std::move(mate_ranks);
+    if (mate_ranks_.empty()) return;
+    detail::check_length("Identification", "mate_ranks", std::ssize(mate_ranks_), "searches", std::ssize(searches_));
+    for (Index probe = 0; probe < std::ssize(searches_); ++probe) {
+      const std::vector<Index>& ranks = mate_ranks_[probe];
+      const bool rise =
+          ranks.empty() || (ranks[0] >= 1 && std::ranges::adjacent_find(ranks, std::greater_equal{}) == ranks.end());
+      if (!rise || ranks.empty() == searches_[probe].mate_score.has_value())
+        detail::reject("Identification", "`mate_ranks` does not fit the search ", detail::at_row(probe),
+                       "; give each of its mates a rank, rising from 1");
+    }
+  }
+
+  /// For each probe, the ranks of all its mates among the gallery's rows. A mate stands after the rows that tie with
+  /// it. Empty unless `IdentifyOptions::retrieval` was set.
+  [[nodiscard]] const std::vector<std::vector<Index>>& mate_ranks() const { return mate_ranks_; }
+
+  /// @throws std::invalid_argument unless `IdentifyOptions::retrieval` was set, and some probe has a mate.
+  [[nodiscard]] Retrieval retrieval() const {
+    check_some_mate("retrieval");
+    if (mate_ranks_.empty()) detail::reject("retrieval", "only each probe's best mate was ranked; set `retrieval`");
+    Retrieval sums;
+    for (const std::vector<Index>& ranks : mate_ranks_) {
+      if (ranks.empty()) continue;
+      const Retrieval own = detail::retrieval_of(ranks);
+      sums = {sums.map + own.map, sums.minp + own.minp, sums.map_at_r + own.map_at_r,
+              sums.r_precision + own.r_precision};
+    }
+    const auto count = double(mated_);
+    return {sums.map / count, sums.minp / count, sums.map_at_r / count, sums.r_precision / count};
+  }
+
+  /// The searches of the listed probes alone, such as those of one group.
+  /// @throws std::invalid_argument for a probe out of range.
+  [[nodiscard]] Identification of_probes(std::span<const Index> probes) const {
+    for (const Index probe : probes)
+      if (probe < 0 || probe >= std::ssize(searches_))
+        detail::reject("of_probes", "`probes` has ", probe, "; pass probes from 0 to ", std::ssize(searches_) - 1);
+    return {detail::values_at<ProbeSearch>(searches_, probes),
+            mate_ranks_.empty() ? mate_ranks_ : detail::values_at<std::vector<Index>>(mate_ranks_, probes)};
   }
 
   /// One for each probe.
@@ -110,6 +161,7 @@ class Identification {
   }
 
   std::vector<ProbeSearch> searches_;
+  std::vector<std::vector<Index>> mate_ranks_;
   Index mated_ = 0;
 };
 

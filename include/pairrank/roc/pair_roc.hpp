@@ -1,52 +1,90 @@
 #pragma once
 // The exact ROC curve over all pairs. No score matrix is ever held: memory is linear in the rows and the genuine pairs.
 
-#include <algorithm>
-#include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <map>
-#include <optional>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/cluster.hpp>
-#include <pairrank/core/labels.hpp>
+#include <pairrank/core/ranges.hpp>
 #include <pairrank/core/sample.hpp>
-#include <pairrank/core/threads.hpp>
+#include <pairrank/core/types.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
+#include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/detail/with_scorer.hpp>
 #include <pairrank/pairs/similarity.hpp>
+#include <pairrank/pairs/tile_driver.hpp>
 #include <pairrank/roc/curve.hpp>
+#include <pairrank/roc/detail/count/genuine_pairs.hpp>
 #include <pairrank/roc/detail/curve_counter.hpp>
+#include <pairrank/roc/detail/fingerprint.hpp>
 #include <pairrank/roc/detail/identities.hpp>
+#include <pairrank/roc/detail/pass/passes.hpp>
+#include <pairrank/roc/detail/pass/source.hpp>
+#include <pairrank/roc/detail/protocol.hpp>
+#include <pairrank/roc/detail/tally.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank {
 namespace detail {
 
 template <Real Score>
-RocCurve count_curve(const Scorer<Score>& scorer, std::span<const LabelledPairs> sets, const PairRocOptions& options,
-                     Cluster* cluster = nullptr) {
-  check_options("pair_roc", options);
-  ThreadTeam team("pair_roc", options.threads);
-  return CurveCounter<Score>("pair_roc", scorer, sets, options, team, cluster).count();
+Tally tally_genuine(const Scorer<Score>& scorer, std::span<const LabelledPairs> sets, const Walk& walk) {
+  const auto scores_of = [&](const LabelledPairs& set) {
+    return GenuinePairs<Score>{set.genuine, all_scores(scorer, set.genuine, walk)}.ascending();
+  };
+  if (sets.size() == 1 && sets[0].weight == 1) return Tally::of_ascending(scores_of(sets[0]));
+  std::vector<WeightedScore<Score>> scores;
+  for (const LabelledPairs& set : sets)
+    for (const Score score : scores_of(set)) scores.push_back({score, set.weight});
+  return Tally::of_weighted(std::move(scores));
 }
 
-template <Sample X, LabelRange L, Similarity<X> S>
-RocCurve curve_within(const X& embeddings, const L& identities, const S& similarity, const PairRocOptions& options,
-                      Cluster* cluster) {
-  const LabelledPairs pairs = pairs_within(Cohort(identity_codes("pair_roc", embeddings, identities)));
-  return with_scorer("pair_roc", embeddings, similarity,
-                     [&](const auto& scorer) { return count_curve(scorer, {&pairs, 1}, options, cluster); });
+/// The curve of some sets of pairs, each with its weight. Every process scores all the genuine pairs.
+template <Real Score>
+RocCurve count_curve(const Scorer<Score>& scorer, std::span<const LabelledPairs> sets, const PairRocOptions& options,
+                     Cluster& cluster) {
+  Passes passes("pair_roc", options, cluster);
+  if (passes.journal().is_in_use() && (sets.size() != 1 || sets[0].weight != 1))
+    reject("pair_roc", "a weighted curve has no checkpoints; leave `on_checkpoint` and `resume_from` unset");
+  CurveData curve{.max_fpr = options.max_fpr, .asked_thresholds = options.thresholds};
+  std::vector<Source<Score>> impostors;
+  std::int64_t genuine_to_keep = 0;
+  std::int64_t impostor_pairs = 0;
+  for (const LabelledPairs& set : sets) {
+    impostors.push_back(Source<Score>::of_tiles(scorer, set.impostor, set.weight));
+    impostor_pairs += impostors.back().pairs;
+    genuine_to_keep += set.genuine.pairs();
+    curve.genuine_pairs += set.genuine.pairs_that_count();
+    curve.sampling = set.sampling;
+  }
+  check_pair_counts("pair_roc", genuine_to_keep, impostor_pairs, options.max_genuine_pairs);
+  curve.genuine = tally_genuine(scorer, sets, passes.walk("genuine pairs"));
+  passes.check_same_input(options.memory_limit,
+                          [&] { return curve_fingerprint(scorer, sets[0], curve.genuine, options, 0, passes.team()); });
+  RocCurve counted = CurveCounter<Score>(passes, std::move(curve), impostors, options.memory_limit).count();
+  passes.journal().check_none_left();
+  return counted;
+}
+
+inline LabelledPairs pairs_of_curve(const Roll& identities, const PairRocOptions& options) {
+  check_options("pair_roc", options);
+  return choose_pairs("pair_roc", Cohort(identities.codes), identities, options);
 }
 
 /// The pairs within and across the strata that the rows of equal weight make.
-inline std::vector<LabelledPairs> pairs_by_weight(std::span<const int> codes, const std::vector<double>& weights) {
+inline std::vector<LabelledPairs> pairs_by_weight(const Roll& identities, const std::vector<double>& weights,
+                                                  const PairRocOptions& options) {
   constexpr std::size_t kMaxStrata = 64;
+  check_options("pair_roc", options);
+  if (asks_for_sampling(options) || has_sessions(options))
+    reject("pair_roc", "a weighted curve takes neither sessions nor a sample of the pairs; leave those options unset");
   std::map<double, std::vector<Index>> strata;
   for (Index row = 0; row < std::ssize(weights); ++row)
     if (weights[row] > 0) strata[weights[row]].push_back(row);
@@ -59,8 +97,8 @@ inline std::vector<LabelledPairs> pairs_by_weight(std::span<const int> codes, co
     reject("pair_roc", "`weights` has a value outside 1e-100 to 1e100; rescale them");
   std::vector<std::pair<double, Cohort>> cohorts;
   std::vector<LabelledPairs> sets;
-  for (auto& [weight, rows] : strata) {
-    Cohort cohort(std::move(rows), codes);
+  for (const auto& [weight, rows] : strata) {
+    Cohort cohort(rows, identities.codes);
     sets.emplace_back(pairs_within(cohort)).weight = weight * weight;
     for (const auto& [other_weight, other] : cohorts)
       sets.emplace_back(pairs_across(other, cohort)).weight = other_weight * weight;
@@ -77,17 +115,21 @@ inline std::vector<LabelledPairs> pairs_by_weight(std::span<const int> codes, co
 template <Sample X, LabelRange L, Similarity<X> S>
 [[nodiscard]] RocCurve pair_roc(const X& embeddings, const L& identities, const S& similarity,
                                 const PairRocOptions& options = {}) {
-  return detail::curve_within(embeddings, identities, similarity, options, nullptr);
+  return detail::on_workers(options.workers, [&](detail::Cluster& cluster) {
+    const auto pairs = detail::pairs_of_curve(detail::identity_roll("pair_roc", embeddings, identities), options);
+    return detail::with_scorer("pair_roc", embeddings, similarity, [&](const auto& scorer) {
+      return detail::count_curve(scorer, {&pairs, 1}, options, cluster);
+    });
+  });
 }
 
-/// The same curve, with the pairs shared out over the workers' processes. Each passes all the rows and gets the curve.
+/// The same, with `workers` in place of the option of that name.
 template <Sample X, LabelRange L, Similarity<X> S, Workers W>
 [[nodiscard]] RocCurve pair_roc(const X& embeddings, const L& identities, const S& similarity, const W& workers,
                                 const PairRocOptions& options = {}) {
-  detail::Cluster cluster(workers);
-  std::optional<RocCurve> curve;
-  cluster.run([&] { curve = detail::curve_within(embeddings, identities, similarity, options, &cluster); });
-  return std::move(*curve);
+  PairRocOptions shared = options;
+  shared.workers = workers;
+  return pair_roc(embeddings, identities, similarity, shared);
 }
 
 /// The curve for another population than the sample's: a pair weighs the product of its rows' `weights`. These are
@@ -95,26 +137,27 @@ template <Sample X, LabelRange L, Similarity<X> S, Workers W>
 template <Sample X, LabelRange L, NumberRange W, Similarity<X> S>
 [[nodiscard]] RocCurve pair_roc(const X& embeddings, const L& identities, const W& weights, const S& similarity,
                                 const PairRocOptions& options = {}) {
-  detail::check_length("pair_roc", "weights", std::ssize(weights), "embeddings", detail::item_count(embeddings));
-  detail::check_weights("pair_roc", "weights", weights);
-  const auto sets = detail::pairs_by_weight(detail::identity_codes("pair_roc", embeddings, identities),
-                                            std::vector<double>(std::begin(weights), std::end(weights)));
-  return detail::with_scorer("pair_roc", embeddings, similarity,
-                             [&](const auto& scorer) { return detail::count_curve(scorer, sets, options); });
+  return detail::on_workers(options.workers, [&](detail::Cluster& cluster) {
+    detail::check_length("pair_roc", "weights", std::ssize(weights), "embeddings", detail::item_count(embeddings));
+    detail::check_weights("pair_roc", "weights", weights);
+    const auto sets = detail::pairs_by_weight(detail::identity_roll("pair_roc", embeddings, identities),
+                                              std::vector<double>(std::begin(weights), std::end(weights)), options);
+    return detail::with_scorer("pair_roc", embeddings, similarity,
+                               [&](const auto& scorer) { return detail::count_curve(scorer, sets, options, cluster); });
+  });
 }
 
 /// The ROC curve of every probe against every gallery item.
 template <Sample X, LabelRange L, SampleLike<X> Y, LabelsLike<L> M, Similarity<X> S>
 [[nodiscard]] RocCurve pair_roc(const X& probes, const L& probe_identities, const Y& gallery,
                                 const M& gallery_identities, const S& similarity, const PairRocOptions& options = {}) {
-  const auto [probe_codes, gallery_codes] =
-      detail::identity_codes("pair_roc", probes, probe_identities, gallery, gallery_identities);
-  const auto pairs = detail::pairs_across(detail::Cohort(probe_codes), detail::Cohort(gallery_codes));
-  if (pairs.genuine.pairs() == 0)
-    detail::reject("pair_roc", "there is no genuine pair, since no probe's identity is in the gallery; check that ",
-                   "both are labelled alike");
-  return detail::with_scorer("pair_roc", probes, gallery, similarity,
-                             [&](const auto& scorer) { return detail::count_curve(scorer, {&pairs, 1}, options); });
+  return detail::on_workers(options.workers, [&](detail::Cluster& cluster) {
+    const auto pairs = detail::pairs_of_curve(
+        detail::identity_roll("pair_roc", probes, probe_identities, gallery, gallery_identities), options);
+    return detail::with_scorer("pair_roc", probes, gallery, similarity, [&](const auto& scorer) {
+      return detail::count_curve(scorer, {&pairs, 1}, options, cluster);
+    });
+  });
 }
 
 }  // namespace pairrank

@@ -2,10 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include <pairrank/core/progress.hpp>
+#include <pairrank/core/workers.hpp>
 #include <pairrank/roc/checkpoint.hpp>
+#include <pairrank/roc/sessions.hpp>
 
 namespace pairrank {
 
@@ -26,6 +29,20 @@ struct PairRocOptions {
   /// Counts to go on from. They are refused unless made from the same rows, labels, similarity, `max_fpr` and
   /// `thresholds`; the threads, the workers, the memory limit and the machine may differ.
   const PairRocCheckpoint* resume_from = nullptr;
+
+  /// Whose processes share out the pairs. Each of them passes all the rows, and gets the result.
+  WorkersRef workers{};
+
+  Sessions sessions{};          ///< Of the rows or the probes. Genuine pairs within one session are left out.
+  Sessions gallery_sessions{};  ///< Of the gallery, if the probes have sessions.
+
+  /// If above 0, only a random sample of the impostor pairs is scored: enough to expect so many false accepts at
+  /// `lowest_fpr`. Genuine pairs past `max_genuine_pairs` are then sampled too, and not refused.
+  std::int64_t false_accepts = 0;
+  /// If above 0, likewise, with at most so many impostor pairs.
+  std::int64_t impostor_pairs = 0;
+  std::optional<double> lowest_fpr{};  ///< The lowest FPR that will be asked for. By default `max_fpr`.
+  std::uint64_t seed = 0;              ///< Of the sample.
 };
 
 }  // namespace pairrank

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numeric>
+#include <span>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
@@ -12,6 +13,15 @@ inline std::vector<Index> all_rows(Index count) {
   std::vector<Index> rows(count);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
+}
+
+/// The entries of `values` at the listed rows.
+template <class T>
+std::vector<T> values_at(std::span<const T> values, std::span<const Index> rows) {
+  std::vector<T> chosen;
+  chosen.reserve(rows.size());
+  for (const Index row : rows) chosen.push_back(values[row]);
+  return chosen;
 }
 
 }  // namespace pairrank::detail

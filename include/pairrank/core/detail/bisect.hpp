@@ -19,4 +19,10 @@ Integer first_where(Integer low, Integer high, std::predicate<Integer> auto&& ho
   return high;
 }
 
+/// The greatest integer from 0 to `most` at which `holds` is true, or -1. It must be true at all lower ones too.
+template <std::integral Integer>
+Integer last_where(Integer most, std::predicate<Integer> auto&& holds) {
+  return first_where(Integer(0), most + 1, [&](Integer value) { return !holds(value); }) - 1;
+}
+
 }  // namespace pairrank::detail

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <exception>
 #include <functional>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -53,14 +55,11 @@ std::span<const std::byte> take_bytes(std::span<const std::byte> bytes, std::spa
 /// join the others' next exchange, whichever that is, to end them all.
 class Cluster {
  public:
-  template <Workers W>
-  explicit Cluster(const W& workers)
+  explicit Cluster(WorkersRef workers = {})
       : size_(workers.size()),
         processes_(workers.processes()),
         process_(workers.process()),
-        exchange_([&workers](std::vector<Message> outgoing) { return workers.exchange(std::move(outgoing)); }) {}
-  template <Workers W>
-  explicit Cluster(const W&& workers) = delete;
+        workers_(std::move(workers)) {}
 
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] int processes() const { return processes_; }
@@ -153,7 +152,7 @@ class Cluster {
 
   std::vector<Message> exchange_with(Status status, std::vector<Message> outgoing) {
     for (Message& message : outgoing) message.push_back(std::byte(status));
-    return exchange_(std::move(outgoing));
+    return workers_.exchange(std::move(outgoing));
   }
 
   void throw_first_failure(const std::vector<Message>& incoming, int before_process) {
@@ -181,8 +180,17 @@ class Cluster {
   int size_;
   int processes_;
   int process_;
-  std::function<std::vector<Message>(std::vector<Message>)> exchange_;
+  WorkersRef workers_;
   bool all_have_failed_ = false;
 };
+
+/// Returns `measure(cluster)`, which all the processes of `workers` call together.
+template <std::invocable<Cluster&> Measure>
+auto on_workers(const WorkersRef& workers, const Measure& measure) {
+  Cluster cluster(workers);
+  std::optional<std::invoke_result_t<Measure, Cluster&>> result;
+  cluster.run([&] { result.emplace(measure(cluster)); });
+  return std::move(*result);
+}
 
 }  // namespace pairrank::detail

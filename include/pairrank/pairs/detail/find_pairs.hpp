@@ -139,29 +139,4 @@ class PairFinder {
   PairCosts costs_;
 };
 
-/// Calls `reduce(hits, thread)`, a batch at a time and in no promised order, with each pair of the walk's share of
-/// `set` that reaches its row's floor.
-template <Real Score>
-void find_pairs(const Scorer<Score>& scorer, const PairSet& set, const std::type_identity_t<RowFloor<Score>>& floor_of,
-                const Walk& walk, const std::type_identity_t<HitReducer<Score>>& reduce) {
-  struct alignas(64) Buffers {
-    std::vector<std::int32_t> places;
-    std::vector<Hit<Score>> hits;
-  };
-  std::vector<Buffers> buffers(walk.team.size());
-  const auto pick_hits = [&](const Tile<Score>& tile, int thread) {
-    Buffers& own = buffers[thread];
-    own.places.resize(tile.stride + simd::kCompressSlack);
-    own.hits.clear();
-    tile.for_each_run([&](Index row, Index column, std::span<const Score> run) {
-      const Index found =
-          simd::kernels<Score>().find_at_least(run.data(), std::ssize(run), floor_of(row), own.places.data());
-      for (const Index place : std::span(own.places).first(found))
-        own.hits.push_back({row, column + place, run[place]});
-    });
-    if (!own.hits.empty()) reduce(own.hits, thread);
-  };
-  PairFinder<Score>(scorer, set, floor_of, walk.team).walk(walk, pick_hits, reduce);
-}
-
 }  // namespace pairrank::detail

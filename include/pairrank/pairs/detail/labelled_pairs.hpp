@@ -2,14 +2,17 @@
 // Listed by identity, the genuine and the impostor pairs are staircases, so no loop over pairs compares labels.
 
 #include <algorithm>
-#include <cstdint>
+#include <iterator>
+#include <optional>
 #include <span>
-#include <utility>
 #include <vector>
 
-#include <pairrank/core/sort.hpp>
+#include <pairrank/core/detail/all_rows.hpp>
+#include <pairrank/core/labels.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
+#include <pairrank/pairs/pair_sampling.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
 
 namespace pairrank::detail {
@@ -18,34 +21,42 @@ struct LabelledPairs {
   PairSet genuine;
   PairSet impostor;
   double weight = 1;  ///< Of each pair.
+  std::optional<PairSampling> sampling{};
 };
 
 /// Some rows of a sample, ordered by identity.
-struct Cohort {
-  std::vector<Index> rows;
+struct Cohort : RowsByClass {
   std::vector<int> identities;  ///< Of `rows`, so ascending.
 
-  /// `codes` has the identity of every row of the sample.
-  Cohort(std::vector<Index> members, std::span<const int> codes) : rows(std::move(members)) {
-    sort_by_key(rows, [&](Index row) { return codes[row]; });
-    identities.reserve(rows.size());
-    for (const Index row : rows) identities.push_back(codes[row]);
+  /// `codes` has the identity of every row of the sample. The rows of one identity keep their order.
+  Cohort(std::span<const Index> members, std::span<const int> codes) : RowsByClass(by_code(values_at(codes, members))) {
+    rows = values_at(members, rows);
+    identities = values_at(codes, rows);
   }
-  explicit Cohort(std::span<const int> codes) : Cohort(all_rows(std::ssize(codes)), codes) {}
+
+  explicit Cohort(std::span<const int> codes) : RowsByClass(by_code(codes)), identities(values_at(codes, rows)) {}
 
   [[nodiscard]] Index size() const { return std::ssize(rows); }
+
   [[nodiscard]] Span positions_of(int identity) const {
-    const auto [first, last] = std::ranges::equal_range(identities, identity);
-    return {first - identities.begin(), last - identities.begin()};
+    return identity < classes() ? positions(identity) : Span{size(), size()};
+  }
+
+ private:
+  static RowsByClass by_code(std::span<const int> codes) {
+    return {codes, codes.empty() ? 0 : std::ranges::max(codes) + 1};
   }
 };
 
 inline LabelledPairs pairs_within(const Cohort& cohort) {
-  LabelledPairs pairs{{cohort.rows, cohort.rows, {{}}}, {cohort.rows, cohort.rows, {{}}}};
+  const Staircase blank = Staircase::rectangle(cohort.size(), 0);
+  LabelledPairs pairs{{cohort.rows, cohort.rows, {}}, {cohort.rows, cohort.rows, {}}};
+  Staircase& genuine = pairs.genuine.regions.emplace_back(blank);
+  Staircase& impostor = pairs.impostor.regions.emplace_back(blank);
   for (Index row = 0; row < cohort.size(); ++row) {
     const Index end = cohort.positions_of(cohort.identities[row]).end;
-    pairs.genuine.regions[0].columns.push_back({row + 1, end});
-    pairs.impostor.regions[0].columns.push_back({end, cohort.size()});
+    genuine.columns[row] = {row + 1, end};
+    impostor.columns[row] = {end, cohort.size()};
   }
   return pairs;
 }
@@ -61,20 +72,23 @@ inline LabelledPairs pairs_across(const Cohort& left, const Cohort& right) {
   return pairs;
 }
 
-/// The scores of a set of one region, row after row, whatever the threads.
+/// The scores of a set, holes and all: region after region and row after row, whatever the threads.
 template <Real Score>
 std::vector<Score> all_scores(const Scorer<Score>& scorer, const PairSet& set, const Walk& walk) {
-  const std::vector<Span>& spans = set.regions.front().columns;
-  std::vector<Index> origins;
+  std::vector<std::vector<Index>> origins;  // for each region and row, where column 0 would stand
   Index count = 0;
-  for (const Span span : spans) {
-    origins.push_back(count - span.begin);
-    count += span.size();
+  for (const Staircase& region : set.regions) {
+    origins.emplace_back().reserve(region.columns.size());
+    for (const Span span : region.columns) {
+      origins.back().push_back(count - span.begin);
+      count += span.size();
+    }
   }
   std::vector<Score> scores(count);
   score_tiles(scorer, set, walk, [&](const Tile<Score>& tile, int) {
+    const std::vector<Index>& origin = origins[tile.region - set.regions.data()];
     tile.for_each_run([&](Index row, Index column, std::span<const Score> run) {
-      std::ranges::copy(run, scores.begin() + (origins[row] + column));
+      std::ranges::copy(run, scores.begin() + (origin[row] + column));
     });
   });
   return scores;

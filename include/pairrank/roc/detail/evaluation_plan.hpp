@@ -10,14 +10,21 @@
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/all_rows.hpp>
+#include <pairrank/core/detail/digest.hpp>
 #include <pairrank/core/labels.hpp>
-#include <pairrank/core/random.hpp>
+#include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
 #include <pairrank/roc/cap_rows.hpp>
-#include <pairrank/roc/detail/curve_counter.hpp>
-#include <pairrank/roc/detail/identity_rates.hpp>
+#include <pairrank/roc/detail/count/highest_pairs.hpp>
+#include <pairrank/roc/detail/fingerprint.hpp>
+#include <pairrank/roc/detail/identities.hpp>
+#include <pairrank/roc/detail/infer/identity_rates.hpp>
+#include <pairrank/roc/detail/infer/sampling_limits.hpp>
 #include <pairrank/roc/detail/population.hpp>
+#include <pairrank/roc/detail/protocol.hpp>
 #include <pairrank/roc/evaluate_options.hpp>
+#include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank::detail {
 
@@ -25,60 +32,63 @@ struct EvaluationPlan {
   static constexpr Index kMaxGroups = 256;
   static constexpr Index kMaxWorstPairs = 1'000'000;
 
-  EvaluateOptions options;
-  std::vector<int> codes;
+  const EvaluateOptions& options;
+  PairRocOptions counting;
+  Roll identities;
   std::vector<std::string> group_names;
   bool has_groups;
   Population people;
-  LabelledPairs pairs;
-  PairRocOptions counting;
   RateSettings rates;
-  std::uint64_t rows_digest = 0;  ///< Of the rows in use and their identities, whatever their groups.
+  PairNames pair_names;
 
-  /// `groups` is empty if there are none.
-  EvaluationPlan(std::vector<int> identity_codes, const EncodedLabels<std::string>& groups,
-                 const EvaluateOptions& given)
-      : options(checked(given, std::ssize(groups.classes))),
-        codes(std::move(identity_codes)),
+  /// `groups` has a code for each roll number, or is empty. `given` must outlive this.
+  EvaluationPlan(Roll roll, const EncodedLabels<std::string>& groups, const EvaluateOptions& given)
+      : options(given),
+        counting(checked(given, std::ssize(groups.classes))),
+        identities(std::move(roll)),
         group_names(groups.classes),
         has_groups(!groups.codes.empty()),
-        people(options.max_rows_per_identity > 0 ? capped_rows(codes, options.max_rows_per_identity, options.seed)
-                                                 : all_rows(std::ssize(codes)),
-               codes, groups.codes, int(group_names.size())),
-        pairs(pairs_within(people.cohort)),
-        // Counts within the genuine pairs, and between two identities, are held in 32 bits.
-        counting{options.max_fpr,
-                 options.thresholds,
-                 options.memory_limit,
-                 std::min<std::int64_t>(options.max_genuine_pairs, std::numeric_limits<std::int32_t>::max()),
-                 options.threads,
-                 options.progress},
-        rates{options.confidence, reference_group(), {options.fpr_weight}} {
-    check_options("evaluate", counting);
-    for (const double fpr : options.fprs)
-      if (fpr > options.max_fpr)
-        reject("evaluate", "`fprs` has ", fpr, " but `max_fpr` is ", options.max_fpr, "; raise `max_fpr`");
-    check_pair_counts("evaluate", pairs.genuine.pairs(), pairs.impostor.pairs(), counting.max_genuine_pairs);
-    for (const Index row : people.cohort.rows) rows_digest += RandomStream(0, row, codes[row]).bits();
+        people(rows_in_use(), identities, groups.codes, int(group_names.size())),
+        rates{options.confidence, reference_group(), {options.fpr_weight}},
+        pair_names(identities.gallery_start ? PairNames::probe_first : PairNames::lower_row_first) {}
+
+  [[nodiscard]] LabelledPairs pairs() const {
+    LabelledPairs chosen = choose_pairs("evaluate", people.cohort, identities, counting);
+    check_pair_counts("evaluate", chosen.genuine.pairs(), chosen.impostor.pairs(), counting.max_genuine_pairs);
+    return chosen;
   }
 
   /// The targets of the options, then those of the band.
-  [[nodiscard]] std::vector<double> target_fprs() const {
+  [[nodiscard]] std::vector<double> target_fprs(std::int64_t impostor_pairs) const {
     std::vector<double> fprs = options.fprs;
     if (!options.band) return fprs;
-    const auto impostors = double(pairs.impostor.pairs());
     for (std::int64_t inverse = 1'000'000'000'000'000; inverse >= 10; inverse /= 10)
       for (const double fpr : {1 / double(inverse), 3 / double(inverse)})
-        if (fpr >= 1 / impostors && fpr <= std::min(options.max_fpr, 0.1)) fprs.push_back(fpr);
+        if (fpr >= 1 / double(impostor_pairs) && fpr <= std::min(options.max_fpr, 0.1)) fprs.push_back(fpr);
     return fprs;
   }
 
+  /// Of the rows in use and their identities, whatever their groups.
+  [[nodiscard]] std::uint64_t rows_digest() const {
+    Digest digest;
+    for (const Index row : rows_in_use()) digest.add(row, identities.codes[row]);
+    return digest.value();
+  }
+
+  /// Of what shapes the passes, besides the pairs and the curve's own options.
+  [[nodiscard]] std::uint64_t settings_digest() const {
+    Digest digest;
+    add_all(digest, options.fprs);
+    digest.add(options.confidence, options.band, options.worst_pairs, people.groups);
+    for (const Population::Part& part : people.parts) digest.add(part.slot, part.positions.end);
+    add_all(digest, people.cohort.rows);
+    return digest.value();
+  }
+
  private:
-  static EvaluateOptions checked(const EvaluateOptions& given, Index groups) {
+  static PairRocOptions checked(const EvaluateOptions& given, Index groups) {
     for (const double fpr : given.fprs) check_rate("evaluate", "fprs", fpr);
-    check_level("evaluate", "confidence", given.confidence);
-    if (given.confidence < 0.5 || given.confidence > 0.999999)
-      reject("evaluate", "`confidence` is ", given.confidence, "; pass from 0.5 to 0.999999, such as 0.95");
+    check_confidence("evaluate", given.confidence);
     check_rate("evaluate", "fpr_weight", given.fpr_weight);
     if (given.worst_pairs < 0 || given.worst_pairs > kMaxWorstPairs)
       reject("evaluate", "`worst_pairs` is ", given.worst_pairs, "; pass from 0 to ", kMaxWorstPairs);
@@ -88,7 +98,28 @@ struct EvaluationPlan {
     if (groups > kMaxGroups)
       reject("evaluate", "`groups` takes ", groups,
              " values, and each two are measured apart; merge them into at most ", kMaxGroups);
-    return given;
+    // Counts within the genuine pairs, and between two identities, are held in 32 bits.
+    constexpr std::int64_t kMostGenuine = std::numeric_limits<std::int32_t>::max();
+    PairRocOptions of_curve{.max_fpr = given.max_fpr,
+                            .thresholds = given.thresholds,
+                            .memory_limit = given.memory_limit,
+                            .max_genuine_pairs = std::min(given.max_genuine_pairs, kMostGenuine),
+                            .sessions = given.sessions,
+                            .gallery_sessions = given.gallery_sessions,
+                            .false_accepts = given.false_accepts,
+                            .impostor_pairs = given.impostor_pairs,
+                            .seed = given.seed};
+    if (!given.fprs.empty()) of_curve.lowest_fpr = std::ranges::min(given.fprs);
+    check_options("evaluate", of_curve);
+    for (const double fpr : given.fprs)
+      if (fpr > given.max_fpr)
+        reject("evaluate", "`fprs` has ", fpr, " but `max_fpr` is ", given.max_fpr, "; raise `max_fpr`");
+    return of_curve;
+  }
+
+  [[nodiscard]] std::vector<Index> rows_in_use() const {
+    if (options.max_rows_per_identity == 0) return all_rows(std::ssize(identities.codes));
+    return capped_rows(identities.codes, options.max_rows_per_identity, options.seed);
   }
 
   [[nodiscard]] int reference_group() const {
@@ -99,10 +130,10 @@ struct EvaluationPlan {
                "', which no row has; name one of the groups, or leave it empty");
       return int(named - group_names.begin());
     }
-    std::vector<Index> rows(group_names.size());
-    for (const Population::Part& part : people.parts)
-      if (part.slot < people.groups) rows[part.slot] += part.positions.size();
-    return int(std::ranges::max_element(rows) - rows.begin());
+    int largest = 0;
+    for (int group = 1; group < people.groups; ++group)
+      if (people.rows_in(group) > people.rows_in(largest)) largest = group;
+    return largest;
   }
 };
 

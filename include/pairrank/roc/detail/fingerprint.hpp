@@ -3,14 +3,23 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include <pairrank/core/detail/digest.hpp>
+#include <pairrank/core/random.hpp>
+#include <pairrank/core/threads.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
 #include <pairrank/pairs/detail/packed_rows.hpp>
+#include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
+#include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/pairs/tile_driver.hpp>
+#include <pairrank/roc/detail/pass/journal.hpp>
+#include <pairrank/roc/detail/tally.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank::detail {
@@ -39,18 +48,76 @@ void add_scoring(Digest& digest, const Scorer<Score>& scorer, const PairSet& set
   }
 }
 
+/// All that went into the fingerprint of format version 1.
 template <Real Score>
-Digest fingerprint(const Scorer<Score>& scorer, std::span<const LabelledPairs> sets, const PairRocOptions& options) {
+Digest digest_of_version_1(const Scorer<Score>& scorer, const PairSet& impostors, const PairRocOptions& options) {
   Digest digest;
   digest.add(options.max_fpr, options.thresholds.size());
   for (const double threshold : options.thresholds) digest.add(threshold);
-  for (const LabelledPairs& set : sets) {
-    digest.add(set.weight, set.impostor.row_ids.size(), set.impostor.column_ids.size());
-    for (const Staircase& region : set.impostor.regions)
-      for (const Span span : region.columns) digest.add(span.begin, span.end);
-    add_scoring(digest, scorer, set.impostor);
-  }
+  digest.add(1.0, impostors.row_ids.size(), impostors.column_ids.size());
+  for (const Staircase& region : impostors.regions)
+    for (const Span span : region.columns) digest.add(span.begin, span.end);
+  add_scoring(digest, scorer, impostors);
   return digest;
+}
+
+/// Adds the scores of random pairs of `set`, enough to tell two similarities that differ on one pair in 10,000.
+template <Real Score>
+void add_random_scores(Digest& digest, const Scorer<Score>& scorer, const PairSet& set, ThreadTeam& team) {
+  constexpr Index kLeastPairs = Index(1) << 18;
+  constexpr Index kPairsPerTask = 4096;
+  // The engine's own kernels are already known by their rows.
+  const Index pairs_per_row = scorer.operands() != nullptr ? 1 : 32;
+  const Index rows = std::ssize(set.row_ids);
+  const Index count = std::min(set.pairs(), std::max(kLeastPairs, pairs_per_row * rows));
+  std::vector<Digest> parts(divide_up(count, kPairsPerTask));
+  team.for_each(std::ssize(parts), [&](Index task, int) {
+    RandomStream random(0, task);
+    std::vector<RowPair> pairs;
+    for (Index draw = task * kPairsPerTask; draw < std::min((task + 1) * kPairsPerTask, count); ++draw) {
+      const Index row = draw % rows;
+      for (const Staircase& region : set.regions)
+        if (const Span span = region.columns[row]; !span.empty())
+          pairs.push_back({set.row_ids[row], set.column_ids[span.begin + random.below(span.size())]});
+    }
+    std::vector<double> scores(pairs.size());
+    scorer.score_listed(pairs, scores.data());
+    for (const double score : scores) parts[task].add(score);
+  });
+  for (const Digest& part : parts) digest.add(part.value());
+}
+
+template <class T>
+void add_all(Digest& digest, const std::vector<T>& values) {
+  digest.add(values.size());
+  for (const T value : values) digest.add(value);
+}
+
+/// Adds which pairs `set` has, and many of their scores.
+template <Real Score>
+void add_pairs(Digest& digest, const Scorer<Score>& scorer, const PairSet& set, ThreadTeam& team) {
+  add_all(digest, set.row_ids);
+  add_all(digest, set.column_ids);
+  add_all(digest, set.row_keys);
+  add_all(digest, set.column_keys);
+  add_random_scores(digest, scorer, set, team);
+}
+
+/// Of a curve's input. `settings` is a digest of whatever else shapes the passes, and 0 for `pair_roc`.
+template <Real Score>
+Fingerprint curve_fingerprint(const Scorer<Score>& scorer, const LabelledPairs& pairs, const Tally& genuine,
+                              const PairRocOptions& options, std::uint64_t settings, ThreadTeam& team) {
+  Digest digest = digest_of_version_1(scorer, pairs.impostor, options);
+  const bool version_1_knew_it = settings == 0 && !pairs.sampling && !pairs.genuine.has_holes();
+  const auto of_version_1 = version_1_knew_it ? std::optional(digest.value()) : std::nullopt;
+  digest.add(settings);
+  for (Index entry = 0; entry < genuine.size(); ++entry) digest.add(genuine.score(entry));
+  add_pairs(digest, scorer, pairs.impostor, team);
+  // The cosine of rows of whole numbers used to split exact ties.
+  const KernelOperands<Score>* operands = scorer.operands();
+  const bool has_whole_pairs =
+      operands != nullptr && operands->left.whole_rows() > 0 && operands->right.whole_rows() > 0;
+  return {digest.value(), of_version_1, has_whole_pairs};
 }
 
 }  // namespace pairrank::detail

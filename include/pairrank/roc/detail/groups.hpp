@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,6 +30,23 @@ EncodedLabels<std::string> encode_groups(const L& groups) {
     }
     return encoded;
   }
+}
+
+/// The rows of `first` and then those of `second`, in one numbering. Names that only `second` has come last.
+inline EncodedLabels<std::string> join_groups(const EncodedLabels<std::string>& first,
+                                              const EncodedLabels<std::string>& second) {
+  EncodedLabels<std::string> joined;
+  std::map<std::string, int> code_of;
+  for (const EncodedLabels<std::string>* side : {&first, &second}) {
+    std::vector<int> renumbered;
+    for (const std::string& name : side->classes) {
+      const auto [entry, is_new] = code_of.try_emplace(name, int(joined.classes.size()));
+      if (is_new) joined.classes.push_back(name);
+      renumbered.push_back(entry->second);
+    }
+    for (const int code : side->codes) joined.codes.push_back(code == kNoGroup ? kNoGroup : renumbered[code]);
+  }
+  return joined;
 }
 
 /// Over the groups, each with an `fpr` and an `fnr`, where those are defined.

@@ -1,18 +1,31 @@
 #pragma once
 
-#include <concepts>
 #include <iterator>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/labels.hpp>
+#include <pairrank/core/ranges.hpp>
 #include <pairrank/core/sample.hpp>
+#include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/with_scorer.hpp>
 
 namespace pairrank::detail {
+
+/// A number for each row of one sample, or for each probe and then each gallery row. A *roll number* is a place in it.
+struct Roll {
+  std::vector<int> codes{};
+  std::optional<Index> gallery_start{};
+
+  [[nodiscard]] std::span<const int> of_rows() const {
+    return std::span(codes).first(gallery_start.value_or(std::ssize(codes)));
+  }
+  [[nodiscard]] std::span<const int> of_columns() const { return std::span(codes).subspan(gallery_start.value_or(0)); }
+};
 
 std::vector<int> identity_codes(std::string_view function, const Sample auto& embeddings,
                                 const LabelRange auto& identities) {
@@ -20,20 +33,26 @@ std::vector<int> identity_codes(std::string_view function, const Sample auto& em
   return encode_labels(identities).codes;
 }
 
+Roll identity_roll(std::string_view function, const Sample auto& embeddings, const LabelRange auto& identities) {
+  return {identity_codes(function, embeddings, identities)};
+}
+
+template <LabelRange L, LabelsLike<L> M>
+auto joined_labels(const L& first, const M& second) {
+  std::vector<std::common_type_t<LabelOf<L>, LabelOf<M>>> labels;
+  labels.reserve(std::size(first) + std::size(second));
+  for (const auto& label : first) labels.emplace_back(label);
+  for (const auto& label : second) labels.emplace_back(label);
+  return labels;
+}
+
 /// The codes of the probes and of the gallery, in one numbering.
 template <LabelRange L, LabelsLike<L> M>
-std::pair<std::vector<int>, std::vector<int>> identity_codes(std::string_view function, const Sample auto& probes,
-                                                             const L& probe_identities, const Sample auto& gallery,
-                                                             const M& gallery_identities) {
+Roll identity_roll(std::string_view function, const Sample auto& probes, const L& probe_identities,
+                   const Sample auto& gallery, const M& gallery_identities) {
   check_length(function, "probe_identities", std::ssize(probe_identities), "probes", item_count(probes));
   check_length(function, "gallery_identities", std::ssize(gallery_identities), "gallery", item_count(gallery));
-  std::vector<std::common_type_t<LabelOf<L>, LabelOf<M>>> labels;
-  labels.reserve(std::size(probe_identities) + std::size(gallery_identities));
-  for (const auto& label : probe_identities) labels.emplace_back(label);
-  for (const auto& label : gallery_identities) labels.emplace_back(label);
-  const std::vector<int> codes = encode_labels(labels).codes;
-  const auto middle = codes.begin() + std::ssize(probe_identities);
-  return {{codes.begin(), middle}, {middle, codes.end()}};
+  return {encode_labels(joined_labels(probe_identities, gallery_identities)).codes, std::ssize(probe_identities)};
 }
 
 }  // namespace pairrank::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <iterator>
 #include <span>
 #include <utility>
@@ -9,9 +8,17 @@
 #include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
+#include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/roc/detail/groups.hpp>
+#include <pairrank/roc/detail/identities.hpp>
 
 namespace pairrank::detail {
+
+/// The part of each row and each column of a `PairSet`.
+struct PartsOfSet {
+  std::vector<int> rows;
+  std::vector<int> columns;
+};
 
 /// The rows of an evaluation, ordered by identity and then by group. A *position* is a place in that order, and a
 /// *part* is one identity's rows in one group: a person may be young in some rows and old in others.
@@ -22,7 +29,7 @@ struct Population {
     Span positions;
   };
 
-  Cohort cohort;
+  Cohort cohort;  ///< Of roll numbers.
   int groups;
   std::vector<Span> identities;  ///< The positions of each.
   std::vector<Part> parts;
@@ -30,43 +37,58 @@ struct Population {
   std::vector<std::vector<int>> parts_in_slot;  ///< Ascending, so by identity.
 
   /// `rows` has one or more of each identity. `group_codes` is empty if there are no groups.
-  Population(std::vector<Index> rows, std::span<const int> codes, std::span<const int> group_codes, int group_count)
-      : cohort(by_group(std::move(rows), group_codes), codes), groups(group_count), parts_in_slot(slots()) {
+  Population(std::vector<Index> rows, const Roll& roll, std::span<const int> group_codes, int group_count)
+      : cohort(by_group(std::move(rows), group_codes), roll.codes),
+        groups(group_count),
+        parts_in_slot(slots()),
+        gallery_start_(roll.gallery_start.value_or(0)),
+        position_of_(roll.codes.size()) {
+    for (int identity = 0; identity < cohort.classes(); ++identity) identities.push_back(cohort.positions(identity));
     for (Index position = 0; position < cohort.size(); ++position) {
       const int identity = cohort.identities[position];
       const int group = group_codes.empty() ? kNoGroup : group_codes[cohort.rows[position]];
       const int slot = group == kNoGroup ? groups : group;
-      if (identity == std::ssize(identities)) identities.push_back({position, position});
       if (parts.empty() || parts.back().identity != identity || parts.back().slot != slot) {
         parts_in_slot[slot].push_back(int(parts.size()));
         parts.push_back({identity, slot, {position, position}});
       }
-      identities.back().end = parts.back().positions.end = position + 1;
+      parts.back().positions.end = position + 1;
       part_at.push_back(int(parts.size()) - 1);
+      position_of_[cohort.rows[position]] = int(position);
     }
   }
 
   [[nodiscard]] int slots() const { return groups + 1; }
   [[nodiscard]] Index identity_count() const { return std::ssize(identities); }
 
-  [[nodiscard]] std::vector<Index> rows_in(int slot) const {
-    std::vector<Index> rows;
-    for (const int part : parts_in_slot[slot])
-      for (Index at = parts[part].positions.begin; at < parts[part].positions.end; ++at)
-        rows.push_back(cohort.rows[at]);
+  [[nodiscard]] Index rows_in(int slot) const {
+    Index rows = 0;
+    for (const int part : parts_in_slot[slot]) rows += parts[part].positions.size();
     return rows;
   }
 
-  /// Calls `visit(position, scores)` with the scores of each position against the later ones of its identity.
-  /// `genuine` is from `all_scores`.
-  template <Real Score>
-  void for_each_genuine_run(const std::vector<Score>& genuine, auto&& visit) const {
-    std::span<const Score> rest = genuine;
-    for (Index position = 0; position < cohort.size(); ++position) {
-      const Index count = identities[cohort.identities[position]].end - position - 1;
-      if (count > 0) visit(position, rest.first(count));
-      rest = rest.subspan(count);
-    }
+  [[nodiscard]] Index position_of_row(const PairSet& set, Index row) const { return position_of_[set.row_ids[row]]; }
+  [[nodiscard]] Index position_of_column(const PairSet& set, Index column) const {
+    return position_of_[gallery_start_ + set.column_ids[column]];
+  }
+
+  [[nodiscard]] PartsOfSet parts_of(const PairSet& set) const {
+    PartsOfSet found{std::vector<int>(set.row_ids.size()), std::vector<int>(set.column_ids.size())};
+    for (Index row = 0; row < std::ssize(found.rows); ++row) found.rows[row] = part_at[position_of_row(set, row)];
+    for (Index column = 0; column < std::ssize(found.columns); ++column)
+      found.columns[column] = part_at[position_of_column(set, column)];
+    return found;
+  }
+
+  /// The rows and columns of a set that lie in `slot`.
+  [[nodiscard]] Selection select(const PartsOfSet& of_set, int slot) const {
+    const auto places_in_slot = [&](const std::vector<int>& part_of) {
+      std::vector<Index> places;
+      for (Index place = 0; place < std::ssize(part_of); ++place)
+        if (parts[part_of[place]].slot == slot) places.push_back(place);
+      return places;
+    };
+    return {places_in_slot(of_set.rows), places_in_slot(of_set.columns)};
   }
 
  private:
@@ -74,6 +96,9 @@ struct Population {
     if (!group_codes.empty()) sort_by_key(rows, [&](Index row) { return group_codes[row]; });
     return rows;
   }
+
+  Index gallery_start_;
+  std::vector<int> position_of_;  ///< For each roll number that is in use.
 };
 
 }  // namespace pairrank::detail

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/detail/bisect.hpp>
 #include <pairrank/core/sort.hpp>
 #include <pairrank/core/sum.hpp>
 #include <pairrank/core/types.hpp>
@@ -73,12 +74,8 @@ class Tally {
   /// The most entries whose share of the total is at most `rate`. Shares are divided, never the rate multiplied:
   /// 29 / 100 <= 0.29 holds in doubles, but 0.29 * 100 is under 29.
   [[nodiscard]] Index entries_within(double rate) const {
-    Index within = 0;
-    for (Index beyond = size() + 1; within + 1 < beyond;) {
-      const Index middle = within + (beyond - within) / 2;
-      (weight_of_first(middle) / total() <= rate ? within : beyond) = middle;
-    }
-    return within;
+    return last_where(size(),
+                      [&](Index entries) { return entries == 0 || weight_of_first(entries) / total() <= rate; });
   }
 
  private:

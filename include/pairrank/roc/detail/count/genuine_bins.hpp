@@ -9,7 +9,7 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
-#include <pairrank/roc/detail/edge_index.hpp>
+#include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/tally.hpp>
 
 namespace pairrank::detail {

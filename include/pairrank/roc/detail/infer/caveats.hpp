@@ -3,44 +3,48 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <string>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/roc/detail/identity_rates.hpp>
+#include <pairrank/roc/detail/count/error_counts.hpp>
+#include <pairrank/roc/detail/infer/identity_counts.hpp>
 #include <pairrank/roc/detail/population.hpp>
 #include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank::detail {
 
+/// The smallest sets of the coverage study.
 inline constexpr Index kLeastIdentities = 100;
+/// Genuine pairs that are worth fewer identities of equal size than this give wide and unsteady intervals.
+inline constexpr double kLeastWorth = 50;
 
-inline void warn_of_sizes(const Population& people, Evaluation& evaluation) {
+inline void warn_of_sizes(const Population& people, const Census& census, Evaluation& evaluation) {
   auto& warnings = evaluation.warnings;
-  const auto repeated = double(std::ranges::count_if(people.identities, [](Span rows) { return rows.size() > 1; }));
-  const double worth = pooled_genuine(people, std::vector<double>(people.identities.size())).kish_size;
-  const bool dominated = worth < 50 && worth < repeated / 2;
+  const std::vector<double>& pairs = census.genuine.by_identity;
+  const auto repeated = double(std::ranges::count_if(pairs, [](double count) { return count > 0; }));
+  const double worth = pooled_genuine(census, std::vector<double>(people.identities.size())).kish_size;
+  const bool dominated = worth < kLeastWorth && worth < repeated / 2;
   if (people.identity_count() < kLeastIdentities) {
     warnings.push_back({Caveat::few_identities, concatenate("there are ", people.identity_count(),
                                                             " identities, and the intervals were checked from ",
                                                             kLeastIdentities, " up; read them as rough")});
-  } else if (worth < 50 && !dominated) {
+  } else if (worth < kLeastWorth && !dominated) {
     warnings.push_back(
         {Caveat::few_identities, concatenate("only ", repeated,
                                              " identities have a genuine pair, so the FNR and the TPR are "
                                              "loosely known; add rows to more identities")});
   }
   if (dominated) {
-    const double largest = pairs_among(std::ranges::max(people.identities, {}, &Span::size));
+    const double largest = std::ranges::max(pairs);
     warnings.push_back(
         {Caveat::dominant_identity, concatenate("the genuine pairs are worth ", std::round(10 * worth) / 10,
                                                 " identities of equal size, and one gives ",
                                                 std::round(100 * largest / double(evaluation.curve.genuine_pairs())),
                                                 "% of them, which widens the intervals; cap the rows per identity")});
   }
-  if (evaluation.auc.interval && worth < 100 && worth < 0.8 * repeated)
+  if (evaluation.auc.interval && worth < kLeastIdentities && worth < 0.8 * repeated)
     warnings.push_back({Caveat::approximate_auc,
                         "identities differ much in size, and then the AUC's interval misses "
                         "more often than its level says; read it as rough"});
@@ -85,8 +89,8 @@ inline void warn_of_groups(const Population& people, Evaluation& evaluation) {
                      "independent; check the group labels, or read those intervals as rough")});
 }
 
-inline void add_warnings(const Population& people, Evaluation& evaluation) {
-  warn_of_sizes(people, evaluation);
+inline void add_warnings(const Population& people, const Census& census, Evaluation& evaluation) {
+  warn_of_sizes(people, census, evaluation);
   warn_of_few_errors(evaluation);
   warn_of_groups(people, evaluation);
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <span>
@@ -33,6 +32,12 @@ inline Interval wilson(double rate, double size, double confidence) {
   const double pull = squared(normal_quantile((1 + confidence) / 2)) / size;
   const double far_root = rate + pull / 2 + std::sqrt(pull * (rate * (1 - rate) + pull / 4));
   return {rate * rate / far_root, std::min(1.0, far_root / (1 + pull))};  // the product of the roots, so 0 stays 0
+}
+
+/// The limits of a `rate` that has two independent errors, from its limits under each (Newcombe).
+inline Interval add_in_squares(double rate, Interval first, Interval second) {
+  return {std::max(rate - std::hypot(rate - first.low, rate - second.low), 0.0),
+          std::min(rate + std::hypot(first.high - rate, second.high - rate), 1.0)};
 }
 
 /// The variance that some jackknife residuals give.
@@ -83,6 +88,7 @@ class Jackknife {
   /// False if there is no pair, or if none is left without some identity. The members below `rate` need it true.
   [[nodiscard]] bool has_limits() const { return has_limits_; }
   [[nodiscard]] double pairs() const { return pairs_; }
+  [[nodiscard]] double kish_size() const { return kish_size_; }
   [[nodiscard]] double rate() const { return errors_ / pairs_; }
   [[nodiscard]] const std::vector<double>& residuals() const { return residuals_; }
   /// The sum over identities of their errors less those expected, squared.

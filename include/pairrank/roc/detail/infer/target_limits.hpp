@@ -7,60 +7,36 @@
 #include <cstdint>
 #include <iterator>
 #include <optional>
-#include <utility>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/bisect.hpp>
 #include <pairrank/core/interval.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/error_counts.hpp>
-#include <pairrank/roc/detail/identity_rates.hpp>
-#include <pairrank/roc/detail/jackknife.hpp>
+#include <pairrank/roc/detail/count/error_counts.hpp>
+#include <pairrank/roc/detail/infer/counted_tpr.hpp>
+#include <pairrank/roc/detail/infer/identity_counts.hpp>
+#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/detail/population.hpp>
 #include <pairrank/roc/evaluation.hpp>
 #include <pairrank/roc/guarded_threshold.hpp>
 
 namespace pairrank::detail {
 
-/// The most false accepts whose share is at most `fpr`.
-inline std::int64_t allowed_accepts(const RocCurve& curve, double fpr) {
-  const std::int64_t pairs = curve.impostor_pairs();
-  return largest_passing(pairs, [&](std::int64_t count) { return double(count) / double(pairs) <= fpr; });
-}
-
-/// The TPR at `fpr`, if the counts reach that far. They go some way past `max_fpr()`, and their last entry holds all
-/// the impostors that were not counted.
-inline std::optional<double> counted_tpr(const RocCurve& curve, double fpr) {
-  if (fpr <= curve.max_fpr()) return curve.at_fpr(fpr).tpr;
-  const CurveData& data = data_of(curve);
-  const Index allowed = data.impostor.entries_within(fpr);
-  if (allowed == data.impostor.size()) return 1;
-  const double first_refused = data.impostor.score(allowed);
-  if (first_refused > -HUGE_VAL) return data.genuine.weight_above(first_refused) / data.genuine.total();
-  return curve.at_fpr(curve.max_fpr()).tpr == 1 ? std::optional(1.0) : std::nullopt;
-}
-
 class TargetLimits {
  public:
   /// `accepts` are counted where about the share `fpr` of the impostors pass, and `rejects` at the point's threshold.
-  TargetLimits(const Population& people, const RocCurve& curve, double fpr, const AcceptCounts& accepts,
-               const RejectCounts& rejects, double confidence)
+  TargetLimits(const Population& people, const Census& census, const RocCurve& curve, double fpr,
+               const AcceptCounts& accepts, const RejectCounts& rejects, double confidence)
       : target_(fpr),
         confidence_(confidence),
         point_(curve.at_fpr(fpr)),
         allowed_(allowed_accepts(curve, fpr)),
-        fnr_(pooled_genuine(people, rejects.by_identity)) {
-    const IdentityCounts impostors = pooled_impostor(people, accepts);
-    fpr_ = Jackknife(impostors);
+        fnr_(pooled_genuine(census, rejects.by_identity)),
+        fpr_(pooled_impostor(people, census, by_identity(people, accepts))) {
     if (!fpr_.has_limits()) return;
-    // Fogliato, Patil and Perona's variance. Unlike the jackknife's, it counts the noise of each pair of identities
-    // once.
-    const double rate = fpr_.rate();
-    const double between_pairs =
-        double(accepts.squares) - 2 * rate * double(accepts.sized) + squared(rate * fpr_.pairs()) / impostors.kish_size;
-    const double variance = std::max(between_pairs, fpr_.squared_excess() - between_pairs) / squared(fpr_.pairs());
     const double spent = double(allowed_) / fpr_.pairs();
-    const bool varies = variance * squared(fpr_.pairs()) > 1e-12 * double(accepts.squares);
-    fpr_limits_ = clopper_pearson(spent, fpr_.size_at(varies ? variance : 0), confidence);
+    fpr_limits_ = clopper_pearson(spent, fpr_.size_at(fpr_variance(accepts, census.coverage)), confidence);
     paired_fpr_limits_ = clopper_pearson(spent, fpr_.size(), confidence);
   }
 
@@ -87,7 +63,7 @@ class TargetLimits {
     if (target_ == 0) return {.refusal = "no amount of data can show an FPR of 0; pass a target above it"};
     if (!fpr_.has_limits()) return {.refusal = "one identity has a part in every impostor pair; add identities"};
     const double size = fpr_.cautious_size(confidence_);
-    const std::int64_t safe = largest_passing(allowed_, [&](std::int64_t count) {
+    const std::int64_t safe = last_where(allowed_, [&](std::int64_t count) {
       return clopper_pearson(double(count) / fpr_.pairs(), size, confidence_).high <= target_;
     });
     if (safe < 0)
@@ -102,6 +78,20 @@ class TargetLimits {
 
  private:
   [[nodiscard]] bool has_limits() const { return fpr_.has_limits() && fnr_.has_limits(); }
+
+  /// Fogliato, Patil and Perona's variance. The jackknife's counts the noise of each pair of identities twice, so once
+  /// is taken off. Where that noise is unknown, the least that it could be is taken off, which errs on the wide side.
+  [[nodiscard]] double fpr_variance(const AcceptCounts& accepts, Coverage coverage) const {
+    const double rate = fpr_.rate();
+    const double errors = rate * fpr_.pairs();
+    const double between_pairs =
+        coverage == Coverage::all_pairs
+            ? double(accepts.squares) - 2 * rate * double(accepts.sized) + squared(errors) / fpr_.kish_size()
+            : errors * (1 - rate);
+    const double variance = std::max(between_pairs, fpr_.squared_excess() - between_pairs) / squared(fpr_.pairs());
+    const bool is_only_rounding = variance * squared(fpr_.pairs()) <= 1e-12 * double(accepts.squares);
+    return is_only_rounding ? 0 : variance;
+  }
 
   [[nodiscard]] static Interval tprs_at(const RocCurve& curve, Interval fprs) {
     return {counted_tpr(curve, fprs.low).value(), counted_tpr(curve, fprs.high).value()};

@@ -4,18 +4,21 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <functional>
+#include <iterator>
 #include <mutex>
 #include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/find_pairs.hpp>
-#include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
-#include <pairrank/roc/detail/edge_index.hpp>
+#include <pairrank/roc/detail/count/counters.hpp>
+#include <pairrank/roc/detail/count/edge_index.hpp>
+#include <pairrank/roc/detail/pass/reducer.hpp>
+#include <pairrank/roc/detail/pass/saved_counts.hpp>
 
 namespace pairrank::detail {
 
@@ -25,42 +28,60 @@ namespace pairrank::detail {
 /// the memory, so a thread gathers a large batch, sorts it into parts by value, and counts a part at a time in shared
 /// counters under that part's lock.
 template <Real Score>
-class Histogram {
+class Histogram final : public Counting<Reducer<Score>> {
  public:
   /// `spare_bytes` is for the threads' counters or batches, beyond one set of counters.
   Histogram(const EdgeIndex<Score>& index, int threads, Index spare_bytes)
-      : index_(index),
+      : Counting<Reducer<Score>>({index.bins(), threads}, index.lowest_edge()),
+        index_(index),
         shared_(index.bins() * 8 * threads > std::min(spare_bytes, kOwnCounterBytes)),
         batch_size_(shared_ ? shared_batch_size(index.bins(), threads, spare_bytes) : kLeastBatch),
         part_shift_(int(std::bit_width(std::uint64_t((index.cells() - 1) / kParts)))),
-        lanes_(threads),
-        counts_(shared_ ? index.bins() + kParts : 0) {}
+        lanes_(threads) {}
 
-  void add(const Tile<Score>& tile, int thread) {
-    Lane& lane = lane_with_room(thread, tile.stride);
-    tile.for_each_run([&](Index, Index, std::span<const Score> run) {
-      lane.size += kernels_.keep_at_least(run.data(), std::ssize(run), index_.lowest_edge(), &lane.batch[lane.size]);
-      if (lane.size >= batch_size_) flush(lane);
-    });
-  }
+  void start_stretch() override { shared_counts_.assign(shared_ ? index_.bins() + kParts : 0, 0); }
 
-  /// `hits` all reach the lowest edge.
-  void add(std::span<const Hit<Score>> hits, int thread) {
-    Lane& lane = lane_with_room(thread, 0);
-    for (const Hit<Score>& hit : hits) {
-      lane.batch[lane.size++] = hit.score;
-      if (lane.size >= batch_size_) flush(lane);
+  void add_runs(std::span<const Run<Score>> runs, int thread) override {
+    const Score floor = index_.lowest_edge();
+    for (const Run<Score>& run : runs) {
+      const Index count = std::ssize(run.scores);
+      Lane& lane = lane_with_room(thread, count);
+      lane.size += kernels_.keep_at_least(run.scores.data(), count, floor, &lane.batch[lane.size]);
+      if (lane.size >= batch_size_) flush(thread);
     }
   }
 
-  /// The count of each bin; the first, under the lowest edge, is 0.
-  [[nodiscard]] std::vector<std::int64_t> finish() && {
-    for (Lane& lane : lanes_) flush(lane);
-    if (shared_) return close_up_parts();
-    for (Lane& lane : std::span(lanes_).subspan(1))
-      std::ranges::transform(lanes_[0].counts, lane.counts, lanes_[0].counts.begin(), std::plus{});
-    return std::move(lanes_[0].counts);
+  void add_hits(std::span<const Hit<Score>> hits, int thread) override {
+    Lane& lane = lane_with_room(thread, 0);
+    for (const Hit<Score>& hit : hits) {
+      if (hit.score >= index_.lowest_edge()) lane.batch[lane.size++] = hit.score;
+      if (lane.size >= batch_size_) flush(thread);
+    }
   }
+
+  void end_stretch(Cluster& cluster) override {
+    for (int thread = 0; thread < std::ssize(lanes_); ++thread) {
+      flush(thread);
+      lanes_[thread] = {};
+    }
+    if (shared_) {
+      this->counts_.end_stretch(cluster, close_up_parts());
+    } else {
+      this->counts_.end_stretch(cluster);
+    }
+  }
+
+  void restore(SavedCounts& saved) override {
+    this->counts_.restore(saved);
+    std::int64_t pairs_left = saved.pairs_done();
+    for (const std::int64_t count : counts()) {
+      saved.require(count <= pairs_left);
+      pairs_left -= count;
+    }
+  }
+
+  /// Of each bin; the first, under the lowest edge, is 0.
+  [[nodiscard]] std::span<const std::int64_t> counts() const { return this->counts_.totals(); }
 
  private:
   static constexpr Index kOwnCounterBytes = Index(32) << 20;
@@ -71,7 +92,6 @@ class Histogram {
     std::vector<Score> batch;
     Index size = 0;
     std::vector<Score> parted;
-    std::vector<std::int64_t> counts;
   };
 
   /// With a score for each edge among them, the threads' batches use each line of counters several times.
@@ -82,8 +102,9 @@ class Histogram {
 
   Lane& lane_with_room(int thread, Index run) {
     Lane& lane = lanes_[thread];
-    if (const Index room = batch_size_ + run + simd::kCompressSlack; std::ssize(lane.batch) < room)
-      lane.batch.resize(room);
+    const Index room = batch_size_ + run + simd::kCompressSlack;
+    // Growing by more than is needed saves copying a large batch for each longer run.
+    if (std::ssize(lane.batch) < room) lane.batch.resize(room + kLeastBatch);
     return lane;
   }
 
@@ -91,13 +112,11 @@ class Histogram {
     index_.for_each_bin(scores, [counts](Index, std::uint32_t bin) { ++counts[bin]; });
   }
 
-  void flush(Lane& lane) {
+  void flush(int thread) {
+    Lane& lane = lanes_[thread];
+    if (lane.size == 0) return;
     const auto batch = std::span<const Score>(lane.batch).first(std::exchange(lane.size, 0));
-    if (!shared_) {
-      lane.counts.resize(index_.bins());
-      count(batch, lane.counts.data());
-      return;
-    }
+    if (!shared_) return count(batch, this->counts_.of_thread(thread));
     const auto part_of = [search = index_.search(), shift = part_shift_](Score score) {
       return search.cell_of(score) >> shift;
     };
@@ -108,25 +127,26 @@ class Histogram {
     auto next = starts;
     for (const Score score : batch) lane.parted[next[part_of(score)]++] = score;
     // Threads start at different parts, or they would queue behind one another.
-    const Index first_part = (&lane - lanes_.data()) * kParts / std::ssize(lanes_);
+    const Index first_part = thread * kParts / std::ssize(lanes_);
     for (Index step = 0; step < kParts; ++step) {
       const Index part = (first_part + step) % kParts;
       if (starts[part] == starts[part + 1]) continue;
       const std::scoped_lock lock(locks_[part]);
       // Neighbouring parts share the bin between their edges, so each part's counters are moved up by its number.
-      count(std::span(lane.parted).subspan(starts[part], starts[part + 1] - starts[part]), counts_.data() + part);
+      count(std::span(lane.parted).subspan(starts[part], starts[part + 1] - starts[part]),
+            shared_counts_.data() + part);
     }
   }
 
-  std::vector<std::int64_t> close_up_parts() {
+  Words close_up_parts() {
     const auto first_bin = [&](Index part) {
       return 2 * Index(index_.search().edges_before(std::min(part << part_shift_, index_.cells())));
     };
     for (Index part = 1; part < kParts; ++part)
       for (Index bin = first_bin(part); bin <= first_bin(part + 1); ++bin)
-        counts_[bin] += std::exchange(counts_[bin + part], 0);
-    counts_.resize(index_.bins());
-    return std::move(counts_);
+        shared_counts_[bin] += std::exchange(shared_counts_[bin + part], 0);
+    shared_counts_.resize(index_.bins());
+    return std::move(shared_counts_);
   }
 
   const EdgeIndex<Score>& index_;
@@ -135,7 +155,7 @@ class Histogram {
   Index batch_size_;
   int part_shift_;
   std::vector<Lane> lanes_;
-  std::vector<std::int64_t> counts_;
+  Words shared_counts_;
   std::array<std::mutex, kParts> locks_;
 };
 

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <iterator>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/sort.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/roc/detail/count/error_counts.hpp>
+#include <pairrank/roc/detail/count/genuine_pairs.hpp>
+#include <pairrank/roc/detail/count/highest_pairs.hpp>
+#include <pairrank/roc/detail/pass/reducer.hpp>
+#include <pairrank/roc/detail/population.hpp>
+#include <pairrank/roc/evaluation.hpp>
+
+namespace pairrank::detail {
+
+/// The genuine pairs of an evaluation, with whom they belong to.
+template <Real Score>
+class GenuineByPart {
+ public:
+  /// `people` must outlive this.
+  GenuineByPart(const Population& people, GenuinePairs<Score> pairs)
+      : people_(people), pairs_(std::move(pairs)), parts_(people.parts_of(pairs_.set)) {}
+
+  [[nodiscard]] const GenuinePairs<Score>& pairs() const { return pairs_; }
+  [[nodiscard]] int identity_of(const Run<Score>& run) const { return people_.parts[parts_.rows[run.row]].identity; }
+
+  /// Without a threshold, every pair is rejected.
+  [[nodiscard]] RejectCounts rejects_at(std::optional<Score> threshold) const {
+    RejectCounts counts{std::vector<double>(people_.identities.size()), std::vector<double>(people_.parts.size())};
+    const bool rejects_all = !threshold;
+    const Score least = threshold.value_or(0);
+    pairs_.for_each_run([&](const Run<Score>& run) {
+      const int part = parts_.rows[run.row];
+      const int* other_parts = &parts_.columns[run.column];
+      Index rejected = 0;
+      Index within_part = 0;
+      for (Index k = 0; k < std::ssize(run.scores); ++k) {
+        const Index is_rejected = Index(rejects_all) | Index(run.scores[k] < least);
+        rejected += is_rejected;
+        within_part += is_rejected & Index(other_parts[k] == part);
+      }
+      counts.by_identity[identity_of(run)] += double(rejected);
+      counts.by_part[part] += double(within_part);
+    });
+    return counts;
+  }
+
+  /// The scores of the pairs with both rows in `group`.
+  [[nodiscard]] std::vector<Score> ascending_in(int group) const {
+    std::vector<Score> scores;
+    pairs_.for_each_run([&](const Run<Score>& run) {
+      const int part = parts_.rows[run.row];
+      if (people_.parts[part].slot != group) return;
+      for (Index k = 0; k < std::ssize(run.scores); ++k)
+        if (parts_.columns[run.column + k] == part) scores.push_back(run.scores[k]);
+    });
+    sort_ascending(scores);
+    return scores;
+  }
+
+  [[nodiscard]] std::vector<ScoredPair> lowest(Index count, PairNames names) const {
+    BestPairs negated(count);
+    pairs_.for_each_run([&](const Run<Score>& run) {
+      for (Index k = 0; k < std::ssize(run.scores); ++k)
+        negated.offer(name_pair(pairs_.set, run.row, run.column + k, -run.scores[k], names));
+    });
+    std::vector<ScoredPair> pairs = negated.sorted();
+    for (ScoredPair& pair : pairs) pair.score = -pair.score;
+    return pairs;
+  }
+
+ private:
+  const Population& people_;
+  GenuinePairs<Score> pairs_;
+  PartsOfSet parts_;
+};
+
+}  // namespace pairrank::detail

@@ -1,0 +1,165 @@
+#pragma once
+// The errors and the pairs of each identity, for each rate that a point has: pooled, balanced, and by group.
+
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/roc/detail/count/error_counts.hpp>
+#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/detail/population.hpp>
+#include <pairrank/roc/error_rate.hpp>
+
+namespace pairrank::detail {
+
+inline IdentityCounts genuine_counts(std::vector<double> errors, std::vector<double> pairs) {
+  double sum = 0;
+  double squares = 0;
+  for (const double count : pairs) {
+    sum += count;
+    squares += squared(count);
+  }
+  return {std::move(errors), std::move(pairs), 1, sum > 0 ? squared(sum) / squares : 0};
+}
+
+/// One identity's rows on the two sides of some impostor pairs, and its errors among those.
+struct SideRows {
+  double left = 0;
+  double right = 0;
+  double errors = 0;
+};
+
+/// For all the pairs of different identities. Each pair has a left row and a right row. Pairs within one set have both
+/// on the left.
+inline IdentityCounts impostor_counts(const std::vector<SideRows>& identities, bool within) {
+  IdentityCounts counts{.sides = 2};
+  SideRows total;
+  SideRows earlier_squares;
+  double earlier_products = 0;
+  double pairs = 0;
+  double squares = 0;  // over pairs of identities, of their pairs of rows
+  for (const SideRows& own : identities) {
+    if (within) {
+      pairs += own.left * total.left;
+      squares += squared(own.left) * earlier_squares.left;
+    } else {
+      pairs += own.left * total.right + own.right * total.left;
+      squares += squared(own.left) * earlier_squares.right + squared(own.right) * earlier_squares.left +
+                 2 * own.left * own.right * earlier_products;
+    }
+    total = {total.left + own.left, total.right + own.right};
+    earlier_squares = {earlier_squares.left + squared(own.left), earlier_squares.right + squared(own.right)};
+    earlier_products += own.left * own.right;
+  }
+  for (const SideRows& own : identities) {
+    counts.errors.push_back(own.errors);
+    counts.pairs.push_back(within ? own.left * (total.left - own.left)
+                                  : own.left * (total.right - own.right) + own.right * (total.left - own.left));
+  }
+  counts.kish_size = pairs > 0 ? squared(pairs) / squares : 0;
+  return counts;
+}
+
+/// Where only some of those pairs were scored, the `pairs` that each identity really has replace them.
+inline void restrict_to(std::vector<double> pairs, IdentityCounts& counts) {
+  counts.kish_size = std::min(counts.kish_size, std::accumulate(pairs.begin(), pairs.end(), 0.0) / counts.sides);
+  counts.pairs = std::move(pairs);
+}
+
+inline std::vector<double> by_identity(const Population& people, const AcceptCounts& accepts) {
+  std::vector<double> sums(people.identities.size());
+  for (Index part = 0; part < std::ssize(people.parts); ++part)
+    for (int slot = 0; slot < people.slots(); ++slot) sums[people.parts[part].identity] += accepts.between(part, slot);
+  return sums;
+}
+
+/// `errors` has an entry for each identity, here and in the next.
+inline IdentityCounts pooled_genuine(const Census& census, std::vector<double> errors) {
+  return genuine_counts(std::move(errors), census.genuine.by_identity);
+}
+
+inline IdentityCounts pooled_impostor(const Population& people, const Census& census,
+                                      const std::vector<double>& errors) {
+  std::vector<SideRows> identities(errors.size());
+  for (Index i = 0; i < people.identity_count(); ++i)
+    identities[i] = {double(people.identities[i].size()), 0, errors[i]};
+  IdentityCounts counts = impostor_counts(identities, true);
+  if (census.impostor) restrict_to(by_identity(people, *census.impostor), counts);
+  return counts;
+}
+
+inline IdentityCounts balanced_genuine(const Census& census, const RejectCounts& rejects) {
+  std::vector<double> rates;
+  double pairs = 0;
+  for (Index i = 0; i < std::ssize(rejects.by_identity); ++i) {
+    const double own = census.genuine.by_identity[i];
+    if (own > 0) rates.push_back(rejects.by_identity[i] / own);
+    pairs += own;
+  }
+  IdentityCounts counts = genuine_counts(rates, std::vector<double>(rates.size(), 1));
+  counts.most_independent = pairs;
+  return counts;
+}
+
+/// As `by_identity`, where a pair weighs 1 over the product of its identities' sizes.
+inline std::vector<double> weighted_by_identity(const Population& people, const AcceptCounts& accepts) {
+  std::vector<double> sums(people.identities.size());
+  const auto unit = double(weight_unit(people));
+  for (Index part = 0; part < std::ssize(people.parts); ++part) {
+    const int identity = people.parts[part].identity;
+    sums[identity] += accepts.weighted(part) / unit / double(people.identities[identity].size());
+  }
+  return sums;
+}
+
+inline IdentityCounts balanced_impostor(const Population& people, const Census& census, const AcceptCounts& accepts,
+                                        const ErrorRate& pooled) {
+  std::vector<SideRows> identities;
+  for (const double errors : weighted_by_identity(people, accepts)) identities.push_back({.left = 1, .errors = errors});
+  IdentityCounts counts = impostor_counts(identities, true);
+  if (census.impostor) restrict_to(weighted_by_identity(people, *census.impostor), counts);
+  if (pooled.errors == pooled.pairs) counts.errors = counts.pairs;  // the weights were rounded down
+  counts.most_independent = double(pooled.pairs);
+  return counts;
+}
+
+inline IdentityCounts group_genuine(const Population& people, const Census& census, const RejectCounts& rejects,
+                                    int group) {
+  std::vector<double> errors;
+  std::vector<double> pairs;
+  for (const int part : people.parts_in_slot[group]) {
+    errors.push_back(rejects.by_part[part]);
+    pairs.push_back(census.genuine.by_part[part]);
+  }
+  return genuine_counts(std::move(errors), std::move(pairs));
+}
+
+inline IdentityCounts group_impostor(const Population& people, const Census& census, const AcceptCounts& accepts,
+                                     int left, int right) {
+  std::vector<int> parts;
+  std::ranges::set_union(people.parts_in_slot[left], people.parts_in_slot[right], std::back_inserter(parts));
+  std::vector<SideRows> identities;
+  std::vector<double> scored;
+  int last_identity = -1;
+  for (const int part : parts) {
+    const auto& [identity, slot, positions] = people.parts[part];
+    if (identity != last_identity) {
+      identities.emplace_back();
+      scored.push_back(0);
+    }
+    last_identity = identity;
+    const int other_slot = slot == left ? right : left;
+    double& side = slot == left ? identities.back().left : identities.back().right;
+    side = double(positions.size());
+    identities.back().errors += accepts.between(part, other_slot);
+    if (census.impostor) scored.back() += census.impostor->between(part, other_slot);
+  }
+  IdentityCounts counts = impostor_counts(identities, left == right);
+  if (census.impostor) restrict_to(std::move(scored), counts);
+  return counts;
+}
+
+}  // namespace pairrank::detail

@@ -1,0 +1,154 @@
+#pragma once
+// The one pass over pairs: it takes scores from a source to some reducers, and owns the threads, the processes, the
+// progress reports and the checkpoints of a call.
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/bisect.hpp>
+#include <pairrank/core/detail/cluster.hpp>
+#include <pairrank/core/detail/digest.hpp>
+#include <pairrank/core/progress.hpp>
+#include <pairrank/core/threads.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/pair_set.hpp>
+#include <pairrank/pairs/tile_driver.hpp>
+#include <pairrank/roc/detail/pass/feeder.hpp>
+#include <pairrank/roc/detail/pass/journal.hpp>
+#include <pairrank/roc/detail/pass/reducer.hpp>
+#include <pairrank/roc/detail/pass/saved_counts.hpp>
+#include <pairrank/roc/detail/pass/source.hpp>
+
+namespace pairrank::detail {
+
+class Passes {
+ public:
+  /// `options` and `cluster` must outlive this.
+  Passes(std::string_view function, const auto& options, Cluster& cluster)
+      : function_(function),
+        team_(function, options.threads),
+        progress_(options.progress),
+        cluster_(cluster),
+        journal_(function, options.on_checkpoint, options.resume_from) {}
+
+  [[nodiscard]] std::string_view function() const { return function_; }
+  [[nodiscard]] ThreadTeam& team() { return team_; }
+  [[nodiscard]] int threads() const { return team_.size(); }
+  [[nodiscard]] const Journal& journal() const { return journal_; }
+
+  /// For work that every process does in full.
+  [[nodiscard]] Walk walk(std::string_view stage) { return {team_, progress_, stage}; }
+
+  /// Counts of different input, from another process or a checkpoint, would add up to a wrong result, silently. Call
+  /// this before the first pass. `take_fingerprint` is called only if there are such counts to add.
+  void check_same_input(std::int64_t memory_limit, const std::function<Fingerprint()>& take_fingerprint) {
+    if (!journal_.is_in_use() && cluster_.processes() == 1) return;
+    const Fingerprint fingerprint = take_fingerprint();
+    Digest digest;
+    digest.add(fingerprint.value, memory_limit);
+    journal_.add_place_to(digest);
+    const std::uint64_t own = digest.value();
+    const std::vector<std::uint64_t> all = cluster_.gather(std::span(&own, 1));
+    if (std::ranges::count(all, own) != std::ssize(all))
+      reject(function_, "the processes have different rows, labels or options; give each of them all the rows");
+    journal_.sign(fingerprint);
+  }
+
+  /// Settles a choice that shapes later passes, and that depends on the threads or the memory. It is the least that
+  /// any process would make, or else the one that was made before the checkpoint. Choices are from `least` up.
+  Index agree_on(Index choice, Index least) {
+    const Index agreed = std::ranges::min(cluster_.gather(std::span<const Index>(&choice, 1)));
+    const Journal::Entry* saved = journal_.open(double(agreed));
+    if (saved == nullptr) return agreed;
+    constexpr double kLargest = 0x1p62;
+    if (!(saved->lowest_edge >= double(least) && saved->lowest_edge <= kLargest)) refuse_damaged(function_);
+    return Index(saved->lowest_edge);
+  }
+
+  /// Gives each reducer the pairs of `source` that reach its floor. Every process ends with the same totals.
+  /// `lowest_edge` is stored with the counts, for a caller that must know it to resume.
+  template <Real Score>
+  void run(std::string_view stage, const Source<Score>& source, const Reducers<Score>& reducers,
+           double lowest_edge = 0) {
+    Feeder<Score> feeder(source, reducers, team_);
+    if (!feeder.needs_tiles()) return run_here(stage, source, reducers);
+    const PairSet& set = *source.set;
+    const Index columns = std::ssize(set.column_ids);
+    Walk walk{team_, progress_, stage, {cluster_.process(), cluster_.processes()}};
+    for (Index done = restore(journal_.open(lowest_edge), set, reducers); done < columns; done = walk.columns.end) {
+      walk.columns = {done, journal_.is_written() ? feeder.next_break(stretch_end(set, done, reducers)) : columns};
+      for (Reducer<Score>* reducer : reducers) reducer->start_stretch();
+      feeder.feed_tiles(walk);
+      for (Reducer<Score>* reducer : reducers) reducer->end_stretch(cluster_);
+      if (journal_.is_written()) journal_.write(walk.columns.end, save(reducers));
+    }
+  }
+
+  /// The same for a pass so short that each process makes all of it, and nothing is saved. With no `stage` it is
+  /// silent.
+  template <Real Score>
+  void run_here(std::string_view stage, const Source<Score>& source, const Reducers<Score>& reducers) {
+    Feeder<Score> feeder(source, reducers, team_);
+    const ProgressCallback silent;
+    const Walk walk{team_, stage.empty() ? silent : progress_, stage};
+    for (Reducer<Score>* reducer : reducers) reducer->start_stretch();
+    if (feeder.needs_tiles()) {
+      feeder.feed_tiles(walk);
+    } else {
+      feeder.feed_kept(walk);
+    }
+    Cluster alone;
+    for (Reducer<Score>* reducer : reducers) reducer->end_stretch(alone);
+  }
+
+ private:
+  /// Returns the columns that are done.
+  template <Real Score>
+  Index restore(const Journal::Entry* entry, const PairSet& set, const Reducers<Score>& reducers) const {
+    if (entry == nullptr) return 0;
+    const Index columns = std::ssize(set.column_ids);
+    if (entry->columns_done < 0 || entry->columns_done > columns) refuse_damaged(function_);
+    if (entry->columns_done < columns) journal_.check_none_left();
+    if (entry->columns_done == 0 && entry->counts.empty()) return 0;
+    SavedCounts saved(function_, entry->counts, set.pairs({0, entry->columns_done}));
+    for (Reducer<Score>* reducer : reducers) reducer->restore(saved);
+    saved.require(saved.is_spent());
+    return entry->columns_done;
+  }
+
+  template <Real Score>
+  static Words save(const Reducers<Score>& reducers) {
+    Words words;
+    for (const Reducer<Score>* reducer : reducers) reducer->save(words);
+    return words;
+  }
+
+  /// The end of the stretch from column `first`, after which the counts are saved.
+  template <Real Score>
+  static Index stretch_end(const PairSet& set, Index first, const Reducers<Score>& reducers) {
+    constexpr Index kStretches = 64;        // so that a kill loses under 2% of a pass
+    constexpr Index kPairsPerCounter = 64;  // so that the scoring dwarfs the merging
+    constexpr Index kStep = 256;            // the usual width of a block
+    Index counters = 0;
+    for (const Reducer<Score>* reducer : reducers) counters += reducer->counters();
+    const std::int64_t wanted = std::max(divide_up(set.pairs(), kStretches), kPairsPerCounter * counters);
+    const Index columns = std::ssize(set.column_ids);
+    const auto is_enough = [&](Index steps) { return set.pairs({first, first + steps * kStep}) >= wanted; };
+    const Index steps = first_where(Index(1), divide_up(columns - first, kStep), is_enough);
+    return std::min(first + steps * kStep, columns);
+  }
+
+  std::string_view function_;
+  ThreadTeam team_;
+  const ProgressCallback& progress_;
+  Cluster& cluster_;
+  Journal journal_;
+};
+
+}  // namespace pairrank::detail

@@ -1,0 +1,63 @@
+// Sessions, sampling, galleries, listed trials and retrieval, as a user calls them.
+
+#include <vector>
+
+#include "everything.hpp"
+
+namespace user {
+
+TEST_CASE("sampled pairs, sessions and workers as options") {
+  const People people;
+  const LocalWorkers workers;
+  const RocCurve curve = pair_roc(people.rows, people.identities, Cosine{},
+                                  PairRocOptions{.thresholds = {0.5},
+                                                 .workers = WorkersRef(workers),
+                                                 .sessions = Sessions(std::vector<std::string>(32)),
+                                                 .gallery_sessions = {},
+                                                 .false_accepts = 20,
+                                                 .impostor_pairs = 300,
+                                                 .lowest_fpr = 0.1,
+                                                 .seed = 1});
+  const PairSampling shares = curve.sampling().value();
+  CHECK((shares.impostor_share < 1 && shares.genuine_share == 1));
+  CHECK(tpr_sampling_interval(curve, 0.1, 0.9).high == 1);
+  const SamplingIntervals limits = sampling_intervals_at(curve, 0.5, 0.9);
+  CHECK((limits.fpr.low < limits.fpr.high && limits.tpr.low == 1));
+
+  const EvaluateOptions options{.fprs = {0.1},
+                                .on_checkpoint = {},
+                                .resume_from = nullptr,
+                                .workers = workers,
+                                .sessions = {},
+                                .gallery_sessions = {},
+                                .false_accepts = 20,
+                                .impostor_pairs = 300};
+  CHECK(evaluate(people.rows, people.identities, people.rows, people.identities, Cosine{}, options)
+            .points[0]
+            .tpr_sampling_interval);
+  CHECK(evaluate(people.rows, people.identities, people.groups, people.rows, people.identities, people.groups, Cosine{})
+            .groups.size() == 2);
+}
+
+TEST_CASE("listed trials and retrieval") {
+  const People people;
+  const std::vector<RowPair> pairs{{0, 1}, {0, 9}};
+  const std::vector<double> scores{2, 1};
+  CHECK(evaluate_trials(scores, pairs, people.identities).auc.value == 1);
+  CHECK(evaluate_trials(scores, pairs, people.identities, people.groups, {.max_fpr = 1}).groups.size() == 2);
+
+  const Identification found = identify(people.rows, people.identities, Cosine{},
+                                        IdentifyOptions{.retrieval = true,
+                                                        .rank_by_identity = true,
+                                                        .sessions = {},
+                                                        .gallery_sessions = {},
+                                                        .max_genuine_pairs = 1000,
+                                                        .on_checkpoint = {},
+                                                        .resume_from = nullptr,
+                                                        .workers = {}});
+  const Retrieval figures =
+      Identification(found.searches(), found.mate_ranks()).of_probes(std::vector<Index>{0}).retrieval();
+  CHECK((figures.map == 1 && figures.minp == 1 && figures.map_at_r == 1 && figures.r_precision == 1));
+}
+
+}  // namespace user
