@@ -82,6 +82,7 @@
 #include <pairrank/learn/fit_embedding.hpp>
 #include <pairrank/learn/fit_model.hpp>
 #include <pairrank/learn/fit_objective.hpp>
+#include <pairrank/learn/fit_u_statistic.hpp>
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/least_squares.hpp>
 #include <pairrank/learn/linear_score.hpp>

@@ -13,6 +13,7 @@
 
 #include <pairrank/core/mpi.hpp>
 #include <pairrank/learn/fit_auc.hpp>
+#include <pairrank/learn/fit_u_statistic.hpp>
 #include <pairrank/learn/network.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/roc/identify.hpp>
@@ -48,6 +49,12 @@ Rows shard_of(const Rows& rows) {
 Eigen::VectorXd column_of(const Rows& rows) { return rows.col(0); }
 
 double row_gap(const Row<double>& a, const Row<double>& b) { return (a - b).norm(); }
+
+struct Offset {
+  using Scalar = double;
+  Eigen::VectorXd values = Eigen::VectorXd::Zero(3);
+  Eigen::VectorXd& parameters() { return values; }
+};
 
 Flow stop_on_last_rank(const Progress&) { return on_last_rank() ? Flow::stop : Flow::proceed; }
 
@@ -87,6 +94,26 @@ TEST_CASE("distributed_u_statistic on ranks equals workers in one process") {
                       of_triples(column_of(xs), column_of(zs), local, options));
     }
   }
+}
+
+TEST_CASE("fit_u_statistic on ranks equals workers in one process") {
+  const int count = GENERATE(world().size(), 7);
+  const auto scheme = GENERATE(PartitionScheme::prop_swor, PartitionScheme::prop_swr, PartitionScheme::swor);
+  const Rows xs = normal_rows<double>(203, 3, 1);
+  const Rows zs = normal_rows<double>(16, 3, 2);
+  const auto loss = [](const Row<double>& x, const Row<double>& y, const Row<double>& z, const Offset& offset,
+                       Eigen::VectorXd& gradient) {
+    gradient += offset.values - x.cwiseProduct(y) - z;
+    return (offset.values - x.cwiseProduct(y) - z).squaredNorm() / 2;
+  };
+  const auto fitted = [&](const Rows& first, const Rows& second, const auto& workers) {
+    return fit_u_statistic(std::tuple{with_degree<2>(first), with_degree<1>(second)}, Offset{}, loss, workers,
+                           {.steps = 12, .tuples = 30, .repartition_every = 5, .scheme = scheme, .seed = 13})
+        .model.values;
+  };
+  const Eigen::VectorXd on_ranks = fitted(shard_of(xs), shard_of(zs), MpiWorkers(MPI_COMM_WORLD, count));
+  CHECK(on_ranks == fitted(xs, zs, LocalWorkers(count)));
+  CHECK(on_ranks.norm() > 0);
 }
 
 TEST_CASE("fit_auc on ranks equals workers in one process") {

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <utility>
 
 #include <pairrank/core/detail/cluster.hpp>
-#include <pairrank/core/detail/digest.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/learn/auc_fit_options.hpp>
 #include <pairrank/learn/detail/optimise/auc_objective.hpp>
@@ -18,48 +16,15 @@
 namespace pairrank {
 namespace detail {
 
-/// The loop's options. A stop on one process stops all at the same checkpoint.
-inline TrainOptions checked_train_options(Cluster& cluster, const AucFitOptions& options) {
-  check_at_least(kFitAucName, "pairs", options.pairs, 1);
-  check_at_least(kFitAucName, "repartition_every", options.repartition_every, 0);
-  if (options.optimiser == Optimiser::lbfgs)
-    reject(kFitAucName, "`optimiser` is lbfgs, which cannot follow a loss on random pairs; pass sgd or adam");
-  TrainOptions train{.optimiser = options.optimiser,
-                     .steps = options.steps,
-                     .learning_rate = options.learning_rate,
-                     .schedule = options.schedule,
-                     .momentum = options.momentum,
-                     .weight_decay = options.weight_decay,
-                     .check_every = options.check_every,
-                     .patience = options.patience,
-                     .progress = [&](const Progress& progress) {
-                       return cluster.any(asks_to_stop(options.progress, progress)) ? Flow::stop : Flow::proceed;
-                     }};
-  check_train_options(kFitAucName, train);
-  return train;
-}
-
-/// Collective. Processes that began apart would add up gradients taken at different points, silently.
-template <Real Scalar>
-void check_same_start(Cluster& cluster, const Eigen::VectorX<Scalar>& parameters, const AucFitOptions& options) {
-  Digest start;
-  start.add(options.seed, options.steps, options.pairs, options.repartition_every, int(options.scheme),
-            int(options.optimiser), options.learning_rate, int(options.schedule), options.momentum,
-            options.weight_decay, options.check_every, options.patience);
-  for (const Scalar parameter : parameters) start.add(parameter);
-  const std::uint64_t digest = start.value();
-  if (cluster.any(cluster.gather<std::uint64_t>({&digest, 1}).front() != digest))
-    reject(kFitAucName, "the processes have different options or starting models; pass the same on all");
-}
-
 template <DifferentiableModel Model>
 Fit<Model> fit_auc_on(Cluster& cluster, const RowsRef<typename Model::Scalar>& positives,
                       const RowsRef<typename Model::Scalar>& negatives, Model start, MarginLosses losses,
                       const AucFitOptions& options) {
   std::optional<Fit<Model>> fit;
   cluster.run([&] {
-    const TrainOptions train = checked_train_options(cluster, options);
-    check_same_start(cluster, start.parameters(), options);
+    check_at_least(kFitAucName, "pairs", options.pairs, 1);
+    const TrainOptions train = checked_train_options(cluster, kFitAucName, options);
+    check_same_start(cluster, start.parameters(), design_of(options), train);
     fit = fit_objective(std::move(start),
                         AucObjective<Model>(cluster, positives, negatives, std::move(losses), options), train);
   });

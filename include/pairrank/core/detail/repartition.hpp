@@ -72,6 +72,11 @@ inline Deal deal_rows(const Shard& shard, int workers, PartitionScheme scheme, s
   return deal;
 }
 
+/// Above degree 1 a worker keeps one copy of a row: a tuple that held it twice would bias the mean.
+inline void drop_copies(Deal& deal) {
+  for (std::vector<Index>& rows : deal) rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+}
+
 /// Collective. Sends each dealt row, the `row_bytes` bytes at `address_of(row)`, to the process of its worker. Returns
 /// the rows of each local worker, end to end, in the order of the whole sample.
 std::vector<Message> move_row_bytes(Cluster& cluster, const Deal& deal, std::size_t row_bytes, auto address_of) {

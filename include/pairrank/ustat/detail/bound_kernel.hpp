@@ -64,6 +64,14 @@ class BoundKernel {
     return kernel;
   }
 
+  /// The sum over the tuples that `TupleSampler::draw` wrote, each visited once and in order.
+  [[nodiscard]] double sum_over(std::span<const Index> drawn) const {
+    const Index count = std::ssize(drawn) / Index(kWidth);
+    double sum = 0;
+    for (Index i = 0; i < count; ++i) sum += call([&](Index slot) { return drawn[slot * count + i]; });
+    return sum;
+  }
+
  private:
   static constexpr std::size_t kWidth = (Parts::kDegree + ...);
   static constexpr bool kCheap = (std::is_arithmetic_v<ItemOf<typename Parts::SampleType>> && ...);

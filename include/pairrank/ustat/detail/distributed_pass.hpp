@@ -114,11 +114,9 @@ class DistributedPass {
     return share;
   }
 
-  /// Above degree 1 a worker keeps one copy of a row: a tuple that held it twice would bias the estimate.
   [[nodiscard]] Deal deal(const Shard& shard, Index sample, std::int64_t round) const {
     Deal dealt = deal_rows(shard, design_.workers, design_.scheme, seed_, round, sample);
-    if (whole_[sample].degree > 1)
-      for (std::vector<Index>& rows : dealt) rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+    if (whole_[sample].degree > 1) drop_copies(dealt);
     return dealt;
   }
 

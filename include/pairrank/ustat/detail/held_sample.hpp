@@ -71,6 +71,14 @@ class HeldSample {
 
   [[nodiscard]] WithDegree<Part::kDegree, Items> of(Index local_worker) const { return {held_[local_worker]}; }
 
+  /// How many items each local worker holds.
+  [[nodiscard]] std::vector<Index> sizes() const {
+    std::vector<Index> counts;
+    counts.reserve(held_.size());
+    for (const Items& items : held_) counts.push_back(SampleView<Items>(items).size());
+    return counts;
+  }
+
  private:
   SampleView<T> shard_;
   std::vector<Items> held_;

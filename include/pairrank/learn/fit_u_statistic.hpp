@@ -1,0 +1,122 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/cluster.hpp>
+#include <pairrank/core/progress.hpp>
+#include <pairrank/core/workers.hpp>
+#include <pairrank/learn/detail/optimise/repartitioned_loss.hpp>
+#include <pairrank/learn/fit.hpp>
+#include <pairrank/learn/fit_objective.hpp>
+#include <pairrank/learn/model.hpp>
+#include <pairrank/ustat/detail/bound_kernel.hpp>
+#include <pairrank/ustat/detail/held_sample.hpp>
+#include <pairrank/ustat/kernel.hpp>
+
+namespace pairrank {
+
+/// All processes pass the same, but for `threads` and `progress`.
+struct UStatisticFitOptions {
+  Index steps = 1000;
+  Index tuples = 100;            ///< B, drawn by each worker at each step.
+  Index repartition_every = 25;  ///< The thesis's n_r: steps between deals of the rows. 0 deals them only once.
+  PartitionScheme scheme = PartitionScheme::prop_swor;
+
+  Optimiser optimiser = Optimiser::sgd;  ///< Or `adam`. This and the next five are those of `TrainOptions`.
+  double learning_rate = 0.01;
+  RateSchedule schedule = RateSchedule::constant;
+  double momentum = 0.9;
+  double weight_decay = 0;
+  Index check_every = 50;
+
+  std::uint64_t seed = 0;
+  int threads = 0;  ///< In this process; 0 for one on each core. The result does not depend on it.
+  ProgressCallback progress{};
+};
+
+namespace detail {
+
+inline constexpr std::string_view kFitUStatisticName = "fit_u_statistic";
+
+template <class K, class Model, class Arguments>
+inline constexpr bool kTakesModelToo = false;
+template <class K, class Model, class... Items>
+inline constexpr bool kTakesModelToo<K, Model, std::tuple<const Items&...>> =
+    requires(const K& kernel, const Items&... items, const Model& model, Eigen::VectorX<typename Model::Scalar>& sum) {
+      { kernel(items..., model, sum) } -> std::convertible_to<double>;
+    };
+
+/// Collective.
+template <class Part>
+DealtSample dealt_sample(Cluster& cluster, HeldSample<Part>& held) {
+  const Shard shard = locate_shard(cluster, held.checked_shape(cluster, kFitUStatisticName).rows);
+  if (shard.total < Part::kDegree)
+    reject(kFitUStatisticName, "a sample has ", shard.total, " rows but degree ", Part::kDegree, "; pass more rows");
+  return {shard, Part::kDegree, [&cluster, &held](const Deal& deal) {
+            held.move(cluster, deal);
+            return held.sizes();
+          }};
+}
+
+}  // namespace detail
+
+/// `kernel(items..., model, gradient)` returns the loss of one tuple under the model, and ADDS its gradient with
+/// respect to the model's parameters to `gradient`. The items and the laws are those of a `GeneralisedKernel`.
+template <class K, class Model, class... Parts>
+concept RiskKernel =
+    TrainableModel<Model> && sizeof...(Parts) > 0 && detail::kTakesModelToo<K, Model, detail::ArgumentsOf<Parts...>>;
+
+/// Minimises any risk that is a U-statistic, by repartitioned SGD (thesis 6.4). At each step every worker draws tuples
+/// among the rows that it holds, and its gradient weighs as many tuples as it holds. `samples` is as for `u_statistic`.
+///
+/// Each process passes its own shard of each sample, and all get the same fit, which depends on the number of workers
+/// but not on where they run. Ends as `step_limit`, `stopped`, or `diverged` if a loss is not finite.
+/// @throws std::invalid_argument if a sample has fewer rows than its degree, or at a step where no worker holds a
+/// tuple. What one process throws, all throw.
+template <class... Parts, TrainableModel Model, RiskKernel<Model, Parts...> Kernel, Workers W>
+[[nodiscard]] Fit<Model> fit_u_statistic(const std::tuple<Parts...>& samples, Model start, const Kernel& kernel,
+                                         const W& workers, const UStatisticFitOptions& options = {}) {
+  using Vector = Eigen::VectorX<typename Model::Scalar>;
+  constexpr std::string_view kName = detail::kFitUStatisticName;
+  const detail::SgdDesign design{kName,          options.tuples, options.repartition_every,
+                                 options.scheme, options.seed,   options.threads};
+  detail::Cluster cluster(workers);
+  std::optional<Fit<Model>> fit;
+  cluster.run([&] {
+    detail::check_at_least(design.function, "tuples", options.tuples, 1);
+    const TrainOptions train = detail::checked_train_options(cluster, design.function, options);
+    detail::check_same_start(cluster, start.parameters(), design, train);
+    auto held = std::make_from_tuple<std::tuple<detail::HeldSample<Parts>...>>(samples);
+    const auto deal_all = [&](auto&... sample) { return std::vector{detail::dealt_sample(cluster, sample)...}; };
+    detail::RepartitionedLoss<typename Model::Scalar> loss(cluster, std::apply(deal_all, held), design);
+
+    const auto objective = [&](const Model& model, Index step, Vector& gradient) {
+      return loss(step, gradient, [&](Index worker, int /*thread*/, std::span<Index> drawn, Vector& sum) {
+        const auto of_tuple = [&](const auto&... items) { return kernel(items..., model, sum); };
+        const auto sum_over_held = [&](const auto&... sample) {
+          return detail::BoundKernel(of_tuple, sample.of(worker)...).sum_over(drawn);
+        };
+        return std::apply(sum_over_held, held);
+      });
+    };
+    fit = fit_objective(std::move(start), objective, train);
+  });
+  return std::move(*fit);
+}
+
+/// The same on one worker, which draws among all tuples.
+template <class... Parts, TrainableModel Model, RiskKernel<Model, Parts...> Kernel>
+[[nodiscard]] Fit<Model> fit_u_statistic(const std::tuple<Parts...>& samples, Model start, const Kernel& kernel,
+                                         const UStatisticFitOptions& options = {}) {
+  return fit_u_statistic(samples, std::move(start), kernel, LocalWorkers(1), options);
+}
+
+}  // namespace pairrank
