@@ -20,7 +20,7 @@ ROWS = [
     ["io"],
 ]
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders}
-NOT_IN_UMBRELLA = re.compile(r"/detail/|/simd/|^io/(models|findings)/|^core/mpi\.hpp$")
+NOT_IN_UMBRELLA = re.compile(r"/detail/|/simd/|^io/(models|findings)/|^io/npz\.hpp$|^core/mpi\.hpp$")
 
 
 def headers() -> list[str]:

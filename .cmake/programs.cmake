@@ -21,6 +21,8 @@ pairrank_find_optional(MPI "the runs on MPI ranks" libopenmpi-dev COMPONENTS CXX
 pairrank_find_optional(nlohmann_json "model files and the pairrank program" nlohmann-json3-dev)
 pairrank_find_optional(CLI11 "the pairrank program" libcli11-dev)
 pairrank_find_optional(ZLIB "the experiments on MNIST and Fashion-MNIST" zlib1g-dev)
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+pairrank_find_optional(LibZip "reading .npz files" libzip-dev MODULE)
 
 function(pairrank_set_flags target level)
   target_link_libraries(${target} PRIVATE pairrank::pairrank)

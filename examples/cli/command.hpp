@@ -17,6 +17,8 @@
 
 namespace pairrank::cli {
 
+inline constexpr int kBadInput = 2;  ///< The exit status of a refusal.
+
 /// What the flags common to all commands ask for.
 struct Context {
   int threads = 0;

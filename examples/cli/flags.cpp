@@ -156,7 +156,8 @@ template Flag Flags::add_list(const std::string&, std::vector<double>&, const st
 template Flag Flags::add_list(const std::string&, std::vector<std::int64_t>&, const std::string&);
 
 Flag Flags::add_repeated(const std::string& names, std::vector<std::string>& values, const std::string& help) {
-  return parser_->declare(parser_->command->add_option(names, values, help)->allow_extra_args(false));
+  CLI::Option* const option = parser_->command->add_option(names, values, help);
+  return parser_->declare(option->allow_extra_args(option->get_positional()));
 }
 
 Flag Flags::add_switch(const std::string& names, bool& value, const std::string& help) {

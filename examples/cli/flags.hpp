@@ -57,7 +57,7 @@ class Flags {
   /// For values with commas between them.
   template <class T>
   Flag add_list(const std::string& names, std::vector<T>& values, const std::string& help);
-  /// For text that may hold commas: the flag is repeated for each value.
+  /// For text that may hold commas: the flag is repeated for each value. A positional takes all that are left.
   Flag add_repeated(const std::string& names, std::vector<std::string>& values, const std::string& help);
   /// A name that starts with ! sets `value` to false.
   Flag add_switch(const std::string& names, bool& value, const std::string& help);

@@ -33,7 +33,9 @@ class LearnCommand : public Command {
     const Learned learned = naming_file(input_.path, [&] { return learn(data); });
     std::optional<CalibratedThreshold> calibration;
     if (learned.validation.threshold) calibration = {flags_.embedding.fpr, *learned.validation.threshold};
-    save_model(out_, learned.model, calibration);
+    check_embeddings_unchanged();
+    save_model(out_, StoredSimilarity{
+                         .model = learned.model, .calibration = calibration, .feature_names = data.feature_names});
     describe(data, learned, findings);
     if (!learned.groups.empty()) describe_groups(learned, findings);
     warn(learned, findings);

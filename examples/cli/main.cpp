@@ -11,13 +11,13 @@
 #include <unistd.h>
 
 #include "command.hpp"
+#include "embeddings_flags.hpp"
 #include "outputs.hpp"
 #include "progress_bar.hpp"
 
 namespace pairrank::cli {
 namespace {
 
-constexpr int kBadInput = 2;
 constexpr int kMostThreads = 4096;
 
 /// A command with the flags that all commands share.
@@ -71,7 +71,13 @@ class Invocation {
       };
     Findings findings;
     findings.option_name = [this](const std::string& option) { return flags_.flag_for(option).value_or(option); };
-    command_->run(context, findings);
+    try {
+      command_->run(context, findings);
+    } catch (const std::exception&) {
+      check_embeddings_unchanged();  // which would be the true cause
+      throw;
+    }
+    check_embeddings_unchanged();
     for (std::string& warning : findings.warnings) warning = in_own_words(warning);
     return findings;
   }

@@ -36,9 +36,11 @@
 #include <pairrank/fairness/losses.hpp>
 #include <pairrank/fairness/penalties.hpp>
 #include <pairrank/fairness/rate_parity.hpp>
+#include <pairrank/io/align.hpp>
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/checkpoint_file.hpp>
 #include <pairrank/io/csv.hpp>
+#include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/embeddings.hpp>
 #include <pairrank/io/fit_table_encoder.hpp>
 #include <pairrank/io/grouped_table.hpp>
@@ -61,6 +63,7 @@
 #include <pairrank/io/table_options.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/io/vector_files.hpp>
+#include <pairrank/io/write_embeddings.hpp>
 #include <pairrank/labelrank/consensus.hpp>
 #include <pairrank/labelrank/fit_bradley_terry.hpp>
 #include <pairrank/labelrank/label_rankings.hpp>

@@ -1,7 +1,14 @@
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "everything.hpp"
+#include "support/scratch.hpp"
+#include "support/stored_sample.hpp"
+
+#ifdef PAIRRANK_WITH_ZIP
+#include <pairrank/io/npz.hpp>
+#endif
 
 namespace user {
 
@@ -27,5 +34,53 @@ TEST_CASE("the join") {
   CHECK((join.rows.at(0) == 1 && join.unmatched == 1 && join.first_unmatched == 1));
   CHECK((join.joined_by.starts_with("key") && !join.failure.empty()));
 }
+
+TEST_CASE("embeddings that are joined, aligned and written") {
+  const pairrank::testing::Scratch scratch;
+  const std::string path = scratch.write("a.csv", "image_id,identity,clip,x,y\n7,ann,c,1,2\n9,ann,d,3,4\n");
+  const EmbeddingFileOptions options{.key = "image_id",
+                                     .by_order = false,
+                                     .header = TableHeader::present,
+                                     .shards = {},
+                                     .labels_if_present = true,
+                                     .session = "clip",
+                                     .template_column = "identity",
+                                     .medium = "clip",
+                                     .weight = "image_id",
+                                     .npz_reader = nullptr};
+  const Embeddings first = read_embeddings(path, options);
+  CHECK((first.sessions == first.media && first.templates == first.identities && first.weights == Numbers{7, 9}));
+  CHECK(first.inputs.at(0).features == first.feature_names);
+  CHECK(std::get<SharedRows<double>>(first.vectors).storage() != nullptr);
+  check_unchanged(first.vectors);
+
+  Embeddings other = first;
+  align_features(other, {"y", "x"}, "a model", AlignOptions{.by_order = false});
+  align_gallery(other, first);
+  align_rows(other, first);
+  CHECK(other.feature_names == first.feature_names);
+  CHECK(write_embeddings(scratch.path("b.npy"), other).back() == keys_file_for(scratch.path("b.npy")));
+
+  const PairList list =
+      read_pair_list(scratch.write("pairs", "9 7 1\n"), first, PairListOptions{.pair_ids = PairIds::keys});
+  CHECK((list.pairs.at(0).first == 1 && list.inputs.at(0).rows == 1));
+  static_assert(PairIds::detect != PairIds::rows);
+}
+
+TEST_CASE("a table's record, and its dates") {
+  const pairrank::testing::Scratch scratch;
+  const Table table = read_table(scratch.write("a.csv", "day,paid\n1970-01-03,yes\n"));
+  const TableEncoder encoder({ColumnCoding{.name = "day", .dates = true}});
+  CHECK(encoder.transform(table).rows(0, 0) == 2);
+  CHECK(encoder.input_record(table, {{"paid", "label"}}).rows == table.input_record("table").rows);
+}
+
+#ifdef PAIRRANK_WITH_ZIP
+TEST_CASE(".npz files") {
+  const NamedArray array = read_npz(pairrank::testing::stored_sample("npz/compressed.npz")).at(0);
+  CHECK((array.name == "embeddings" && array.shape.size() == 2 && array.numbers));
+  CHECK((array.labels.empty() && array.fault.empty()));
+}
+#endif
 
 }  // namespace user

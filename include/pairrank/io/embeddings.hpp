@@ -1,175 +1,150 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
-#include <string_view>
 #include <system_error>
-#include <unordered_set>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/feature_columns.hpp>
 #include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/label_columns.hpp>
+#include <pairrank/io/detail/label_doubts.hpp>
+#include <pairrank/io/detail/label_table.hpp>
+#include <pairrank/io/detail/npz_embeddings.hpp>
 #include <pairrank/io/detail/row_labels.hpp>
+#include <pairrank/io/detail/shards.hpp>
+#include <pairrank/io/detail/table_embeddings.hpp>
+#include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/vector_files.hpp>
 
 namespace pairrank {
-
-struct EmbeddingFileOptions {
-  /// A table or a .npy vector with a row for each embedding. Empty if the embeddings' own table has the labels.
-  std::filesystem::path labels{};
-  std::string identity{};             ///< Its column. By default the one named identity, or the only one.
-  std::string group{};                ///< The column of groups, if they are wanted.
-  std::vector<std::string> ignore{};  ///< Columns of the embeddings' table that are not features.
-  std::vector<std::string> keep{};    ///< Columns that are features, though they look like labels or row numbers.
-  char decimal = 0;                   ///< As in `TableOptions`.
-  bool labelled = true;               ///< Whether identities are needed. If not, none are read.
-  MissingLabels missing_groups = MissingLabels::refuse;
-};
-
-struct Embeddings {
-  StoredMatrix vectors{};  ///< All finite. A table gives `double`.
-  std::vector<std::string> identities{};
-  std::vector<std::string> groups{};  ///< Empty unless asked for.
-  std::vector<std::string> keys{};   ///< Names of the rows, if the file has them: Kaldi's keys, a column of file names.
-  std::vector<std::string> notes{};  ///< What a user should be told, such as columns that were left out.
-
-  [[nodiscard]] Index rows() const {
-    return std::visit([](const auto& matrix) { return matrix.rows(); }, vectors);
-  }
-  [[nodiscard]] Index columns() const {
-    return std::visit([](const auto& matrix) { return matrix.cols(); }, vectors);
-  }
-};
-
 namespace detail {
 
-inline bool is_npy(const InputFile& file) {
-  return file.path.extension() == ".npy" || file.path.extension() == ".npz" || file.starts_with(kNpyMagic);
-}
+inline bool is_npz(const InputFile& file) { return file.path.extension() == ".npz" && !file.starts_with(kNpyMagic); }
 
-inline Table read_labelled_table(const InputFile& file, const EmbeddingFileOptions& options) {
-  TableOptions layout{.decimal = options.decimal, .expected_names = options.ignore};
-  layout.expected_names.push_back(options.identity.empty() ? "identity" : options.identity);
-  if (!options.group.empty()) layout.expected_names.push_back(options.group);
-  return {file, file.text(), layout};
-}
-
-/// The first column of words that all differ, if any, among those not `taken` (which is sorted).
-inline std::vector<std::string> find_row_keys(const Table& table, const std::vector<Index>& taken) {
-  for (Index column = 0; column < table.columns(); ++column) {
-    if (std::ranges::binary_search(taken, column) || table.is_numeric(column)) continue;
-    std::unordered_set<std::string_view> seen;
-    for (Index row = 0; row < table.rows() && !table.is_missing(row, column);) {
-      if (!seen.insert(table.cell(row, column)).second) break;
-      if (++row == table.rows()) return table.labels(column);
-    }
-  }
-  return {};
-}
-
-inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingFileOptions& options, bool own_labels) {
-  const Table table = read_labelled_table(file, options);
-  Embeddings data;
-  std::vector<Index> taken, kept;
-  for (const std::string& name : options.ignore) taken.push_back(table.column(name));
-  for (const std::string& name : options.keep) kept.push_back(table.column(name));
-  const std::string identity = options.identity.empty() ? "identity" : options.identity;
-  if (own_labels) {
-    taken.push_back(table.column(identity));
-    data.identities = table.labels(taken.back());
-    if (!options.group.empty())
-      data.groups = table.labels(taken.emplace_back(table.column(options.group)), options.missing_groups);
-  } else if (table.has_header()) {
-    for (const std::string& name : {identity, options.group})
-      if (const auto column = table.find_column(name); column && !name.empty() && !all_digits(name))
-        taken.push_back(*column);
-  }
-  const std::vector<Index> features = choose_features(file, table, taken, kept, data.notes);
-  data.vectors = SharedRows(table.matrix(features));
-  data.keys = find_row_keys(table, features);
-  return data;
-}
+inline bool is_npy(const InputFile& file) { return file.path.extension() == ".npy" || file.starts_with(kNpyMagic); }
 
 template <Real Scalar>
 void check_finite_vectors(const InputFile& file, const SharedRows<Scalar>& vectors) {
-  for (Index k = 0; k < vectors.size(); ++k)
-    if (!std::isfinite(vectors.data()[k]))
-      file.fail("the value ", at_row(k / vectors.cols()), ", column ", k % vectors.cols(), ", is ",
-                std::isnan(vectors.data()[k]) ? "NaN" : "infinite", "; drop or repair that row");
+  for (Index row = 0; row < vectors.rows(); ++row) {
+    if ((vectors.row(row) * Scalar(0)).sum() == 0) continue;  // NaN unless all are finite; vectorises
+    for (Index column = 0; column < vectors.cols(); ++column)
+      if (!std::isfinite(vectors(row, column)))
+        file.fail("the value ", at_row(row), ", column ", column, ", is ",
+                  std::isnan(vectors(row, column)) ? "NaN" : "infinite", "; drop or repair that row");
+  }
 }
 
+/// Nothing if the file is a table.
 inline std::optional<Embeddings> read_vector_file(const InputFile& file) {
-  Embeddings data;
+  Embeddings data{.inputs = {{.role = "embeddings", .path = file.path.string()}}};
+  InputRecord& input = data.inputs[0];
+  const std::filesystem::path extension = file.path.extension();
   if (is_npy(file)) {
     data.vectors = map_npy(file.path);
-  } else if (file.path.extension() == ".fvecs") {
+    input.format = ".npy array";
+  } else if (extension == ".fvecs") {
     data.vectors = SharedRows(read_fvecs(file.path));
-  } else if (file.path.extension() == ".ark" || file.path.extension() == ".scp" ||
-             kaldi_form(file) != KaldiForm::none) {
-    KeyedVectors archive = read_kaldi_vectors(file.path);
-    data.vectors = std::move(archive.vectors);
+    input.format = "fvecs file";
+  } else if (extension == ".ark" || extension == ".scp" || kaldi_form(file) != KaldiForm::none) {
+    KaldiVectors archive = read_kaldi_file(file);
+    data.vectors = archive.vectors;
     data.keys = std::move(archive.keys);
+    input.format = archive.format;
+    data.notes = input.warnings = archive.warnings;
   } else {
     return std::nullopt;
   }
-  std::visit([&](const auto& vectors) { check_finite_vectors(file, vectors); }, data.vectors);
   return data;
 }
 
-inline void attach_labels(Embeddings& data, const InputFile& source, const EmbeddingFileOptions& options) {
-  const InputFile file{source.function, options.labels};
-  if (is_npy(file)) {
+inline LabelSource label_source(const std::filesystem::path& path, const EmbeddingFileOptions& options) {
+  if (!options.labelled && !options.labels_if_present) return LabelSource::nowhere;
+  std::error_code ignored;
+  if (!options.labels.empty() && !std::filesystem::equivalent(path, options.labels, ignored))
+    return LabelSource::other_file;
+  return options.labelled ? LabelSource::own : LabelSource::own_if_present;
+}
+
+inline Embeddings read_embedding_file(const InputFile& file, const EmbeddingFileOptions& options, LabelSource source) {
+  std::optional<Embeddings> data = is_npz(file) ? read_npz_embeddings(file, options, source) : read_vector_file(file);
+  if (!data) return read_table_embeddings(file, options, source);
+  std::visit([&](const auto& vectors) { check_finite_vectors(file, vectors); }, data->vectors);
+  if (source == LabelSource::own && data->identities.empty())
+    file.fail("it holds vectors but no identities; name a file of labels too");
+  if (!is_npz(file) && !(options.ignore.empty() && options.keep.empty()))
+    file.fail("only a table has columns to ignore or keep; name none");
+  data->inputs[0].rows = data->rows();
+  return *std::move(data);
+}
+
+inline void attach_labels(Embeddings& data, const InputFile& file, const EmbeddingFileOptions& options) {
+  const std::vector<KeyView> keys = key_views(data);
+  if (is_npz(file)) {
+    const std::vector<NamedArray> arrays = open_npz(file, options);
+    const std::optional<Table> labels = npz_label_table(file, arrays, data.rows());
+    if (!labels) file.fail("it has no vector of ", data.rows(), " labels; it holds ", npz_contents(arrays));
+    attach_label_table(data, file, *labels, keys, options);
+    data.inputs.back().format = ".npz archive";
+  } else if (is_npy(file)) {
     if (!options.group.empty()) file.fail("a .npy vector has no column of groups; pass the labels as a table");
     data.identities = read_npy_labels(file.path);
-    if (std::ssize(data.identities) != data.rows())
-      file.fail("it has ", data.identities.size(), " labels but ", source.path.string(), " has ", data.rows(),
-                " rows; give one label for each row");
-    return;
+    check_label_count(file, std::ssize(data.identities), data);
+    data.inputs.push_back({.role = "labels",
+                           .path = file.path.string(),
+                           .format = ".npy array",
+                           .rows = data.rows(),
+                           .joined_by = "order"});
+  } else {
+    attach_label_table(data, file, read_label_table(file, options, keys, data.rows()), keys, options);
   }
-  Table labels = read_labelled_table(file, options);
-  // Kaldi's utt2spk has no header, but being all words it seems to have one.
-  const auto is_key = [&](const std::string& name) { return std::ranges::count(data.keys, name) > 0; };
-  if (labels.has_header() && std::ranges::any_of(labels.names(), is_key))
-    labels = read_table(file.path, {.header = TableHeader::absent});
-  const std::optional<Index> key = find_key_column(labels, data.keys);
-  const Index identity = find_identity_column(file, labels, options.identity, key);
-  const auto rows =
-      key ? rows_by_key(file, labels, *key, data.keys) : rows_by_order(file, labels, data.rows(), source.path);
-  data.identities = labels_at(labels, identity, rows);
-  if (!options.group.empty())
-    data.groups = labels_at(labels, labels.column(options.group), rows, options.missing_groups);
-  if (data.keys.empty() && labels.columns() > 1) data.keys = find_row_keys(labels, {identity});
+  InputRecord& labels = data.inputs.back();
+  if (labels.joined_by == "order" && !options.by_order)
+    warn(data, labels, shard_order_doubt(std::span(data.inputs).first(data.inputs.size() - 1)));
 }
 
 }  // namespace detail
 
-/// Reads embeddings and their labels. The embeddings are a .npy array, an .fvecs file, a Kaldi archive, or a table
-/// whose numeric columns are the features. Labels are matched to them by key if both files have the same keys, as
-/// with Kaldi's utt2spk, and by order otherwise. A .npy array is mapped, as by `map_npy`.
-/// @throws std::invalid_argument naming the file and the line or row of a bad value, or the lengths that differ.
+/// Reads embeddings and their labels. The embeddings are a .npy array, a .npz archive, an .fvecs file, a Kaldi archive
+/// or .scp list, or a table whose numeric columns are the features. Labels are joined to them by key, as `join_keys`
+/// does, if both files have keys, and by order otherwise. A .npy array is mapped, as by `map_npy`. The result's
+/// `inputs` say how each file was read, and what was doubtful.
+/// @throws std::invalid_argument naming the file and the line or row of a bad value, a key that the labels lack, or the
+/// lengths that differ.
 [[nodiscard]] inline Embeddings read_embeddings(const std::filesystem::path& path,
                                                 const EmbeddingFileOptions& options = {}) {
   const detail::InputFile file{"read_embeddings", path};
-  std::error_code ignored;
-  const bool own_labels =
-      options.labelled && (options.labels.empty() || std::filesystem::equivalent(path, options.labels, ignored));
-  std::optional<Embeddings> data = detail::read_vector_file(file);
-  if (data && own_labels) file.fail("it holds vectors but no identities; name a file of labels too");
-  if (data && !(options.ignore.empty() && options.keep.empty()))
-    file.fail("only a table has columns to ignore or keep; name none");
-  if (!data) data = detail::read_table_embeddings(file, options, own_labels);
-  if (options.labelled && !own_labels) detail::attach_labels(*data, file, options);
-  return *std::move(data);
+  const detail::LabelSource source = detail::label_source(path, options);
+  Embeddings data = detail::read_embedding_file(file, options, source);
+  if (!options.shards.empty()) {
+    std::vector<Embeddings> shards;
+    shards.push_back(std::move(data));
+    for (const std::filesystem::path& shard : options.shards)
+      shards.push_back(detail::read_embedding_file({file.function, shard}, options, source));
+    data = detail::join_shards(file, std::move(shards), options.by_order);
+  }
+  const bool has_label_file = source == detail::LabelSource::other_file;
+  if (has_label_file) detail::attach_labels(data, {file.function, options.labels}, options);
+  for (const detail::LabelColumn& asked : detail::label_columns_asked(options))
+    if (source != detail::LabelSource::nowhere && !asked.is_read(data))
+      file.fail("it has no column ", detail::excerpt(asked.name), " to give each row's ", asked.role,
+                "; pass `labels` as a table with that column");
+  InputRecord& labels = has_label_file ? data.inputs.back() : data.inputs.front();
+  if (options.labelled) {
+    detail::warn(data, labels, detail::placeholder_doubt(data.identities));
+    detail::warn(data, labels, detail::spelling_doubt(data.identities, "identities", detail::plain_label));
+  }
+  detail::warn(data, labels, detail::group_spelling_doubt(data.groups));
+  return data;
 }
 
 }  // namespace pairrank

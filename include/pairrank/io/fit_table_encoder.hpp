@@ -11,6 +11,8 @@
 #include <vector>
 
 #include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/column_names.hpp>
+#include <pairrank/io/detail/dates.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_encoder.hpp>
 #include <pairrank/learn/splits.hpp>
@@ -28,7 +30,7 @@ struct TableEncoderOptions {
 
 struct TableEncoderFit {
   TableEncoder model;
-  std::vector<std::string> notes{};  ///< Each column that was left out unasked, and why.
+  std::vector<std::string> notes{};  ///< Each column that was left out unasked, and why; and any doubt.
 };
 
 namespace detail {
@@ -46,18 +48,25 @@ inline bool is_decorated_number(std::string_view text) {
 class ColumnSurvey {
  public:
   ColumnSurvey(const Table& table, Index column, std::span<const Index> rows, bool categorical)
-      : table_(table), column_(column), numeric_(!categorical && table.is_numeric(column)) {
+      : table_(table),
+        column_(column),
+        dates_(!categorical && mostly_holds(table, column, parse_date)),
+        numeric_(dates_ || (!categorical && table.is_numeric(column))) {
     std::vector<Index> decorated;
     for (const Index row : rows) {
       const std::string_view text = table.cell(row, column);
       if (numeric_ ? marks_missing(text) : table.is_missing(row, column)) continue;
-      if (numeric_) {
+      if (dates_) {
+        const double days = days_in(table, row, column);
+        if (std::isnan(days)) continue;
+        numbers_.push_back(days);
+      } else if (numeric_) {
         if (!looks_numeric(text)) refuse(row, "is not a number, as most of its column is");
         const double number = table.number(row, column, MissingValues::as_nan);
         if (std::isnan(number)) continue;
         if (std::abs(number) > 1e150) table.reject_cell(row, column, "is too large; repair or remove the row");
         numbers_.push_back(number);
-      } else if (!categorical && !looks_numeric(text) && is_decorated_number(text)) {
+      } else if (!categorical && !looks_numeric(text) && is_decorated_number(text) && !resembles_date(text)) {
         decorated.push_back(row);
       }
       texts_.insert(text);
@@ -81,15 +90,14 @@ class ColumnSurvey {
     const Index distinct = std::ssize(texts_);
     const bool enough = present_ >= kRowsOfEvidence;
     if (table_.is_row_index(column_) && (enough || name.empty() || name == "Unnamed: 0")) return "it numbers the rows";
-    const bool named_id = same_name(name, "id") || (name.size() > 3 && same_name(name.substr(name.size() - 3), "_id"));
-    if (distinct == present_ && (named_id || (enough && !numeric_))) return "each row has its own value";
+    if (distinct == present_ && (is_id_name(name) || (enough && !numeric_))) return "each row has its own value";
     if (!numeric_ && distinct > max_categories)
       return concatenate("it has ", distinct, " categories and the limit is ", max_categories);
     return "";
   }
 
   [[nodiscard]] ColumnCoding coding() const {
-    ColumnCoding coding{.name = table_.names()[column_], .flags_missing = any_missing_};
+    ColumnCoding coding{.name = table_.names()[column_], .flags_missing = any_missing_, .dates = dates_};
     if (numeric_) {
       const Standardiser scale =
           fit_standardiser(Eigen::Map<const RowMatrix<double>>(numbers_.data(), present_, 1)).model;
@@ -109,6 +117,7 @@ class ColumnSurvey {
 
   const Table& table_;
   Index column_;
+  bool dates_;
   bool numeric_;
   bool any_missing_ = false;
   Index present_ = 0;
@@ -118,8 +127,9 @@ class ColumnSurvey {
 
 }  // namespace detail
 
-/// Learns to standardise each column of numbers and to code each column of text one-hot. A column with missing cells
-/// gets one more feature that flags them. Columns that are constant or only name the rows are left out, with a note.
+/// Learns to standardise each column of numbers or of dates, and to code each column of text one-hot. A column with
+/// missing cells gets one more feature that flags them. Columns that are constant or only name the rows are left out,
+/// with a note.
 /// @throws std::invalid_argument for an unknown column, a word among numbers, or if no column is left.
 [[nodiscard]] inline TableEncoderFit fit_table_encoder(const Table& table, const TableEncoderOptions& options = {}) {
   const auto columns_named = [&](const std::vector<std::string>& names) {
@@ -136,7 +146,6 @@ class ColumnSurvey {
   std::vector<std::string> notes;
   for (Index column = 0; column < table.columns(); ++column) {
     if (ignored.contains(column)) continue;
-    const std::string& name = table.names()[column];
     const detail::ColumnSurvey survey(table, column, rows, categorical.contains(column));
     std::string reason(survey.emptiness());
     if (reason.empty() && !kept.contains(column) && !categorical.contains(column))
@@ -144,10 +153,11 @@ class ColumnSurvey {
     if (reason.empty()) {
       codings.push_back(survey.coding());
     } else {
-      notes.push_back(detail::concatenate(table.path().string(), ": column ",
-                                          name.empty() ? std::to_string(column + 1) : detail::excerpt(name),
-                                          " is not used as a feature, since ", reason));
+      notes.push_back(detail::left_out_note(table, column, reason));
     }
+    const bool read_as_days = reason.empty() && codings.back().dates;
+    if (!read_as_days && !categorical.contains(column) && detail::mostly_holds(table, column, detail::resembles_date))
+      notes.push_back(detail::unread_dates_note(table, column, reason.empty()));
   }
   if (codings.empty())
     detail::InputFile{"fit_table_encoder", table.path()}.fail(

@@ -13,6 +13,7 @@
 #include <pairrank/core/interval.hpp>
 #include <pairrank/fairness/grouped_labels.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/label_doubts.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank {
@@ -32,14 +33,6 @@ struct TableGroups {
 };
 
 namespace detail {
-
-/// Whether two texts differ only as Yes and yes, 1 and 1.0, or >50K and >50K. do.
-inline bool is_respelling(std::string_view a, std::string_view b) {
-  const auto bare = [](std::string_view text) { return trimmed(text.substr(0, text.size() - text.ends_with('.'))); };
-  if (a == b) return false;
-  const auto number = parse_number(a);
-  return same_name(bare(a), bare(b)) || (number && number == parse_number(b));
-}
 
 inline std::string quoted_values(std::span<const std::string> values) {
   constexpr std::size_t kMostShown = 12;
@@ -86,7 +79,7 @@ class GroupedTableReader {
     }
     for (int code = 0; code < std::ssize(found.classes); ++code)
       for (const std::string& value : chosen)
-        if (is_chosen[code] == 0 && is_respelling(value, found.classes[code]))
+        if (is_chosen[code] == 0 && plain_label(value) == plain_label(found.classes[code]))
           table_.reject_cell(std::ranges::find(found.codes, code) - found.codes.begin(), column,
                              "looks like another spelling of ", excerpt(value), "; write it one way throughout");
     if (std::ranges::count(is_chosen, 0) == 0)
@@ -98,14 +91,13 @@ class GroupedTableReader {
   }
 
   EncodedLabels<std::string> by_column() {
-    EncodedLabels<std::string> groups = encode_labels(table_.labels(group_));
+    const std::vector<std::string> labels = table_.labels(group_);
+    EncodedLabels<std::string> groups = encode_labels(labels);
     if (std::ssize(groups.classes) > kMostGroups)
       file_.fail("column ", name_of(group_), " has ", groups.classes.size(), " values and the limit is ", kMostGroups,
                  " groups; set some values, or a range of numbers, against the rest");
-    for (const auto [first, second] : all_group_pairs(std::ssize(groups.classes)))
-      if (is_respelling(groups.classes[first], groups.classes[second]))
-        notes_.push_back(concatenate(excerpt(groups.classes[first]), " and ", excerpt(groups.classes[second]),
-                                     " count as two groups; if they are one, write it one way throughout"));
+    if (std::string doubt = group_spelling_doubt(labels); !doubt.empty())
+      notes_.push_back(concatenate(table_.path().string(), ": ", doubt));
     return groups;
   }
 

@@ -6,7 +6,6 @@
 #include <ranges>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -14,6 +13,7 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/input_file.hpp>
 #include <pairrank/io/detail/key_matching.hpp>
+#include <pairrank/io/detail/key_rows.hpp>
 
 namespace pairrank {
 
@@ -38,17 +38,17 @@ namespace detail {
 
 /// Matches each distinct key once, since a list of trials names a few keys many times.
 void rejoin_loosely(const KeyRange auto& wanted, const std::vector<std::string_view>& keys, KeyJoin& join) {
-  std::unordered_map<std::string_view, Index> place_of;
+  KeyRows places;
   std::vector<std::string_view> distinct;
   KeyMatches exact{.rows = {}, .rule = join.joined_by};
   auto row = join.rows.begin();
   for (const std::string_view key : wanted) {
-    const auto [place, fresh] = place_of.try_emplace(key, std::ssize(distinct));
-    if (fresh) {
+    const Index place = places.first_of(key, std::ssize(distinct));
+    if (place == std::ssize(distinct)) {
       distinct.push_back(key);
       exact.rows.push_back(*row);
     }
-    *row++ = place->second;
+    *row++ = place;
   }
   const KeyMatches best = match_loosely(distinct, keys, std::move(exact));
   for (Index& place : join.rows) place = best.rows[place];
@@ -71,7 +71,7 @@ inline std::string join_failure(std::string_view key, Index row, const std::vect
 /// Time is linear in the number of keys.
 [[nodiscard]] KeyJoin join_keys(const KeyRange auto& wanted, const KeyRange auto& keys) {
   std::vector<std::string_view> names;
-  detail::KeyRows index;
+  detail::KeyRows index(std::ranges::ssize(keys));
   for (const std::string_view key : keys) {
     index.add(key, std::ssize(names));
     names.push_back(key);

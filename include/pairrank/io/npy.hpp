@@ -3,8 +3,10 @@
 #include <bit>
 #include <filesystem>
 #include <istream>
+#include <memory>
 #include <ostream>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
@@ -27,11 +29,14 @@ SharedRows<Scalar> npy_rows(const InputFile& file, std::istream& stream, const N
   return {{bytes, reinterpret_cast<const Scalar*>(bytes.get() + header.data_offset)}, header.rows, header.columns};
 }
 
-inline StoredMatrix npy_matrix(const InputFile& file, bool map) {
-  auto stream = file.open();
-  const NpyHeader header = read_npy_header(file, stream);
+inline StoredMatrix npy_rows_as_stored(const InputFile& file, std::istream& stream, const NpyHeader& header, bool map) {
   if (header.kind == 'f' && header.item_bytes <= 4) return npy_rows<float>(file, stream, header, map);
   return npy_rows<double>(file, stream, header, map);
+}
+
+inline StoredMatrix npy_matrix(const InputFile& file, bool map) {
+  auto stream = file.open();
+  return npy_rows_as_stored(file, stream, read_npy_header(file, stream), map);
 }
 
 }  // namespace detail
@@ -55,9 +60,22 @@ template <Real Scalar>
 
 /// As `read_npy`, but float32 or float64 in C order and the machine's byte order, as NumPy saves by default, is mapped
 /// and not copied: processes share it, and the system may page it out. Any other array is converted into memory.
-/// The file may be renamed, replaced or deleted meanwhile, but must not be rewritten in place.
+/// The file may be renamed, replaced or deleted meanwhile, but must not be rewritten in place, as numpy.save does:
+/// reading past its new end raises SIGBUS, and `check_unchanged` tells of any other change.
 [[nodiscard]] inline StoredMatrix map_npy(const std::filesystem::path& path) {
   return detail::npy_matrix({"map_npy", path}, true);
+}
+
+/// Call this after using rows from `map_npy` or `read_embeddings`, and before trusting the result. Rows that are not
+/// mapped always pass.
+/// @throws std::invalid_argument if their file has been written to since it was mapped.
+inline void check_unchanged(const StoredMatrix& vectors) {
+  const auto* const mapping =
+      std::visit([](const auto& rows) { return std::get_deleter<detail::FileMapping>(rows.storage()); }, vectors);
+  if (mapping != nullptr && mapping->was_rewritten())
+    detail::InputFile{"check_unchanged", mapping->path}.fail(
+        "it was overwritten while it was being read, so no result can be trusted; run again, and save new arrays ",
+        "under another name");
 }
 
 /// Reads a NumPy vector of numbers or strings as labels.

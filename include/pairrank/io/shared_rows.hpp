@@ -27,6 +27,9 @@ class SharedRows : public Eigen::Map<const RowMatrix<Value>> {
     return *std::construct_at(this, other);
   }
 
+  /// The values, and a share in whatever keeps them alive.
+  [[nodiscard]] const std::shared_ptr<const Value>& storage() const { return values_; }
+
  private:
   using View = Eigen::Map<const RowMatrix<Value>>;
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,7 @@
 #include <pairrank/io/detail/cell_text.hpp>
 #include <pairrank/io/detail/input_file.hpp>
 #include <pairrank/io/detail/table_cells.hpp>
+#include <pairrank/io/input_record.hpp>
 #include <pairrank/io/table_options.hpp>
 
 namespace pairrank {
@@ -39,6 +41,7 @@ class Table {
       sources_.push_back(source);
       names_.push_back(name);
     }
+    drop_twin_columns();
     refuse_repeated_header();
     refuse_total_row();
     settle_decimal_mark(options.decimal);
@@ -90,7 +93,7 @@ class Table {
   /// than turning a column of numbers into one of categories.
   [[nodiscard]] bool is_numeric(Index column) const {
     Index lead = 0;
-    for (Index row = 0; row < rows(); ++row)
+    for (Index row = 0; row < rows() && std::abs(lead) <= rows() - row; ++row)
       if (!detail::marks_missing(cell(row, column))) lead += detail::looks_numeric(cell(row, column)) ? 1 : -1;
     return lead > 0;
   }
@@ -153,6 +156,16 @@ class Table {
     return rows() > 2;
   }
 
+  /// The start of a record of this table as an input. The caller adds the columns that it reads.
+  [[nodiscard]] InputRecord input_record(std::string role) const {
+    InputRecord record{.role = std::move(role),
+                       .path = path().string(),
+                       .format = has_header() ? "table with a header" : "table with no header",
+                       .rows = rows()};
+    for (const std::string& name : twins_) record.left_out.push_back({name, "it repeats the column of that name"});
+    return record;
+  }
+
   /// Throws `std::invalid_argument` naming the file, line, column and text of a cell; the parts go on from there.
   [[noreturn]] void reject_cell(Index row, Index column, const auto&... parts) const {
     const std::string name = has_header() ? detail::excerpt(names_[column]) : names_[column];
@@ -166,6 +179,22 @@ class Table {
     for (Index row = 0; row < rows(); ++row)
       if (!cells_.at(row, source).empty()) return false;
     return true;
+  }
+
+  /// A join of two tables may leave a column in twice, with one name and the same cells.
+  void drop_twin_columns() {
+    if (!has_header()) return;
+    std::unordered_map<std::string_view, Index> source_named;
+    std::erase_if(sources_, [&](Index source) {
+      const auto [first, fresh] = source_named.emplace(cells_.header()[source], source);
+      if (fresh || first->first.empty()) return false;
+      for (Index row = 0; row < rows(); ++row)
+        if (cells_.at(row, source) != cells_.at(row, first->second)) return false;
+      twins_.emplace_back(first->first);
+      return true;
+    });
+    names_.clear();
+    for (const Index source : sources_) names_.push_back(cells_.header()[source]);
   }
 
   void refuse_repeated_header() const {
@@ -204,13 +233,15 @@ class Table {
 
   detail::InputFile file_;
   detail::TableCells cells_;
-  std::vector<Index> sources_;  ///< The file's columns, less those with neither a name nor a value.
+  std::vector<Index> sources_;  ///< The file's columns, less twins and those with neither a name nor a value.
   std::vector<std::string> names_;
+  std::vector<std::string> twins_;
   char decimal_ = 0;  ///< 0 when a comma is a decimal mark only where it can be nothing else.
 };
 
 /// Reads a table delimited by commas, semicolons, tabs or spaces, with or without a header. Quotes, a byte order
 /// mark, any line ending, decimal commas, blank lines, a title above the header and padded cells are understood.
+/// A column that repeats another's name and cells is read once.
 /// Memory is the size of the file and 8 bytes a cell.
 /// @throws std::invalid_argument if the file is unreadable, empty, not text or over 16 GiB, or has a ragged row or one
 /// of over a million cells.

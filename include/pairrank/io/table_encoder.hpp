@@ -11,7 +11,10 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/column_names.hpp>
+#include <pairrank/io/detail/dates.hpp>
 #include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/input_record.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank {
@@ -23,6 +26,7 @@ struct ColumnCoding {
   double mean = 0;                        ///< A number x becomes (x - mean) / deviation, and a missing one 0.
   double deviation = 1;
   bool flags_missing = false;  ///< Whether one more feature is 1 where the cell is missing.
+  bool dates = false;          ///< Whether the cells are dates, year first. Their number is the days since 1970.
 
   [[nodiscard]] Index width() const { return std::max<Index>(std::ssize(categories), 1) + Index(flags_missing); }
   bool operator==(const ColumnCoding&) const = default;
@@ -82,6 +86,23 @@ class TableEncoder {
     return features;
   }
 
+  /// How `transform` reads `table`. `used` names the columns that the caller reads itself, such as the label.
+  [[nodiscard]] InputRecord input_record(const Table& table, std::vector<ColumnNote> used = {}) const {
+    InputRecord record = table.input_record("table");
+    std::vector<bool> is_read(table.columns());
+    for (const ColumnNote& column : used) is_read[table.column(column.name)] = true;
+    record.used = std::move(used);
+    for (const ColumnCoding& coding : columns_) {
+      is_read[table.column(coding.name)] = true;
+      record.features.push_back(coding.name);
+      if (coding.dates) record.used.push_back({coding.name, "dates, as days"});
+    }
+    for (Index column = 0; column < table.columns(); ++column)
+      if (!is_read[column])
+        record.left_out.push_back({detail::column_title(table, column), "the model does not use it"});
+    return record;
+  }
+
  private:
   void check_fits(const Table& table) const {
     const detail::InputFile file{"TableEncoder::transform", table.path()};
@@ -96,13 +117,18 @@ class TableEncoder {
                 " that had no header; keep the same columns in the same order");
   }
 
+  /// NaN for a missing cell.
+  static double number_in(const Table& table, Index row, Index column, const ColumnCoding& coding) {
+    return coding.dates ? detail::days_in(table, row, column) : table.number(row, column, MissingValues::as_nan);
+  }
+
   static void fill(const Table& table, const ColumnCoding& coding, Index first, TableFeatures& features) {
     const Index column = table.column(coding.name);
     const bool numeric = coding.categories.empty();
     Index missing = 0;
     std::vector<Index> unseen;
     for (Index row = 0; row < table.rows(); ++row) {
-      const double number = numeric ? table.number(row, column, MissingValues::as_nan) : 0;
+      const double number = numeric ? number_in(table, row, column, coding) : 0;
       if (numeric ? std::isnan(number) : table.is_missing(row, column)) {
         ++missing;
         if (coding.flags_missing) features.rows(row, first + coding.width() - 1) = 1;

@@ -1,25 +1,16 @@
 #pragma once
 // The vector files of speaker recognition and of nearest-neighbour search.
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <filesystem>
-#include <istream>
-#include <optional>
 #include <string>
-#include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/binary_numbers.hpp>
-#include <pairrank/io/detail/cell_text.hpp>
 #include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/npy_data.hpp>
-#include <pairrank/io/detail/records.hpp>
+#include <pairrank/io/detail/kaldi_archive.hpp>
+#include <pairrank/io/detail/kaldi_script.hpp>
 #include <pairrank/io/shared_rows.hpp>
 
 namespace pairrank {
@@ -29,159 +20,12 @@ struct KeyedVectors {
   std::vector<std::string> keys{};  ///< One for each row, all different.
 };
 
-namespace detail {
-
-inline Index read_int32(const InputFile& file, std::istream& stream) {
-  std::string bytes(4, '\0');
-  read_exactly(file, stream, bytes.data(), 4);
-  return load_number<std::int32_t>(bytes.data());
-}
-
-template <Real Scalar>
-void read_little_endian(const InputFile& file, std::istream& stream, Scalar* values, Index count) {
-  read_exactly(file, stream, values, count * Index(sizeof(Scalar)));
-  for (Index k = 0; k < count; ++k) values[k] = load_number<Scalar>(reinterpret_cast<const char*>(values + k));
-}
-
-struct KaldiEntry {
-  std::string key;
-  bool is_double = false;
-  Index length = 0;
-};
-
-inline constexpr std::size_t kLongestKaldiKey = 4096;
-
-/// Reads up to the values. A matrix of one row counts as a vector.
-inline KaldiEntry read_kaldi_entry(const InputFile& file, std::istream& stream, Index entry_number) {
-  KaldiEntry entry;
-  for (char byte = 0; stream.get(byte) && byte != ' ' && entry.key.size() < kLongestKaldiKey;) entry.key += byte;
-  std::string mark(6, '\0');
-  read_exactly(file, stream, mark.data(), 6);
-  const auto fail = [&](const auto&... parts) {
-    file.fail("entry ", entry_number, ", ", excerpt(entry.key), ", ", parts...);
-  };
-  const std::string_view type = std::string_view(mark).substr(2);
-  if (type.starts_with("CM")) fail("is a compressed matrix; pass an archive of vectors");
-  if (mark[0] != 0 || mark[1] != 'B' || (type != "FV \4" && type != "DV \4" && type != "FM \4" && type != "DM \4"))
-    fail("is not a binary vector of floats or doubles; write the archive again with copy-vector");
-  entry.is_double = type[0] == 'D';
-  entry.length = read_int32(file, stream);
-  if (type[1] == 'M') {
-    if (entry.length != 1) fail("is a matrix of ", entry.length, " rows; pool the frames into one vector");
-    stream.ignore();
-    entry.length = read_int32(file, stream);
-  }
-  if (entry.length < 1) fail("has length ", entry.length, "; write the archive again");
-  return entry;
-}
-
-/// The first position whose key came before, after the position at which it did.
-inline std::optional<std::pair<Index, Index>> repeated_key(const std::vector<std::string>& keys) {
-  std::unordered_map<std::string_view, Index> seen;
-  for (Index row = 0; row < std::ssize(keys); ++row)
-    if (const auto [earlier, fresh] = seen.emplace(keys[row], row); !fresh) return std::pair(earlier->second, row);
-  return std::nullopt;
-}
-
-/// Two passes: the first checks every entry against the size of the file, so that the matrix is allocated once.
-inline KeyedVectors read_binary_kaldi(const InputFile& file) {
-  auto stream = file.open();
-  const Index size = file.size();
-  KeyedVectors archive;
-  KaldiEntry first;
-  std::vector<Index> offsets;
-  for (Index end = 0; end < size;) {
-    const KaldiEntry entry = read_kaldi_entry(file, stream, std::ssize(offsets) + 1);
-    if (offsets.empty()) first = entry;
-    if (entry.length != first.length || entry.is_double != first.is_double)
-      file.fail(excerpt(entry.key), " has ", entry.length, entry.is_double ? " doubles" : " floats", " but ",
-                excerpt(first.key), " has ", first.length, first.is_double ? " doubles" : " floats",
-                "; pass vectors of one length and precision");
-    offsets.push_back(stream.tellg());
-    end = offsets.back() + entry.length * (entry.is_double ? 8 : 4);
-    if (end > size)
-      file.fail("it ends inside the vector of ", excerpt(entry.key), ", so it is truncated; copy it again");
-    stream.seekg(end);
-    archive.keys.push_back(entry.key);
-  }
-  if (const auto rows = repeated_key(archive.keys))
-    file.fail("entries ", rows->first + 1, " and ", rows->second + 1, " both have the key ",
-              excerpt(archive.keys[rows->first]), "; remove one");
-  const auto fill = [&](auto vectors) {
-    for (Index row = 0; row < vectors.rows(); ++row)
-      read_little_endian(file, stream.seekg(offsets[row]), vectors.row(row).data(), first.length);
-    archive.vectors = SharedRows(std::move(vectors));
-  };
-  if (first.is_double) {
-    fill(RowMatrix<double>(offsets.size(), first.length));
-  } else {
-    fill(RowMatrix<float>(offsets.size(), first.length));
-  }
-  return archive;
-}
-
-inline KeyedVectors read_text_kaldi(const InputFile& file) {
-  const std::string text = file.text();
-  RecordScanner scanner(text, ' ');
-  KeyedVectors archive;
-  std::vector<double> values;
-  std::vector<Index> lines;
-  Index length = 0;
-  for (TextRecord record; scanner.next(record);) {
-    if (record.width() < 2 || record.cells[1].text != "[")
-      file.fail_at(record.line, "this is not 'key [ v1 v2 ... ]'; pass a Kaldi archive of vectors (copy-vector turns ",
-                   "an scp list into one)");
-    archive.keys.emplace_back(record.cells[0].text);
-    lines.push_back(record.line);
-    Index start = 2;
-    if (record.width() == 2 && scanner.next(record)) start = 0;  // a matrix, whose one row is on the next line
-    const Index count = record.width() - start - 1;
-    check_record_width(file, record);
-    if (count < 1 || record.cells.back().text != "]")
-      file.fail_at(record.line, "the vector does not end with ' ]' on this line; pass one whole vector for each key");
-    if (length == 0) length = count;
-    if (count != length)
-      file.fail_at(record.line, "this vector has ", count, " values but the first has ", length,
-                   "; pass vectors of one length");
-    for (Index k = start; k < start + count; ++k) {
-      const auto value = parse_number(record.cells[k].text);
-      if (!value) file.fail_at(record.line, excerpt(record.cells[k].text), " is not a number; correct it");
-      values.push_back(*value);
-    }
-  }
-  if (values.empty()) file.fail("it is empty; check the export");
-  if (const auto rows = repeated_key(archive.keys))
-    file.fail_at(lines[rows->second], "the key ", excerpt(archive.keys[rows->first]), " is a duplicate of line ",
-                 lines[rows->first], "; remove one");
-  archive.vectors = SharedRows<double>(Eigen::Map<RowMatrix<double>>(values.data(), std::ssize(archive.keys), length));
-  return archive;
-}
-
-enum class KaldiForm { none, text, binary };
-
-/// Told from what follows the first key.
-inline KaldiForm kaldi_form(const InputFile& file) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file.path, ignored)) return KaldiForm::none;
-  std::string start(kLongestKaldiKey, '\0');
-  start.resize(file.open().read(start.data(), std::ssize(start)).gcount());
-  const auto gap = start.find_first_of(std::string_view(" \t\n\0", 4));
-  if (gap == std::string::npos) return KaldiForm::none;
-  const std::string_view rest = std::string_view(start).substr(gap);
-  if (rest.starts_with(std::string_view(" \0B", 3))) return KaldiForm::binary;
-  const std::string_view next = trimmed(rest);
-  return next.starts_with("[ ") || next.starts_with("[\n") || next.starts_with("[\r") ? KaldiForm::text
-                                                                                      : KaldiForm::none;
-}
-
-}  // namespace detail
-
-/// Reads a Kaldi archive of vectors, such as x-vectors: binary in its own precision, text as `double`.
+/// Reads a Kaldi archive of vectors, such as x-vectors: binary in its own precision, text as `double`. A file whose
+/// name ends in .scp is a list of places in such archives.
 /// @throws std::invalid_argument if it is damaged, its lengths differ, or a key comes twice.
 [[nodiscard]] inline KeyedVectors read_kaldi_vectors(const std::filesystem::path& path) {
-  const detail::InputFile file{"read_kaldi_vectors", path};
-  return detail::kaldi_form(file) == detail::KaldiForm::binary ? detail::read_binary_kaldi(file)
-                                                               : detail::read_text_kaldi(file);
+  detail::KaldiVectors read = detail::read_kaldi_file({"read_kaldi_vectors", path});
+  return {read.vectors, std::move(read.keys)};
 }
 
 /// Reads an fvecs file, in which each vector is its length and then its values, in 32 bits, little-endian.

@@ -42,13 +42,14 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+constexpr char folded(char c) {
+  if (c == ' ' || c == '-') return '_';
+  return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
+}
+
 /// Column names match in either letter case, and with a space, a hyphen or an underscore between words.
 inline bool same_name(std::string_view a, std::string_view b) {
-  const auto fold = [](char c) {
-    if (c == ' ' || c == '-') return '_';
-    return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
-  };
-  return std::ranges::equal(a, b, {}, fold, fold);
+  return a.size() == b.size() && std::ranges::equal(a, b, [](char x, char y) { return folded(x) == folded(y); });
 }
 
 inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> names) {

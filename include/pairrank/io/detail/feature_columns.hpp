@@ -3,96 +3,161 @@
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
+#include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/column_names.hpp>
 #include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/key_columns.hpp>
+#include <pairrank/io/detail/vector_cells.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank::detail {
 
-inline bool is_label_name(std::string_view name) {
-  const bool ends_in_id = name.size() > 3 && same_name(name.substr(name.size() - 3), "_id");
-  const std::initializer_list<std::string_view> names{
-      "identity", "identities", "id",    "ids",    "label", "labels", "class", "target", "name", "names", "person",
-      "subject",  "speaker",    "group", "gender", "sex",   "index",  "idx",   "row",    "fold", "split"};
-  return ends_in_id || is_one_of(name, names);
-}
+inline constexpr std::string_view kHoldsText = "it holds text";
+inline constexpr std::string_view kHoldsLists = "it holds lists";
 
-/// numpy.savetxt writes the label 3 as 3.000000000000000000e+00.
-inline bool holds_varied_whole_values(const Table& table, Index column) {
-  const auto value = [&](Index row) {
-    return parse_number(table.cell(row, column)).value_or(parse_comma_number(table.cell(row, column)).value_or(0.5));
-  };
-  bool varied = false;
+/// Words among numbers, or nothing but missing values, are a damaged feature, which reading it will report.
+inline bool holds_only_text(const Table& table, Index column) {
+  bool any_text = false;
   for (Index row = 0; row < table.rows(); ++row) {
-    if (value(row) != std::floor(value(row))) return false;
-    varied = varied || value(row) != value(0);
+    if (marks_missing(table.cell(row, column))) continue;
+    if (looks_numeric(table.cell(row, column))) return false;
+    any_text = true;
   }
-  return varied;
+  return any_text;
 }
 
 /// Why a column is no feature, or nothing if it may be one.
 inline std::string_view reason_to_leave_out(const Table& table, Index column) {
   constexpr Index kRowsThatProveAnIndex = 10;
   const std::string& name = table.names()[column];
-  // Words among numbers, or nothing but missing values, are a damaged feature, which reading it will report.
-  bool text = false;
-  for (Index row = 0; row < table.rows() && !text; ++row)
-    text = !marks_missing(table.cell(row, column)) && !looks_numeric(table.cell(row, column));
-  for (Index row = 0; row < table.rows() && text; ++row) text = !looks_numeric(table.cell(row, column));
-  if (text) return "it holds text";
+  if (holds_only_text(table, column)) return kHoldsText;
   if (table.is_row_index(column) && (table.rows() >= kRowsThatProveAnIndex || name.empty() || name == "Unnamed: 0"))
     return "it numbers the rows";
-  return is_label_name(name) ? "its name is that of a label" : "";
+  if (is_label_name(name)) return "its name is that of a label";
+  const auto is_fraction = [](std::string_view text) { return looks_numeric(text) && !all_digits(text); };
+  const bool is_key = is_key_name(name) && mostly_differs(table, column) && !mostly_holds(table, column, is_fraction);
+  return is_key ? "it names the rows" : "";
 }
 
-/// Whole numbers at either end of an embedding of fractions are probably a label. That is an error when the evidence
-/// is strong, and a note when the table is small.
-inline void question_whole_numbers(const InputFile& file, const Table& table, std::span<const Index> features,
-                                   std::span<const Index> kept, std::vector<std::string>& notes) {
-  std::vector<Index> whole;
-  for (const Index column : features)
-    if (holds_varied_whole_values(table, column)) whole.push_back(column);
-  const Index fractional = std::ssize(features) - std::ssize(whole);
-  if (fractional <= std::ssize(whole)) return;
-  for (const Index column : whole) {
-    if ((column != features.front() && column != features.back()) || std::ranges::count(kept, column) > 0) continue;
-    const std::string doubt = concatenate("column ", excerpt(table.names()[column]), " holds whole numbers while ",
-                                          fractional, " others hold fractions, so it may be a label; name it as ",
-                                          "the identity, as a column to ignore, or as one to keep");
-    if (table.rows() >= 10 && fractional >= 4 * std::ssize(whole)) file.fail(doubt);
-    notes.push_back(concatenate(file.path.string(), ": ", doubt, " (it was read as a feature)"));
+struct FeatureColumns {
+  std::vector<Index> numbers;  ///< Ascending.
+  std::optional<Index> lists;  ///< A column with a whole vector in each cell.
+  std::vector<std::pair<Index, std::string>> left_out;
+  std::string doubt;
+};
+
+/// The length of the lists in a column of text, or 0 if it has none.
+inline std::size_t list_length(const Table& table, Index column) {
+  if (!mostly_holds(table, column, vector_cell_length)) return 0;
+  Index row = 0;
+  while (vector_cell_length(table.cell(row, column)) == 0) ++row;
+  return vector_cell_length(table.cell(row, column));
+}
+
+/// A column of lists may be the embedding, or a face's box or landmarks beside it. The one that is kept is the
+/// embedding; else the one so named; else the longest, if it outnumbers the plain columns and those are no numbered
+/// run.
+inline void choose_list_column(const InputFile& file, const Table& table, std::span<const Index> candidates,
+                               std::span<const Index> kept, FeatureColumns& features) {
+  const auto is_kept = [&](Index column) { return std::ranges::count(kept, column) > 0; };
+  const auto is_named = [&](Index column) { return is_kept(column) || is_embedding_name(table.names()[column]); };
+  const auto claim = [&](Index column) {
+    return std::tuple(is_kept(column), is_named(column), list_length(table, column));
+  };
+  const Index best = std::ranges::max(candidates, {}, claim);
+  const std::string title = excerpt(column_title(table, best));
+  std::vector<std::string> plain_names;
+  for (const Index column : features.numbers) plain_names.push_back(table.names()[column]);
+  const std::vector<Index> runs = numbered_run_lengths(plain_names);
+  const bool plain_run = !runs.empty() && std::ranges::max(runs) > 1;
+  const bool longer = list_length(table, best) > features.numbers.size();
+  if (!is_kept(best) && (plain_run || (!longer && !is_named(best)))) {
+    if (longer || is_named(best))
+      features.doubt =
+          "column " + title + " holds lists of numbers and is left out; name it in `keep` if it is the embedding";
+    return;
   }
+  for (const Index column : candidates)
+    if (column != best && (claim(column) == claim(best) || is_kept(column)))
+      file.fail("columns ", title, " and ", excerpt(column_title(table, column)),
+                " both hold lists of numbers; name the one embedding in `keep`");
+  features.lists = best;
+  std::erase_if(features.left_out, [&](const auto& column) { return column.first == best; });
+  const auto dropped = std::erase_if(features.numbers, [&](Index column) {
+    if (!is_kept(column)) features.left_out.emplace_back(column, "the embedding is in " + title);
+    return !is_kept(column);
+  });
+  if (!is_named(best) && dropped > 0)
+    features.doubt = concatenate("the lists in column ", title, " are read as the embedding, in place of ", dropped,
+                                 " columns of numbers; name it in `keep` or in `ignore`");
 }
 
-/// The columns that are neither `taken` nor plainly something else. Each one left out gets a note.
-inline std::vector<Index> choose_features(const InputFile& file, const Table& table, std::span<const Index> taken,
-                                          std::span<const Index> kept, std::vector<std::string>& notes) {
-  std::vector<Index> features;
+/// The columns that are neither `taken` nor plainly something else.
+inline FeatureColumns choose_features(const InputFile& file, const Table& table, std::span<const Index> taken,
+                                      std::span<const Index> kept) {
+  FeatureColumns features;
+  std::vector<Index> lists;
   for (Index column = 0; column < table.columns(); ++column) {
     const bool keep = std::ranges::count(kept, column) > 0;
     if (!keep && std::ranges::count(taken, column) > 0) continue;
-    const std::string_view reason = keep ? "" : reason_to_leave_out(table, column);
-    if (reason.empty()) {
-      features.push_back(column);
+    const std::string_view reason = reason_to_leave_out(table, column);
+    if (reason == kHoldsText && mostly_holds(table, column, starts_cut_vector))
+      table.reject_cell(0, column, "starts a list of numbers that runs over several cells; put each list in quotes, ",
+                        "or give each coordinate a column (if this is JSON, save it as CSV or .npy)");
+    if (reason == kHoldsText && list_length(table, column) > 0) {
+      lists.push_back(column);
+      features.left_out.emplace_back(column, kHoldsLists);
+    } else if (keep || reason.empty()) {
+      features.numbers.push_back(column);
     } else {
-      const std::string& name = table.names()[column];
-      notes.push_back(concatenate(file.path.string(), ": column ",
-                                  name.empty() ? std::to_string(column + 1) : excerpt(name),
-                                  " is not used as a feature, since ", reason));
+      features.left_out.emplace_back(column, reason);
     }
   }
-  if (features.empty())
+  if (!lists.empty()) choose_list_column(file, table, lists, kept, features);
+  if (features.numbers.empty() && !features.lists)
     file.fail("it has no column of numbers to use as a feature; give each coordinate its own column");
-  question_whole_numbers(file, table, features, kept, notes);
   return features;
+}
+
+inline RowMatrix<double> read_list_column(const Table& table, Index column) {
+  std::vector<double> values;
+  std::size_t length = 0;
+  for (Index row = 0; row < table.rows(); ++row) {
+    const std::size_t before = values.size();
+    const std::string_view word = parse_vector_cell(table.cell(row, column), values);
+    if (word == "...")
+      table.reject_cell(row, column,
+                        "is a vector that was abridged with '...' when it was saved; save it with tolist()");
+    if (!word.empty()) table.reject_cell(row, column, "lists ", excerpt(word), ", which is not a number; correct it");
+    if (row == 0) length = values.size();
+    if (values.size() - before != length || length == 0)
+      table.reject_cell(row, column, "lists ", values.size() - before, " numbers but line ", table.line(0), " lists ",
+                        length, "; pass vectors of one length");
+    if (!std::ranges::all_of(std::span(values).last(length), [](double value) { return std::isfinite(value); }))
+      table.reject_cell(row, column, "lists a NaN or an infinite value; repair or remove the row");
+  }
+  return Eigen::Map<const RowMatrix<double>>(values.data(), table.rows(), Index(length));
+}
+
+/// Any lists first, then the plain columns.
+inline RowMatrix<double> read_features(const Table& table, const FeatureColumns& features) {
+  if (!features.lists) return table.matrix(features.numbers);
+  RowMatrix<double> values = read_list_column(table, *features.lists);
+  const Index more = std::ssize(features.numbers);
+  values.conservativeResize(Eigen::NoChange, values.cols() + more);
+  values.rightCols(more) = table.matrix(features.numbers);
+  return values;
 }
 
 }  // namespace pairrank::detail

@@ -13,6 +13,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/foreign_formats.hpp>
 
 namespace pairrank::detail {
 
@@ -48,7 +49,7 @@ struct InputFile {
   [[nodiscard]] Index size() const {
     std::error_code error;
     const auto bytes = std::filesystem::file_size(path, error);
-    if (error) fail("its size is unknown; pass a regular file, not a pipe");
+    if (error) fail("a .npy array or other binary data cannot be read from a pipe; save it to a regular file");
     return Index(bytes);
   }
 
@@ -58,6 +59,10 @@ struct InputFile {
     if (!std::filesystem::is_regular_file(path, ignored)) return false;
     std::string start(magic.size(), '\0');
     return open().read(start.data(), std::ssize(start)) && start == magic;
+  }
+
+  void refuse_foreign_format(std::string_view start) const {
+    if (const std::string_view message = foreign_format(start); !message.empty()) fail(message);
   }
 
   /// All of a text file or a pipe, without its byte order mark.
@@ -73,6 +78,7 @@ struct InputFile {
     std::array<char, 1 << 16> block{};
     while (stream.read(block.data(), block.size()) || stream.gcount() > 0) {
       const std::string_view part(block.data(), std::size_t(stream.gcount()));
+      if (bytes.empty()) refuse_foreign_format(part);
       if (part.find('\0') != std::string_view::npos)
         fail("it holds NUL bytes, so it is probably UTF-16 text, or else binary (a workbook, an archive); ",
              "save it as UTF-8 text");

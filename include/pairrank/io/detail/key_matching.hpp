@@ -6,32 +6,14 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/key_rows.hpp>
 #include <pairrank/io/detail/key_spelling.hpp>
 
 namespace pairrank::detail {
-
-inline constexpr Index kNoSuchKey = -1;
-inline constexpr Index kAmbiguousKey = -2;  ///< It fits several rows, or a row that another key fits too.
-
-/// The row of each key. It views the keys, which must outlive it.
-class KeyRows {
- public:
-  void add(std::string_view key, Index row) {
-    if (const auto [place, fresh] = rows_.emplace(key, row); !fresh) place->second = kAmbiguousKey;
-  }
-  [[nodiscard]] Index find(std::string_view key) const {
-    const auto place = rows_.find(key);
-    return place == rows_.end() ? kNoSuchKey : place->second;
-  }
-
- private:
-  std::unordered_map<std::string_view, Index> rows_;
-};
 
 /// Calls `use` with b/c and then c, for the path a/b/c.
 void for_each_tail(std::string_view path, auto&& use) {
@@ -42,7 +24,7 @@ void for_each_tail(std::string_view path, auto&& use) {
 /// The row of `keys` for each of `wanted`, which all differed before they were respelt.
 inline std::vector<Index> match_respelt(std::span<const std::string> wanted, std::span<const std::string> keys,
                                         bool by_tails) {
-  KeyRows whole, tails;
+  KeyRows whole(std::ssize(keys)), tails;
   for (Index row = 0; row < std::ssize(keys); ++row) {
     whole.add(keys[row], row);
     if (by_tails) for_each_tail(keys[row], [&](std::string_view tail) { tails.add(tail, row); });

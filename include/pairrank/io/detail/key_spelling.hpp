@@ -37,8 +37,9 @@ inline std::string plain_number(std::string_view text) {
   return whole ? std::to_string(std::int64_t(*value)) : std::string(text);
 }
 
-/// With single forward slashes, and no "./" in front.
+/// With single forward slashes, and neither "./" in front nor the apostrophe that keeps "-a" from being a formula.
 inline std::string plain_path(std::string_view key) {
+  if (key.starts_with('\'') && key.find_first_of("=+-@") == 1) key.remove_prefix(1);
   std::string path;
   for (const char byte : key) {
     const bool is_slash = byte == '/' || byte == '\\';

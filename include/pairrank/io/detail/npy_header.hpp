@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <istream>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -16,11 +17,11 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/binary_numbers.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/foreign_formats.hpp>
 #include <pairrank/io/detail/input_file.hpp>
 
 namespace pairrank::detail {
 
-inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 inline constexpr Index kLongestNpyHeader = 65535;
 
 struct NpyHeader {
@@ -86,11 +87,11 @@ inline std::vector<Index> parse_npy_shape(const InputFile& file, std::string_vie
   return shape;
 }
 
-inline void check_npy_size(const InputFile& file, NpyHeader& header) {
+inline void check_npy_size(const InputFile& file, NpyHeader& header, Index bytes) {
   std::string shape;
   for (const Index extent : header.shape) shape += (shape.empty() ? "" : " x ") + std::to_string(extent);
   if (std::ranges::count(header.shape, 0) > 0) file.fail("its array is empty (", shape, "); check the export");
-  const Index held = file.size() - header.data_offset;
+  const Index held = bytes - header.data_offset;
   Index claimed = header.item_bytes;
   for (const Index extent : header.shape)
     claimed = extent > held / claimed ? std::numeric_limits<Index>::max() : claimed * extent;
@@ -105,7 +106,8 @@ inline void check_npy_size(const InputFile& file, NpyHeader& header) {
 }
 
 /// Reads and checks the header, leaving `stream` at the first value. The data is then known to fill the file exactly.
-inline NpyHeader read_npy_header(const InputFile& file, std::istream& stream) {
+/// `size` is that of a file inside an archive.
+inline NpyHeader read_npy_header(const InputFile& file, std::istream& stream, std::optional<Index> size = {}) {
   const auto take = [&](Index count) {
     std::string bytes(count, '\0');
     if (!stream.read(bytes.data(), count))
@@ -113,8 +115,10 @@ inline NpyHeader read_npy_header(const InputFile& file, std::istream& stream) {
     return bytes;
   };
   const std::string start = take(8);
-  if (start.starts_with("PK")) file.fail("it is a zip archive (.npz or .pt); save the one array with numpy.save");
-  if (!start.starts_with(kNpyMagic)) file.fail("it does not start as a .npy file does; save it with numpy.save");
+  if (!start.starts_with(kNpyMagic)) {
+    file.refuse_foreign_format(start);
+    file.fail("it does not start as a .npy file does; save it with numpy.save");
+  }
   const int version = static_cast<unsigned char>(start[6]);
   if (version < 1 || version > 3) file.fail("it has .npy version ", version, "; save it as version 1, 2 or 3");
   const Index length =
@@ -130,7 +134,7 @@ inline NpyHeader read_npy_header(const InputFile& file, std::istream& stream) {
   header.fortran_order = fortran.starts_with("True");
   if (!header.fortran_order && !fortran.starts_with("False")) reject_npy_header(file, "fortran_order");
   header.shape = parse_npy_shape(file, npy_entry(file, dictionary, "shape"));
-  check_npy_size(file, header);
+  check_npy_size(file, header, size ? *size : file.size());
   return header;
 }
 

@@ -1,86 +1,104 @@
 #pragma once
-// Finds, in a table of labels, the identity and the group of each row of embeddings.
+// Gives each row of embeddings its identity and its group, from a second file.
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
+#include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/feature_columns.hpp>
+#include <pairrank/io/detail/column_names.hpp>
 #include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/key_columns.hpp>
+#include <pairrank/io/detail/key_rows.hpp>
+#include <pairrank/io/detail/label_columns.hpp>
+#include <pairrank/io/detail/label_table.hpp>
+#include <pairrank/io/detail/row_matching.hpp>
+#include <pairrank/io/embedding_data.hpp>
+#include <pairrank/io/input_record.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank::detail {
 
-/// The column of `labels` that holds the keys of the embeddings, if one does.
-inline std::optional<Index> find_key_column(const Table& labels, std::span<const std::string> keys) {
-  if (keys.empty() || labels.columns() < 2) return std::nullopt;
-  for (Index column = 0; column < labels.columns(); ++column)
-    for (Index row = 0; row < labels.rows(); ++row)
-      if (labels.cell(row, column) == keys.front() || labels.cell(row, column) == keys.back()) return column;
-  return std::nullopt;
+/// `cure` is one more thing to try.
+inline void check_label_count(const InputFile& file, Index labels, const Embeddings& data, std::string cure = "") {
+  if (labels == data.rows()) return;
+  for (const std::string& warning : data.inputs[0].warnings)
+    if (warning.find("`header`") != std::string::npos) cure += ". Note that " + warning;
+  file.fail("it has ", labels, " labels but ", data.inputs[0].path, data.inputs.size() > 1 ? " with its shards" : "",
+            " has ", data.rows(), " rows; give one label for each row", cure);
 }
 
-inline std::vector<Index> rows_by_key(const InputFile& file, const Table& labels, Index column,
-                                      std::span<const std::string> keys) {
-  std::unordered_map<std::string_view, Index> row_of;
-  for (Index row = 0; row < labels.rows(); ++row)
-    if (const auto [earlier, fresh] = row_of.emplace(labels.cell(row, column), row); !fresh)
-      labels.reject_cell(row, column, "is a key already given on line ", labels.line(earlier->second), "; remove one");
-  std::vector<Index> rows;
-  for (const std::string& key : keys) {
-    const auto found = row_of.find(key);
-    if (found == row_of.end()) file.fail("it has no row for the key ", excerpt(key), "; add one for every embedding");
-    rows.push_back(found->second);
+inline void refuse_repeated_key(const Table& labels, const KeyView& column) {
+  Index place = 0;
+  while (column_title(labels, place) != column.name) ++place;
+  if (const auto rows = repeated_key(column.keys))
+    labels.reject_cell(rows->second, place, "is a key already given on line ", labels.line(rows->first),
+                       "; remove one, or match the rows in order with `by_order`");
+}
+
+/// The row of `labels` for each embedding. `columns` are those of its columns that could be keys.
+inline RowMatching match_labels(const InputFile& file, const Table& labels, const KeyedFile& embeddings,
+                                std::span<const KeyView> columns, const Embeddings& data, bool by_order) {
+  RowMatching matching = match_rows(embeddings, {file.path.string(), labels.rows(), columns}, by_order);
+  if (!matching.failure.empty()) {
+    if (matching.failure.starts_with("has the key")) refuse_repeated_key(labels, *matching.second_keys);
+    file.fail("it ", matching.failure);
   }
-  return rows;
+  if (!matching.rows.empty()) return matching;
+  const bool may_have_header = !labels.has_header() && labels.rows() == data.rows() + 1;
+  const bool may_have_none = labels.has_header() && labels.rows() + 1 == data.rows();
+  std::string cure;
+  if (may_have_header) cure = ", or name the identity column if the first line is a header";
+  if (may_have_none) cure = ", or give the identity column's number if the first line is no header";
+  if (!matching.doubt.empty()) cure += ". Note that " + matching.doubt;
+  check_label_count(file, labels.rows(), data, cure);
+  return matching;
 }
 
-inline std::vector<Index> rows_by_order(const InputFile& file, const Table& labels, Index count,
-                                        const std::filesystem::path& embeddings) {
-  // A lone column of words has no header that its form could reveal, but the usual names give one away.
-  const bool lone_words = labels.columns() == 1 && !labels.has_header() && !labels.is_numeric(0);
-  const bool named = lone_words && is_label_name(labels.cell(0, 0)) &&
-                     std::ranges::count(labels.labels(0), std::string(labels.cell(0, 0))) == 1;
-  const Index first = named ? 1 : 0;
-  if (labels.rows() - first != count)
-    file.fail(
-        "it has ", labels.rows() - first, " labels but ", embeddings.string(), " has ", count,
-        " rows; give one label for each row",
-        lone_words && labels.rows() == count + 1 ? ", or name the identity column if the first line is a header" : "");
-  std::vector<Index> rows(count);
-  std::iota(rows.begin(), rows.end(), first);
-  return rows;
-}
+inline void attach_label_table(Embeddings& data, const InputFile& file, const Table& labels,
+                               std::span<const KeyView> own_keys, const EmbeddingFileOptions& options) {
+  const std::optional<Index> named_identity = labels.find_column(identity_name(options));
+  std::vector<KeyView> columns = stated_key_column(labels, options.key);
+  if (columns.empty() && !options.key.empty() && data.row_keys.kind != KeyKind::stated)
+    (void)labels.column(options.key);
+  if (columns.empty()) columns = find_key_columns(labels, {}, labels.columns() == 1 ? 0 : named_identity.value_or(-1));
+  const RowMatching matching =
+      match_labels(file, labels, {data.inputs[0].path, data.rows(), own_keys}, columns, data, options.by_order);
 
-/// The column asked for; else the one named identity; else the only one that is not a key, a row number or a group.
-inline Index find_identity_column(const InputFile& file, const Table& labels, const std::string& name,
-                                  std::optional<Index> key) {
-  if (!name.empty() && name != "identity") return labels.column(name);
-  if (const auto column = labels.find_column("identity")) return *column;
-  std::vector<Index> candidates;
+  InputRecord input = labels.input_record("labels");
   for (Index column = 0; column < labels.columns(); ++column)
-    if (column != key && (labels.columns() == 1 || !labels.is_row_index(column))) candidates.push_back(column);
-  if (candidates.size() != 1) return labels.column("identity");
-  const std::string_view heading =
-      labels.has_header() ? std::string_view(labels.names()[candidates[0]]) : labels.cell(0, candidates[0]);
-  if (is_one_of(heading, {"group", "gender", "sex"}))
-    file.fail("there is no column 'identity', only ", excerpt(heading), "; add one, or name that one as the identity");
-  return candidates[0];
-}
+    input.left_out.push_back({column_title(labels, column), "it was not asked for"});
+  const bool key_is_stated = !columns.empty() && columns[0].kind == KeyKind::stated;
+  const KeyView* const key = key_is_stated ? columns.data() : matching.second_keys;
+  const std::optional<Index> identity = find_identity_column(file, labels, options, key);
+  if (identity) {
+    data.identities = taken_at(labels.labels(*identity), matching.rows);
+    record_use(input, column_title(labels, *identity), "identity");
+  }
+  for (const LabelColumn& asked : label_columns_asked(options))
+    if (!asked.is_read(data) || labels.find_column(asked.name))
+      read_label_column(labels, asked, matching.rows, data, input);
+  input.joined_by = matching.joined_by;
+  if (matching.second_keys != nullptr) record_use(input, matching.second_keys->name, "key");
+  for (InputRecord& shard : data.inputs)
+    if (matching.first_keys != nullptr) record_use(shard, matching.first_keys->name, "key");
+  warn(data, input, matching.doubt);
 
-inline std::vector<std::string> labels_at(const Table& labels, Index column, std::span<const Index> rows,
-                                          MissingLabels missing = MissingLabels::refuse) {
-  const std::vector<std::string> all = labels.labels(column, missing);
-  std::vector<std::string> chosen;
-  chosen.reserve(rows.size());
-  for (const Index row : rows) chosen.push_back(all[row]);
-  return chosen;
+  // A list of pairs may name the rows by any of these columns.
+  const bool had_keys = !data.keys.empty();
+  for (const KeyView& column : columns) {
+    const bool is_identity =
+        identity && column.name == column_title(labels, *identity) && column.kind != KeyKind::stated;
+    const bool is_known = &column == matching.second_keys && matching.joined_by == "key";
+    if (!is_known && (!is_identity || labels.columns() == 1))
+      adopt_key_column(column, matching.rows, data.keys, data.row_keys);
+  }
+  if (!had_keys && !data.keys.empty()) record_use(input, data.row_keys.name, "key");
+  data.inputs.push_back(std::move(input));
 }
 
 }  // namespace pairrank::detail

@@ -2,9 +2,7 @@
 // Works out, from the first records of a table, its delimiter and where its title, header and data start.
 
 #include <algorithm>
-#include <cstddef>
-#include <map>
-#include <span>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,7 +10,10 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/counting_header.hpp>
 #include <pairrank/io/detail/records.hpp>
+#include <pairrank/io/detail/table_top.hpp>
+#include <pairrank/io/detail/vector_cells.hpp>
 #include <pairrank/io/table_options.hpp>
 
 namespace pairrank::detail {
@@ -23,70 +24,6 @@ struct TableLayout {
   Index titles = 0;  ///< Records above the header, or above the data if there is none.
   bool header = false;
   bool row_names = false;  ///< As R writes them: a first column that the header leaves out.
-};
-
-/// The top of a file, split at one delimiter.
-struct TableTop {
-  static constexpr std::size_t kRecords = 100;
-  static constexpr Index kMostTitles = 20;
-
-  char delimiter;
-  std::vector<TextRecord> records;
-  Index width = 1;     ///< The commonest number of cells above 1, if it is common enough; else 1.
-  Index agreeing = 0;  ///< Records of that width.
-
-  TableTop(std::string_view text, char split_at) : delimiter(split_at) {
-    RecordScanner scanner(text, delimiter);
-    std::map<Index, Index> votes;
-    Index held = 0;
-    for (TextRecord record; records.size() < kRecords && held <= 2 * kWidestRecord && scanner.next(record);) {
-      held += record.width();
-      drop_comment_mark(record, delimiter);
-      if (record.width() > 1 && (delimiter != ',' || !splits_decimals(record))) ++votes[record.width()];
-      records.push_back(record);
-    }
-    for (const auto& [cells, count] : votes) {
-      const Index first = std::ranges::find(records, cells, &TextRecord::width) - records.begin();
-      const Index below = std::ssize(records) - first;
-      const bool common = 2 * count >= below && (count > 1 || first == 0) && first <= kMostTitles;
-      if (!common || count < agreeing) continue;
-      width = cells;
-      agreeing = count;
-    }
-  }
-
-  /// NumPy starts its header with "# ".
-  static void drop_comment_mark(TextRecord& record, char delimiter) {
-    std::string_view& first = record.cells[0].text;
-    if (first.starts_with("# ")) first = trimmed(first.substr(2));
-    if (delimiter == ' ' && first == "#" && record.width() > 1) record.cells.erase(record.cells.begin());
-  }
-
-  /// "0,5;0,3" split at commas leaves the cell "5;0".
-  static bool splits_decimals(const TextRecord& record) {
-    return record.count([](std::string_view text) {
-      const auto gap = text.find_first_of("; \t");
-      return gap != std::string_view::npos && all_digits(text.substr(0, gap)) &&
-             all_digits(without_sign(trimmed(text.substr(gap + 1))));
-    }) > 0;
-  }
-
-  /// Whether most of the records from `first` on have a number in `column`, missing values aside.
-  [[nodiscard]] bool numeric_below(Index first, Index column) const {
-    Index lead = 0;
-    for (const TextRecord& record : std::span(records).subspan(first))
-      if (column < record.width() && !marks_missing(record.cells[column].text))
-        lead += looks_numeric(record.cells[column].text) ? 1 : -1;
-    return lead > 0;
-  }
-
-  [[nodiscard]] bool has_fraction_below(Index first) const {
-    return std::ranges::any_of(std::span(records).subspan(first), [](const TextRecord& record) {
-      return record.count([](std::string_view text) {
-        return looks_numeric(text) && text.find_first_of(".,") != std::string_view::npos;
-      }) > 0;
-    });
-  }
 };
 
 inline bool has_expected_name(const TextRecord& record, const TableOptions& options) {
@@ -110,6 +47,22 @@ inline bool is_column_of_decimal_commas(const TableTop& lines) {
          lines.numeric_below(first - lines.records.begin(), 0);
 }
 
+/// R's header has no cell above the row names, which are 1, 2, ... or, whatever they are, in quotes like the header.
+inline bool lacks_row_names_cell(const TableTop& top, Index at) {
+  if (std::ssize(top.records) <= at + 2) return false;
+  const TextRecord& header = top.records[at];
+  if (header.width() != top.width - 1 || header.count(looks_numeric) > 0) return false;
+  if (top.records[at + 1].cells[0].text == "1" && top.records[at + 2].cells[0].text == "2") return true;
+  const bool is_title = header.width() == 1 && top.delimiter != ' ';
+  if (is_title || !std::ranges::all_of(header.cells, &RecordCell::quoted)) return false;
+  std::set<std::string_view> names;
+  for (Index row = at + 1; row < std::ssize(top.records); ++row) {
+    const RecordCell& name = top.records[row].cells[0];
+    if (!name.quoted || !names.insert(name.text).second) return false;
+  }
+  return true;
+}
+
 inline TableTop split_top(std::string_view text, const TableOptions& options) {
   if (options.delimiter != 0) return {text, options.delimiter};
   TableTop lines(text, kNoDelimiter);
@@ -121,26 +74,20 @@ inline TableTop split_top(std::string_view text, const TableOptions& options) {
   TableTop spaced(text, ' ');
   const bool lone_name =
       std::ranges::any_of(lines.records, [&](const TextRecord& line) { return has_expected_name(line, options); });
-  if (!lone_name && spaced.agreeing > 2 * best.agreeing) return spaced;
+  if ((!lone_name || lacks_row_names_cell(spaced, 0)) && spaced.agreeing > 2 * best.agreeing) return spaced;
   // In a single column, a comma still makes a row ragged.
   return best.width > 1 ? best : TableTop(text, ',');
 }
 
-/// pandas names unnamed columns 0, 1, 2, ...
-inline bool counts_columns(const TextRecord& record) {
-  Index next = 0;
-  for (const RecordCell& cell : record.cells)
-    if (looks_numeric(cell.text) && cell.text != std::to_string(next++)) return false;
-  return next >= 3 || (next > 0 && record.cells[0].text.empty());
-}
-
 inline bool looks_like_header(const TableTop& top, Index at) {
   const TextRecord& record = top.records[at];
-  if (counts_columns(record) && (record.cells[0].text.empty() || top.has_fraction_below(at + 1))) return true;
+  if (is_counting_header(top, at)) return true;
+  if (record.count(vector_cell_length) > 0) return false;
   const Index numbers = record.count(looks_numeric);
   Index names_over_numbers = 0;
   for (Index column = 0; column < record.width(); ++column)
-    names_over_numbers += could_be_name(record.cells[column].text) && top.numeric_below(at + 1, column);
+    names_over_numbers += could_be_name(record.cells[column].text) &&
+                          (top.numeric_below(at + 1, column) || top.all_below(at + 1, column, vector_cell_length));
   if (numbers > 0) return names_over_numbers > numbers;
   return names_over_numbers > 0 || (top.width > 1 && record.count(could_be_name) > 1);
 }
@@ -160,12 +107,6 @@ inline bool looks_like_title(const TableTop& top, Index at) {
   if (record.count(looks_numeric) * 2 >= record.width()) return false;
   return record.width() == 1 || next.line > record.line + 1 ||
          (top.delimiter == ' ' && record.width() != top.width - 1);
-}
-
-inline bool lacks_row_names_cell(const TableTop& top, Index at) {
-  return std::ssize(top.records) > at + 2 && top.records[at].width() == top.width - 1 &&
-         top.records[at].count(looks_numeric) == 0 && top.records[at + 1].cells[0].text == "1" &&
-         top.records[at + 2].cells[0].text == "2";
 }
 
 inline TableLayout find_table_layout(std::string_view text, const TableOptions& options) {

@@ -69,11 +69,6 @@ inline Table read_trial_table(const InputFile& file, std::string text, TableOpti
   return {file, std::move(text), options};
 }
 
-inline Table trial_table(const InputFile& file, std::string text) {
-  InputRecord unused;
-  return read_trial_table(file, std::move(text), {}, unused);
-}
-
 /// What it means that two rows have the same keys.
 enum class RepeatedKeys { ordinary, doubtful, wrong };
 

@@ -15,6 +15,7 @@ inline Json table_encoder_json(const TableEncoder& encoder) {
     if (coding.categories.empty()) {
       column["mean"] = coding.mean;
       column["deviation"] = coding.deviation;
+      if (coding.dates) column["dates"] = true;
     } else {
       column["categories"] = coding.categories;
     }
@@ -31,6 +32,7 @@ inline TableEncoder read_table_encoder(const ModelField& field) {
     if (coding.categories.empty()) {
       coding.mean = column["mean"].number();
       coding.deviation = column["deviation"].number();
+      if (const auto dates = column.find("dates")) coding.dates = dates->flag();
     }
     codings.push_back(std::move(coding));
   }

@@ -1,0 +1,119 @@
+#pragma once
+// The header and the columns of a list of pairs.
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/labels.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/key_columns.hpp>
+#include <pairrank/io/detail/table_layout.hpp>
+#include <pairrank/io/detail/trial_labels.hpp>
+#include <pairrank/io/detail/trial_table.hpp>
+#include <pairrank/io/input_record.hpp>
+#include <pairrank/io/table.hpp>
+
+namespace pairrank::detail {
+
+/// Whether two names are those of a pair's sides, as file_x and file_y, img1 and img2, or enrol and test.
+inline bool name_two_sides(std::string_view first, std::string_view second) {
+  if (names_enrolled_side(first) && names_tested_side(second)) return true;
+  for (const auto& [one, other] : {std::pair<std::string_view, std::string_view>("1", "2"),
+                                   {"a", "b"},
+                                   {"x", "y"},
+                                   {"i", "j"},
+                                   {"left", "right"}}) {
+    if (first.size() < one.size() || second.size() < other.size() || looks_numeric(first)) continue;
+    const auto [first_stem, second_stem] = std::pair(first.size() - one.size(), second.size() - other.size());
+    const bool at_the_end = same_name(first.substr(first_stem), one) && same_name(second.substr(second_stem), other) &&
+                            first.substr(0, first_stem) == second.substr(0, second_stem);
+    const bool in_front =
+        first.starts_with(one) && second.starts_with(other) && first.substr(one.size()) == second.substr(other.size());
+    if (at_the_end || in_front) return true;
+  }
+  return false;
+}
+
+/// Two headers that could pass for trials: "img1,img2,same", whose last word is itself a label, and pandas' "0,1,2".
+inline bool has_disguised_header(std::string_view text, std::span<const KeyView> keys) {
+  const TableTop top = split_top(text, {});
+  if (top.width != 3 || top.records[0].width() != 3) return false;
+  const auto cell = [&](Index column) { return top.records[0].cells[column].text; };
+  if (cell(0) == "0" && cell(1) == "1" && cell(2) == "2") return top.all_below(1, 2, is_trial_label);
+  const Index first_side = is_label_word(cell(0)) ? 1 : 0, label = first_side == 0 ? 2 : 0;
+  const auto is_new_label = [&](std::string_view word) { return word != cell(label); };
+  return is_label_word(cell(label)) && name_two_sides(cell(first_side), cell(first_side + 1)) &&
+         top.all_below(1, label, is_new_label) && !is_among_keys(cell(first_side), keys) &&
+         !is_among_keys(cell(first_side + 1), keys);
+}
+
+inline Table read_pair_table(const InputFile& file, std::string text, std::span<const KeyView> keys,
+                             InputRecord& input) {
+  const TableHeader header = has_disguised_header(text, keys) ? TableHeader::present : TableHeader::detect;
+  return read_trial_table(file, std::move(text), {.header = header}, input);
+}
+
+struct PairColumns {
+  Index label = 0;
+  Index first = 0;
+  Index second = 0;
+  std::optional<Index> fold{};
+};
+
+inline bool holds_trial_labels(const Table& table, Index column) {
+  for (Index row = 0; row < table.rows(); ++row)
+    if (!is_trial_label(table.cell(row, column))) return false;
+  return true;
+}
+
+/// Of three columns with no name for the label, the first or the last.
+inline Index find_unnamed_label(const InputFile& file, const Table& table, Index first, Index last) {
+  const bool first_fits = holds_trial_labels(table, first);
+  if (first_fits && holds_trial_labels(table, last))
+    file.fail("either its first or its last column could be the label; add a header such as row_a, row_b, same");
+  return first_fits || !mostly_holds(table, last, is_trial_label) ? first : last;
+}
+
+inline PairColumns find_pair_columns(const InputFile& file, const Table& table) {
+  const std::optional<Index> fold = table.find_column("fold");
+  std::optional<Index> label = find_label_column(table);
+  if (!label) label = find_any_column(table, {"decision", "match", "is_match", "mated"});
+  std::vector<Index> rest;
+  for (const Index column : data_columns(table))
+    if (column != fold && column != label && !table.names()[column].empty()) rest.push_back(column);
+  if (!label && rest.size() == 3) {
+    label = find_unnamed_label(file, table, rest[0], rest[2]);
+    std::erase(rest, *label);
+  }
+  const auto first = table.find_column("row_a"), second = table.find_column("row_b");
+  if (label && first && second) return {*label, *first, *second, fold};
+  if (label && rest.size() == 2) return {*label, rest[0], rest[1], fold};
+  for (const Index one : rest)
+    for (const Index other : rest)
+      if (label && name_two_sides(table.names()[one], table.names()[other])) return {*label, one, other, fold};
+  file.fail("it has ", table.columns(), " columns; pass two keys or rows and a label, or name the columns row_a, ",
+            "row_b, same and optionally fold");
+}
+
+/// Folds are names or whole numbers. Among numbers, any other cell would silently become a fold of its own.
+inline std::vector<int> fold_codes(const Table& table, Index column) {
+  if (!table.is_numeric(column)) return encode_labels(table.labels(column)).codes;
+  std::vector<int> folds(table.rows());
+  for (Index row = 0; row < table.rows(); ++row) {
+    const double fold = table.number(row, column);
+    if (std::abs(fold) > 1e9 || fold != std::floor(fold))
+      table.reject_cell(row, column, "is not a fold; number the folds 0, 1, 2 and so on");
+    folds[row] = int(fold);
+  }
+  return encode_labels(folds).codes;
+}
+
+}  // namespace pairrank::detail

@@ -1,0 +1,86 @@
+#pragma once
+// What `read_embeddings` takes and gives.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/key_columns.hpp>
+#include <pairrank/io/input_record.hpp>
+#include <pairrank/io/shared_rows.hpp>
+#include <pairrank/io/table.hpp>
+#include <pairrank/io/table_options.hpp>
+
+namespace pairrank {
+
+/// One array of a .npz file.
+struct NamedArray {
+  std::string name{};
+  std::vector<Index> shape{};
+  std::optional<StoredMatrix> numbers{};  ///< As `read_npy` gives them, unless it holds strings or huge integers.
+  std::vector<std::string> labels{};      ///< Its values as text, if it is a vector of strings or of whole numbers.
+  std::string fault{};                    ///< Why it has neither, such as that it holds pickled objects.
+};
+
+struct EmbeddingFileOptions {
+  /// A table or a .npy vector with a row for each embedding. Empty if the embeddings' own table has the labels.
+  std::filesystem::path labels{};
+  std::string identity{};             ///< Its column. By default the one named identity, or the only one.
+  std::string group{};                ///< The column of groups, if they are wanted.
+  std::vector<std::string> ignore{};  ///< Columns of the embeddings' table that are not features.
+  std::vector<std::string> keep{};    ///< Columns that are features, though they look like labels or row numbers.
+  char decimal = 0;                   ///< As in `TableOptions`.
+  bool labelled = true;               ///< Whether identities are needed. If not, none are read.
+  MissingLabels missing_groups = MissingLabels::refuse;
+  std::string key{};      ///< The column that names the rows, in each table that has it. By default it is looked for.
+  bool by_order = false;  ///< Whether row k of the labels belongs to embedding k, whatever their keys say.
+  TableHeader header = TableHeader::detect;     ///< That of the embeddings' table.
+  std::vector<std::filesystem::path> shards{};  ///< Further files of embeddings, whose rows follow in this order.
+  /// Without `labelled`, whether to read `labels` and the columns asked for all the same, and identities if there are
+  /// any.
+  bool labels_if_present = false;
+  std::string session{};          ///< The column of videos, cameras or recordings, if they are wanted.
+  std::string template_column{};  ///< Likewise of the template that each row is pooled into,
+  std::string medium{};           ///< of the photograph or video within that template,
+  std::string weight{};           ///< and of the row's weight there.
+  /// Set this to `read_npz`, from io/npz.hpp, to read .npz files.
+  std::vector<NamedArray> (*npz_reader)(const std::filesystem::path&) = nullptr;
+};
+
+struct Embeddings {
+  StoredMatrix vectors{};  ///< All finite. A table gives `double`.
+  std::vector<std::string> identities{};
+  std::vector<std::string> groups{};  ///< Empty unless asked for.
+  std::vector<std::string> keys{};   ///< Names of the rows, if the file has them: Kaldi's keys, a column of file names.
+  std::vector<std::string> notes{};  ///< What a user should be told: columns that were left out, and all warnings.
+  std::vector<std::string> feature_names{};  ///< From a table's header, if each feature has a column there.
+  std::vector<InputRecord> inputs{};         ///< How each file was read: the embeddings, then any labels.
+  std::vector<std::string> sessions{};       ///< Like the next three, empty unless asked for. A missing one is "".
+  std::vector<std::string> templates{};
+  std::vector<std::string> media{};
+  std::vector<double> weights{};
+  detail::RowKeys row_keys{};
+
+  [[nodiscard]] Index rows() const {
+    return std::visit([](const auto& matrix) { return matrix.rows(); }, vectors);
+  }
+  [[nodiscard]] Index columns() const {
+    return std::visit([](const auto& matrix) { return matrix.cols(); }, vectors);
+  }
+};
+
+namespace detail {
+
+/// Adds a warning about the file of `input`, unless `doubt` is empty.
+inline void warn(Embeddings& data, InputRecord& input, const std::string& doubt) {
+  if (!doubt.empty()) data.notes.push_back(input.warnings.emplace_back(input.path + ": " + doubt));
+}
+
+/// Every column that could name the rows, the likeliest first.
+inline std::vector<KeyView> key_views(const Embeddings& data) { return data.row_keys.views(data.keys, data.rows()); }
+
+}  // namespace detail
+}  // namespace pairrank
