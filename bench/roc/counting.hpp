@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <variant>
 
 #include <benchmark/benchmark.h>
@@ -34,11 +35,13 @@ inline LabelledRows letter_rows() {
 }
 
 /// None, with the benchmark marked as skipped, if the data is not there.
-inline std::optional<LabelledRows> lfw_embeddings(benchmark::State& state) {
-  const auto folder = std::filesystem::path(PAIRRANK_DATA_DIR) / "lfw";
+inline std::optional<LabelledRows> real_embeddings(benchmark::State& state, const std::string& name) {
+  const auto folder = std::filesystem::path(PAIRRANK_DATA_DIR) / name;
   if (exists(folder)) return in_floats(read_embeddings(folder / "embeddings.npy", {.labels = folder / "labels.csv"}));
-  state.SkipWithError("there is no lfw folder under PAIRRANK_DATA_DIR");
+  state.SkipWithError(("there is no " + name + " folder under PAIRRANK_DATA_DIR").c_str());
   return std::nullopt;
 }
+
+inline std::optional<LabelledRows> lfw_embeddings(benchmark::State& state) { return real_embeddings(state, "lfw"); }
 
 }  // namespace pairrank::bench

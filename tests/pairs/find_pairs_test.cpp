@@ -26,7 +26,7 @@ double share_surviving(const RowMatrix<float>& rows, Comparison comparison, Inde
   double share = 0;
   with_screening(Screening::always, [&] {
     const auto& operands = *pairs.scorer.operands();
-    const auto quantiser = detail::pilot_screening(operands, pairs.set, floor_of, team);
+    const auto quantiser = detail::ScreeningPilot<float>(operands, pairs.set, floor_of, team).choose();
     share = detail::surviving_share(detail::QuantisedSet<float>(*quantiser, operands, pairs.set, team),
                                     detail::thinned(pairs.set, 1, 1), floor_of);
   });

@@ -88,17 +88,19 @@ void check_screening(const RowMatrix<T>& rows, detail::PairForm form, bool scree
                      const RowTerms& terms = {}) {
   CAPTURE(rows.rows(), rows.cols(), form.comparison, form.negative_coordinates);
   const ScreenedPairs<T> pairs(rows, form, terms);
-  with_screening(detail::Screening::always, [&] {
-    for (const Index rank : {Index(2), rows.rows() / 2, rows.rows() - 1}) {
-      const std::vector<T> floors = pairs.floors_at_rank(rank);
-      for_each_instruction_set([&] {
-        const auto outcome = pairs.find(floors, rank == 2 ? 3 : 1);
-        CHECK(outcome.missed == 0);
-        CHECK(outcome.wrong == 0);
-        CHECK(outcome.scored_in_tiles == (screenable ? 0 : pairs.set.pairs()));
-      });
+  for (const Index rank : {Index(2), rows.rows() / 2, rows.rows() - 1}) {
+    const std::vector<T> floors = pairs.floors_at_rank(rank);
+    const auto check = [&] {
+      const auto outcome = pairs.find(floors, rank == 2 ? 3 : 1);
+      CHECK(outcome.missed == 0);
+      CHECK(outcome.wrong == 0);
+      CHECK(outcome.scored_in_tiles == (screenable ? 0 : pairs.set.pairs()));
+    };
+    for (const auto screening : {detail::Screening::always, detail::Screening::always_shortened}) {
+      CAPTURE(screening);
+      with_screening(screening, [&] { for_each_instruction_set(check); });
     }
-  });
+  }
 }
 
 template <Real T>

@@ -13,6 +13,7 @@
 
 #include "roc/counting.hpp"
 #include "support/embeddings.hpp"
+#include "support/grown_rows.hpp"
 #include "support/ratio.hpp"
 
 namespace pairrank::bench {
@@ -35,7 +36,9 @@ void upper_triangle_products(const RowMatrix<float>& rows, int tile, int threads
   });
 }
 
-int fastest_tile(const RowMatrix<float>& rows, int threads) {
+int fastest_tile(const RowMatrix<float>& all_rows, int threads) {
+  // These already overflow the caches.
+  const RowMatrix<float> rows = all_rows.topRows(std::min<Index>(all_rows.rows(), 16384));
   int best = 0;
   double best_seconds = HUGE_VAL;
   for (const int tile : {256, 512, 1024, 2048}) {
@@ -74,6 +77,13 @@ void lfw_against_product(benchmark::State& state) {
     compare_with_product(state, *lfw, {.max_fpr = 1e-4, .threads = int(state.range(0))});
 }
 
+void grown_against_product(benchmark::State& state, const std::string& name) {
+  if (const auto real = real_embeddings(state, name))
+    compare_with_product(state, grown_from(*real, 65536), {.max_fpr = 1e-5, .threads = int(state.range(0))});
+}
+
+void by_threads(benchmark::internal::Benchmark* run) { in_turns<3>(run->ArgName("threads")->Arg(1)->Arg(2)); }
+
 void by_dimension_and_threads(benchmark::internal::Benchmark* run) {
   in_turns(run->ArgNames({"dimension", "threads"})->ArgsProduct({{512, 128}, {1, 2}}));
 }
@@ -84,5 +94,8 @@ BENCHMARK_CAPTURE(against_product, whole_curve, 16384, 1.0)->Apply(by_dimension_
 BENCHMARK_CAPTURE(against_product, to_one_in_1000, 16384, 1e-3)->Apply(by_dimension_and_threads);
 BENCHMARK_CAPTURE(against_product, to_one_in_10000, 32768, 1e-4)->Apply(by_dimension_and_threads);
 BENCHMARK(lfw_against_product)->ArgName("threads")->Arg(1)->Arg(2)->Apply(in_turns);
+BENCHMARK_CAPTURE(grown_against_product, xvectors, "voxceleb1-xvectors")->Apply(by_threads);
+BENCHMARK_CAPTURE(grown_against_product, lfw, "lfw")->Apply(by_threads);
+BENCHMARK_CAPTURE(grown_against_product, ecapa, "voxceleb1-ecapa")->Apply(by_threads);
 
 }  // namespace pairrank::bench

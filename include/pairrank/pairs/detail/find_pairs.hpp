@@ -39,9 +39,9 @@ class PairFinder {
   PairFinder(const Scorer<Score>& scorer, const PairSet& set, RowFloor<Score> floor_of, ThreadTeam& team)
       : scorer_(scorer), set_(set), floor_of_(std::move(floor_of)), operands_(scorer.operands()) {
     if (operands_ == nullptr) return;
-    if (const auto quantiser = pilot_screening(*operands_, set, floor_of_, team)) {
+    if (const auto quantiser = ScreeningPilot<Score>(*operands_, set, floor_of_, team).choose()) {
       quantised_.emplace(*quantiser, *operands_, set, team);
-      costs_ = pair_costs(*operands_, quantiser->kernel());
+      costs_ = pair_costs(*operands_, quantiser->kernel(), 4 * quantiser->quads());
     }
   }
 
@@ -68,9 +68,10 @@ class PairFinder {
         band.rows = {top, std::min(top + Screen<Score>::kBandRows, block.rows.end)};
         const bool screened = try_screening(band);
         // A band late, so that the screening of this one has fetched their float rows.
-        rescore_waiting(on_hits);
+        if (!screened || std::ssize(waiting_) >= kFewestToRescore) rescore_waiting(on_hits);
+        wanted_.clear();
         if (screened) {
-          std::swap(waiting_, survivors_);
+          keep_waiting(survivors_);
         } else {
           tiles_.score(finder_.scorer_, finder_.set_, band, thread_, on_tile);
         }
@@ -84,14 +85,11 @@ class PairFinder {
     bool try_screening(const Block& band) {
       const PairCosts& costs = finder_.costs_;
       const auto pairs = double(band.rows.size() * band.columns.size());
-      const bool always = chosen_screening() == Screening::always;
+      const bool always = screening_is_forced();
       if (credit_ < 0 && !always) {
         credit_ += 0.01 * pairs * costs.scoring;
         return false;
       }
-      wanted_.clear();
-      for (const RowPair pair : waiting_)
-        wanted_.push_back(finder_.operands_->left[finder_.set_.row_ids[pair.first]].values);
       survivors_.clear();
       const auto limit = Index(always ? pairs : pairs * costs.scoring / costs.rescoring);
       const bool few = screen_.find_survivors(band, finder_.floor_of_, wanted_, limit, survivors_);
@@ -99,6 +97,13 @@ class PairFinder {
       if (few) credit_ += pairs * costs.scoring - double(survivors_.size()) * costs.rescoring;
       credit_ = std::min(credit_, kMostBandsInCredit * pairs * costs.scoring);
       return few;
+    }
+
+    void keep_waiting(std::span<const RowPair> survivors) {
+      for (const RowPair pair : survivors) {
+        waiting_.push_back(pair);
+        wanted_.push_back(finder_.operands_->left[finder_.set_.row_ids[pair.first]].values);
+      }
     }
 
     void rescore_waiting(const HitReducer<Score>& on_hits) {
@@ -117,6 +122,8 @@ class PairFinder {
     }
 
     static constexpr double kMostBandsInCredit = 8;
+    /// Listed pairs are scored 16 side by side, so a few cost as much as that many.
+    static constexpr Index kFewestToRescore = 24;
 
     const PairFinder& finder_;
     int thread_;

@@ -9,6 +9,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/threads.hpp>
@@ -35,7 +36,7 @@ class QuantisedSet {
         operands_(operands),
         set_(set),
         rows_(quantiser, operands.left, set.row_ids, Side::rows, team) {
-    if (&operands.left != &operands.right || !quantiser.has_one_side() || set.row_ids != set.column_ids)
+    if (&operands.left != &operands.right || !quantiser.centring().has_one_side() || set.row_ids != set.column_ids)
       columns_.emplace(quantiser, operands.right, set.column_ids, Side::columns, team);
   }
 
@@ -45,10 +46,10 @@ class QuantisedSet {
   [[nodiscard]] const QuantisedRows& columns() const { return columns_ ? *columns_ : rows_; }
 
   [[nodiscard]] RaisedTerms terms_of_row(Index row, Role role) const {
-    return quantiser_.raised(operands_.left.terms().of(set_.row_ids[row], role));
+    return quantiser_.centring().raised(operands_.left.terms().of(set_.row_ids[row], role));
   }
   [[nodiscard]] RaisedTerms terms_of_column(Index column, Role role) const {
-    return quantiser_.raised(operands_.right.terms().of(set_.column_ids[column], role));
+    return quantiser_.centring().raised(operands_.right.terms().of(set_.column_ids[column], role));
   }
 
  private:
@@ -84,13 +85,9 @@ class Screen {
       const Index first = band.columns.begin + panel * simd::kScreenColumns;
       if (needed.within({first, first + simd::kScreenColumns}).empty()) continue;
       const std::int8_t* bytes = panels + panel * panel_bytes();
-      for (Index block = 0; block < std::ssize(ahead_); ++block) {
-        const Index wanted = block * count + panel;
-        ahead_[block] = wanted < std::ssize(wanted_next) ? reinterpret_cast<const char*>(wanted_next[wanted])
-                                                         : reinterpret_cast<const char*>(bytes);
-      }
-      screen_panel(band.rows, panel, bytes);
-      if (!list_survivors(band, first, limit, survivors)) return false;
+      plan_fetches(wanted_next, panel, count, bytes);
+      list_survivors(band, first, screen_panel(band.rows, panel, bytes), survivors);
+      if (std::ssize(survivors) > limit) return false;
     }
     return true;
   }
@@ -102,20 +99,20 @@ class Screen {
     Role column_role;
     std::array<simd::ScreenedRow, kBandRows> rows{};
     std::vector<simd::ScreenedColumns> panels{};
-    std::array<std::uint64_t, kBandRows> masks{};
   };
 
   [[nodiscard]] Index panel_bytes() const { return 4 * quads_ * simd::kScreenColumns; }
 
   void describe_rows(Span rows, const RowFloor<T>& floor_of, Casting& casting) const {
+    const Centring<T>& centring = set_.quantiser().centring();
     for (Index row = rows.begin; row < rows.end; ++row) {
       const RowBound& bound = set_.rows().bound(row);
       simd::ScreenedRow& described = casting.rows[row - rows.begin];
       if (with_terms_) {
         const RaisedTerms terms = set_.terms_of_row(row, casting.row_role);
-        described = {bound.margin, bound.step, set_.quantiser().bar(floor_of(row), terms), bound.offset, terms.gain};
+        described = {bound.margin, bound.step, centring.bar(floor_of(row), terms.shift), bound.offset, terms.gain};
       } else {
-        described = {bound.margin, bound.step, set_.quantiser().bar(floor_of(row), bound)};
+        described = {bound.margin, bound.step, centring.bar(floor_of(row), bound.offset)};
       }
     }
   }
@@ -155,49 +152,63 @@ class Screen {
     return panels;
   }
 
-  /// Leaves the survivors in the masks of the first casting.
-  void screen_panel(Span rows, Index panel, const std::int8_t* bytes) {
-    const simd::ScreenKernel& kernel = set_.quantiser().kernel();
-    const auto screen = with_terms_ ? kernel.screen_with_terms : kernel.screen;
-    for (Casting& casting : castings_)
-      screen({.bytes = set_.rows().bytes(rows.begin),
-              .rows = casting.rows.data(),
-              .blocks = divide_up(rows.size(), simd::kBlockRows),
-              .panel = bytes,
-              .columns = &casting.panels[panel],
-              .quads = quads_,
-              .survivors = casting.masks.data(),
-              .ahead = ahead_.data(),
-              .ahead_step = 4 * sizeof(T)});
-    if (castings_.size() > 1)
-      for (Index i = 0; i < kBandRows; ++i) castings_[0].masks[i] |= castings_[1].masks[i];
+  /// Deals the pieces of the wanted rows to the blocks of all `panels`. The other blocks fetch what is at hand.
+  void plan_fetches(std::span<const T* const> wanted, Index panel, Index panels, const std::int8_t* at_hand) {
+    ahead_.fill(reinterpret_cast<const char*>(at_hand));
+    Index block = 0;
+    for (Index row = panel; row < std::ssize(wanted); row += panels)
+      for (Index piece = 0; piece < row_bytes_ && block < std::ssize(ahead_); piece += quads_ * ahead_step_)
+        ahead_[block++] = reinterpret_cast<const char*>(wanted[row]) + piece;
   }
 
-  bool list_survivors(const Block& band, Index first_column, Index limit, std::vector<RowPair>& survivors) const {
-    const auto& masks = castings_[0].masks;
+  /// Marks the survivors in `masks_`, and returns a bit for each block that has one.
+  std::uint32_t screen_panel(Span rows, Index panel, const std::int8_t* bytes) {
+    const simd::ScreenKernel& kernel = set_.quantiser().kernel();
+    const auto screen = with_terms_ ? kernel.screen_with_terms : kernel.screen;
+    std::uint32_t blocks = 0;
+    for (const Casting& casting : castings_)
+      blocks |= screen({.bytes = set_.rows().bytes(rows.begin),
+                        .rows = casting.rows.data(),
+                        .blocks = divide_up(rows.size(), simd::kBlockRows),
+                        .panel = bytes,
+                        .columns = &casting.panels[panel],
+                        .quads = quads_,
+                        .survivors = masks_.data(),
+                        .ahead = ahead_.data(),
+                        .ahead_step = ahead_step_});
+    return blocks;
+  }
+
+  /// Empties the masks of `blocks`, so that all are empty for the next panel.
+  void list_survivors(const Block& band, Index first_column, std::uint32_t blocks, std::vector<RowPair>& survivors) {
     // Without a branch, since most masks are empty and none can be foreseen.
-    std::array<std::uint8_t, kBandRows + 1> rows;
+    std::array<std::uint8_t, kBandRows + 1> marked;
     Index count = 0;
-    for (Index i = 0, size = band.rows.size(); i < size; ++i) {
-      rows[count] = std::uint8_t(i);
-      count += Index(masks[i] != 0);
+    for (; blocks != 0; blocks &= blocks - 1) {
+      const Index top = std::countr_zero(blocks) * Index(simd::kBlockRows);
+      for (Index i = top; i < top + simd::kBlockRows; ++i) {
+        marked[count] = std::uint8_t(i);
+        count += Index(masks_[i] != 0);
+      }
     }
-    for (const Index i : std::span(rows).first(count)) {
-      const Span columns = band.columns_of(band.rows.begin + i);
-      for (std::uint64_t mask = masks[i]; mask != 0; mask &= mask - 1)
+    for (const Index i : std::span(marked).first(count)) {
+      const Index row = band.rows.begin + i;
+      const Span columns = row < band.rows.end ? band.columns_of(row) : Span{};
+      for (std::uint64_t mask = std::exchange(masks_[i], 0); mask != 0; mask &= mask - 1)
         if (const Index column = first_column + std::countr_zero(mask); column >= columns.begin && column < columns.end)
-          survivors.push_back({band.rows.begin + i, column});
-      if (std::ssize(survivors) > limit) return false;
+          survivors.push_back({row, column});
     }
-    return true;
   }
 
   const QuantisedSet<T>& set_;
   Index quads_;
   bool with_terms_;
+  Index row_bytes_ = set_.operands().left.depth() * Index(sizeof(T));
+  Index ahead_step_ = std::min<Index>(divide_up(row_bytes_, quads_), 64);  ///< At most a cache line.
   Span packed_{};
   simd::AlignedBuffer<std::int8_t> panels_;
   std::vector<Casting> castings_;
+  std::array<std::uint64_t, kBandRows> masks_{};
   std::array<const char*, kBandRows / simd::kBlockRows> ahead_{};
 };
 

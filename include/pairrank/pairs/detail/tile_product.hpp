@@ -35,7 +35,8 @@ class TileProduct {
     Span upcoming{tile.rows.end, std::min(tile.rows.end + simd::kBlockRows, std::ssize(tile.set->row_ids))};
     const Index rows_to_fetch = divide_up(simd::kBlockRows, divide_up(needed.end - first, step));
     for (Index column = first; column < needed.end; column += step) {
-      for (Index i = 0; i < rows_to_fetch && !upcoming.empty(); ++i) prefetch(tile.set->row_ids[upcoming.begin++]);
+      for (Index i = 0; i < rows_to_fetch && !upcoming.empty(); ++i)
+        simd::prefetch_row(operands_.left[tile.set->row_ids[upcoming.begin++]].values, depth_);
       kernels_.score_block({.left = strip,
                             .row_stride = strip_stride(),
                             .rows = tile.rows.size(),
@@ -53,12 +54,6 @@ class TileProduct {
 
   /// An odd number of cache lines, so that the rows of a strip fall in different sets.
   [[nodiscard]] Index strip_stride() const { return (divide_up(depth_, kLine) | 1) * kLine; }
-
-  // Left as a call, GCC finds that it has no effect and drops it.
-  [[gnu::always_inline]] void prefetch(Index row) const {
-    const T* values = operands_.left[row].values;
-    for (Index k = 0; k < std::min(depth_, 64 * kLine); k += kLine) __builtin_prefetch(values + k, 0, 2);
-  }
 
   /// A row as it enters the chains. A widened copy lasts until its `slot` is used again.
   simd::ScaledRow<Sum> source(simd::ScaledRow<T> row, [[maybe_unused]] Index slot) {

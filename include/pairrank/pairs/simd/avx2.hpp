@@ -162,6 +162,30 @@ PAIRRANK_AVX2 void apply_terms(Terms<T> row, const T* scales, const T* offsets, 
   portable::apply_terms(row, scales + j, offsets + j, count - j, scores + j);
 }
 
+PAIRRANK_AVX2_STEP __m256d four_scaled(ScaledRow<float> row, Index k) {
+  return _mm256_cvtps_pd(_mm_loadu_ps(row.values + k) * row.scale);
+}
+PAIRRANK_AVX2_STEP __m256d four_scaled(ScaledRow<double> row, Index k) { return load(row.values + k) * row.scale; }
+PAIRRANK_AVX2_STEP double sum_of(__m256d lanes) { return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]); }
+
+template <Real T>
+PAIRRANK_AVX2 CentringSums centre_row(const CentringJob<T>& given) {
+  const CentringJob<T> job = given;
+  __m256d squares{};
+  __m256d along_direction{};
+  __m256d uncentred_squares{};
+  Index k = 0;
+  for (; k + 4 <= job.depth; k += 4) {
+    const __m256d x = four_scaled(job.row, k) * job.unit;
+    const __m256d u = x - load(job.mean + k);
+    store(job.centred + k, u);
+    squares = add_product(squares, u, u);
+    along_direction = add_product(along_direction, u, load(job.direction + k));
+    uncentred_squares = add_product(uncentred_squares, x, x);
+  }
+  return portable::centre_from(job, k, {sum_of(squares), sum_of(along_direction), sum_of(uncentred_squares)});
+}
+
 /// For each mask of lanes, the 32-bit words of those lanes, one index a byte.
 template <int WordsPerLane>
 inline constexpr auto kChosenWords = [] {
@@ -207,8 +231,8 @@ PAIRRANK_AVX2 Index find_at_least(const T* scores, Index count, T floor, std::in
 
 template <Real T>
 inline constexpr Kernels<T> kKernels{
-    kLanes<T>,        kPanelVectors* kLanes<T>, score_block<T>,   extend_listed<T>, sum_of_squares<T>, scale_row<T>,
-    whole_cosines<T>, apply_terms<T>,           keep_at_least<T>, find_at_least<T>, find_bins<T>};
+    kLanes<T>,        kPanelVectors* kLanes<T>, score_block<T>, extend_listed<T>, sum_of_squares<T>, scale_row<T>,
+    whole_cosines<T>, apply_terms<T>,           centre_row<T>,  keep_at_least<T>, find_at_least<T>,  find_bins<T>};
 
 }  // namespace pairrank::detail::simd::avx2
 // NOLINTEND(modernize-avoid-c-arrays)

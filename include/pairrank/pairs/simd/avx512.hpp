@@ -127,10 +127,18 @@ PAIRRANK_AVX512 Index keep_at_least(const T* scores, Index count, T floor, T* ou
 }
 
 template <Real T>
-inline constexpr Kernels<T> kKernels{
-    kLanes<T>,         kPanelVectors* kLanes<T>, score_block<T>,       avx2::extend_listed<T>, avx2::sum_of_squares<T>,
-    scale_row<T>,      avx2::whole_cosines<T>,   avx2::apply_terms<T>, keep_at_least<T>,       avx2::find_at_least<T>,
-    avx2::find_bins<T>};
+inline constexpr Kernels<T> kKernels{kLanes<T>,
+                                     kPanelVectors* kLanes<T>,
+                                     score_block<T>,
+                                     avx2::extend_listed<T>,
+                                     avx2::sum_of_squares<T>,
+                                     scale_row<T>,
+                                     avx2::whole_cosines<T>,
+                                     avx2::apply_terms<T>,
+                                     avx2::centre_row<T>,
+                                     keep_at_least<T>,
+                                     avx2::find_at_least<T>,
+                                     avx2::find_bins<T>};
 
 }  // namespace pairrank::detail::simd::avx512
 // NOLINTEND(modernize-avoid-c-arrays)

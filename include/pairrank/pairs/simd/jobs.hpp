@@ -69,6 +69,24 @@ struct Terms {
   friend bool operator==(const Terms&, const Terms&) = default;
 };
 
+/// Writes u = x - mean to `centred`, where x is the scaled row times `unit`.
+template <Real T>
+struct CentringJob {
+  ScaledRow<T> row;
+  double unit;
+  const double* mean;
+  const double* direction;
+  Index depth;
+  double* centred;
+};
+
+/// They feed only the screening bound, so their last bits may differ between instruction sets.
+struct CentringSums {
+  double squares = 0;            ///< |u|^2
+  double along_direction = 0;    ///< u.direction
+  double uncentred_squares = 0;  ///< |x|^2
+};
+
 /// Cells of equal width, numbered from `origin`.
 template <Real T>
 struct CellScale {
@@ -114,6 +132,7 @@ struct Kernels {
   void (*whole_cosines)(double row_norm, const double* column_norms, Index count, T* products);
   /// Replaces each score by its `portable::with_terms`.
   void (*apply_terms)(Terms<T> row, const T* column_scales, const T* column_offsets, Index count, T* scores);
+  CentringSums (*centre_row)(const CentringJob<T>& job);
   /// Copies the scores that reach `floor` to `out`, in order, and returns their number.
   Index (*keep_at_least)(const T* scores, Index count, T floor, T* out);
   /// The same, writing their positions.

@@ -29,6 +29,14 @@ class AlignedBuffer {
   std::vector<T> storage_;
 };
 
+/// Starts to fetch a row into the second-level cache; past 4 KiB the hardware takes over. Left as a call, GCC finds
+/// that this has no effect and drops it.
+template <Real T>
+[[gnu::always_inline]] inline void prefetch_row(const T* values, Index count) {
+  constexpr Index kLine = 64 / Index(sizeof(T));
+  for (Index k = 0; k < std::min(count, 64 * kLine); k += kLine) __builtin_prefetch(values + k, 0, 2);
+}
+
 // The compilers' generic vectors of up to 16 bytes, which every 64-bit target has.
 using ByteQuad = std::uint8_t __attribute__((vector_size(4)));
 using FloatQuad = float __attribute__((vector_size(16)));

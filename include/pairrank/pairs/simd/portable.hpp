@@ -125,6 +125,24 @@ template <Real T>
 }
 
 template <Real T>
+CentringSums centre_from(const CentringJob<T>& job, Index first, CentringSums sums) {
+  for (Index k = first; k < job.depth; ++k) {
+    const double x = double(job.row.values[k] * job.row.scale) * job.unit;
+    const double u = x - job.mean[k];
+    job.centred[k] = u;
+    sums.squares += u * u;
+    sums.along_direction += u * job.direction[k];
+    sums.uncentred_squares += x * x;
+  }
+  return sums;
+}
+
+template <Real T>
+CentringSums centre_row(const CentringJob<T>& job) {
+  return centre_from(job, 0, {});
+}
+
+template <Real T>
 Index keep_at_least(const T* scores, Index count, T floor, T* out) {
   Index kept = 0;
   for (Index i = 0; i < count; ++i) {
@@ -152,6 +170,6 @@ void find_bins(const EdgeSearch<T>& search, const T* scores, Index count, std::u
 template <Real T>
 inline constexpr Kernels<T> kKernels{kLanes<T>,         kLanes<T>,        score_block<T>,   extend_listed<T>,
                                      sum_of_squares<T>, scale_row<T>,     whole_cosines<T>, apply_terms<T>,
-                                     keep_at_least<T>,  find_at_least<T>, find_bins<T>};
+                                     centre_row<T>,     keep_at_least<T>, find_at_least<T>, find_bins<T>};
 
 }  // namespace pairrank::detail::simd::portable

@@ -2,7 +2,6 @@
 
 #if defined(__x86_64__)
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -78,11 +77,11 @@ template <bool WithTerms>
 }
 
 template <bool WithTerms>
-[[gnu::target("avx2,fma")]] void screen(const ScreenJob& given) {
+[[gnu::target("avx2,fma")]] std::uint32_t screen(const ScreenJob& given) {
   const ScreenJob job = given;
-  std::fill_n(job.survivors, job.blocks * kBlockRows, 0);
   for (Index row = 0; row < job.blocks * kBlockRows; row += 2)
     for (Index column = 0; column < kScreenColumns; column += 32) screen_two_rows<WithTerms>(job, row, column);
+  return blocks_with_survivors(job);
 }
 
 /// Four products of at most 127 * 63 fit the 16-bit sums, which would saturate with more levels.

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/simd/jobs.hpp>
 
 namespace pairrank::detail::simd {
 
@@ -33,19 +34,31 @@ struct alignas(64) ScreenedColumns {
 struct ScreenJob {
   const std::uint8_t* bytes = nullptr;  ///< 4 * `quads` bytes each, with a block of padding after the last.
   const ScreenedRow* rows = nullptr;
-  Index blocks = 0;                    ///< Of `kBlockRows` rows.
+  Index blocks = 0;                    ///< Of `kBlockRows` rows, and at most 32.
   const std::int8_t* panel = nullptr;  ///< For each four coordinates, those four bytes of each column in turn.
   const ScreenedColumns* columns = nullptr;
   Index quads = 0;                     ///< An even number.
-  std::uint64_t* survivors = nullptr;  ///< A mask of columns for each row.
+  std::uint64_t* survivors = nullptr;  ///< A mask of columns for each row, in which bits are only set.
   /// For each block, memory to fetch while the arithmetic runs, `ahead_step` bytes for each quad.
   const char* const* ahead = nullptr;
   Index ahead_step = 0;
 };
 
+inline std::uint32_t blocks_with_survivors(const ScreenJob& job) {
+  std::uint32_t blocks = 0;
+  for (Index block = 0; block < job.blocks; ++block) {
+    std::uint64_t any = 0;
+#pragma GCC unroll 6
+    for (Index row = 0; row < kBlockRows; ++row) any |= job.survivors[block * kBlockRows + row];
+    blocks |= std::uint32_t(any != 0) << block;
+  }
+  return blocks;
+}
+
 struct ScreenKernel {
-  void (*screen)(const ScreenJob& job);
-  void (*screen_with_terms)(const ScreenJob& job);
+  /// Both return a bit for each block in which a pair survives.
+  std::uint32_t (*screen)(const ScreenJob& job);
+  std::uint32_t (*screen_with_terms)(const ScreenJob& job);
   int levels;    ///< Coordinates are rounded to the integers from -levels to levels.
   int row_bias;  ///< Added to the bytes of rows, where the instruction wants one unsigned factor.
   /// Rough cycles for one coordinate of one pair. They only choose between two ways to the same result.

@@ -81,10 +81,10 @@ void screen_quarter(const ScreenJob& job, Index first_row, Index first_column) {
 }
 
 template <bool WithTerms>
-void screen(const ScreenJob& job) {
-  std::memset(job.survivors, 0, job.blocks * kBlockRows * sizeof *job.survivors);
+std::uint32_t screen(const ScreenJob& job) {
   for (Index row = 0; row < job.blocks * kBlockRows; row += kBlockRows)
     for (Index column = 0; column < kScreenColumns; column += 16) screen_quarter<WithTerms>(job, row, column);
+  return blocks_with_survivors(job);
 }
 
 inline constexpr ScreenKernel kScreenKernel{screen<false>, screen<true>, 127, 0, 1. / 48, 1.5};

@@ -10,7 +10,7 @@
 namespace pairrank::detail::simd::portable {
 
 template <bool WithTerms>
-void screen(const ScreenJob& job) {
+std::uint32_t screen(const ScreenJob& job) {
   const ScreenedColumns& columns = *job.columns;
   for (Index row = 0; row < job.blocks * kBlockRows; ++row) {
     const std::uint8_t* left = job.bytes + 4 * job.quads * row;
@@ -20,7 +20,6 @@ void screen(const ScreenJob& job) {
         for (Index k = 0; k < 4; ++k)
           sums[column] += std::int8_t(left[4 * quad + k]) * job.panel[4 * (quad * kScreenColumns + column) + k];
     const ScreenedRow own = job.rows[row];
-    job.survivors[row] = 0;
     for (Index column = 0; column < kScreenColumns; ++column) {
       const float scaled = float(sums[column] + own.margin) * columns.step[column];
       float most = std::fma(own.step, scaled, columns.offset[column]);
@@ -29,6 +28,7 @@ void screen(const ScreenJob& job) {
       job.survivors[row] |= std::uint64_t(most >= own.bar) << column;
     }
   }
+  return blocks_with_survivors(job);
 }
 
 inline constexpr ScreenKernel kScreenKernel{screen<false>, screen<true>, 127, 0, 1. / 4, 1.5};
