@@ -19,7 +19,8 @@ StoredSimilarity load_model_for(const std::string& model, const std::string& pat
 void MatcherFlags::declare(Flags& flags, const std::string& prefix, const std::string& heading) {
   const bool second = !prefix.empty();
   const char* const stock_help = second ? "Compare with this similarity"
-                                        : "How rows are compared [cosine]; euclidean is minus the squared distance";
+                                        : "How rows are compared [cosine]; euclidean is minus the squared distance, "
+                                          "and hamming minus the differing bits of packed bytes";
   const char* const model_help = second ? "Compare with this learned similarity" : "A similarity from `pairrank learn`";
   const Flag stock = flags.add("--" + prefix + "similarity", similarity, stock_help);
   stock.one_of({kStockMatchers.begin(), kStockMatchers.end()}).under(heading);

@@ -115,6 +115,8 @@
 #include <pairrank/metric/fit_mmc.hpp>
 #include <pairrank/metric/pair_losses.hpp>
 #include <pairrank/pairs/bilinear.hpp>
+#include <pairrank/pairs/hamming.hpp>
+#include <pairrank/pairs/number_rows.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
 #include <pairrank/pairs/pair_sampling.hpp>
 #include <pairrank/pairs/product.hpp>

@@ -1,3 +1,6 @@
+#include <cstdint>
+#include <vector>
+
 #include "everything.hpp"
 
 namespace user {
@@ -20,9 +23,17 @@ TEST_CASE("a scale and an offset for each row") {
 }
 
 TEST_CASE("the resolution of scores") {
-  const ScoreResolution resolution = score_resolution(People().rows, Cosine{});
+  const ScoreResolution resolution = score_resolution(People().rows, Cosine{}).value();
   CHECK(resolution.rounding < resolution.spread);
   CHECK(!resolution.too_coarse());
+}
+
+TEST_CASE("rows as people hold them, and packed bits") {
+  const std::vector<std::vector<std::uint8_t>> codes{{0b0011, 0}, {0b0101, 255}};
+  static_assert(NumberRows<decltype(codes)>);
+  CHECK(score_matrix(codes, codes, Dot{})(0, 1) == 15);
+  CHECK(score_matrix(codes, codes, Hamming{})(0, 1) == -10);
+  CHECK(Hamming{}(codes[0], codes[1]) == -10);
 }
 
 }  // namespace user

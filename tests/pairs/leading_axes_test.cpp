@@ -124,7 +124,7 @@ TEST_CASE("the pilot judges a band of sampled pairs by any pairs of its rows") {
   if (!screening_can_pay()) return;
   constexpr Index kRows = 200'000;
   const RowMatrix<float> rows = near_subspace<float>(kRows, 64, 10, 0.1, 7);
-  const auto band_of = [](Index width) {
+  const auto band_of = [&](Index width) {
     detail::PairSet band = all_pairs_of(kRows);
     for (detail::Span& span : band.regions[0].columns) span.end = std::min(span.begin + width, kRows);
     const std::vector<int> keys(band.row_ids.begin(), band.row_ids.end());

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -73,7 +74,8 @@ inline double deviation_of(std::span<const long double> values) {
 }
 
 template <Real T>
-ScoreResolution resolution_of(const Scorer<T>& scorer, Index rows) {
+std::optional<ScoreResolution> resolution_of(const Scorer<T>& scorer, Index rows) {
+  if (scorer.operands() == nullptr) return std::nullopt;
   std::vector<RowPair> pairs;
   for (Index second = 1; second < rows; ++second)
     for (Index first = 0; first < second; ++first) pairs.push_back({first, second});
@@ -96,20 +98,22 @@ ScoreResolution resolution_of(const Scorer<T>& scorer, Index rows) {
   }
   // Where the highest scores tie, the last digits of the precise ones must not pass for rounding.
   const auto own_error = double(16 * std::numeric_limits<long double>::epsilon() * std::abs(values.front()));
-  return {.rounding = std::max(deviation_of(errors) - own_error, 0.0), .spread = deviation_of(values)};
+  return ScoreResolution{.rounding = std::max(deviation_of(errors) - own_error, 0.0), .spread = deviation_of(values)};
 }
 
 }  // namespace detail
 
-/// Measures the rounding in the scores of all pairs among 64 rows, taken from all over `embeddings`.
+/// Measures the rounding in the scores of all pairs among 64 rows, taken from all over `embeddings`. There is no
+/// result unless the similarity is, or holds, a `PackedSimilarity`, since the arithmetic of others is their own.
 /// @throws std::invalid_argument for fewer than two rows, or if one of those taken cannot be scored.
-template <RealMatrix X, PackedSimilarity S>
-[[nodiscard]] ScoreResolution score_resolution(const X& embeddings, const S& similarity) {
+template <NumberRows X, Similarity<X> S>
+  requires Similarity<S, RowMatrix<detail::CoordinateOf<X>>>
+[[nodiscard]] std::optional<ScoreResolution> score_resolution(const X& embeddings, const S& similarity) {
   constexpr Index kRows = 64;
-  const detail::InputRows<typename X::Scalar> input(embeddings);
+  const detail::InputRows<detail::CoordinateOf<X>> input("score_resolution", "embeddings", embeddings);
   const Index rows = input.rows.rows();
   if (rows < 2) detail::reject("score_resolution", "`embeddings` has no pair of rows; pass at least two rows");
-  RowMatrix<typename X::Scalar> sample(std::min(rows, kRows), input.rows.cols());
+  RowMatrix<detail::CoordinateOf<X>> sample(std::min(rows, kRows), input.rows.cols());
   RandomStream random(0);
   for (Index i = 0; i < sample.rows(); ++i) {
     const detail::Span stretch{i * rows / sample.rows(), (i + 1) * rows / sample.rows()};

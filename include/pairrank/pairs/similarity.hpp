@@ -6,6 +6,7 @@
 
 #include <pairrank/core/sample.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/number_rows.hpp>
 
 namespace pairrank {
 
@@ -51,10 +52,15 @@ concept PairCallable = requires(const S& similarity, const Item& a, const Item& 
   { similarity(a, b) } -> std::convertible_to<double>;
 };
 
+struct Hamming;
+
 namespace detail {
 
 template <class S, class X>
-concept ScoresByKernel = RealMatrix<X> && PackedSimilarity<S>;
+concept ScoresByBits = NumberRows<X> && std::same_as<S, Hamming>;
+
+template <class S, class X>
+concept ScoresByKernel = NumberRows<X> && PackedSimilarity<S>;
 
 template <class S, class X>
 concept ScoresByTile = RealMatrix<X> && TileSimilarity<S, typename X::Scalar>;
@@ -63,14 +69,15 @@ concept ScoresByTile = RealMatrix<X> && TileSimilarity<S, typename X::Scalar>;
 class ErasedSimilarity;
 
 template <class S, class X>
-concept ScoresAtRunTime = RealMatrix<X> && std::derived_from<S, ErasedSimilarity>;
+concept ScoresAtRunTime = NumberRows<X> && std::derived_from<S, ErasedSimilarity>;
 
 }  // namespace detail
 
 /// A similarity on the items of the sample `X`. Where a type has more than one of the ways, the first is taken.
 template <class S, class X>
-concept Similarity = Sample<X> && (detail::ScoresByKernel<S, X> || detail::ScoresByTile<S, X> ||
-                                   detail::ScoresAtRunTime<S, X> || PairCallable<S, ItemOf<X>>);
+concept Similarity =
+    Sample<X> && (detail::ScoresByBits<S, X> || detail::ScoresByKernel<S, X> || detail::ScoresByTile<S, X> ||
+                  detail::ScoresAtRunTime<S, X> || PairCallable<S, ItemOf<X>>);
 
 /// Two samples whose items can be compared with each other.
 template <class X, class Y>

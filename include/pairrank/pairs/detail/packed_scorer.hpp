@@ -130,12 +130,7 @@ class PackedScorer final : public Scorer<T> {
  public:
   PackedScorer(const PackedRows<T>& left, const PackedRows<T>& right, PairForm form) : operands_{left, right, form} {}
 
-  [[nodiscard]] TileShape shape() const override {
-    constexpr Index kPackedBytes = Index(512) << 10;
-    const Index fitting = kPackedBytes / (std::max<Index>(operands_.left.depth(), 1) * Index(sizeof(T)));
-    const Index panels = std::clamp<Index>(fitting / simd::kMaxPanelColumns, 1, 8);
-    return {{.rows = 3072, .columns = panels * simd::kMaxPanelColumns}, simd::kBlockRows};
-  }
+  [[nodiscard]] TileShape shape() const override { return packed_shape(operands_.left.depth() * Index(sizeof(T))); }
 
   [[nodiscard]] typename Scorer<T>::Filler make_filler() const override { return PackedFiller<T>(operands_); }
 

@@ -39,6 +39,15 @@ struct TileShape {
   Index tile_rows = 16;
 };
 
+/// For the micro-kernels: a block has as many panels of columns as fill half a second-level cache, and enough rows to
+/// repay their packing.
+inline TileShape packed_shape(Index bytes_in_a_row) {
+  constexpr Index kPackedBytes = Index(512) << 10;
+  const Index fitting = kPackedBytes / std::max<Index>(bytes_in_a_row, 1);
+  const Index panels = std::clamp<Index>(fitting / simd::kMaxPanelColumns, 1, 8);
+  return {{.rows = 3072, .columns = panels * simd::kMaxPanelColumns}, simd::kBlockRows};
+}
+
 template <Real T>
 struct KernelOperands;
 

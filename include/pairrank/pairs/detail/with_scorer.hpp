@@ -1,47 +1,19 @@
 #pragma once
 // Checks the data, picks the scorer that suits a similarity, and lends it to the caller.
 
-#include <iterator>
 #include <string_view>
 #include <type_traits>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/sample.hpp>
+#include <pairrank/pairs/detail/bit_scorer.hpp>
+#include <pairrank/pairs/detail/input_rows.hpp>
 #include <pairrank/pairs/detail/packed_rows.hpp>
 #include <pairrank/pairs/detail/packed_scorer.hpp>
 #include <pairrank/pairs/detail/user_scorers.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
 namespace pairrank::detail {
-
-template <Sample X>
-Index item_count(const X& sample) {
-  if constexpr (DenseExpression<X>) {
-    return X::IsVectorAtCompileTime ? sample.size() : sample.rows();
-  } else {
-    return Index(std::ranges::size(sample));
-  }
-}
-
-/// The checked rows of one argument. The entries of a vector are rows of one coordinate.
-template <Real T>
-struct InputRows {
-  template <RealMatrix X>
-  explicit InputRows(const X& sample) : rows(as_matrix(sample)) {}
-  InputRows(const InputRows&) = delete;
-
-  RowsRef<T> rows;
-
- private:
-  template <RealMatrix X>
-  static decltype(auto) as_matrix(const X& sample) {
-    if constexpr (X::RowsAtCompileTime == 1) {
-      return sample.matrix().transpose();
-    } else {
-      return sample.matrix();
-    }
-  }
-};
 
 struct WithEmbed {
   int embed;
@@ -103,7 +75,8 @@ struct Prepared {
 template <class S, class X>
   requires(ScoresByTile<S, X> && !ScoresByKernel<S, X>)
 struct Prepared<S, X> {
-  Prepared(std::string_view function, std::string_view name, const X& sample, const S& /*similarity*/) : input(sample) {
+  Prepared(std::string_view function, std::string_view name, const X& sample, const S& /*similarity*/)
+      : input(function, name, sample) {
     check_finite<typename X::Scalar>(function, name, input.rows);
   }
   InputRows<typename X::Scalar> input;
@@ -112,12 +85,12 @@ struct Prepared<S, X> {
 template <class S, class X>
   requires ScoresByKernel<S, X>
 struct Prepared<S, X> {
-  using T = typename X::Scalar;
+  using T = PrecisionOf<X>;
   using Compared = decltype(compared_rows<T>({}, {}, std::declval<const RowsRef<T>&>(), std::declval<const S&>()));
   using Score = typename std::remove_cvref_t<Compared>::Scalar;
 
   Prepared(std::string_view function, std::string_view name, const X& sample, const S& similarity)
-      : input(sample),
+      : input(function, name, sample),
         compared(compared_rows<T>(function, name, input.rows, similarity)),
         packed(function, name, compared, similarity.comparison()) {
     // After the rows have passed their checks, so that the similarity's own code never meets a bad one.
@@ -130,6 +103,16 @@ struct Prepared<S, X> {
   PackedRows<Score> packed;
 };
 
+template <class S, class X>
+  requires ScoresByBits<S, X>
+struct Prepared<S, X> {
+  Prepared(std::string_view function, std::string_view name, const X& sample, const S& /*similarity*/)
+      : input(function, name, sample), bits(function, name, input.rows) {}
+
+  InputRows<CoordinateOf<X>> input;
+  PackedBits bits;
+};
+
 template <bool OneSet, class S, class X, class Y>
 auto lend_scorer(std::string_view function, const Prepared<S, X>& left, const Prepared<S, Y>& right,
                  const S& similarity, auto&& use) {
@@ -137,6 +120,9 @@ auto lend_scorer(std::string_view function, const Prepared<S, X>& left, const Pr
     using Score = typename Prepared<S, X>::Score;
     const PackedScorer<Score> scorer(left.packed, right.packed, form_of(function, similarity, left.packed.depth()));
     return use(static_cast<const Scorer<Score>&>(scorer));
+  } else if constexpr (ScoresByBits<S, X>) {
+    const BitScorer scorer(left.bits, right.bits);
+    return use(static_cast<const Scorer<float>&>(scorer));
   } else if constexpr (ScoresByTile<S, X>) {
     const TileScorer<S, typename X::Scalar> scorer(function, similarity, left.input.rows, right.input.rows);
     return use(static_cast<const Scorer<double>&>(scorer));
@@ -153,13 +139,21 @@ auto with_scorer(std::string_view function, const X& embeddings, const S& simila
   return lend_scorer<true>(function, prepared, prepared, similarity, use);
 }
 
+inline void check_same_columns(std::string_view function, Index probes, Index gallery) {
+  if (probes != gallery)
+    reject(function, "`probes` has ", probes, " columns but `gallery` has ", gallery,
+           "; pass embeddings from one model");
+}
+
 /// The same for probes (rows of the pair matrix) by gallery (its columns).
 template <Sample X, SampleLike<X> Y, Similarity<X> S>
 auto with_scorer(std::string_view function, const X& probes, const Y& gallery, const S& similarity, auto&& use) {
-  if constexpr (DenseExpression<X> && DenseExpression<Y>)
-    if (!X::IsVectorAtCompileTime && probes.cols() != gallery.cols())
-      reject(function, "`probes` has ", probes.cols(), " columns but `gallery` has ", gallery.cols(),
-             "; pass embeddings from one model");
+  if constexpr (DenseExpression<X> && DenseExpression<Y>) {
+    if (!X::IsVectorAtCompileTime) check_same_columns(function, probes.cols(), gallery.cols());
+  } else if constexpr (ScoresByKernel<S, X> || ScoresByBits<S, X>) {
+    if (item_count(probes) > 0 && item_count(gallery) > 0)
+      check_same_columns(function, first_row_length(probes), first_row_length(gallery));
+  }
   return lend_scorer<false>(function, Prepared<S, X>(function, "probes", probes, similarity),
                             Prepared<S, Y>(function, "gallery", gallery, similarity), similarity, use);
 }
@@ -168,15 +162,15 @@ auto with_scorer(std::string_view function, const X& probes, const Y& gallery, c
 template <Sample X, Similarity<X> S>
   requires ScoresAtRunTime<S, X>
 auto with_scorer(std::string_view function, const X& embeddings, const S& similarity, auto&& use) {
-  const InputRows<typename X::Scalar> input(embeddings);
+  const InputRows<PrecisionOf<X>> input(function, "embeddings", embeddings);
   return lend_erased(similarity, function, input.rows, decltype(&input.rows){}, use);
 }
 
 template <Sample X, SampleLike<X> Y, Similarity<X> S>
   requires ScoresAtRunTime<S, X>
 auto with_scorer(std::string_view function, const X& probes, const Y& gallery, const S& similarity, auto&& use) {
-  const InputRows<typename X::Scalar> left(probes);
-  const InputRows<typename X::Scalar> right(gallery);
+  const InputRows<PrecisionOf<X>> left(function, "probes", probes);
+  const InputRows<PrecisionOf<X>> right(function, "gallery", gallery);
   return lend_erased(similarity, function, left.rows, &right.rows, use);
 }
 

@@ -31,7 +31,7 @@ class AlignedBuffer {
 
 /// Starts to fetch a row into the second-level cache; past 4 KiB the hardware takes over. Left as a call, GCC finds
 /// that this has no effect and drops it.
-template <Real T>
+template <class T>
 [[gnu::always_inline]] inline void prefetch_row(const T* values, Index count) {
   constexpr Index kLine = 64 / Index(sizeof(T));
   for (Index k = 0; k < std::min(count, 64 * kLine); k += kLine) __builtin_prefetch(values + k, 0, 2);
