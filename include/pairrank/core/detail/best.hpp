@@ -13,25 +13,27 @@ namespace pairrank::detail {
 template <class Entry, auto kIsBetter>
 class Best {
  public:
-  explicit Best(Index count) : count_(count), room_(count) {}
+  explicit Best(Index count) : count_(count) {}
 
-  /// Returns whether the `bar` has risen.
+  /// Returns whether there is a `bar`, and it has risen.
   bool offer(const Entry& entry) {
-    if (is_full() && !kIsBetter(entry, entries_[count_ - 1])) return false;
-    entries_.push_back(entry);
-    if (std::ssize(entries_) < room_) return false;
-    trim();
-    return true;
+    if (is_full()) {
+      if (!kIsBetter(entry, bar())) return false;
+      std::pop_heap(heap_.begin(), heap_.end(), IsBetter{});
+      heap_.pop_back();
+    }
+    heap_.push_back(entry);
+    std::push_heap(heap_.begin(), heap_.end(), IsBetter{});
+    return is_full();
   }
 
-  /// An entry that `count` entries match or beat. Ask only after an offer has raised it.
-  [[nodiscard]] const Entry& bar() const { return entries_[count_ - 1]; }
+  /// The worst of the `count` entries. Ask only after an offer has raised it.
+  [[nodiscard]] const Entry& bar() const { return heap_.front(); }
 
   /// The best first.
   [[nodiscard]] std::vector<Entry> sorted() const {
-    std::vector<Entry> best = entries_;
+    std::vector<Entry> best = heap_;
     std::sort(best.begin(), best.end(), IsBetter{});
-    best.resize(std::min(std::ssize(best), count_));
     return best;
   }
 
@@ -40,18 +42,10 @@ class Best {
     bool operator()(const Entry& a, const Entry& b) const { return kIsBetter(a, b); }
   };
 
-  [[nodiscard]] bool is_full() const { return room_ > count_; }
-
-  void trim() {
-    std::nth_element(entries_.begin(), entries_.begin() + (count_ - 1), entries_.end(), IsBetter{});
-    entries_.resize(count_);
-    // With a quarter to spare, an offer takes constant time on average, and the bar lags little.
-    room_ = count_ + divide_up(count_, 4);
-  }
+  [[nodiscard]] bool is_full() const { return std::ssize(heap_) == count_; }
 
   Index count_;
-  Index room_;
-  std::vector<Entry> entries_;
+  std::vector<Entry> heap_;
 };
 
 }  // namespace pairrank::detail
