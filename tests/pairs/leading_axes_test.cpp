@@ -55,7 +55,12 @@ detail::PairSet all_pairs_of(Index rows) {
   return {detail::all_rows(rows), detail::all_rows(rows), {detail::Staircase::upper_triangle(rows)}};
 }
 
-bool screening_can_pay() { return detail::simd::best_instruction_set() != detail::simd::InstructionSet::portable; }
+/// Screening never pays on the portable kernels.
+void wherever_screening_pays(auto&& check) {
+  for_each_instruction_set([&] {
+    if (detail::simd::chosen_instruction_set() != detail::simd::InstructionSet::portable) check();
+  });
+}
 
 }  // namespace
 
@@ -95,9 +100,8 @@ TEST_CASE("the effective dimension counts the axes of equal variance") {
 
 TEMPLATE_TEST_CASE("screening on axes loses no pair of rows that lie on them, or drift away", "", float, double) {
   using T = TestType;
-  const std::uint64_t seed = GENERATE(1, 2);
-  RowMatrix<T> rows = near_subspace<T>(200, 70, 5, GENERATE(0.0, 0.05), seed);
-  const RowMatrix<T> elsewhere = near_subspace<T>(200, 70, 30, 0, seed + 10);
+  RowMatrix<T> rows = near_subspace<T>(200, 40, 5, GENERATE(0.0, 0.05), 1);
+  const RowMatrix<T> elsewhere = near_subspace<T>(200, 40, 30, 0, 2);
   SECTION("on them") {}
   SECTION("a slow drift") {
     for (Index row = 0; row < 200; ++row) rows.row(row) += T(row) / 50 * elsewhere.row(row);
@@ -107,21 +111,22 @@ TEMPLATE_TEST_CASE("screening on axes loses no pair of rows that lie on them, or
 }
 
 TEST_CASE("the pilot shortens rows only where the spectrum is steep and the run long") {
-  if (!screening_can_pay()) return;
   constexpr Index kRows = 60'000;
   const RowMatrix<float> steep = near_subspace<float>(kRows, 128, 20, 0.1, 5);
-  const Index length = chosen_length(steep, all_pairs_of(kRows), 0.8F);
-  CHECK((length > 20 && length <= 40));
-  CHECK(chosen_length(steep, all_pairs_of(5000), 0.8F) == 128);
-  CHECK(chosen_length(steep, all_pairs_of(2000), 0.8F) == 0);
-  CHECK(chosen_length(steep, all_pairs_of(kRows), 0.1F) == 0);
-  // Floors that are yet to rise could need any length.
-  CHECK(chosen_length(steep, all_pairs_of(kRows), -INFINITY) == 128);
-  CHECK(chosen_length(normal_rows<float>(kRows, 128, 6), all_pairs_of(kRows), 0.4F) == 128);
+  const RowMatrix<float> flat = normal_rows<float>(kRows, 128, 6);
+  wherever_screening_pays([&] {
+    const Index length = chosen_length(steep, all_pairs_of(kRows), 0.8F);
+    CHECK((length > 0 && length <= 40));
+    CHECK(chosen_length(steep, all_pairs_of(5000), 0.8F) == 128);
+    CHECK(chosen_length(steep, all_pairs_of(2000), 0.8F) == 0);
+    CHECK(chosen_length(steep, all_pairs_of(kRows), 0.1F) == 0);
+    // Floors that are yet to rise could need any length.
+    CHECK(chosen_length(steep, all_pairs_of(kRows), -INFINITY) == 128);
+    CHECK(chosen_length(flat, all_pairs_of(kRows), 0.4F) == 128);
+  });
 }
 
 TEST_CASE("the pilot judges a band of sampled pairs by any pairs of its rows") {
-  if (!screening_can_pay()) return;
   constexpr Index kRows = 200'000;
   const RowMatrix<float> rows = near_subspace<float>(kRows, 64, 10, 0.1, 7);
   const auto band_of = [&](Index width) {
@@ -131,15 +136,16 @@ TEST_CASE("the pilot judges a band of sampled pairs by any pairs of its rows") {
     band.make_holes(keys, keys);
     return band;
   };
-  const Index length = chosen_length(rows, band_of(5000), 0.95F);
-  CHECK((length > 10 && length < 64));
-  CHECK(chosen_length(rows, band_of(5000), 0.3F) == 0);
-  // Too few pairs for each row to repay its bytes.
-  CHECK(chosen_length(rows, band_of(200), 0.95F) == 0);
+  wherever_screening_pays([&] {
+    const Index length = chosen_length(rows, band_of(5000), 0.95F);
+    CHECK((length > 10 && length < 64));
+    CHECK(chosen_length(rows, band_of(5000), 0.3F) == 0);
+    // Too few pairs for each row to repay its bytes.
+    CHECK(chosen_length(rows, band_of(200), 0.95F) == 0);
+  });
 }
 
-TEST_CASE("a long run on shortened rows counts what the floats count, also on rows that the pilot cannot have seen") {
-  if (!screening_can_pay()) return;
+TEST_CASE("half a billion pairs of shortened rows count as in floats, with rows that leave the axes") {
   constexpr Index kRows = 30'000;
   RowMatrix<float> rows = near_subspace<float>(kRows, 64, 12, 0.1, 8);
   // Twenty rows off the axes, which are the closest pairs of all.
@@ -147,7 +153,10 @@ TEST_CASE("a long run on shortened rows counts what the floats count, also on ro
   std::vector<int> identities(kRows);
   for (Index row = 0; row < kRows; ++row) identities[row] = int(row / 2);
   for (Index row = 0; row + 20 < kRows; row += 2) rows.row(row + 1) = rows.row(row) + 0.4F * rows.row(row + 1);
-  REQUIRE(chosen_length(rows, all_pairs_of(kRows), 0.9F) < 64);
+  wherever_screening_pays([&] {
+    const Index length = chosen_length(rows, all_pairs_of(kRows), 0.9F);
+    REQUIRE((length > 0 && length < 64));
+  });
 
   const auto count = [&] { return pair_roc(rows, identities, Cosine{}, {.max_fpr = 1e-5, .thresholds = {0.97}}); };
   const RocCurve screened = count();

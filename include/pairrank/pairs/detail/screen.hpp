@@ -68,17 +68,14 @@ class Screen {
   static constexpr Index kBandRows = 32 * Index(simd::kBlockRows);
 
   explicit Screen(const QuantisedSet<T>& set)
-      : set_(set), quads_(set.quantiser().quads()), with_terms_(set.operands().has_terms()) {
-    castings_.push_back({Role::probe, Role::gallery});
-    if (set.operands().order_matters()) castings_.push_back({Role::gallery, Role::probe});
-  }
+      : set_(set), quads_(set.quantiser().quads()), castings_(castings_of(set.operands())) {}
 
   /// Appends the pairs of `band` that survive, by their places in the set; false once there are more than `limit`.
   /// Meanwhile it fetches the float rows at `wanted_next` into the cache.
   bool find_survivors(const Block& band, const RowFloor<T>& floor_of, std::span<const T* const> wanted_next,
                       Index limit, std::vector<RowPair>& survivors) {
     const std::int8_t* panels = packed_columns(band.columns);
-    for (Casting& casting : castings_) describe_rows(band.rows, floor_of, casting);
+    describe_rows(band.rows, floor_of);
     const Span needed = band.needed_columns();
     const Index count = divide_up(band.columns.size(), simd::kScreenColumns);
     for (Index panel = 0; panel < count; ++panel) {
@@ -93,41 +90,45 @@ class Screen {
   }
 
  private:
-  /// One way to give the rows and the columns their roles. Where the order of a pair matters, it survives by either.
-  struct Casting {
-    Role row_role;
-    Role column_role;
-    std::array<simd::ScreenedRow, kBandRows> rows{};
-    std::vector<simd::ScreenedColumns> panels{};
-  };
+  /// The roles of a row and of a column in each casting.
+  static constexpr std::array kRowRoles{Role::probe, Role::gallery};
+  static constexpr std::array kColumnRoles{Role::gallery, Role::probe};
+
+  static int castings_of(const KernelOperands<T>& operands) {
+    if (!operands.has_terms()) return 0;
+    return operands.order_matters() ? 2 : 1;
+  }
 
   [[nodiscard]] Index panel_bytes() const { return 4 * quads_ * simd::kScreenColumns; }
 
-  void describe_rows(Span rows, const RowFloor<T>& floor_of, Casting& casting) const {
+  void describe_rows(Span rows, const RowFloor<T>& floor_of) {
     const Centring<T>& centring = set_.quantiser().centring();
     for (Index row = rows.begin; row < rows.end; ++row) {
+      const T floor = floor_of(row);
       const RowBound& bound = set_.rows().bound(row);
-      simd::ScreenedRow& described = casting.rows[row - rows.begin];
-      if (with_terms_) {
-        const RaisedTerms terms = set_.terms_of_row(row, casting.row_role);
-        described = {bound.margin, bound.step, centring.bar(floor_of(row), terms.shift), bound.offset, terms.gain};
-      } else {
-        described = {bound.margin, bound.step, centring.bar(floor_of(row), bound.offset)};
+      simd::ScreenedRow& described = rows_[row - rows.begin];
+      described = {bound.margin, bound.step, bound.offset};
+      if (castings_ == 0) described.bar[0] = centring.bar(floor, bound.offset);
+      for (int casting = 0; casting < castings_; ++casting) {
+        const RaisedTerms terms = set_.terms_of_row(row, kRowRoles[casting]);
+        described.gain[casting] = terms.gain;
+        described.bar[casting] = centring.bar(floor, terms.shift);
       }
     }
   }
 
-  void describe_column(Index column, Index place, Casting& casting) const {
+  void describe_column(Index column, Index place) {
     const RowBound& bound = set_.columns().bound(column);
     const Index lane = place % simd::kScreenColumns;
-    simd::ScreenedColumns& panel = casting.panels[place / simd::kScreenColumns];
+    simd::ScreenedColumns& panel = columns_[place / simd::kScreenColumns];
     panel.margin[lane] = bound.margin - set_.quantiser().kernel().row_bias * bound.sum;
     panel.step[lane] = bound.step;
     panel.offset[lane] = bound.offset;
-    if (!with_terms_) return;
-    const RaisedTerms terms = set_.terms_of_column(column, casting.column_role);
-    panel.gain[lane] = terms.gain;
-    panel.shift[lane] = terms.shift;
+    for (int casting = 0; casting < castings_; ++casting) {
+      const RaisedTerms terms = set_.terms_of_column(column, kColumnRoles[casting]);
+      panel.gain[casting][lane] = terms.gain;
+      panel.shift[casting][lane] = terms.shift;
+    }
   }
 
   const std::int8_t* packed_columns(Span columns) {
@@ -135,11 +136,11 @@ class Screen {
     std::int8_t* panels = panels_.reserve(count * panel_bytes());
     if (packed_ == columns) return panels;
     packed_ = columns;
-    for (Casting& casting : castings_) casting.panels.resize(count);
+    columns_.resize(count);
     const auto bias = std::uint8_t(set_.quantiser().kernel().row_bias);
     for (Index place = 0; place < count * simd::kScreenColumns; ++place) {
       const Index column = std::min(columns.begin + place, columns.end - 1);
-      for (Casting& casting : castings_) describe_column(column, place, casting);
+      describe_column(column, place);
       const std::uint8_t* from = set_.columns().bytes(column);
       std::int8_t* to = panels + place / simd::kScreenColumns * panel_bytes() + 4 * (place % simd::kScreenColumns);
       for (Index quad = 0, quads = quads_; quad < quads; ++quad) {
@@ -163,20 +164,16 @@ class Screen {
 
   /// Marks the survivors in `masks_`, and returns a bit for each block that has one.
   std::uint32_t screen_panel(Span rows, Index panel, const std::int8_t* bytes) {
-    const simd::ScreenKernel& kernel = set_.quantiser().kernel();
-    const auto screen = with_terms_ ? kernel.screen_with_terms : kernel.screen;
-    std::uint32_t blocks = 0;
-    for (const Casting& casting : castings_)
-      blocks |= screen({.bytes = set_.rows().bytes(rows.begin),
-                        .rows = casting.rows.data(),
-                        .blocks = divide_up(rows.size(), simd::kBlockRows),
-                        .panel = bytes,
-                        .columns = &casting.panels[panel],
-                        .quads = quads_,
-                        .survivors = masks_.data(),
-                        .ahead = ahead_.data(),
-                        .ahead_step = ahead_step_});
-    return blocks;
+    const auto screen = set_.quantiser().kernel().screen[castings_];
+    return screen({.bytes = set_.rows().bytes(rows.begin),
+                   .rows = rows_.data(),
+                   .blocks = divide_up(rows.size(), simd::kBlockRows),
+                   .panel = bytes,
+                   .columns = &columns_[panel],
+                   .quads = quads_,
+                   .survivors = masks_.data(),
+                   .ahead = ahead_.data(),
+                   .ahead_step = ahead_step_});
   }
 
   /// Empties the masks of `blocks`, so that all are empty for the next panel.
@@ -202,12 +199,13 @@ class Screen {
 
   const QuantisedSet<T>& set_;
   Index quads_;
-  bool with_terms_;
+  int castings_;
   Index row_bytes_ = set_.operands().left.depth() * Index(sizeof(T));
   Index ahead_step_ = std::min<Index>(divide_up(row_bytes_, quads_), 64);  ///< At most a cache line.
   Span packed_{};
   simd::AlignedBuffer<std::int8_t> panels_;
-  std::vector<Casting> castings_;
+  std::vector<simd::ScreenedColumns> columns_;
+  std::array<simd::ScreenedRow, kBandRows> rows_{};
   std::array<std::uint64_t, kBandRows> masks_{};
   std::array<const char*, kBandRows / simd::kBlockRows> ahead_{};
 };

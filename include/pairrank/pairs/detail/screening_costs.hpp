@@ -40,7 +40,7 @@ PairCosts pair_costs(const KernelOperands<T>& operands, const simd::ScreenKernel
   // Screening whole rows takes so long that it hides the wait for a survivor's floats.
   const double fetching = bytes < depth ? depth * double(sizeof(T)) * kPerFetchedByte : 0;
   return {.scoring = operations * depth * cycles_per_product<T>() + kPerScore,
-          .screening = (bytes * kernel.screening_cycles + kPerTest) * (operands.order_matters() ? 2 : 1),
+          .screening = bytes * kernel.screening_cycles + kPerTest,
           .rescoring = depth * kernel.rescoring_cycles * double(sizeof(T)) / 4 + fetching + kPerSurvivor,
           .preparing = depth * kCentring + projecting + bytes * kRounding};
 }

@@ -69,12 +69,13 @@ class ScreeningPilot {
     best_cycles_ = kWorthwhileShare * pairs_ * costs(depth()).scoring;
     if (!screening_is_forced() && !is_worth_a_look()) return std::nullopt;
 
-    const std::vector<simd::ScaledRow<T>> rows = drawn_rows(2 * kFirstLook);
+    const std::vector<simd::ScaledRow<T>> rows =
+        drawn_rows(std::min(2 * kFirstLook, std::ssize(set_.row_ids) + std::ssize(set_.column_ids)));
     const Centring<T> centring(operands_, rows);
     if (choice == Screening::always) return Quantiser<T>(centring, std::nullopt, rows, kernel_);
     if (choice == Screening::always_shortened) {
-      const auto axes = LeadingAxes::fitted_to(centred(centring, rows), std::min(depth() / 2 + 1, kLengths.back()));
-      return Quantiser<T>(centring, axes, rows, kernel_);
+      const Index axes = std::min({depth() / 2 + 1, std::ssize(rows) / 2, kLengths.back()});
+      return Quantiser<T>(centring, LeadingAxes::fitted_to(centred(centring, rows), axes), rows, kernel_);
     }
     const double share = consider(Quantiser<T>(centring, std::nullopt, rows, kernel_), sample_of(kFirstLook));
     if (choice == Screening::where_it_pays) consider_shortening(centring, rows, share);

@@ -18,8 +18,12 @@ namespace pairrank::detail::simd::avx2 {
   return _mm256_load_si256(static_cast<const __m256i*>(from));
 }
 
+[[gnu::target("avx2"), gnu::always_inline]] inline std::uint64_t lanes_reaching(__m256 values, float bar) {
+  return std::uint64_t(_mm256_movemask_ps(_mm256_cmp_ps(values, _mm256_set1_ps(bar), _CMP_GE_OQ)));
+}
+
 /// Two rows against half a panel, which with their factors and products fill the 16 registers.
-template <bool WithTerms>
+template <int Castings>
 [[gnu::target("avx2,fma"), gnu::always_inline]] inline void screen_two_rows(const ScreenJob& job, Index first_row,
                                                                             Index first_column) {
   const ScreenedColumns& columns = *job.columns;
@@ -65,27 +69,30 @@ template <bool WithTerms>
     for (Index v = 0; v < 4; ++v) {
       const Index column = first_column + 8 * v;
       const __m256 scaled = _mm256_cvtepi32_ps(sums[row][v]) * _mm256_load_ps(&columns.step[column]);
-      __m256 most = _mm256_fmadd_ps(_mm256_set1_ps(rows[row].step), scaled, _mm256_load_ps(&columns.offset[column]));
-      if constexpr (WithTerms)
-        most = _mm256_fmadd_ps(rows[row].gain + _mm256_load_ps(&columns.gain[column]), most + rows[row].offset,
-                               _mm256_load_ps(&columns.shift[column]));
-      mask |= std::uint64_t(_mm256_movemask_ps(_mm256_cmp_ps(most, _mm256_set1_ps(rows[row].bar), _CMP_GE_OQ)))
-              << 8 * v;
+      const ScreenedRow& own = rows[row];
+      const __m256 most = _mm256_fmadd_ps(_mm256_set1_ps(own.step), scaled, _mm256_load_ps(&columns.offset[column]));
+      if constexpr (Castings == 0) mask |= lanes_reaching(most, own.bar[0]) << 8 * v;
+#pragma GCC unroll 2
+      for (int c = 0; c < Castings; ++c) {
+        const __m256 gain = own.gain[c] + _mm256_load_ps(&columns.gain[c][column]);
+        const __m256 score = _mm256_fmadd_ps(gain, most + own.offset, _mm256_load_ps(&columns.shift[c][column]));
+        mask |= lanes_reaching(score, own.bar[c]) << 8 * v;
+      }
     }
     job.survivors[first_row + row] |= mask << first_column;
   }
 }
 
-template <bool WithTerms>
+template <int Castings>
 [[gnu::target("avx2,fma")]] std::uint32_t screen(const ScreenJob& given) {
   const ScreenJob job = given;
   for (Index row = 0; row < job.blocks * kBlockRows; row += 2)
-    for (Index column = 0; column < kScreenColumns; column += 32) screen_two_rows<WithTerms>(job, row, column);
+    for (Index column = 0; column < kScreenColumns; column += 32) screen_two_rows<Castings>(job, row, column);
   return blocks_with_survivors(job);
 }
 
 /// Four products of at most 127 * 63 fit the 16-bit sums, which would saturate with more levels.
-inline constexpr ScreenKernel kScreenKernel{screen<false>, screen<true>, 63, 64, 1. / 40, 0.45};
+inline constexpr ScreenKernel kScreenKernel{{screen<0>, screen<1>, screen<2>}, 63, 64, 1. / 40, 0.45};
 
 }  // namespace pairrank::detail::simd::avx2
 // NOLINTEND(modernize-avoid-c-arrays)

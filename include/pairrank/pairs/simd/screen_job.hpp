@@ -12,25 +12,30 @@ namespace pairrank::detail::simd {
 /// Columns in a screening panel, for every instruction set: one bit of a mask for each.
 inline constexpr Index kScreenColumns = 64;
 
+/// A casting says which of a row and a column is the probe, for the sake of their terms. A similarity without terms has
+/// none, and one whose terms depend on the order within a set has both.
+inline constexpr int kMostCastings = 2;
+
 struct ScreenedRow {
   std::int32_t margin = 0;
   float step = 0;
-  float bar = 0;
   float offset = 0;
-  float gain = 0;
+  std::array<float, kMostCastings> gain{};
+  std::array<float, kMostCastings> bar{};
 };
 
 struct alignas(64) ScreenedColumns {
   std::array<std::int32_t, kScreenColumns> margin{};
   std::array<float, kScreenColumns> step{};
   std::array<float, kScreenColumns> offset{};
-  std::array<float, kScreenColumns> gain{};
-  std::array<float, kScreenColumns> shift{};
+  std::array<std::array<float, kScreenColumns>, kMostCastings> gain{};
+  std::array<std::array<float, kScreenColumns>, kMostCastings> shift{};
 };
 
 /// Rows against one panel. Let `sum` be the two margins plus the dot product of the bytes, and
-/// most = fma(row step, float(sum) * column step, column offset). A pair survives when `most` reaches the row's bar.
-/// For a similarity with terms, fma(row gain + column gain, most + row offset, column shift) must reach it instead.
+/// most = fma(row step, float(sum) * column step, column offset). With no casting, a pair survives when `most`
+/// reaches the row's first bar. Otherwise fma(row gain + column gain, most + row offset, column shift) must reach the
+/// bar in some casting.
 struct ScreenJob {
   const std::uint8_t* bytes = nullptr;  ///< 4 * `quads` bytes each, with a block of padding after the last.
   const ScreenedRow* rows = nullptr;
@@ -56,9 +61,8 @@ inline std::uint32_t blocks_with_survivors(const ScreenJob& job) {
 }
 
 struct ScreenKernel {
-  /// Both return a bit for each block in which a pair survives.
-  std::uint32_t (*screen)(const ScreenJob& job);
-  std::uint32_t (*screen_with_terms)(const ScreenJob& job);
+  /// For each number of castings. They return a bit for each block in which a pair survives.
+  std::array<std::uint32_t (*)(const ScreenJob& job), kMostCastings + 1> screen;
   int levels;    ///< Coordinates are rounded to the integers from -levels to levels.
   int row_bias;  ///< Added to the bytes of rows, where the instruction wants one unsigned factor.
   /// Rough cycles for one coordinate of one pair. They only choose between two ways to the same result.

@@ -39,7 +39,7 @@ inline bool has_dot_products() {
 }
 
 /// One block of rows against 16 columns.
-template <bool WithTerms>
+template <int Castings>
 void screen_quarter(const ScreenJob& job, Index first_row, Index first_column) {
   const ScreenedColumns& columns = *job.columns;
   const Index stride = 4 * job.quads;
@@ -70,24 +70,27 @@ void screen_quarter(const ScreenJob& job, Index first_row, Index first_column) {
     for (Index v = 0; v < 4; ++v) {
       const Index column = first_column + 4 * v;
       const float32x4_t scaled = vmulq_f32(vcvtq_f32_s32(sums[row][v]), vld1q_f32(&columns.step[column]));
-      float32x4_t most = vfmaq_n_f32(vld1q_f32(&columns.offset[column]), scaled, rows[row].step);
-      if constexpr (WithTerms)
-        most = vfmaq_f32(vld1q_f32(&columns.shift[column]), rows[row].gain + vld1q_f32(&columns.gain[column]),
-                         most + rows[row].offset);
-      job.survivors[first_row + row] |=
-          std::uint64_t(vaddvq_u32(vandq_u32(vcgeq_f32(most, vdupq_n_f32(rows[row].bar)), bits))) << column;
+      const ScreenedRow& own = rows[row];
+      const float32x4_t most = vfmaq_n_f32(vld1q_f32(&columns.offset[column]), scaled, own.step);
+      uint32x4_t survives = Castings == 0 ? vcgeq_f32(most, vdupq_n_f32(own.bar[0])) : vdupq_n_u32(0);
+      for (int c = 0; c < Castings; ++c) {
+        const float32x4_t gain = own.gain[c] + vld1q_f32(&columns.gain[c][column]);
+        const float32x4_t score = vfmaq_f32(vld1q_f32(&columns.shift[c][column]), gain, most + own.offset);
+        survives = vorrq_u32(survives, vcgeq_f32(score, vdupq_n_f32(own.bar[c])));
+      }
+      job.survivors[first_row + row] |= std::uint64_t(vaddvq_u32(vandq_u32(survives, bits))) << column;
     }
   }
 }
 
-template <bool WithTerms>
+template <int Castings>
 std::uint32_t screen(const ScreenJob& job) {
   for (Index row = 0; row < job.blocks * kBlockRows; row += kBlockRows)
-    for (Index column = 0; column < kScreenColumns; column += 16) screen_quarter<WithTerms>(job, row, column);
+    for (Index column = 0; column < kScreenColumns; column += 16) screen_quarter<Castings>(job, row, column);
   return blocks_with_survivors(job);
 }
 
-inline constexpr ScreenKernel kScreenKernel{screen<false>, screen<true>, 127, 0, 1. / 48, 1.5};
+inline constexpr ScreenKernel kScreenKernel{{screen<0>, screen<1>, screen<2>}, 127, 0, 1. / 48, 1.5};
 
 }  // namespace pairrank::detail::simd::neon
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -9,7 +9,7 @@
 
 namespace pairrank::detail::simd::portable {
 
-template <bool WithTerms>
+template <int Castings>
 std::uint32_t screen(const ScreenJob& job) {
   const ScreenedColumns& columns = *job.columns;
   for (Index row = 0; row < job.blocks * kBlockRows; ++row) {
@@ -22,15 +22,17 @@ std::uint32_t screen(const ScreenJob& job) {
     const ScreenedRow own = job.rows[row];
     for (Index column = 0; column < kScreenColumns; ++column) {
       const float scaled = float(sums[column] + own.margin) * columns.step[column];
-      float most = std::fma(own.step, scaled, columns.offset[column]);
-      if constexpr (WithTerms)
-        most = std::fma(own.gain + columns.gain[column], most + own.offset, columns.shift[column]);
-      job.survivors[row] |= std::uint64_t(most >= own.bar) << column;
+      const float most = std::fma(own.step, scaled, columns.offset[column]);
+      bool survives = Castings == 0 && most >= own.bar[0];
+      for (int c = 0; c < Castings; ++c)
+        survives |=
+            std::fma(own.gain[c] + columns.gain[c][column], most + own.offset, columns.shift[c][column]) >= own.bar[c];
+      job.survivors[row] |= std::uint64_t(survives) << column;
     }
   }
   return blocks_with_survivors(job);
 }
 
-inline constexpr ScreenKernel kScreenKernel{screen<false>, screen<true>, 127, 0, 1. / 4, 1.5};
+inline constexpr ScreenKernel kScreenKernel{{screen<0>, screen<1>, screen<2>}, 127, 0, 1. / 4, 1.5};
 
 }  // namespace pairrank::detail::simd::portable

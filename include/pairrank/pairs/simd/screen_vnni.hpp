@@ -14,23 +14,28 @@
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes
 namespace pairrank::detail::simd::vnni {
 
-/// By how much the bounds of 16 pairs pass their row's bar, as the bits of floats.
-template <bool WithTerms>
-[[gnu::target("avx512f"), gnu::always_inline]] inline __m512i excess_of(__m512i sums, const ScreenedRow& row,
-                                                                        const ScreenedColumns& columns, Index first) {
+/// For 16 pairs, a sign bit that is set if the bound stays under the row's bar.
+template <int Castings>
+[[gnu::target("avx512f"), gnu::always_inline]] inline __m512i signs_of(__m512i sums, const ScreenedRow& row,
+                                                                       const ScreenedColumns& columns, Index first) {
   const __m512 scaled = _mm512_maskz_cvtepi32_ps(0xffff, sums) * _mm512_load_ps(&columns.step[first]);
-  __m512 most = _mm512_fmadd_ps(_mm512_set1_ps(row.step), scaled, _mm512_load_ps(&columns.offset[first]));
-  if constexpr (WithTerms)
-    most = _mm512_fmadd_ps(row.gain + _mm512_load_ps(&columns.gain[first]), most + row.offset,
-                           _mm512_load_ps(&columns.shift[first]));
-  return _mm512_castps_si512(most - row.bar);
+  const __m512 most = _mm512_fmadd_ps(_mm512_set1_ps(row.step), scaled, _mm512_load_ps(&columns.offset[first]));
+  if constexpr (Castings == 0) return _mm512_castps_si512(most - row.bar[0]);
+  __m512i signs = _mm512_set1_epi32(-1);
+#pragma GCC unroll 2
+  for (int c = 0; c < Castings; ++c) {
+    const __m512 gain = row.gain[c] + _mm512_load_ps(&columns.gain[c][first]);
+    const __m512 score = _mm512_fmadd_ps(gain, most + row.offset, _mm512_load_ps(&columns.shift[c][first]));
+    signs &= _mm512_castps_si512(score - row.bar[c]);
+  }
+  return signs;
 }
 
 [[gnu::target("avx512f"), gnu::always_inline]] inline __mmask16 unsigned_lanes(__m512i values) {
   return _mm512_cmpge_epi32_mask(values, _mm512_setzero_si512());
 }
 
-template <bool WithTerms>
+template <int Castings>
 [[gnu::target("avx512f,avx512bw,avx512vnni")]] std::uint32_t screen(const ScreenJob& given) {
   const ScreenJob job = given;
   const ScreenedColumns& columns = *job.columns;
@@ -66,28 +71,28 @@ template <bool WithTerms>
         for (Index v = 0; v < 4; ++v) asm("vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+v"(sums[row][v]) : "v"(a), "v"(b[v]));
       }
     }
-    // A pair survives where its excess over the bar has no sign. Most blocks have none, which one test shows.
-    __m512i excess[kBlockRows][4];
+    // Most blocks have no survivor, which one test shows.
+    __m512i signs[kBlockRows][4];
     __m512i all_signs = _mm512_set1_epi32(-1);
 #pragma GCC unroll 6
     for (Index row = 0; row < kBlockRows; ++row) {
 #pragma GCC unroll 4
-      for (Index v = 0; v < 4; ++v) excess[row][v] = excess_of<WithTerms>(sums[row][v], rows[row], columns, 16 * v);
-      all_signs &= (excess[row][0] & excess[row][1]) & (excess[row][2] & excess[row][3]);
+      for (Index v = 0; v < 4; ++v) signs[row][v] = signs_of<Castings>(sums[row][v], rows[row], columns, 16 * v);
+      all_signs &= (signs[row][0] & signs[row][1]) & (signs[row][2] & signs[row][3]);
     }
     if (unsigned_lanes(all_signs) == 0) continue;
     blocks |= 1U << block;
 #pragma GCC unroll 6
     for (Index row = 0; row < kBlockRows; ++row) {
-      const __mmask32 low = _mm512_kunpackw(unsigned_lanes(excess[row][1]), unsigned_lanes(excess[row][0]));
-      const __mmask32 high = _mm512_kunpackw(unsigned_lanes(excess[row][3]), unsigned_lanes(excess[row][2]));
+      const __mmask32 low = _mm512_kunpackw(unsigned_lanes(signs[row][1]), unsigned_lanes(signs[row][0]));
+      const __mmask32 high = _mm512_kunpackw(unsigned_lanes(signs[row][3]), unsigned_lanes(signs[row][2]));
       job.survivors[block * kBlockRows + row] |= _mm512_kunpackd(high, low);
     }
   }
   return blocks;
 }
 
-inline constexpr ScreenKernel kScreenKernel{screen<false>, screen<true>, 127, 128, 1. / 128, 0.45};
+inline constexpr ScreenKernel kScreenKernel{{screen<0>, screen<1>, screen<2>}, 127, 128, 1. / 128, 0.45};
 
 }  // namespace pairrank::detail::simd::vnni
 // NOLINTEND(modernize-avoid-c-arrays)
