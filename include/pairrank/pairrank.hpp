@@ -61,6 +61,7 @@
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_encoder.hpp>
 #include <pairrank/io/table_options.hpp>
+#include <pairrank/io/templates.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/io/vector_files.hpp>
 #include <pairrank/io/write_embeddings.hpp>
@@ -119,6 +120,7 @@
 #include <pairrank/pairs/number_rows.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
 #include <pairrank/pairs/pair_sampling.hpp>
+#include <pairrank/pairs/pool_templates.hpp>
 #include <pairrank/pairs/product.hpp>
 #include <pairrank/pairs/resolution.hpp>
 #include <pairrank/pairs/row_pair.hpp>

@@ -67,6 +67,23 @@ TEST_CASE("embeddings that are joined, aligned and written") {
   static_assert(PairIds::detect != PairIds::rows);
 }
 
+TEST_CASE("templates, enrolled models, and the scores of a list") {
+  const Rows rows{{2, 0}, {0, 4}};
+  const Labels media{0, 1};
+  const Numbers weights{1, 3};
+  const PooledTemplates<double, int> pooled =
+      pool_templates(rows, Labels{7, 7}, PoolOptions{.media = media, .weights = weights, .unit_length = true});
+  CHECK((pooled.rows == Rows{{0.25, 0.75}} && pooled.templates == Labels{7} && pooled.pooled_into == Labels{0, 0}));
+
+  const pairrank::testing::Scratch scratch;
+  const Embeddings data{.vectors = SharedRows(rows), .keys = {"u", "v"}, .templates = {"t", "t"}};
+  CHECK(pool_embeddings(data, TemplateOptions{.unit_length = false}).rows() == 1);
+  const Embeddings enrolled = with_enrolled_models(data, scratch.write("utt2spk", "u ann\n"));
+  const PairList list = read_pair_list(scratch.write("trials", "ann v\n"), enrolled, {.for_scoring = true});
+  write_pair_scores(scratch.path("scores"), list, Numbers{0.5});
+  CHECK(pairrank::testing::contents_of(scratch.path("scores")) == "ann v 0.5\n");
+}
+
 TEST_CASE("a table's record, and its dates") {
   const pairrank::testing::Scratch scratch;
   const Table table = read_table(scratch.write("a.csv", "day,paid\n1970-01-03,yes\n"));

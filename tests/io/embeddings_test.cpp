@@ -5,19 +5,11 @@
 #include <pairrank/io/embeddings.hpp>
 
 #include "support/catch.hpp"
+#include "support/embedding_files.hpp"
 #include "support/npy_bytes.hpp"
-#include "support/scratch.hpp"
 
 namespace pairrank::testing {
 namespace {
-
-using Names = std::vector<std::string>;
-
-Embeddings embeddings_of(const std::string& vectors, const std::string& labels, EmbeddingFileOptions options = {}) {
-  const Scratch scratch;
-  if (!labels.empty()) options.labels = scratch.write("labels", labels);
-  return read_embeddings(scratch.write("vectors", vectors), options);
-}
 
 /// Twelve rows of four fractions, each after its row number or its class.
 std::string rows_after(bool row_numbers) {

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -65,6 +66,41 @@ TEST_CASE("table: row numbers are recognised") {
   CHECK(table_of("\"x\" \"y\"\n\"1\" 0.5 2\n\"2\" 0.1 3\n").names() == Words{"", "x", "y"});
   const Table table = table_of("n,x\n1,1\n2,2\n3,4\n");
   CHECK((table.is_row_index(0) && !table.is_row_index(1)));
+}
+
+TEST_CASE("table: headers as pandas and R write them") {
+  for (const std::string text : {"0,1,2,3\n9,-1,5,1\n7,3,0,7\n", "1,2,3,4\n0.5,1.0,2.0,3.0\n3.0,4.0,5.5,1.0\n",
+                                 "0,1\na.jpg,3\nb.jpg,4\n", "0\nann\nbob\n", "0,0,1,2,3\n7,0.5,1,2,3\n7,3,4,5,6\n",
+                                 "\"x\" \"y\"\n\"7\" 0.5 2\n\"3\" 0.1 3\n", "\"x\"\n\"u\" 0.5\n\"v\" 0.1\n"}) {
+    CAPTURE(text);
+    const Table table = table_of(text);
+    CHECK((table.rows() == 2 && table.has_header()));
+  }
+  for (const std::string text : {"0,1,2,3\n4,5,6,7\n", "0,1\n0.5,0.5\n", "1,2,3,4\n0.5,1,2,3\n"})
+    CHECK(table_of(text).rows() == 2);
+  CHECK(table_of("\"who\"\n\"1\" \"a\"\n\"2\" \"a\"\n", {.expected_names = {"who"}}).names() == Words{"", "who"});
+}
+
+TEST_CASE("table: a column that repeats another's name and cells is read once") {
+  const Table table = table_of("a,b,a,c\n1,2,1,1\n3,4,3,3\n");
+  CHECK(table.names() == Words{"a", "b", "c"});
+  CHECK(table.cell(1, table.column("c")) == "3");
+  CHECK(table.input_record("table").left_out.at(0).name == "a");
+}
+
+TEST_CASE("table: a binary format is named for what it is") {
+  CHECK_THROWS_WITH(table_of("PAR1\x15\x04"), says("Parquet") && says("to_csv"));
+  CHECK_THROWS_WITH(table_of("\x89HDF\r\n"), says("HDF5") && says("numpy.save"));
+  CHECK_THROWS_WITH(table_of("\x80\x04\x95"), says("pickle"));
+  CHECK_THROWS_WITH(table_of("\x93NUMPY\x01"), says(".npy array") && says("pipe"));
+  CHECK(table_of("PAR1,PAR2\n1,2\n").columns() == 2);
+}
+
+TEST_CASE("table: offsets stay exact beyond 4 GiB") {
+  const std::vector<std::size_t> offsets{0, 0xFFFF'FFFF, 0x1'0000'0000, 0x1'0000'0007, 0x3'0000'0001, 0x3'0000'0001};
+  detail::AscendingOffsets stored;
+  for (const std::size_t offset : offsets) stored.push_back(offset);
+  for (Index k = 0; k < std::ssize(offsets); ++k) CHECK(stored[k] == offsets[k]);
 }
 
 TEST_CASE("table: quoted cells hold delimiters, quotes and line breaks") {

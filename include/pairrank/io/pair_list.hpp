@@ -1,7 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <filesystem>
+#include <limits>
+#include <memory>
+#include <ostream>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,10 +14,13 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/detail/input_file.hpp>
 #include <pairrank/io/detail/key_columns.hpp>
 #include <pairrank/io/detail/key_rows.hpp>
 #include <pairrank/io/detail/lfw_pairs.hpp>
+#include <pairrank/io/detail/list_layout.hpp>
+#include <pairrank/io/detail/listed_keys.hpp>
 #include <pairrank/io/detail/pair_columns.hpp>
 #include <pairrank/io/detail/pair_doubts.hpp>
 #include <pairrank/io/detail/pair_ids.hpp>
@@ -29,9 +36,10 @@ namespace pairrank {
 /// Chosen pairs of rows of embeddings.
 struct PairList {
   std::vector<RowPair> pairs{};
-  std::vector<bool> genuine{};
+  std::vector<bool> genuine{};        ///< Empty only if a list for scoring has no labels.
   std::vector<int> folds{};           ///< Numbered from 0; empty if the file has none.
   std::vector<InputRecord> inputs{};  ///< How the list was read, and what is doubtful in it.
+  detail::ListLayout layout{};
 };
 
 /// What the numbers in a list of pairs are: rows from 0, or keys such as a template's id.
@@ -39,60 +47,92 @@ enum class PairIds { detect, rows, keys };
 
 struct PairListOptions {
   PairIds pair_ids = PairIds::detect;  ///< If both readings fit the whole list, one is chosen, with a warning.
+  /// Whether the list is for `write_pair_scores`. It then needs no labels, and its text is kept.
+  bool for_scoring = false;
 };
 
 namespace detail {
 
-/// Completes a list that has its labels, and questions it. Returns the pairs that it has twice over.
-FaultyPairs settle_pairs(const InputFile& file, FoundPairs found, const ListedSamples& samples, auto&& line_of,
-                         PairList& list) {
-  list.pairs = std::move(found.pairs);
-  const PairFaults faults = find_pair_faults(list.pairs, list.genuine, list.folds, samples.rows);
+/// Questions a list that has its labels, and completes its record. Returns the pairs that it has twice over.
+FaultyPairs question_pairs(const FoundPairs& found, const ListedSamples& samples, auto&& line_of, PairList& list) {
+  const bool has_labels = !list.genuine.empty();
+  const std::vector<bool> all_alike(has_labels ? 0 : found.pairs.size());
+  const PairFaults faults =
+      find_pair_faults(found.pairs, has_labels ? list.genuine : all_alike, list.folds, samples.rows);
   std::vector<std::string> doubts = pair_doubts(faults, line_of);
   if (!found.doubt.empty()) doubts.insert(doubts.begin(), found.doubt);
+  const Index contradicted = contradicted_by_identities(found.pairs, list.genuine, samples.identities);
   // Where no identity repeats, the labels only name the rows.
-  if (const Index count = contradicted_by_identities(list.pairs, list.genuine, samples.identities);
-      count > 0 && repeated_key(samples.identities))
-    doubts.push_back(concatenate("the identities of the embeddings contradict ", count, " of its ", list.pairs.size(),
-                                 " labels, and the list is believed; check that it names the right rows (`pair_ids`)"));
-  list.inputs[0].joined_by = found.joined_by;
-  for (const std::string& doubt : doubts) list.inputs[0].warnings.push_back(file.path.string() + ": " + doubt);
+  if (contradicted > 0 && repeated_key(samples.identities))
+    doubts.push_back(concatenate("the identities of the embeddings contradict ", contradicted, " of its ",
+                                 found.pairs.size(),
+                                 " labels, and the list is believed; check that it names the right rows"));
+  if (const Index reused = tests_used_in_enrolment(found.pairs, samples); reused > 0)
+    doubts.push_back(
+        concatenate(reused, " of its trials test a sample against a model that was enrolled from it, so they match ",
+                    "too well; remove them"));
+  InputRecord& input = list.inputs[0];
+  input.joined_by = found.joined_by;
+  for (const std::string& doubt : doubts) input.warnings.push_back(input.path + ": " + doubt);
   return faults.duplicated;
 }
 
-inline PairList read_lfw_list(const InputFile& file, std::string_view text, const ListedSamples& samples) {
-  LfwPairs lfw = read_lfw_pairs(file, text);
-  const auto line_of = [&](Index pair) { return lfw.lines[pair]; };
-  PairList list{.genuine = std::move(lfw.genuine), .folds = std::move(lfw.folds)};
+inline FoundPairs read_lfw_list(const InputFile& file, std::string_view text, const ListedSamples& samples,
+                                PairList& list) {
+  const LfwPairs lfw = read_lfw_pairs(file, text);
+  list = {.genuine = lfw.genuine, .folds = lfw.folds, .layout = {.keys = lfw.keys}};
   list.inputs = {{.role = "pairs", .path = file.path.string(), .format = "LFW's pairs", .rows = std::ssize(lfw.lines)}};
+  const auto key_of = [&](Index pair, int side) { return std::string_view(lfw.keys[2 * pair + side]); };
+  const auto line_of = [&](Index pair) { return lfw.lines[pair]; };
+  FoundPairs found = pairs_by_key(file, std::ssize(lfw.lines), key_of, line_of, samples.keys, "embedding");
   // A list in this form is a published protocol, so a repeated pair is not refused.
-  settle_pairs(file, pairs_by_key(file, lfw.keys, samples.keys, line_of), samples, line_of, list);
-  return list;
+  question_pairs(found, samples, line_of, list);
+  return found;
 }
 
-inline PairList read_pairs(const std::filesystem::path& path, const ListedSamples& samples, PairIds ids) {
-  const InputFile file{"read_pair_list", path};
-  std::string text = file.text();
-  if (is_lfw_pair_file(text)) return read_lfw_list(file, text, samples);
-  PairList list{.inputs = {{.role = "pairs"}}};
-  InputRecord& input = list.inputs[0];
-  const Table table = read_pair_table(file, std::move(text), samples.keys, input);
-  const PairColumns columns = find_pair_columns(file, table);
+inline void record_pair_columns(const Table& table, const PairColumns& columns, InputRecord& input) {
   const std::vector<std::string>& names = table.names();
-  input.used = {
-      {names[columns.first], "one side"}, {names[columns.second], "other side"}, {names[columns.label], "label"}};
+  input.used = {{names[columns.first], "one side"}, {names[columns.second], "other side"}};
+  if (columns.label) input.used.push_back({names[*columns.label], "label"});
   if (columns.fold) input.used.push_back({names[*columns.fold], "fold"});
   record_table(table, input);
+}
 
-  list.genuine = trial_labels(table, columns.label);
+inline FoundPairs read_tabular_list(const InputFile& file, std::string text, const ListedSamples& samples,
+                                    const PairListOptions& options, PairList& list) {
+  InputRecord& input = list.inputs.emplace_back(InputRecord{.role = "pairs"});
+  const TableTop top = split_top(text, {});
+  const TableHeader header = has_disguised_header(top, samples.keys) ? TableHeader::present : TableHeader::detect;
+  const auto held = std::make_shared<const Table>(read_trial_table(file, std::move(text), {.header = header}, input));
+  const Table& table = *held;
+  const PairColumns columns = find_pair_columns(file, table, !options.for_scoring);
+  record_pair_columns(table, columns, input);
+  if (options.for_scoring) list.layout = {.table = held, .delimiter = top.delimiter, .label = columns.label};
+
+  if (columns.label) list.genuine = trial_labels(table, *columns.label);
   if (columns.fold) list.folds = fold_codes(table, *columns.fold);
+  const PairIds ids = options.pair_ids;
   const SideReader finder(file, table, columns, samples);
   FoundPairs found = ids == PairIds::rows   ? finder.by_rows()
                      : ids == PairIds::keys ? finder.by_keys(samples.keys)
                                             : finder.by_either(list.genuine);
   const auto line_of = [&](Index pair) { return table.line(pair); };
-  if (const FaultyPairs twice = settle_pairs(file, std::move(found), samples, line_of, list); twice.count > 0)
+  if (const FaultyPairs twice = question_pairs(found, samples, line_of, list); twice.count > 0)
     file.fail_at(line_of(twice.first), "this pair is a duplicate of line ", line_of(twice.earlier), "; remove one");
+  return found;
+}
+
+inline PairList read_pairs(const std::filesystem::path& path, const ListedSamples& samples,
+                           const PairListOptions& options) {
+  const InputFile file{"read_pair_list", path};
+  if (samples.rows > std::numeric_limits<std::uint32_t>::max())
+    file.fail("a list may name at most 2^32 - 1 rows; pass fewer");
+  std::string text = file.text();
+  PairList list;
+  const FoundPairs found = is_lfw_pair_file(text) ? read_lfw_list(file, text, samples, list)
+                                                  : read_tabular_list(file, std::move(text), samples, options, list);
+  list.pairs.reserve(found.pairs.size());
+  for (const auto [first, second] : found.pairs) list.pairs.push_back({first, second});
   return list;
 }
 
@@ -105,17 +145,30 @@ inline PairList read_pairs(const std::filesystem::path& path, const ListedSample
 /// @throws std::invalid_argument naming the line of an unknown key or row, a bad label, or a duplicated trial.
 [[nodiscard]] inline PairList read_pair_list(const std::filesystem::path& path, const Embeddings& data,
                                              const PairListOptions& options = {}) {
-  const bool labelled = std::ssize(data.identities) == data.rows();
-  return detail::read_pairs(
-      path, {data.rows(), detail::key_views(data), std::span(data.identities).first(labelled ? data.rows() : 0)},
-      options.pair_ids);
+  detail::ListedSamples samples{.rows = data.rows(),
+                                .keys = detail::key_views(data),
+                                .models = data.row_keys.models,
+                                .enrolled = data.row_keys.enrolled};
+  if (std::ssize(data.identities) == data.rows()) samples.identities = data.identities;
+  samples.are_templates = !data.templates.empty() && data.templates == data.keys;
+  return detail::read_pairs(path, samples, options);
 }
 
 /// As above, among `rows` embeddings whose `keys` may be empty.
 [[nodiscard]] inline PairList read_pair_list(const std::filesystem::path& path, Index rows,
                                              std::span<const std::string> keys = {}) {
-  return detail::read_pairs(path, {std::max(rows, std::ssize(keys)), detail::RowKeys().views(keys, rows)},
-                            PairIds::detect);
+  return detail::read_pairs(path, {std::max(rows, std::ssize(keys)), detail::RowKeys().views(keys, rows)}, {});
+}
+
+/// Writes a line for each pair of a list that was read `for_scoring`, atomically, in the list's own order and layout.
+/// Under a header the score is one more column. Otherwise it takes the label's place, as in the score files of Kaldi
+/// and VoxCeleb, or follows the two keys.
+/// @throws std::invalid_argument if the list was not read so, or has another length than `scores`.
+inline void write_pair_scores(const std::filesystem::path& path, const PairList& list, std::span<const double> scores) {
+  const Index lines = list.layout.table ? list.layout.table->rows() : std::ssize(list.layout.keys) / 2;
+  if (lines == 0) detail::reject("write_pair_scores", "the list's text was not kept; read it with `for_scoring`");
+  detail::check_length("write_pair_scores", "scores", std::ssize(scores), "list", lines);
+  write_atomically(path, [&](std::ostream& out) { list.layout.write(out, scores); });
 }
 
 }  // namespace pairrank

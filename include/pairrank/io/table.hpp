@@ -242,7 +242,7 @@ class Table {
 /// Reads a table delimited by commas, semicolons, tabs or spaces, with or without a header. Quotes, a byte order
 /// mark, any line ending, decimal commas, blank lines, a title above the header and padded cells are understood.
 /// A column that repeats another's name and cells is read once.
-/// Memory is the size of the file and 8 bytes a cell.
+/// Memory is the size of the file and 4 bytes a cell.
 /// @throws std::invalid_argument if the file is unreadable, empty, not text or over 16 GiB, or has a ragged row or one
 /// of over a million cells.
 [[nodiscard]] inline Table read_table(const std::filesystem::path& path, const TableOptions& options = {}) {

@@ -75,7 +75,9 @@ inline FeatureOrder order_features(const std::vector<std::string>& wanted, const
 
   const std::vector<Index> wanted_run = order_of_run(wanted), run = order_of_run(names);
   const std::string& lacking = wanted[missing - places.begin()];
-  const std::string& standing = names[missing - places.begin()];
+  Index unwanted = 0;
+  while (std::ranges::count(places, unwanted) > 0) ++unwanted;
+  const std::string& standing = names[unwanted];
   const bool shares_names = std::ranges::any_of(places, [](Index place) { return place >= 0; });
   if (!wanted_run.empty() && !run.empty()) {
     FeatureOrder order{.columns = std::vector<Index>(run.size()), .matched_by = "the numbers in their names"};

@@ -55,6 +55,8 @@ struct RowKeys {
   std::string name;  ///< Of the column that gave that field.
   KeyKind kind = KeyKind::words;
   std::vector<KeyColumn> others;
+  Index models = 0;  ///< The last so many rows are enrolled models, whose names end each column.
+  std::vector<std::pair<Index, Index>> enrolled{};  ///< The rows of each sample and of a model made from it, sorted.
 
   [[nodiscard]] std::vector<KeyView> views(std::span<const std::string> keys, Index rows) const {
     std::vector<KeyView> all;

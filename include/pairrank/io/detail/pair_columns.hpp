@@ -18,7 +18,6 @@
 #include <pairrank/io/detail/table_layout.hpp>
 #include <pairrank/io/detail/trial_labels.hpp>
 #include <pairrank/io/detail/trial_table.hpp>
-#include <pairrank/io/input_record.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank::detail {
@@ -42,27 +41,24 @@ inline bool name_two_sides(std::string_view first, std::string_view second) {
   return false;
 }
 
-/// Two headers that could pass for trials: "img1,img2,same", whose last word is itself a label, and pandas' "0,1,2".
-inline bool has_disguised_header(std::string_view text, std::span<const KeyView> keys) {
-  const TableTop top = split_top(text, {});
-  if (top.width != 3 || top.records[0].width() != 3) return false;
+/// Headers that could pass for trials: "img1,img2", "img1,img2,same", whose last word is itself a label, and pandas'
+/// "0,1,2".
+inline bool has_disguised_header(const TableTop& top, std::span<const KeyView> keys) {
+  if (top.width < 2 || top.width > 3 || top.records[0].width() != top.width) return false;
   const auto cell = [&](Index column) { return top.records[0].cells[column].text; };
+  const auto names_sides = [&](Index first) {
+    return name_two_sides(cell(first), cell(first + 1)) && !is_among_keys(cell(first), keys) &&
+           !is_among_keys(cell(first + 1), keys);
+  };
+  if (top.width == 2) return names_sides(0);
   if (cell(0) == "0" && cell(1) == "1" && cell(2) == "2") return top.all_below(1, 2, is_trial_label);
-  const Index first_side = is_label_word(cell(0)) ? 1 : 0, label = first_side == 0 ? 2 : 0;
+  const Index label = is_label_word(cell(0)) ? 0 : 2;
   const auto is_new_label = [&](std::string_view word) { return word != cell(label); };
-  return is_label_word(cell(label)) && name_two_sides(cell(first_side), cell(first_side + 1)) &&
-         top.all_below(1, label, is_new_label) && !is_among_keys(cell(first_side), keys) &&
-         !is_among_keys(cell(first_side + 1), keys);
-}
-
-inline Table read_pair_table(const InputFile& file, std::string text, std::span<const KeyView> keys,
-                             InputRecord& input) {
-  const TableHeader header = has_disguised_header(text, keys) ? TableHeader::present : TableHeader::detect;
-  return read_trial_table(file, std::move(text), {.header = header}, input);
+  return is_label_word(cell(label)) && top.all_below(1, label, is_new_label) && names_sides(label == 0 ? 1 : 0);
 }
 
 struct PairColumns {
-  Index label = 0;
+  std::optional<Index> label{};
   Index first = 0;
   Index second = 0;
   std::optional<Index> fold{};
@@ -82,23 +78,33 @@ inline Index find_unnamed_label(const InputFile& file, const Table& table, Index
   return first_fits || !mostly_holds(table, last, is_trial_label) ? first : last;
 }
 
-inline PairColumns find_pair_columns(const InputFile& file, const Table& table) {
+inline PairColumns find_pair_columns(const InputFile& file, const Table& table, bool needs_label) {
   const std::optional<Index> fold = table.find_column("fold");
   std::optional<Index> label = find_label_column(table);
   if (!label) label = find_any_column(table, {"decision", "match", "is_match", "mated"});
   std::vector<Index> rest;
   for (const Index column : data_columns(table))
     if (column != fold && column != label && !table.names()[column].empty()) rest.push_back(column);
-  if (!label && rest.size() == 3) {
-    label = find_unnamed_label(file, table, rest[0], rest[2]);
-    std::erase(rest, *label);
-  }
   const auto first = table.find_column("row_a"), second = table.find_column("row_b");
-  if (label && first && second) return {*label, *first, *second, fold};
-  if (label && rest.size() == 2) return {*label, rest[0], rest[1], fold};
-  for (const Index one : rest)
-    for (const Index other : rest)
-      if (label && name_two_sides(table.names()[one], table.names()[other])) return {*label, one, other, fold};
+  const auto named_sides = [&]() -> std::optional<PairColumns> {
+    if (first && second) return PairColumns{label, *first, *second, fold};
+    for (const Index one : rest)
+      for (const Index other : rest)
+        if (name_two_sides(table.names()[one], table.names()[other])) return PairColumns{label, one, other, fold};
+    return std::nullopt;
+  };
+  if (!label && rest.size() == 3) {
+    const bool may_have_none = !needs_label && named_sides();
+    const Index likeliest = find_unnamed_label(file, table, rest[0], rest[2]);
+    if (!may_have_none || holds_trial_labels(table, likeliest)) label = likeliest;
+    std::erase(rest, label);
+  }
+  if (label || !needs_label) {
+    if (rest.size() == 2 && !(first && second)) return {label, rest[0], rest[1], fold};
+    if (const auto sides = named_sides()) return *sides;
+  }
+  if (rest.size() == 2)
+    file.fail("it has 2 columns and so no labels; add them, or only write the pairs' scores with `scores_out`");
   file.fail("it has ", table.columns(), " columns; pass two keys or rows and a label, or name the columns row_a, ",
             "row_b, same and optionally fold");
 }

@@ -2,6 +2,7 @@
 // Pairs that a list should not hold: a row with itself, and two rows more than once.
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <span>
 #include <string>
@@ -11,7 +12,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/io/detail/listed_keys.hpp>
 
 namespace pairrank::detail {
 
@@ -36,18 +37,19 @@ struct PairFaults {
 };
 
 /// The positions of the pairs, grouped by their lower row and otherwise in order.
-inline std::vector<Index> by_lower_row(std::span<const RowPair> pairs, Index rows) {
-  std::vector<Index> next(rows + 1), order(pairs.size());
+inline std::vector<std::uint32_t> by_lower_row(std::span<const ListedPair> pairs, Index rows) {
+  std::vector<Index> next(rows + 1);
+  std::vector<std::uint32_t> order(pairs.size());  // no text within the limit has more lines
   for (const auto [first, second] : pairs) ++next[std::min(first, second) + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
-  for (Index k = 0; k < std::ssize(pairs); ++k) order[next[std::min(pairs[k].first, pairs[k].second)]++] = k;
+  for (Index k = 0; k < std::ssize(pairs); ++k) order[next[std::min(pairs[k][0], pairs[k][1])]++] = std::uint32_t(k);
   return order;
 }
 
 /// Takes time linear in the pairs and the rows, unless pairs repeat.
-inline PairFaults find_pair_faults(std::span<const RowPair> pairs, const std::vector<bool>& genuine,
+inline PairFaults find_pair_faults(std::span<const ListedPair> pairs, const std::vector<bool>& genuine,
                                    std::span<const int> folds, Index rows) {
-  const auto rows_of = [&](Index k) -> std::pair<Index, Index> { return std::minmax(pairs[k].first, pairs[k].second); };
+  const auto rows_of = [&](Index k) -> std::pair<Index, Index> { return std::minmax(pairs[k][0], pairs[k][1]); };
   PairFaults faults;
   std::vector<Index> last_with(rows, -1), repeats;
   for (const Index k : by_lower_row(pairs, rows)) {
@@ -63,7 +65,7 @@ inline PairFaults find_pair_faults(std::span<const RowPair> pairs, const std::ve
   }
 
   const auto trial = [&](Index k) { return std::tuple(rows_of(k), folds.empty() ? 0 : folds[k], bool(genuine[k])); };
-  std::ranges::sort(repeats, {}, [&](Index k) { return std::tuple(trial(k), pairs[k].first, k); });
+  std::ranges::sort(repeats, {}, [&](Index k) { return std::tuple(trial(k), pairs[k][0], k); });
   repeats.erase(std::unique(repeats.begin(), repeats.end()), repeats.end());
   for (Index at = 1; at < std::ssize(repeats); ++at) {
     const Index a = repeats[at - 1], b = repeats[at];
@@ -71,6 +73,13 @@ inline PairFaults find_pair_faults(std::span<const RowPair> pairs, const std::ve
       (pairs[a] == pairs[b] ? faults.duplicated : faults.mirrored).add(std::max(a, b), std::min(a, b));
   }
   return faults;
+}
+
+inline Index tests_used_in_enrolment(std::span<const ListedPair> pairs, const ListedSamples& samples) {
+  const auto is_enrolled = [&](const ListedPair& pair) {
+    return std::ranges::binary_search(samples.enrolled, std::pair<Index, Index>(std::minmax(pair[0], pair[1])));
+  };
+  return samples.enrolled.empty() ? 0 : std::ranges::count_if(pairs, is_enrolled);
 }
 
 /// A sentence for each kind of fault that leaves the list usable. `line_of` gives the line of a pair.

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <iterator>
-#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,66 +17,19 @@
 #include <pairrank/io/detail/cell_text.hpp>
 #include <pairrank/io/detail/input_file.hpp>
 #include <pairrank/io/detail/key_columns.hpp>
+#include <pairrank/io/detail/listed_keys.hpp>
 #include <pairrank/io/detail/pair_columns.hpp>
 #include <pairrank/io/join.hpp>
 #include <pairrank/io/table.hpp>
-#include <pairrank/pairs/row_pair.hpp>
 
 namespace pairrank::detail {
 
-/// The embeddings that a list speaks of.
-struct ListedSamples {
-  Index rows = 0;
-  std::vector<KeyView> keys{};
-  std::span<const std::string> identities{};
-};
-
-struct FoundPairs {
-  std::vector<RowPair> pairs{};
-  std::string joined_by{};
-  std::string doubt{};
-};
-
-inline std::string title_of_keys(const KeyView& column) {
-  return column.name.empty() ? "keys" : "column " + excerpt(column.name);
-}
-
-/// Joins `wanted`, in which each pair's sides follow each other, to the first column that has them all.
-/// `line_of` gives the line of a pair.
-FoundPairs pairs_by_key(const InputFile& file, const KeyRange auto& wanted, std::span<const KeyView> columns,
-                        auto&& line_of) {
-  if (columns.empty())
-    file.fail_at(line_of(0), "no embedding has the key ", excerpt(wanted[0]),
-                 "; add a column of keys to the labels, or list row numbers");
-  KeyJoin best{.unmatched = std::ssize(wanted) + 1};
-  const KeyView* column = nullptr;
-  for (const KeyView& candidate : columns) {
-    KeyJoin join = join_keys(wanted, candidate.keys);
-    if (join.unmatched >= best.unmatched) continue;
-    best = std::move(join);
-    column = &candidate;
-    if (best.unmatched == 0) break;
-  }
-  const Index line = line_of(best.first_unmatched / 2);
-  if (best.rows[best.first_unmatched] == kAmbiguousKey)
-    file.fail_at(line, "the file of embeddings ", best.failure, "; give each row its own key, or name another `key`");
-  if (best.unmatched > 0)
-    file.fail_at(line, "no embedding has the key ", excerpt(wanted[best.first_unmatched]), " (theirs look like ",
-                 excerpt(column->keys[0]), "), and ", best.unmatched, " of the ", wanted.size(),
-                 " keys in the list are unknown; embed it, remove the trial, or name another `key`");
-  FoundPairs found{.joined_by = best.joined_by + (column->name.empty() ? "" : ", in " + title_of_keys(*column))};
-  found.pairs.reserve(best.rows.size() / 2);
-  for (Index side = 0; side < std::ssize(best.rows); side += 2)
-    found.pairs.push_back({best.rows[side], best.rows[side + 1]});
-  return found;
-}
-
 /// How many pairs have a label that the identities of their rows contradict.
-inline Index contradicted_by_identities(std::span<const RowPair> pairs, const std::vector<bool>& genuine,
+inline Index contradicted_by_identities(std::span<const ListedPair> pairs, const std::vector<bool>& genuine,
                                         std::span<const std::string> identities) {
   Index count = 0;
-  for (Index k = 0; k < std::ssize(pairs) && !identities.empty(); ++k)
-    count += Index(genuine[k] != (identities[pairs[k].first] == identities[pairs[k].second]));
+  for (Index k = 0; k < std::ssize(genuine) && !identities.empty(); ++k)
+    count += Index(genuine[k] != (identities[pairs[k][0]] == identities[pairs[k][1]]));
   return count;
 }
 
@@ -94,12 +47,16 @@ class SideReader {
   }
 
   [[nodiscard]] FoundPairs by_keys(std::span<const KeyView> keys) const {
-    const auto side = [this](Index k) { return table_.cell(k / 2, k % 2 == 0 ? columns_.first : columns_.second); };
-    const auto wanted = std::views::iota(Index(0), 2 * table_.rows()) | std::views::transform(side);
-    return pairs_by_key(file_, wanted, keys, [this](Index pair) { return table_.line(pair); });
+    const auto key_of = [this](Index pair, int side) {
+      return table_.cell(pair, side == 0 ? columns_.first : columns_.second);
+    };
+    const auto line_of = [this](Index pair) { return table_.line(pair); };
+    if (samples_.models > 0) return enrolled_pairs(file_, table_.rows(), key_of, line_of, samples_);
+    return pairs_by_key(file_, table_.rows(), key_of, line_of, keys, samples_.are_templates ? "template" : "embedding");
   }
 
   [[nodiscard]] FoundPairs by_either(const std::vector<bool>& genuine) const {
+    if (samples_.are_templates || samples_.models > 0) return by_keys(samples_.keys);
     if (table_.find_column("row_a")) return by_rows();
     const bool is_stated = !samples_.keys.empty() && samples_.keys[0].kind == KeyKind::stated;
     if (!mostly_holds(table_, columns_.first, looks_numeric)) return by_keys(samples_.keys);
@@ -114,7 +71,8 @@ class SideReader {
       if (column.kind == KeyKind::positions) continue;
       const Index unknown = join_keys(listed, column.keys).unmatched;
       if (unknown == 0) return choose(std::move(as_rows), by_keys({&column, 1}), column, genuine);
-      const bool identities_agree = !samples_.identities.empty() && contradictions(as_rows, genuine) == 0;
+      const bool identities_agree =
+          !samples_.identities.empty() && !genuine.empty() && contradictions(as_rows, genuine) == 0;
       if (2 * unknown < std::ssize(listed) && !identities_agree)
         as_rows.doubt = concatenate("its numbers are read as rows from 0, though all but ", unknown, " of the ",
                                     listed.size(), " are also in the embeddings' ", title_of_keys(column), kCure);
@@ -135,12 +93,12 @@ class SideReader {
     return number >= 0 && number < double(samples_.rows) && number == std::floor(number);
   }
 
-  [[nodiscard]] Index row_in(Index row, Index column) const {
+  [[nodiscard]] std::uint32_t row_in(Index row, Index column) const {
     const double number = table_.number(row, column);
     if (!is_row(number))
       table_.reject_cell(row, column, "is not a row of the embeddings; pass rows from 0 to ", samples_.rows - 1,
                          ", or name the column that has these numbers with `key`");
-    return Index(number);
+    return std::uint32_t(number);
   }
 
   [[nodiscard]] bool are_all_rows() const {
@@ -150,13 +108,13 @@ class SideReader {
     return true;
   }
 
-  [[nodiscard]] std::vector<bool> rows_named(std::span<const RowPair> pairs) const {
+  [[nodiscard]] std::vector<bool> rows_named(std::span<const ListedPair> pairs) const {
     std::vector<bool> is_named(samples_.rows);
     for (const auto [first, second] : pairs) is_named[first] = is_named[second] = true;
     return is_named;
   }
 
-  [[nodiscard]] std::vector<std::string> distinct_numbers(std::span<const RowPair> pairs) const {
+  [[nodiscard]] std::vector<std::string> distinct_numbers(std::span<const ListedPair> pairs) const {
     const std::vector<bool> is_named = rows_named(pairs);
     std::vector<std::string> numbers;
     for (Index row = 0; row < samples_.rows; ++row)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,6 +17,25 @@
 #include <pairrank/io/table_options.hpp>
 
 namespace pairrank::detail {
+
+/// Ascending offsets in four bytes each, which is most of the memory of a table of short cells.
+class AscendingOffsets {
+ public:
+  void reserve(std::size_t count) { low_.reserve(count); }
+  void push_back(std::size_t offset) {
+    while (carries_.size() < offset >> kLowBits) carries_.push_back(std::ssize(low_));
+    low_.push_back(std::uint32_t(offset));
+  }
+  [[nodiscard]] std::size_t operator[](Index place) const {
+    if (carries_.empty()) return low_[place];
+    return std::size_t(std::ranges::upper_bound(carries_, place) - carries_.begin()) << kLowBits | low_[place];
+  }
+
+ private:
+  static constexpr int kLowBits = 32;
+  std::vector<std::uint32_t> low_;
+  std::vector<Index> carries_;  ///< The places at which the offsets pass each further 4 GiB.
+};
 
 /// The cells of a table, packed end to end over the text that they came from.
 class TableCells {
@@ -35,27 +56,39 @@ class TableCells {
         name.resize(copy_unquoted(record.cells[column], name.data()));
       }
     }
+    // A cell takes at least its delimiter, which bounds this for a ragged file.
+    bounds_.reserve(std::min(text_.size(), std::size_t((std::ranges::count(text_, '\n') + 1) * width_)) + 2);
+    bounds_.push_back(0);
     while (scanner.next(record)) {
       check_shape(file, record);
       append(record);
     }
-    if (lines_.empty()) file.fail(layout.header ? "it has a header but no rows" : "it is empty", "; check the export");
+    if (rows_ == 0) file.fail(layout.header ? "it has a header but no rows" : "it is empty", "; check the export");
   }
 
-  [[nodiscard]] Index rows() const { return std::ssize(lines_); }
+  [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
-  [[nodiscard]] Index line(Index row) const { return lines_[row]; }
+  [[nodiscard]] Index line(Index row) const {
+    const LineJump& jump = *std::prev(std::ranges::upper_bound(jumps_, row, {}, &LineJump::row));
+    return jump.line + row - jump.row;
+  }
   [[nodiscard]] bool quoted(Index row, Index column) const { return quoted_[row * width_ + column]; }
   [[nodiscard]] std::string_view at(Index row, Index column) const {
     const Index cell = row * width_ + column;
     return {text_.data() + bounds_[cell], bounds_[cell + 1] - bounds_[cell]};
   }
   [[nodiscard]] bool contains(char byte) const {
-    return std::string_view(text_.data(), bounds_.back()).find(byte) != std::string_view::npos;
+    return std::string_view(text_.data(), packed_).find(byte) != std::string_view::npos;
   }
 
  private:
+  /// A row that is not on the line after the last one.
+  struct LineJump {
+    Index row;
+    Index line;
+  };
+
   void check_shape(const InputFile& file, TextRecord& record) const {
     check_record_width(file, record);
     if (record.open_quote) file.fail_at(record.line, "a quote opens and never closes; close it or remove it");
@@ -81,18 +114,23 @@ class TableCells {
 
   void append(const TextRecord& record) {
     for (const RecordCell& cell : record.cells) {
-      bounds_.push_back(bounds_.back() + copy_unquoted(cell, text_.data() + bounds_.back()));
+      packed_ += copy_unquoted(cell, text_.data() + packed_);
+      bounds_.push_back(packed_);
       quoted_.push_back(cell.quoted);
     }
-    lines_.push_back(record.line);
+    const bool follows_on = !jumps_.empty() && record.line - jumps_.back().line == rows_ - jumps_.back().row;
+    if (!follows_on) jumps_.push_back({rows_, record.line});
+    ++rows_;
   }
 
   std::string text_;
   Index width_ = 0;
   std::vector<std::string> header_;
-  std::vector<std::size_t> bounds_{0};
+  Index rows_ = 0;
+  std::size_t packed_ = 0;  ///< The bytes of `text_` that hold cells.
+  AscendingOffsets bounds_;
   std::vector<bool> quoted_;
-  std::vector<Index> lines_;
+  std::vector<LineJump> jumps_;
 };
 
 }  // namespace pairrank::detail

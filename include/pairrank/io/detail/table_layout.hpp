@@ -79,6 +79,14 @@ inline TableTop split_top(std::string_view text, const TableOptions& options) {
   return best.width > 1 ? best : TableTop(text, ',');
 }
 
+/// As pandas and R head a lone column beside their row numbers: ",speaker".
+inline bool heads_one_indexed_column(const TableTop& top, Index at) {
+  const std::vector<RecordCell>& cells = top.records[at].cells;
+  if (cells.size() != 2 || !cells[0].text.empty() || !could_be_name(cells[1].text)) return false;
+  return top.all_below(at + 1, 0, all_digits) &&
+         top.all_below(at + 1, 1, [&](std::string_view text) { return text != cells[1].text; });
+}
+
 inline bool looks_like_header(const TableTop& top, Index at) {
   const TextRecord& record = top.records[at];
   if (is_counting_header(top, at)) return true;
@@ -88,6 +96,7 @@ inline bool looks_like_header(const TableTop& top, Index at) {
   for (Index column = 0; column < record.width(); ++column)
     names_over_numbers += could_be_name(record.cells[column].text) &&
                           (top.numeric_below(at + 1, column) || top.all_below(at + 1, column, vector_cell_length));
+  if (heads_one_indexed_column(top, at)) return true;
   if (numbers > 0) return names_over_numbers > numbers;
   return names_over_numbers > 0 || (top.width > 1 && record.count(could_be_name) > 1);
 }

@@ -1,0 +1,135 @@
+#pragma once
+// Finds the rows that a list of pairs names by their keys.
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/key_columns.hpp>
+#include <pairrank/io/detail/key_rows.hpp>
+#include <pairrank/io/join.hpp>
+
+namespace pairrank::detail {
+
+/// A list's pairs while its text is still in memory, at half the size of a `RowPair`.
+using ListedPair = std::array<std::uint32_t, 2>;
+
+inline std::string title_of_keys(const KeyView& column) {
+  return column.name.empty() ? "keys" : "column " + excerpt(column.name);
+}
+
+/// The keys of a list, each once, since a list names few keys many times.
+class ListedKeys {
+ public:
+  /// Numbers the key. `line` is called only for a new one.
+  std::uint32_t code_of(std::string_view key, auto&& line) {
+    const Index code = codes_.first_of(key, std::ssize(keys_));
+    if (code == std::ssize(keys_)) {
+      keys_.push_back(key);
+      lines_.push_back(line());
+    }
+    return std::uint32_t(code);
+  }
+
+  /// The join to the first of `columns` that has every key, or else to the one that has most.
+  [[nodiscard]] std::pair<KeyJoin, const KeyView*> best_join(std::span<const KeyView> columns) const {
+    std::pair<KeyJoin, const KeyView*> best{{.unmatched = std::ssize(keys_) + 1}, nullptr};
+    for (const KeyView& column : columns) {
+      if (best.first.unmatched == 0) break;
+      if (KeyJoin join = join_keys(keys_, column.keys); join.unmatched < best.first.unmatched)
+        best = {std::move(join), &column};
+    }
+    return best;
+  }
+
+  /// The row for each code. `noun` is what a row is: an embedding, a template.
+  [[nodiscard]] KeyJoin rows_in(std::span<const KeyView> columns, const InputFile& file, std::string_view noun) const {
+    auto [join, column] = best_join(columns);
+    if (column == nullptr)
+      file.fail_at(lines_[0], "no embedding has the key ", excerpt(keys_[0]),
+                   "; add a column of keys to the labels, or list row numbers");
+    const Index line = lines_[join.first_unmatched];
+    if (join.rows[join.first_unmatched] == kAmbiguousKey)
+      file.fail_at(line, "the file of ", noun, "s ", join.failure,
+                   "; give each row its own key, or name another `key`");
+    if (join.unmatched > 0)
+      file.fail_at(line, "no ", noun, " has the key ", excerpt(keys_[join.first_unmatched]), " (theirs look like ",
+                   excerpt(column->keys[0]), "), and ", join.unmatched, " of the ", keys_.size(),
+                   " keys in this file are unknown; add it, or remove the line, or name another `key`");
+    if (!column->name.empty()) join.joined_by += ", in " + title_of_keys(*column);
+    return std::move(join);
+  }
+
+ private:
+  KeyRows codes_;
+  std::vector<std::string_view> keys_;
+  std::vector<Index> lines_;
+};
+
+/// The embeddings that a list speaks of.
+struct ListedSamples {
+  Index rows = 0;
+  std::vector<KeyView> keys{};
+  std::span<const std::string> identities{};
+  bool are_templates = false;
+  Index models = 0;                                     ///< The last so many rows are enrolled models.
+  std::span<const std::pair<Index, Index>> enrolled{};  ///< As in `RowKeys`.
+};
+
+struct FoundPairs {
+  std::vector<ListedPair> pairs{};
+  std::string joined_by{};
+  std::string doubt{};
+};
+
+/// `key_of(pair, side)` and `line_of(pair)` give what the list says.
+FoundPairs pairs_by_key(const InputFile& file, Index count, auto&& key_of, auto&& line_of,
+                        std::span<const KeyView> columns, std::string_view noun) {
+  ListedKeys keys;
+  FoundPairs found{.pairs = std::vector<ListedPair>(count)};
+  for (Index pair = 0; pair < count; ++pair)
+    for (const int side : {0, 1})
+      found.pairs[pair][side] = keys.code_of(key_of(pair, side), [&] { return line_of(pair); });
+  const KeyJoin join = keys.rows_in(columns, file, noun);
+  for (ListedPair& pair : found.pairs)
+    for (std::uint32_t& code : pair) code = std::uint32_t(join.rows[code]);
+  found.joined_by = join.joined_by;
+  return found;
+}
+
+/// One side names models and the other samples. They are looked up apart, since a model may have a sample's name.
+FoundPairs enrolled_pairs(const InputFile& file, Index count, auto&& key_of, auto&& line_of,
+                          const ListedSamples& samples) {
+  const Index first_model = samples.rows - samples.models;
+  std::vector<KeyView> tests = samples.keys;
+  for (KeyView& column : tests) column.keys.resize(first_model);
+  const std::vector<KeyView> models{
+      {.name = "", .keys = {samples.keys[0].keys.begin() + first_model, samples.keys[0].keys.end()}}};
+
+  std::array<ListedKeys, 2> keys;
+  FoundPairs found{.pairs = std::vector<ListedPair>(count)};
+  for (Index pair = 0; pair < count; ++pair)
+    for (const int side : {0, 1})
+      found.pairs[pair][side] = keys[side].code_of(key_of(pair, side), [&] { return line_of(pair); });
+  const auto names = [&](int side, std::span<const KeyView> columns) {
+    return keys[side].best_join(columns).first.unmatched == 0;
+  };
+  const bool second_names_models = names(1, models) && !(names(0, models) && names(1, tests));
+  for (const int side : {0, 1}) {
+    const bool are_models = side == 1 ? second_names_models : !second_names_models || !names(0, tests);
+    const KeyJoin join =
+        keys[side].rows_in(are_models ? models : tests, file, are_models ? "enrolled model" : "embedding");
+    for (ListedPair& pair : found.pairs)
+      pair[side] = std::uint32_t(join.rows[pair[side]] + (are_models ? first_model : 0));
+    found.joined_by += (side == 0 ? "" : ", and ") + join.joined_by + (are_models ? " to models" : " to embeddings");
+  }
+  return found;
+}
+
+}  // namespace pairrank::detail

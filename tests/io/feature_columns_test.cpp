@@ -1,0 +1,145 @@
+#include <string>
+#include <vector>
+
+#include <pairrank/io/align.hpp>
+#include <pairrank/io/fit_table_encoder.hpp>
+
+#include "support/catch.hpp"
+#include "support/embedding_files.hpp"
+
+namespace pairrank::testing {
+namespace {
+
+/// Twelve rows of six fractions, the third being `scale` times the row's number, plus `offset`.
+Embeddings with_third_column(const std::string& header, double scale, double offset,
+                             const EmbeddingFileOptions& options = {.labelled = false}) {
+  std::string text = header;
+  for (int row = 0; row < 12; ++row)
+    text += "0.5,0.25," + std::to_string(scale * (row % 5) + offset) + ",1.5,-0.5,0.75\n";
+  return embeddings_of(text, "", options);
+}
+
+Embeddings one_row_named(const std::string& header, const std::string& row = "0.5,1.5,2.5") {
+  return embeddings_of(header + row + "\n", "", {.labelled = false});
+}
+
+}  // namespace
+
+TEST_CASE("features: columns that may only describe the row are questioned") {
+  const std::string header = "e_0,e_1,score,e_2,e_3,e_4\n";
+  const Embeddings beside = with_third_column(header, 0.1, 0.05);
+  CHECK(beside.columns() == 6);
+  CHECK_THAT(warnings_of(beside.inputs), says("column 'score' (beside a numbered run") && says("`ignore`"));
+  CHECK(warnings_of(with_third_column(header, 0.1, 0.05, {.keep = {"score"}, .labelled = false}).inputs).empty());
+  CHECK(warnings_of(with_third_column(header, 0.1, 0.05, {.ignore = {"score"}, .labelled = false}).inputs).empty());
+
+  CHECK(warnings_of(with_third_column("", 0.1, 0.05).inputs).empty());
+  CHECK(warnings_of(with_third_column("a,b,c,d,e,f\n", 0.1, 0.05).inputs).empty());
+  CHECK_THAT(warnings_of(with_third_column("", 3, 20).inputs), says("column '3' (whole numbers among fractions)"));
+  CHECK_THAT(warnings_of(with_third_column("", 100, 0.5).inputs), says("far larger") && says("99.9% of its squared"));
+}
+
+TEST_CASE("features: a vector in one cell is read however Python or R printed it") {
+  for (const std::string cell :
+       {"\"[0.5, -1.0, 2e1]\"", "[ 0.5 -1.  20. ]", "\"[ 0.5 -1.\n  20. ]\"", "\"(0.5, -1, 20)\"", "\"{0.5,-1,20}\"",
+        "0.5 -1 20", "0.5;-1;20", "\"c(0.5, -1, 20)\"", "\"tensor([[0.5, -1., 20.]], device='cuda:0')\"",
+        "\"array([0.5, -1., 20.], dtype=float32)\"", "\"[np.float32(0.5), np.float32(-1.0), np.float32(20.0)]\""}) {
+    CAPTURE(cell);
+    const std::string rest = ",\"[1, 2, 3, 4]\"," + cell + ",0.9\n";
+    const Embeddings data = embeddings_of("identity,box,embedding,confidence\na" + rest + "b" + rest);
+    REQUIRE(data.columns() == 3);
+    CHECK(values_of(data) == RowMatrix<double>{{0.5, -1, 20}, {0.5, -1, 20}});
+    CHECK(warnings_of(data.inputs).empty());
+  }
+  CHECK(embeddings_of("a,\"[1, 2]\"\nb,\"[3, 4]\"\n", "", {.identity = "1"}).rows() == 2);
+  CHECK(embeddings_of("embedding\n\"[1, 2]\"\n\"[3, 4]\"\n", "a\nb\n").rows() == 2);
+}
+
+TEST_CASE("features: a list is never taken for the embedding, nor passed over, in silence") {
+  const Embeddings boxed = embeddings_of("identity,box,f0,f1\na,\"[1, 2, 3, 4]\",0.5,1.5\n");
+  CHECK(boxed.columns() == 2);
+  CHECK_THAT(warnings_of(boxed.inputs), says("'box' holds lists of numbers and is left out"));
+  CHECK_THAT(warnings_of(embeddings_of("identity,v,age\na,\"[1, 2, 3]\",7\n").inputs), says("read as the embedding"));
+  const auto second_row = [](const std::string& cell) {
+    return embeddings_of("identity,v\na,[1 2 3]\na,[1 2 3]\nb," + cell + "\n");
+  };
+  CHECK_THROWS_WITH(second_row("[1 2 ... 3]"), says("line 4") && says("abridged"));
+  CHECK_THROWS_WITH(second_row("[1 2]"), says("lists 2 numbers but line 2 lists 3"));
+  CHECK_THROWS_WITH(second_row("[1 nan 3]"), says("NaN"));
+  CHECK_THROWS_WITH(second_row(""), says("lists 0 numbers"));
+  CHECK_THROWS_WITH(embeddings_of("identity,u,v\na,[1 2],[3 4]\n"), says("both hold lists"));
+  CHECK(values_of(embeddings_of("identity,u,v\na,[1 2],[3 4]\n", "", {.keep = {"v"}})) == RowMatrix<double>{{3, 4}});
+  CHECK_THROWS_WITH(embeddings_of("a,[0.5,0.1,0.2,0.3]\nb,[0.5,0.1,0.2,0.3]\n", "", {.identity = "1"}),
+                    says("runs over several cells"));
+}
+
+TEST_CASE("features: a first row that counts is a header or data, with a warning that an option settles") {
+  const std::string four = "0,1,2,3\n9,1,5,1\n7,3,0,7\n", three = "0,1,2\n9,1,5\n7,3,0\n";
+  CHECK_THAT(warnings_of(embeddings_of(four, "a\nb\n").inputs), says("read as pandas' header"));
+  CHECK_THAT(warnings_of(embeddings_of(three, "a\nb\nc\n").inputs), says("is read as data"));
+  CHECK_THROWS_WITH(embeddings_of(three, "a\nb\n"), says("`header`"));
+  CHECK(warnings_of(embeddings_of(three, "a\nb\n", {.header = TableHeader::present}).inputs).empty());
+  CHECK(warnings_of(embeddings_of(four, "a\nb\nc\n", {.header = TableHeader::absent}).inputs).empty());
+  CHECK(warnings_of(embeddings_of("0,1,2\n0.5,1,5\n7,3,0\n", "a\nb\n").inputs).empty());
+}
+
+TEST_CASE("features: columns are matched by name, or by their numbers") {
+  const Names wanted{"f1", "f2", "f10"};
+  for (const std::string header : {"f10,f1,f2\n", "F10,F1,F2\n", "V9,V0,V1\n"}) {
+    Embeddings data = one_row_named(header);
+    align_features(data, wanted, "the model");
+    CHECK(values_of(data) == RowMatrix<double>{{1.5, 2.5, 0.5}});
+    CHECK(warnings_of(data.inputs).empty());
+  }
+  const auto aligned = [&](const std::string& header, const Names& names, bool by_order = false) {
+    Embeddings data = one_row_named(header);
+    align_features(data, names, "the model", {.by_order = by_order});
+    CHECK(values_of(data) == RowMatrix<double>{{0.5, 1.5, 2.5}});
+    return warnings_of(data.inputs);
+  };
+  CHECK(aligned("", wanted).empty());
+  CHECK(aligned("f10,f1,f2\n", wanted, true).empty());
+  CHECK_THAT(aligned("f1,f10,f2\n", {}), says("'f10' comes before 'f2'"));
+  CHECK_THAT(aligned("a,b,c\n", wanted), says("matched by position"));
+  CHECK_THROWS_WITH(aligned("f2,age,f1\n", wanted), says("'age' where the model has 'f10'"));
+  CHECK_THROWS_WITH(aligned("f1,age,f2\n", {"f1", "f2"}), says("3 features but the model has 2 (only one has 'age')"));
+}
+
+TEST_CASE("features: probes that are in the gallery, or spelt otherwise there, are counted") {
+  const Embeddings probes = embeddings_of("identity,x,y\n7,1,2\n8.0,3,4\n9,5,6\n");
+  Embeddings gallery = embeddings_of("identity,y,x\n7,2,1\n8,1,1\n5,6,5\n");
+  align_gallery(gallery, probes);
+  CHECK_THAT(warnings_of(gallery.inputs), says("1 of the 3 probes") && says("1 probes") && says("'8.0' for '8'"));
+}
+
+TEST_CASE("features: a second system's rows are joined to the first's") {
+  const Embeddings first = embeddings_of("file,identity,x\nu.jpg,a,1\nv.jpg,a,2\nw.jpg,b,3\n");
+  Embeddings other = embeddings_of("file,identity,z\nw,b,30\nextra,c,40\nv,a,20\nu,a,10\n");
+  align_rows(other, first);
+  CHECK(values_of(other) == RowMatrix<double>{{10}, {20}, {30}});
+  CHECK(other.keys == Names{"u", "v", "w"});
+  Embeddings lacking = embeddings_of("file,identity,z\nu,a,1\nv,a,2\nx,b,3\n"),
+             unkeyed = embeddings_of("identity,z\na,1\nb,2\nb,3\n");
+  CHECK_THROWS_WITH(align_rows(lacking, first), says("no row for the key 'w.jpg'"));
+  CHECK_NOTHROW(align_rows(lacking, first, {.by_order = true}));
+  CHECK_THROWS_WITH(align_rows(unkeyed, first), says("at row 1") && says("'b', not 'a'"));
+}
+
+TEST_CASE("features: dates with the year first become days, and others get a note") {
+  const Scratch scratch;
+  const auto table = [&](const std::string& rows) { return read_table(scratch.write("t.csv", "day,x\n" + rows)); };
+  const TableEncoder days({ColumnCoding{.name = "day", .dates = true}});
+  CHECK(days.transform(table("1970-01-02,1\n2000/3/1,1\n1969-12-31 12:00,1\n1970-01-01T09:00:00.5+03:00,1\n")).rows ==
+        RowMatrix<double>{{1}, {11017}, {-0.5}, {0.25}});
+  CHECK_THROWS_WITH(days.transform(table("2023-02-29,1\n")), says("line 2") && says("not a date"));
+
+  const TableEncoderFit fit = fit_table_encoder(table("1970-01-11,1\n1970-01-31,2\nNaT,3\n"));
+  CHECK(fit.model.columns().at(0) ==
+        ColumnCoding{.name = "day", .mean = 20, .deviation = 10, .flags_missing = true, .dates = true});
+  for (const std::string rows :
+       {"01/02/2024,1\n03/02/2024,2\n", "1.2.24,1\n3.2.24,2\n", "01-Feb-2024,1\n\"March 3, 2024\",2\n"})
+    CHECK_THAT(fit_table_encoder(table(rows)).notes.at(0), says("'day' holds dates") && says("read as categories"));
+  CHECK(fit_table_encoder(table("2024-01-02,1\n2024-01-03,2\n"), {.categorical = {"day"}}).model.width() == 3);
+}
+
+}  // namespace pairrank::testing
