@@ -5,6 +5,7 @@
 
 #include <pairrank/fairness/audit.hpp>
 #include <pairrank/io/findings/audit.hpp>
+#include <pairrank/io/findings/inputs.hpp>
 
 #include "grouped_flags.hpp"
 
@@ -34,6 +35,10 @@ class AuditCommand : public Command {
     const GroupedTable data = input_.read(findings);
     options_.weights = data.weights;
     const Eigen::VectorXd scores = data.table.numbers(data.table.column(score_));
+    InputRecord record = data.table.input_record("table");
+    record.used = input_.used_columns();
+    record.used.push_back({score_, "score"});
+    add_input(findings, record);
     const FairnessAudit audit = naming_file(input_.path, [&] { return audit_scores(scores, data.labels, options_); });
     findings.title = input_.path + ": " + count_text(data.labels.rows()) + " rows, by " + input_.columns.group;
     findings.json["rows"] = data.labels.rows();

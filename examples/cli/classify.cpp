@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include <pairrank/io/findings/inputs.hpp>
 #include <pairrank/io/findings/rankings.hpp>
 
 #include "classify_flags.hpp"
@@ -34,9 +35,14 @@ class ClassifyCommand : public Command {
   void run(const Context& context, Findings& findings) override {
     ranker_.settle(context, options_);
     const Table table = open_table(path_, {.decimal = decimal_, .expected_names = {label_}});
-    const std::vector<double> weights = weighting_.weights(table, label_, findings);
+    const RowWeights weights = weighting_.weights(table, label_, findings);
     if (!weighting_.weight.empty()) options_.encoding.ignore.push_back(weighting_.weight);
-    const TableClassifierFit fit = train_classifier(table, label_, weights, options_, out_);
+    const TableClassifierFit fit = train_classifier(table, label_, weights.values, options_, out_);
+    std::vector<ColumnNote> used{{label_, "label"}};
+    if (!weighting_.weight.empty()) used.push_back({weighting_.weight, "weight"});
+    if (!weighting_.stratum.empty()) used.push_back({weighting_.stratum, "stratum"});
+    add_input(findings, fit.model.encoder.input_record(table, used));
+    add_inputs(findings, weights.inputs);
     announce(table, fit.model, findings);
     add_classifier_fit(findings, fit, weighting_.given());
   }

@@ -30,6 +30,11 @@ class RankerFlags {
   RestrictedFlags restricted_;
 };
 
+struct RowWeights {
+  std::vector<double> values{};
+  std::vector<InputRecord> inputs{};  ///< The file of shares, if one was read.
+};
+
 /// How the target population differs from a table's rows.
 struct WeightingFlags {
   std::string target, stratum, weight;
@@ -40,10 +45,11 @@ struct WeightingFlags {
   [[nodiscard]] bool given() const { return !target.empty() || !weight.empty(); }
 
   /// One for each row. `label` is the column of classes.
-  [[nodiscard]] std::vector<double> weights(const Table& table, const std::string& label, Findings& findings) const;
+  [[nodiscard]] RowWeights weights(const Table& table, const std::string& label, Findings& findings) const;
 
  private:
-  [[nodiscard]] std::vector<double> from_shares(const Table& table, const std::vector<std::string>& labels) const;
+  [[nodiscard]] std::vector<double> from_shares(const Table& table, const std::vector<std::string>& labels,
+                                                std::vector<InputRecord>& inputs) const;
 };
 
 }  // namespace pairrank::cli

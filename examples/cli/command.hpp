@@ -2,6 +2,7 @@
 // A command is one file of this folder that defines a `const Registration`. The program finds it by itself.
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -22,9 +23,10 @@ inline constexpr int kBadInput = 2;  ///< The exit status of a refusal.
 /// What the flags common to all commands ask for.
 struct Context {
   int threads = 0;
-  ProgressCallback progress{};  ///< Draws a bar when stderr is a terminal.
-  Ranks ranks{};                ///< Those that run the command.
-  bool wants_plots = false;     ///< Whether --report or --plots was given.
+  ProgressCallback progress{};                    ///< Draws a bar when stderr is a terminal.
+  Ranks ranks{};                                  ///< Those that run the command.
+  std::function<void(const std::string&)> say{};  ///< Puts a line on stderr at once.
+  bool wants_plots = false;                       ///< Whether --report or --plots was given.
 };
 
 class Command {
@@ -38,6 +40,8 @@ class Command {
   [[nodiscard]] virtual bool has_report() const { return false; }
   /// Whether every MPI rank runs it. Otherwise the first does, alone, and MPI is not started. Only the first prints.
   [[nodiscard]] virtual bool runs_on_all_ranks() const { return false; }
+  /// After `run`: whether the findings meet what the flags required. If not, the exit status is 1.
+  [[nodiscard]] virtual bool passed() const { return true; }
 };
 
 struct CommandEntry {

@@ -4,6 +4,7 @@
 #include <pairrank/io/findings/curve_plots.hpp>
 
 #include "curve_flags.hpp"
+#include "embeddings_flags.hpp"
 #include "engine.hpp"
 
 namespace pairrank::cli {
@@ -25,6 +26,7 @@ void CurveFlags::check() const {
 
 void CurveFlags::add(Findings& findings, const RocCurve& curve, const std::optional<ComparedRows>& rows) const {
   add_curve(findings, curve, points, rows);
+  check_embeddings_unchanged();
   if (!path_.empty()) write_curve_csv(path_, curve, points.distances);
 }
 

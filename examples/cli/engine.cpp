@@ -1,7 +1,11 @@
 #include <variant>
 
+#include <pairrank/io/findings/resolution.hpp>
 #include <pairrank/pairs/scores.hpp>
 #include <pairrank/roc/evaluate.hpp>
+#include <pairrank/roc/evaluate_trials.hpp>
+#include <pairrank/roc/identify.hpp>
+#include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 
 #include "engine.hpp"
@@ -15,46 +19,91 @@ SharedRows<double> in_double(const StoredMatrix& rows) {
   return std::get<SharedRows<double>>(rows);
 }
 
-/// Calls `use(first, second)` with both in one precision, the higher of the two.
-auto in_one_precision(const StoredMatrix& first, const StoredMatrix& second, auto&& use) {
-  const auto* const first_floats = std::get_if<SharedRows<float>>(&first);
-  const auto* const second_floats = std::get_if<SharedRows<float>>(&second);
-  if (first_floats != nullptr && second_floats != nullptr) return use(*first_floats, *second_floats);
-  return use(in_double(first), in_double(second));
+/// Calls `within(rows)` or, if there is a gallery, `across(probes, gallery)`, with the matrices in their own types.
+auto with_matrices(const Samples& samples, const auto& within, const auto& across) {
+  return naming_file(samples.files, [&] {
+    if (!samples.gallery) return std::visit(within, samples.rows.vectors);
+    const auto* const probes = std::get_if<SharedRows<float>>(&samples.rows.vectors);
+    const auto* const gallery = std::get_if<SharedRows<float>>(&samples.gallery->vectors);
+    if (probes != nullptr && gallery != nullptr) return across(*probes, *gallery);
+    return across(in_double(samples.rows.vectors), in_double(samples.gallery->vectors));
+  });
+}
+
+void set_sessions(const Samples& samples, auto& options) {
+  if (samples.rows.sessions.empty()) return;
+  options.sessions = samples.rows.sessions;
+  if (samples.gallery) options.gallery_sessions = samples.gallery->sessions;
 }
 
 }  // namespace
 
-RocCurve count_pairs(const StoredMatrix& rows, const std::vector<int>& identities, const Matcher& matcher,
-                     const Ranks& ranks, const PairRocOptions& options) {
-  return std::visit([&](const auto& typed) { return pair_roc(typed, identities, matcher, ranks, options); }, rows);
-}
-
-Evaluation evaluate_pairs(const StoredMatrix& rows, const std::vector<int>& identities,
-                          const std::vector<std::string>& groups, const Matcher& matcher,
-                          const EvaluateOptions& options) {
-  const auto run = [&](const auto& typed) {
-    if (groups.empty()) return evaluate(typed, identities, matcher, options);
-    return evaluate(typed, identities, groups, matcher, options);
+RocCurve count_pairs(const Samples& samples, PairRocOptions options) {
+  set_sessions(samples, options);
+  const auto within = [&](const auto& rows) { return pair_roc(rows, samples.identities, samples.matcher, options); };
+  const auto across = [&](const auto& probes, const auto& gallery) {
+    return pair_roc(probes, samples.identities, gallery, samples.gallery_identities, samples.matcher, options);
   };
-  return std::visit(run, rows);
+  return with_matrices(samples, within, across);
 }
 
-Eigen::VectorXd score_pairs(const StoredMatrix& rows, const std::vector<RowPair>& pairs, const Matcher& matcher,
-                            int threads) {
-  return std::visit([&](const auto& typed) { return pair_scores(typed, pairs, matcher, {.threads = threads}); }, rows);
+Evaluation evaluate_pairs(const Samples& samples, EvaluateOptions options) {
+  set_sessions(samples, options);
+  const std::vector<std::string>& groups = samples.rows.groups;
+  const auto within = [&](const auto& rows) {
+    if (groups.empty()) return evaluate(rows, samples.identities, samples.matcher, options);
+    return evaluate(rows, samples.identities, groups, samples.matcher, options);
+  };
+  const auto across = [&](const auto& probes, const auto& gallery) {
+    if (groups.empty())
+      return evaluate(probes, samples.identities, gallery, samples.gallery_identities, samples.matcher, options);
+    return evaluate(probes, samples.identities, groups, gallery, samples.gallery_identities, samples.gallery->groups,
+                    samples.matcher, options);
+  };
+  return with_matrices(samples, within, across);
 }
 
-Identification search_gallery(const StoredMatrix& probes, const std::vector<std::string>& probe_identities,
-                              const StoredMatrix& gallery, const std::vector<std::string>& gallery_identities,
-                              const Matcher& matcher, const IdentifyOptions& options) {
-  return in_one_precision(probes, gallery, [&](const auto& probe_rows, const auto& gallery_rows) {
-    return identify(probe_rows, probe_identities, gallery_rows, gallery_identities, matcher, options);
+Identification search_gallery(const Samples& samples, IdentifyOptions options) {
+  set_sessions(samples, options);
+  const auto within = [&](const auto& rows) { return identify(rows, samples.identities, samples.matcher, options); };
+  const auto across = [&](const auto& probes, const auto& gallery) {
+    return identify(probes, samples.identities, gallery, samples.gallery_identities, samples.matcher, options);
+  };
+  return with_matrices(samples, within, across);
+}
+
+Eigen::VectorXd score_pairs(const Samples& samples, const std::vector<RowPair>& pairs, int threads) {
+  const auto score = [&](const auto& rows) { return pair_scores(rows, pairs, samples.matcher, {.threads = threads}); };
+  return naming_file(samples.files, [&] { return std::visit(score, samples.rows.vectors); });
+}
+
+Evaluation evaluate_listed(const Samples& samples, const std::vector<RowPair>& pairs, const Eigen::VectorXd& scores,
+                           const EvaluateOptions& options) {
+  return naming_file(samples.files, [&] {
+    if (samples.rows.groups.empty()) return evaluate_trials(scores, pairs, samples.identities, options);
+    return evaluate_trials(scores, pairs, samples.identities, samples.rows.groups, options);
   });
+}
+
+void check_resolution(const Samples& samples, Findings& findings) {
+  const bool gallery_is_larger = samples.gallery && samples.gallery->rows() > samples.rows.rows();
+  const Embeddings& data = gallery_is_larger ? *samples.gallery : samples.rows;
+  const auto measure = [&](const auto& rows) { return score_resolution(rows, samples.matcher); };
+  try {
+    if (const auto resolution = std::visit(measure, data.vectors))
+      add_resolution(findings, data.inputs[0].path, *resolution);
+  } catch (const std::invalid_argument&) {
+    return;  // a single row, or one that cannot be scored and that the run did not use
+  }
 }
 
 RocCurve curve_of_scores(const std::vector<double>& genuine, const std::vector<double>& impostor) {
   return roc_curve(genuine, impostor);
+}
+
+Identification search_scores(const std::vector<double>& scores, const std::vector<bool>& is_mate,
+                             const std::vector<int>& probes, const IdentifyOptions& options) {
+  return identify(scores, is_mate, probes, options);
 }
 
 }  // namespace pairrank::cli

@@ -1,36 +1,40 @@
 #pragma once
-// The library's walks over pairs as plain functions, so that engine.cpp compiles each once for all the commands.
+// The library's walks over pairs as plain functions, so that engine.cpp compiles each once for all the commands. They
+// pass on the samples' sessions and groups, and name the files in any error. Probes and a gallery that differ in
+// precision are both scored in `double`.
 
-#include <string>
 #include <vector>
 
-#include <pairrank/io/shared_rows.hpp>
-#include <pairrank/matcher/matcher.hpp>
+#include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/evaluate_options.hpp>
 #include <pairrank/roc/evaluation.hpp>
-#include <pairrank/roc/identify.hpp>
-#include <pairrank/roc/pair_roc.hpp>
+#include <pairrank/roc/identification.hpp>
+#include <pairrank/roc/identify_options.hpp>
+#include <pairrank/roc/pair_roc_options.hpp>
 
-#include "launch.hpp"
+#include "samples.hpp"
 
 namespace pairrank::cli {
 
-RocCurve count_pairs(const StoredMatrix& rows, const std::vector<int>& identities, const Matcher& matcher,
-                     const Ranks& ranks, const PairRocOptions& options);
+RocCurve count_pairs(const Samples& samples, PairRocOptions options);
 
-/// `groups` may be empty.
-Evaluation evaluate_pairs(const StoredMatrix& rows, const std::vector<int>& identities,
-                          const std::vector<std::string>& groups, const Matcher& matcher,
-                          const EvaluateOptions& options);
+Evaluation evaluate_pairs(const Samples& samples, EvaluateOptions options);
 
-Eigen::VectorXd score_pairs(const StoredMatrix& rows, const std::vector<RowPair>& pairs, const Matcher& matcher,
-                            int threads);
+/// Without a gallery, each row is searched for among the rest.
+Identification search_gallery(const Samples& samples, IdentifyOptions options);
 
-/// Where the probes and the gallery differ in precision, both are scored in `double`.
-Identification search_gallery(const StoredMatrix& probes, const std::vector<std::string>& probe_identities,
-                              const StoredMatrix& gallery, const std::vector<std::string>& gallery_identities,
-                              const Matcher& matcher, const IdentifyOptions& options);
+Eigen::VectorXd score_pairs(const Samples& samples, const std::vector<RowPair>& pairs, int threads);
+
+Evaluation evaluate_listed(const Samples& samples, const std::vector<RowPair>& pairs, const Eigen::VectorXd& scores,
+                           const EvaluateOptions& options);
+
+/// Warns if the scores are at the resolution of floating point. It comes after the work, which names any bad row.
+void check_resolution(const Samples& samples, Findings& findings);
 
 RocCurve curve_of_scores(const std::vector<double>& genuine, const std::vector<double>& impostor);
+
+Identification search_scores(const std::vector<double>& scores, const std::vector<bool>& is_mate,
+                             const std::vector<int>& probes, const IdentifyOptions& options);
 
 }  // namespace pairrank::cli

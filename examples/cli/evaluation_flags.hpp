@@ -1,35 +1,46 @@
 #pragma once
 // The flags of `verify` that ask for more than the curve, and so need `evaluate`.
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <pairrank/io/embeddings.hpp>
 #include <pairrank/roc/evaluate_options.hpp>
 #include <pairrank/roc/evaluation.hpp>
+#include <pairrank/roc/requirements.hpp>
 
-#include "matcher.hpp"
+#include "samples.hpp"
 
 namespace pairrank::cli {
+
+struct Evaluations {
+  Evaluation own;
+  std::optional<Evaluation> rival{};
+  std::string rival_name{};
+};
 
 class EvaluationFlags {
  public:
   EvaluateOptions options;
   bool intervals = false;
-  std::string versus_path;
+  std::vector<std::string> versus_paths;
   MatcherFlags versus;
 
   void declare(Flags& flags, std::string& group_column);
-  void exclude(Flag other) const;
+
+  /// Before the work, so that a long run cannot end at a bad flag. `fprs` are those of --fpr.
+  void check(const std::vector<double>& fprs) const;
 
   [[nodiscard]] bool given() const;
-  [[nodiscard]] bool compares() const { return !versus_path.empty() || versus.given(); }
+  [[nodiscard]] bool compares() const { return !versus_paths.empty() || versus.given(); }
 
-  /// Adds what was asked for. `rival` is the evaluation of the second matcher, if there is one.
-  void add(Findings& findings, const Embeddings& data, const Evaluation& evaluation, const Evaluation* rival,
-           const std::string& rival_name) const;
+  /// Adds what was asked for, and gives whether any requirements are met.
+  [[nodiscard]] bool add(Findings& findings, const Samples& samples, const Evaluations& evaluations) const;
 
  private:
+  [[nodiscard]] bool has_requirements() const;
+
+  Requirements requirements_;
   std::vector<Flag> declared_;
 };
 

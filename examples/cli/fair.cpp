@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <pairrank/io/findings/fair_score.hpp>
+#include <pairrank/io/findings/inputs.hpp>
 #include <pairrank/io/fit_table_encoder.hpp>
 
 #include "grouped_flags.hpp"
@@ -54,6 +55,7 @@ class FairCommand : public Command {
     if (!input_.weight.empty()) features_.ignore.push_back(input_.weight);
     const auto [encoder, left_out] = fit_table_encoder(data.table, features_);
     const TableFeatures features = encoder.transform(data.table);
+    add_input(findings, encoder.input_record(data.table, input_.used_columns()));
     add_warnings(findings, left_out);
     add_warnings(findings, features.notes);
 

@@ -37,6 +37,12 @@ GroupedTable GroupedTableFlags::read(Findings& findings) {
   return {std::move(table), std::move(groups.labels), std::move(weights)};
 }
 
+std::vector<ColumnNote> GroupedTableFlags::used_columns() const {
+  std::vector<ColumnNote> used{{columns.label, "label"}, {columns.group, "group"}};
+  if (!weight.empty()) used.push_back({weight, "weight"});
+  return used;
+}
+
 void GapFlags::declare(Flags& flags) {
   flags.add_list("--fpr-levels", negatives_, "FPRs at which to compare the groups' negatives [0.125,0.25]").form("A,B");
   flags

@@ -7,6 +7,7 @@
 
 #include <pairrank/fairness/constraints.hpp>
 #include <pairrank/io/grouped_table.hpp>
+#include <pairrank/io/input_record.hpp>
 
 #include "command.hpp"
 
@@ -29,6 +30,8 @@ class GroupedTableFlags {
 
   void declare(Flags& flags);
   [[nodiscard]] GroupedTable read(Findings& findings);
+  /// The columns that `read` takes, each with its role.
+  [[nodiscard]] std::vector<ColumnNote> used_columns() const;
 
  private:
   std::vector<double> range_;

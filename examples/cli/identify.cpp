@@ -1,13 +1,15 @@
-// pairrank identify: 1:N search, from embeddings or from a file of scores.
+// pairrank identify: 1:N search and retrieval, from embeddings or from a file of scores.
 
+#include <optional>
 #include <string>
 
 #include <pairrank/io/findings/identification.hpp>
+#include <pairrank/io/findings/search_groups.hpp>
 
+#include "checkpoint_flag.hpp"
 #include "curve_flags.hpp"
-#include "embeddings_flags.hpp"
 #include "engine.hpp"
-#include "matcher.hpp"
+#include "samples.hpp"
 #include "trial_flags.hpp"
 
 namespace pairrank::cli {
@@ -17,12 +19,16 @@ class IdentifyCommand : public Command {
  public:
   void declare(Flags& flags) override {
     constexpr int kDeepestRank = 1'000'000;  // the CMC is kept for every rank up to it
-    probes_.declare(flags, "PROBES");
-    const Flag gallery = flags.add("--gallery", gallery_.path, "The enrolled embeddings").reads();
-    flags.add("--gallery-labels", gallery_labels_, "Their identities, if not a column of the gallery")
+    sample_flags_.declare(flags, "PROBES", "The enrolled embeddings");
+    sample_flags_.gallery_has_groups = false;
+    flags.add_repeated("--distractors", sample_flags_.distractor_paths, "More gallery rows, of no probe's identity")
         .reads()
-        .needs(gallery);
-    matcher_flags_.declare(flags);
+        .needs(flags.named("--gallery"));
+    flags.add_switch("--retrieval", options_.retrieval,
+                     "Add mAP, mINP, MAP@R and R-precision; without --gallery, search each row among the rest");
+    flags.add_switch("--rank-by-identity", options_.rank_by_identity, "The CMC counts people, and not their rows");
+    flags.add("--group", sample_flags_.input.options.group, "Column of the probes' groups, to give each one's rates")
+        .form("COL");
     flags.add_list("--ranks", asked_.ranks, "Ranks at which to give the CMC [1,5,10,20]")
         .form("R,S")
         .within(1, kDeepestRank);
@@ -32,20 +38,26 @@ class IdentifyCommand : public Command {
     flags.add("--candidates", asked_.candidates, "How many rows a search returns, for the FNIR and --out [1]")
         .form("N")
         .within(1, kDeepestRank);
+    flags.add("--out", out_, "Write each probe's candidates; the probes then need no labels")
+        .writes("FILE.csv")
+        .under("Files");
+    checkpoint_.declare(flags);
     declare_score_file(flags);
-    flags.add("--out", out_, "Write each probe's candidates").writes("FILE.csv").needs(gallery).under("Files");
   }
 
   [[nodiscard]] bool has_report() const override { return true; }
+  [[nodiscard]] bool runs_on_all_ranks() const override { return trial_flags_.format.empty(); }
 
   void run(const Context& context, Findings& findings) override {
-    if (gallery_.path.empty() && trial_flags_.format.empty())
-      refuse("pass PROBES --gallery EMBEDDINGS, or a file of scores with --format NAME");
     check_rates("--fpir", asked_.points.rates);
     check_thresholds(asked_.points);
     asked_.plots = context.wants_plots;
-    const Identification found = gallery_.path.empty() ? search_scores(findings) : search(context, findings);
-    add_identification(findings, found, asked_);
+    if (!trial_flags_.format.empty()) return search_score_file(findings);
+    const bool has_gallery = !sample_flags_.gallery_paths.empty();
+    if (!has_gallery && !options_.retrieval)
+      refuse("pass PROBES --gallery EMBEDDINGS, or --retrieval, or a file of scores with --format NAME");
+    sample_flags_.input.options.labelled = out_.empty() || options_.retrieval;
+    search_embeddings(context, findings);
   }
 
  private:
@@ -55,46 +67,65 @@ class IdentifyCommand : public Command {
     flags.add_switch("--distance", asked_.points.distances, "A lower number is the better match").under(heading);
     const Flag format = flags.named("--format");
     for (const char* const name : {"--trials", "--skip-failed", "--distance"}) flags.named(name).needs(format);
-    for (const char* const name : {"--gallery", "--labels", "--similarity", "--model"})
+    for (const char* const name : {"SHARDS", "--gallery", "--labels", "--similarity", "--model", "--session", "--group",
+                                   "--rank-by-identity", "--out", "--checkpoint"})
       format.excludes(flags.named(name));
   }
 
-  [[nodiscard]] Identification search_scores(Findings& findings) const {
-    const Trials trials = trial_flags_.read(probes_.path, probes_.options.decimal, asked_.points.distances, findings);
-    if (trials.probes.empty()) refuse(probes_.path, ": it names no probes; pass a format that does, such as bob4");
-    findings.title = "Searches in " + probes_.path;
-    return identify(trials.scores, trials.genuine, trials.probes);
+  void search_score_file(Findings& findings) const {
+    const EmbeddingsFlags& file = sample_flags_.input;
+    const Trials trials = trial_flags_.read(file.path, file.options.decimal, asked_.points.distances, findings);
+    if (trials.probes.empty()) refuse(file.path, ": it names no probes; pass a format that does, such as bob4");
+    findings.title = "Searches in " + file.path;
+    add_identification(findings, search_scores(trials.scores, trials.genuine, trials.probes, options_), asked_);
   }
 
-  [[nodiscard]] Identification search(const Context& context, Findings& findings) {
-    gallery_.options = probes_.options;
-    gallery_.options.labels = gallery_labels_;
-    const Embeddings probes = probes_.read(findings);
-    const Embeddings gallery = gallery_.read(findings);
-    if (probes.columns() != gallery.columns())
-      refuse(probes_.path, " has ", probes.columns(), " features but ", gallery_.path, " has ", gallery.columns(),
-             "; pass embeddings from one model");
-    const Matcher matcher = matcher_flags_.load(probes_.path, probes.vectors);
-    findings.title = "Searches of " + probes_.path + " in " + gallery_.path + ", " + matcher_flags_.name();
-    findings.json["gallery_rows"] = gallery.rows();
-    findings.json["similarity"] = matcher_flags_.name();
-    const IdentifyOptions options{
-        .candidates = out_.empty() ? 1 : asked_.candidates, .threads = context.threads, .progress = context.progress};
-    Identification found = naming_file(probes_.path + " and " + gallery_.path, [&] {
-      return search_gallery(probes.vectors, probes.identities, gallery.vectors, gallery.identities, matcher, options);
+  void search_embeddings(const Context& context, Findings& findings) {
+    std::optional<Samples> samples;
+    context.ranks.together([&] {
+      samples = sample_flags_.read(findings);
+      checkpoint_.resume(samples->files);
     });
-    if (!out_.empty()) write_candidates_csv(out_, found, probes.identities, gallery.identities);
-    return found;
+    const bool labelled = !samples->identities.empty();
+    if (!labelled) samples->identities.assign(samples->rows.rows(), int(samples->identity_count));  // nobody's mates
+    options_.candidates = out_.empty() ? 1 : asked_.candidates;
+    checkpoint_.prepare(options_, context);
+    const Identification found = search_gallery(*samples, options_);
+    if (!context.ranks.is_first()) return;
+
+    const Embeddings& gallery = samples->gallery ? *samples->gallery : samples->rows;
+    announce(*samples, findings);
+    findings.json["gallery_rows"] = gallery.rows();
+    if (labelled) {
+      add_identification(findings, found, asked_);
+    } else {
+      add_plain_searches(findings, found);
+    }
+    if (!samples->rows.groups.empty() && labelled) add_groups(findings, found, samples->rows.groups, asked_);
+    checkpoint_.add(findings);
+    check_resolution(*samples, findings);
+    check_embeddings_unchanged();
+    if (!out_.empty()) write_candidates_csv(out_, found, samples->rows.identities, gallery.identities);
   }
 
-  EmbeddingsFlags probes_, gallery_;
-  std::string gallery_labels_, out_;
-  MatcherFlags matcher_flags_;
+  void announce(const Samples& samples, Findings& findings) const {
+    const std::string place = samples.gallery ? " in " + sample_flags_.gallery_paths[0] : " among its other rows";
+    findings.title = "Searches of " + sample_flags_.input.path + place + ", " + samples.matcher_name;
+    findings.json["similarity"] = samples.matcher_name;
+    const std::string& session = sample_flags_.input.options.session;
+    if (!session.empty()) findings.opening.push_back("Mates with the probe's own " + session + " are left out.");
+    if (options_.rank_by_identity) findings.opening.emplace_back("The ranks of the CMC count people.");
+  }
+
+  SampleFlags sample_flags_;
   TrialFlags trial_flags_;
+  CheckpointFlag checkpoint_;
+  IdentifyOptions options_;
   ReportedSearches asked_;
+  std::string out_;
 };
 
-const Registration<IdentifyCommand> identify_registration("identify", "1:N search: CMC, and FNIR at an FPIR");
+const Registration<IdentifyCommand> identify_registration("identify", "1:N search: CMC, FNIR at an FPIR, and mAP");
 
 }  // namespace
 }  // namespace pairrank::cli

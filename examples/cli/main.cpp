@@ -18,6 +18,7 @@
 namespace pairrank::cli {
 namespace {
 
+constexpr int kNotPassed = 1;
 constexpr int kMostThreads = 4096;
 
 /// A command with the flags that all commands share.
@@ -37,7 +38,7 @@ class Invocation {
     } catch (const std::bad_alloc&) {
       std::cerr << "pairrank: out of memory; use fewer rows or a larger machine\n";
     } catch (const std::exception& error) {
-      std::cerr << "pairrank: " << in_own_words(plain_message(error.what())) << '\n';
+      std::cerr << "pairrank: " << valid_utf8(in_own_words(plain_message(error.what()))) << '\n';
     }
     return kBadInput;
   }
@@ -56,8 +57,9 @@ class Invocation {
       if (context_.ranks.is_first()) check_paths(flags_.paths());
     });
     const Findings findings = find();
-    if (context_.ranks.is_first()) outputs_.publish(findings, flags_.command_line());
-    return 0;
+    if (!context_.ranks.is_first()) return 0;
+    outputs_.publish(findings, flags_.command_line());
+    return command_->passed() ? 0 : kNotPassed;
   }
 
   [[nodiscard]] Findings find() const {
@@ -69,6 +71,10 @@ class Invocation {
         bar.show(progress);
         return Flow::proceed;
       };
+    context.say = [&bar](const std::string& sentence) {
+      bar.wipe();
+      std::cerr << "pairrank: " << sentence << '\n';
+    };
     Findings findings;
     findings.option_name = [this](const std::string& option) { return flags_.flag_for(option).value_or(option); };
     try {
@@ -78,6 +84,7 @@ class Invocation {
       throw;
     }
     check_embeddings_unchanged();
+    warn_of_invalid_text(findings);
     for (std::string& warning : findings.warnings) warning = in_own_words(warning);
     return findings;
   }

@@ -1,5 +1,7 @@
+#include <utility>
 #include <variant>
 
+#include <pairrank/io/align.hpp>
 #include <pairrank/io/models/similarity_file.hpp>
 #include <pairrank/matcher/stock_matcher.hpp>
 
@@ -32,8 +34,11 @@ std::string MatcherFlags::name() const {
   return similarity.empty() ? "cosine" : similarity;
 }
 
-Matcher MatcherFlags::load(const std::string& path, const StoredMatrix& vectors) const {
-  return model.empty() ? stock_matcher(name()) : Matcher(load_model_for(model, path, vectors).model);
+Matcher MatcherFlags::load(const std::string& path, Embeddings& data, bool by_order) const {
+  if (model.empty()) return stock_matcher(name());
+  StoredSimilarity stored = load_model_for(model, path, data.vectors);
+  align_features(data, stored.feature_names, model, {.by_order = by_order});
+  return Matcher(std::move(stored.model));
 }
 
 }  // namespace pairrank::cli

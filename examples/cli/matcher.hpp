@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/shared_rows.hpp>
 #include <pairrank/matcher/any_similarity.hpp>
 #include <pairrank/matcher/matcher.hpp>
@@ -23,8 +24,8 @@ struct MatcherFlags {
   [[nodiscard]] bool given() const { return !similarity.empty() || !model.empty(); }
   [[nodiscard]] std::string name() const;
 
-  /// `path` is where `vectors` came from.
-  [[nodiscard]] Matcher load(const std::string& path, const StoredMatrix& vectors) const;
+  /// For a model, it puts the features of `data`, which came from `path`, in the order that the model takes.
+  [[nodiscard]] Matcher load(const std::string& path, Embeddings& data, bool by_order) const;
 };
 
 }  // namespace pairrank::cli

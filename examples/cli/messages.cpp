@@ -25,8 +25,8 @@ std::string in_plain_words(std::string_view option) {
   std::string words(option);
   std::ranges::replace(words, '_', ' ');
   if (words.starts_with("max ")) return "the limit on " + words.substr(words.find(' ') + 1);
-  // A plural names data, and is followed by "is" or "has" as any other argument is.
-  return words.ends_with('s') ? "the list of " + words : "the " + words;
+  // Messages go on with "is" or "has", so a plural needs a singular noun before it.
+  return words.ends_with('s') ? "the set of " + words : "the " + words;
 }
 
 struct Clause {
@@ -51,16 +51,19 @@ Clause reworded(std::string_view clause, const FlagFinder& flag_for) {
   return result;
 }
 
-/// The alternatives of a cure that the user can act on. "Raise it" is about an option in the `cause`.
+/// A cure is "A", "A, or B" or "A, B, or C". This keeps the alternatives that the user can act on.
 std::string feasible_cure(std::string_view cure, const Clause& cause, const FlagFinder& flag_for) {
+  const bool has_alternatives = cure.find(", or ") != std::string_view::npos;
   std::string feasible;
-  for (const std::string_view advice : split_at(cure, ", or ")) {
+  bool dropped = false;
+  for (const std::string_view advice : has_alternatives ? split_at(cure, ", ") : std::vector{cure}) {
     const Clause clause = reworded(advice, flag_for);
-    const bool refers_back = advice.starts_with("raise it") || advice.starts_with("lower it");
-    if (clause.lacks_flag || (refers_back && cause.lacks_flag)) continue;
-    feasible += (feasible.empty() ? "" : ", or ") + clause.text;
+    const bool is_example = advice.starts_with("such as");
+    const bool refers_to_cause = advice.ends_with("raise it") || advice.ends_with("raise that limit");
+    if (!is_example) dropped = clause.lacks_flag || (refers_to_cause && cause.lacks_flag);
+    if (!dropped) feasible += (feasible.empty() ? "" : ", ") + clause.text;
   }
-  return feasible;
+  return feasible.starts_with("or ") ? feasible.substr(feasible.find(' ') + 1) : feasible;
 }
 
 }  // namespace

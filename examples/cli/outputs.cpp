@@ -45,6 +45,10 @@ void prepare_plot_folder(const std::string& folder, const std::vector<std::strin
   check_writable(fs::path(folder) / "roc.svg");
 }
 
+void write_text(const fs::path& path, const std::string& text) {
+  write_atomically(path, [&](std::ostream& out) { out << valid_utf8(text); });
+}
+
 }  // namespace
 
 void check_paths(const NamedPaths& paths) {
@@ -69,14 +73,14 @@ void OutputFlags::declare_json(Flags& flags) { flags.add_switch("--json", as_jso
 
 void OutputFlags::publish(const Findings& findings, const std::string& command_line) const {
   if (!plots_.empty())
-    for (const auto& [name, plot] : findings.plots) write_svg(fs::path(plots_) / (name + ".svg"), plot);
+    for (const auto& [name, plot] : findings.plots) write_text(fs::path(plots_) / (name + ".svg"), to_svg(plot));
   if (!report_.empty()) {
     ReportTable settings;
     settings.rows.push_back({"Command", command_line});
     settings.rows.push_back({"Version", "pairrank " PAIRRANK_VERSION});
     Report report = to_report(findings);
-    report.sections.push_back({"Settings", {std::move(settings)}});
-    write_report(report_, report);
+    report.sections.push_back({.heading = "Settings", .tables = {std::move(settings)}, .folded = true});
+    write_text(report_, to_html(report));
   }
   std::cout << (as_json_ ? to_json(findings) : to_text(findings));
   if (!std::cout.flush()) refuse("cannot write the results to standard output; check the disk or the pipe");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <pairrank/io/csv.hpp>
+#include <pairrank/io/findings/inputs.hpp>
 #include <pairrank/io/findings/rankings.hpp>
 
 #include "command.hpp"
@@ -44,8 +45,11 @@ class PredictCommand : public Command {
     return open_table(path_, options);
   }
 
-  static RowMatrix<float> features_of(const Table& table, const TableEncoder& encoder, Findings& findings) {
+  RowMatrix<float> features_of(const Table& table, const TableEncoder& encoder, Findings& findings) const {
     const TableFeatures features = encoder.transform(table);
+    std::vector<ColumnNote> used;
+    if (!label_.empty()) used.push_back({label_, "label"});
+    add_input(findings, encoder.input_record(table, used));
     add_warnings(findings, features.notes);
     return features.rows.cast<float>();
   }

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <ostream>
 #include <string>
 
@@ -19,39 +20,67 @@ inline std::string duration_text(double seconds) {
   return to_string(whole / 3600) + " h " + to_string(whole / 60 % 60) + " min";
 }
 
+/// How fast the current stage of a long call goes.
+class Pace {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  void note(const Progress& progress, Clock::time_point now) {
+    const bool new_stage = progress.stage != stage_ || progress.done < done_;
+    if (new_stage) {
+      stage_ = progress.stage;
+      start_ = now;
+      done_at_start_ = progress.done;
+    }
+    done_ = progress.done;
+    total_ = progress.total;
+    seconds_ = std::chrono::duration<double>(now - start_).count();
+  }
+
+  [[nodiscard]] double seconds_so_far() const { return seconds_; }
+
+  /// Empty until the stage has advanced.
+  [[nodiscard]] std::optional<double> seconds_left() const {
+    if (done_ <= done_at_start_) return std::nullopt;
+    return seconds_ * double(total_ - done_) / double(done_ - done_at_start_);
+  }
+
+ private:
+  std::string stage_;
+  Clock::time_point start_;
+  std::int64_t done_at_start_ = 0, done_ = 0, total_ = 0;
+  double seconds_ = 0;
+};
+
 /// One line that shows a stage, its share done and its time left, and is wiped at the end.
 class ProgressBar {
  public:
-  using Clock = std::chrono::steady_clock;
+  using Clock = Pace::Clock;
 
   explicit ProgressBar(std::ostream& terminal) : terminal_(terminal) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() {
-    if (drawn_) terminal_ << kWipe << std::flush;
-  }
+  ~ProgressBar() { wipe(); }
 
   void show(const Progress& progress, Clock::time_point now = Clock::now()) {
-    if (progress.stage != stage_ || progress.done < last_done_) {
-      stage_ = progress.stage;
-      stage_start_ = now;
-      first_done_ = progress.done;
-    }
-    last_done_ = progress.done;
-    if (progress.total <= 0 || (drawn_ && now - last_drawn_ < std::chrono::milliseconds(100))) return;
+    constexpr std::chrono::milliseconds kBetweenDraws(100);  // any faster could not be read
+    pace_.note(progress, now);
+    const bool too_soon = drawn_ && now - last_drawn_ < kBetweenDraws;
+    if (progress.total <= 0 || too_soon) return;
     const double share = std::clamp(double(progress.done) / double(progress.total), 0.0, 1.0);
     const int filled = int(share * kCells);
-    terminal_ << kWipe << stage_ << " [" << std::string(filled, '#') << std::string(kCells - filled, '.') << "] "
-              << int(100 * share) << '%';
-    if (progress.done > first_done_) {
-      const double seconds = std::chrono::duration<double>(now - stage_start_).count();
-      terminal_ << ", "
-                << duration_text(seconds * double(progress.total - progress.done) / double(progress.done - first_done_))
-                << " left";
-    }
+    terminal_ << kWipe << progress.stage << " [" << std::string(filled, '#') << std::string(kCells - filled, '.')
+              << "] " << int(100 * share) << '%';
+    if (const auto left = pace_.seconds_left()) terminal_ << ", " << duration_text(*left) << " left";
     terminal_ << std::flush;
     drawn_ = true;
     last_drawn_ = now;
+  }
+
+  /// Frees the line for other text.
+  void wipe() {
+    if (drawn_) terminal_ << kWipe << std::flush;
+    drawn_ = false;
   }
 
  private:
@@ -59,9 +88,8 @@ class ProgressBar {
   static constexpr const char* kWipe = "\r\033[K";
 
   std::ostream& terminal_;
-  std::string stage_;
-  Clock::time_point stage_start_, last_drawn_;
-  std::int64_t first_done_ = 0, last_done_ = 0;
+  Pace pace_;
+  Clock::time_point last_drawn_;
   bool drawn_ = false;
 };
 

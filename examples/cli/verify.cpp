@@ -1,207 +1,189 @@
-// pairrank verify: the exact ROC over all pairs of embeddings, or over a list of pairs.
+// pairrank verify: the ROC over all pairs of embeddings, over probes by a gallery, or over a list of pairs.
 
 #include <algorithm>
-#include <cstdint>
-#include <filesystem>
 #include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <pairrank/core/labels.hpp>
-#include <pairrank/io/checkpoint_file.hpp>
 #include <pairrank/io/findings/curve_plots.hpp>
-#include <pairrank/io/findings/trials.hpp>
-#include <pairrank/io/pair_list.hpp>
-#include <pairrank/learn/splits.hpp>
-#include <pairrank/pairs/pair_samplers.hpp>
 #include <pairrank/roc/cap_rows.hpp>
 
+#include "checkpoint_flag.hpp"
 #include "curve_flags.hpp"
-#include "embeddings_flags.hpp"
 #include "engine.hpp"
 #include "evaluation_flags.hpp"
-#include "matcher.hpp"
+#include "listed_pairs.hpp"
+#include "pair_choice_flags.hpp"
+#include "samples.hpp"
 
 namespace pairrank::cli {
 namespace {
 
-/// The second matcher of a comparison, with its rows.
-struct Rival {
-  std::string name;
-  StoredMatrix rows;
-  Matcher matcher;
-};
-
 class VerifyCommand : public Command {
  public:
   void declare(Flags& flags) override {
-    input_.declare(flags);
-    input_.options.missing_groups = MissingLabels::as_empty;
-    matcher_flags_.declare(flags);
+    sample_flags_.declare(flags, "EMBEDDINGS", "Compare each row with these, and not with the other rows");
     curve_flags_.declare(flags);
-    const Flag max_fpr =
-        flags.add("--max-fpr,--max-far", max_fpr_, "Count the curve only up to this FPR: faster, but no AUC").form("A");
-    const Flag pairs =
-        flags.add("--pairs", pairs_path_, "Score only these pairs, and give any folds' accuracy").reads();
-    const Flag checkpoint =
-        flags.add("--checkpoint", checkpoint_path_, "Save the counts here as they grow, and resume from them");
-    checkpoint.writes("FILE").under("Files");
-    pairs.excludes(max_fpr).excludes(checkpoint);
-    evaluation_flags_.declare(flags, input_.options.group);
-    evaluation_flags_.exclude(pairs);
-    evaluation_flags_.exclude(checkpoint);
+    const Flag pairs = listed_flags_.declare(flags);
+    choice_flags_.declare(flags, pairs);
+    checkpoint_.declare(flags);
+    evaluation_flags_.declare(flags, sample_flags_.input.options.group);
     cost_flags_.declare(flags);
-    declare_seed(flags, seed_);
+    for (const char* const name : {"--gallery", "--session", "--checkpoint", "--max-rows-per-identity"})
+      pairs.excludes(flags.named(name));
+    for (const char* const name : {"--versus", "--max-rows-per-identity"})
+      flags.named("--gallery").excludes(flags.named(name));
   }
 
   [[nodiscard]] bool has_report() const override { return true; }
-  [[nodiscard]] bool runs_on_all_ranks() const override { return pairs_path_.empty() && !evaluation_flags_.given(); }
+  [[nodiscard]] bool runs_on_all_ranks() const override { return !is_listed(); }
+  [[nodiscard]] bool passed() const override { return passed_; }
 
   void run(const Context& context, Findings& findings) override {
-    check_flags();
+    curve_flags_.check();
+    choice_flags_.check(points().rates);
+    evaluation_flags_.check(points().rates);
+    cost_flags_.check();
+    points().confidence = evaluation_flags_.options.confidence;
     context.ranks.together([&] { read(findings); });
-    if (!pairs_path_.empty()) return measure_listed_pairs(context, findings);
-    if (evaluation_flags_.given()) return evaluate_all_pairs(context, findings);
-    const RocCurve curve = count_all_pairs(context);
-    if (context.ranks.is_first()) add_all_pairs(curve, context, findings);
+    if (is_listed()) {
+      measure_listed_pairs(context, findings);
+    } else {
+      measure_all_pairs(choice_flags_.with_long_run_notice(context), findings);
+    }
+    check_resolution(*samples_, findings);
+    if (rival_) check_resolution(*rival_, findings);
   }
 
  private:
-  void check_flags() const {
-    curve_flags_.check();
-    check_rates("--max-fpr", {&max_fpr_, 1});
-    for (const double fpr : curve_flags_.points.rates)
-      if (fpr > max_fpr_) refuse("--fpr ", fpr, " is beyond --max-fpr ", max_fpr_, "; raise --max-fpr");
-    cost_flags_.check();
-  }
+  [[nodiscard]] bool is_listed() const { return !listed_flags_.path.empty(); }
+  [[nodiscard]] ReportedPoints& points() { return curve_flags_.points; }
 
   void read(Findings& findings) {
-    if (std::filesystem::exists(checkpoint_path_)) resumed_ = load_checkpoint(checkpoint_path_);
-    input_.options.labelled = pairs_path_.empty() || !input_.options.labels.empty();
-    data_ = input_.read(findings);
-    matcher_ = matcher_flags_.load(input_.path, data_.vectors);
-    identities_ = encode_labels(data_.identities);
-    used_rows_.resize(data_.rows());
-    std::iota(used_rows_.begin(), used_rows_.end(), 0);
-    findings.json["dimension"] = data_.columns();
-    findings.json["similarity"] = matcher_flags_.name();
-  }
-
-  [[nodiscard]] RocCurve count_all_pairs(const Context& context) const {
-    PairRocOptions options{.max_fpr = max_fpr_,
-                           .thresholds = curve_flags_.points.thresholds,
-                           .threads = context.threads,
-                           .progress = context.progress,
-                           .resume_from = resumed_ ? &*resumed_ : nullptr};
-    if (!checkpoint_path_.empty())
-      options.on_checkpoint = [&](const PairRocCheckpoint& counts) {
-        if (context.ranks.is_first()) save_checkpoint(checkpoint_path_, counts);
-      };
-    const std::string source = resumed_ ? input_.path + " with " + checkpoint_path_ : input_.path;
-    return naming_file(
-        source, [&] { return count_pairs(data_.vectors, identities_.codes, *matcher_, context.ranks, options); });
-  }
-
-  void add_all_pairs(const RocCurve& curve, const Context& context, Findings& findings) const {
-    findings.title = "All pairs of " + input_.path + ", " + matcher_flags_.name();
-    const ComparedRows rows{.rows = std::ssize(used_rows_),
-                            .unused_rows = data_.rows() - std::ssize(used_rows_),
-                            .dimension = data_.columns(),
-                            .identities = std::ssize(identities_.classes)};
-    curve_flags_.add(findings, curve, rows);
-    if (!checkpoint_path_.empty()) findings.json["resumed"] = resumed_.has_value();
-    if (resumed_) findings.sections[0].notes.push_back("Resumed from " + checkpoint_path_ + ".");
-    cost_flags_.add(findings, curve);
-    if (!context.wants_plots) return;
-    const auto score = [&](const std::vector<RowPair>& pairs) { return scores_of(pairs, context); };
-    plot_curve(findings, curve, sampled_distribution_plot(identities_.codes, used_rows_, score, seed_));
-  }
-
-  void evaluate_all_pairs(const Context& context, Findings& findings) {
-    EvaluateOptions options = settle_evaluation(context);
-    std::optional<Rival> rival;
-    if (evaluation_flags_.compares()) rival = load_rival(findings);
-    const Evaluation evaluation = naming_file(input_.path, [&] {
-      return evaluate_pairs(data_.vectors, identities_.codes, data_.groups, *matcher_, options);
-    });
-    std::optional<Evaluation> rival_evaluation;
-    options.reference_group.clear();
-    if (rival)
-      rival_evaluation = naming_file(
-          rival->name, [&] { return evaluate_pairs(rival->rows, identities_.codes, {}, rival->matcher, options); });
-    add_all_pairs(evaluation.curve, context, findings);
-    evaluation_flags_.add(findings, data_, evaluation, rival ? &*rival_evaluation : nullptr, rival ? rival->name : "");
-  }
-
-  /// Settles the rows in use and the target FPRs, which `evaluate` needs before it has a curve.
-  [[nodiscard]] EvaluateOptions settle_evaluation(const Context& context) {
-    EvaluateOptions options = evaluation_flags_.options;
-    if (options.max_rows_per_identity > 0)
-      used_rows_ = cap_rows_per_identity(identities_.codes, options.max_rows_per_identity, seed_);
-    ReportedPoints& points = curve_flags_.points;
-    if (points.rates.empty()) {
-      const ImpostorPairSampler impostors(take_entries(identities_.codes, used_rows_));
-      points.rates = usual_rates(double(impostors.size()), max_fpr_);
+    EmbeddingFileOptions& reading = sample_flags_.input.options;
+    reading.labelled = !is_listed() || evaluation_flags_.given();
+    samples_ = sample_flags_.read(findings);
+    findings.json["dimension"] = samples_->rows.columns();
+    findings.json["similarity"] = samples_->matcher_name;
+    if (evaluation_flags_.compares()) {
+      rival_ = sample_flags_.read_rival(*samples_, evaluation_flags_.versus_paths, evaluation_flags_.versus, findings);
+      rival_checkpoint_ = checkpoint_.beside(".versus");
+      rival_checkpoint_.resume(rival_->files);
     }
-    options.fprs = points.rates;
-    options.thresholds = points.thresholds;
-    options.max_fpr = max_fpr_;
+    checkpoint_.resume(samples_->files);
+  }
+
+  void measure_all_pairs(const Context& context, Findings& findings) {
+    choose_rows();
+    const bool needs_targets = evaluation_flags_.given() || choice_flags_.samples_pairs();
+    if (needs_targets && points().rates.empty()) points().rates = choice_flags_.default_fprs(*samples_, used_rows_);
+    if (!evaluation_flags_.given()) return add_all_pairs(count_all_pairs(context), context, findings);
+
+    const auto evaluate = [&](const Samples& samples, const CheckpointFlag& checkpoint) {
+      EvaluateOptions options = evaluation_options(samples, context);
+      checkpoint.prepare(options, context);
+      return evaluate_pairs(samples, options);
+    };
+    Evaluations evaluations{evaluate(*samples_, checkpoint_)};
+    if (rival_) evaluations.rival = evaluate(*rival_, rival_checkpoint_);
+    if (!context.ranks.is_first()) return;
+    add_all_pairs(evaluations.own.curve, context, findings);
+    add_evaluations(evaluations, findings);
+  }
+
+  void choose_rows() {
+    const Index cap = evaluation_flags_.options.max_rows_per_identity;
+    used_rows_.resize(samples_->rows.rows());
+    std::iota(used_rows_.begin(), used_rows_.end(), 0);
+    if (cap > 0) used_rows_ = cap_rows_per_identity(samples_->identities, cap, choice_flags_.seed);
+  }
+
+  [[nodiscard]] RocCurve count_all_pairs(const Context& context) {
+    PairRocOptions options{.thresholds = points().thresholds};
+    choice_flags_.prepare(options);
+    checkpoint_.prepare(options, context);
+    if (choice_flags_.samples_pairs()) options.lowest_fpr = std::ranges::min(points().rates);
+    return count_pairs(*samples_, options);
+  }
+
+  [[nodiscard]] EvaluateOptions evaluation_options(const Samples& samples, const Context& context) {
+    EvaluateOptions options = evaluation_flags_.options;
+    choice_flags_.prepare(options);
+    options.fprs = points().rates;
+    options.thresholds = points().thresholds;
     options.band = evaluation_flags_.intervals && context.wants_plots;
-    options.seed = seed_;
     options.threads = context.threads;
-    options.progress = context.progress;
+    if (samples.rows.groups.empty()) options.reference_group.clear();
     return options;
   }
 
-  [[nodiscard]] Rival load_rival(Findings& findings) const {
-    MatcherFlags flags = evaluation_flags_.versus;
-    if (!flags.given()) flags.similarity = matcher_flags_.similarity;
-    if (evaluation_flags_.versus_path.empty())
-      return {flags.name(), data_.vectors, flags.load(input_.path, data_.vectors)};
-    EmbeddingsFlags input = input_;
-    input.path = evaluation_flags_.versus_path;
-    input.options.group.clear();
-    const Embeddings other = input.read(findings);
-    const bool keyed = !other.keys.empty() && !data_.keys.empty();
-    if (other.identities != data_.identities || (keyed && other.keys != data_.keys))
-      refuse(input.path, ": its samples are not those of ", input_.path, "; pass the same ones, in the same order");
-    return {input.path + ", " + flags.name(), other.vectors, flags.load(input.path, other.vectors)};
+  void add_all_pairs(const RocCurve& curve, const Context& context, Findings& findings) const {
+    if (!context.ranks.is_first()) return;
+    const Samples& samples = *samples_;
+    const std::string gallery = samples.gallery ? " with " + sample_flags_.gallery_paths[0] : "";
+    findings.title = (curve.sampling() ? "Sampled pairs of " : "All pairs of ") + sample_flags_.input.path + gallery +
+                     ", " + samples.matcher_name;
+    const std::string& session = sample_flags_.input.options.session;
+    if (!session.empty()) findings.opening.push_back("Pairs with one identity and one " + session + " are left out.");
+    curve_flags_.add(findings, curve,
+                     ComparedRows{.rows = std::ssize(used_rows_),
+                                  .unused_rows = samples.rows.rows() - std::ssize(used_rows_),
+                                  .dimension = samples.rows.columns(),
+                                  .identities = samples.identity_count,
+                                  .gallery_rows = samples.gallery ? samples.gallery->rows() : 0});
+    checkpoint_.add(findings);
+    cost_flags_.add(findings, curve);
+    if (context.wants_plots) plot_curve(findings, curve, distributions(context));
   }
 
-  void measure_listed_pairs(const Context& context, Findings& findings) const {
-    const PairList list = read_pair_list(pairs_path_, data_.rows(), data_.keys);
-    const Eigen::VectorXd scores = scores_of(list.pairs, context);
-    std::vector<double> genuine, impostor;
-    for (Index k = 0; k < scores.size(); ++k) (list.genuine[k] ? genuine : impostor).push_back(scores[k]);
-    const RocCurve curve = naming_file(pairs_path_, [&] { return curve_of_scores(genuine, impostor); });
-    findings.title = "The pairs " + pairs_path_ + " of " + input_.path + ", " + matcher_flags_.name();
-    findings.json["rows"] = data_.rows();
+  /// They come from random pairs of the rows, so there are none where other pairs than those were counted.
+  [[nodiscard]] Plot distributions(const Context& context) const {
+    if (samples_->gallery || !samples_->rows.sessions.empty()) return {};
+    const auto score = [&](const std::vector<RowPair>& pairs) {
+      return score_pairs(*samples_, pairs, context.threads);
+    };
+    return sampled_distribution_plot(samples_->identities, used_rows_, score, choice_flags_.seed);
+  }
+
+  void add_evaluations(Evaluations& evaluations, Findings& findings) {
+    if (rival_) evaluations.rival_name = rival_->matcher_name;
+    passed_ = evaluation_flags_.add(findings, *samples_, evaluations);
+  }
+
+  void measure_listed_pairs(const Context& context, Findings& findings) {
+    const PairList list = listed_flags_.read(*samples_, findings);
+    if (evaluation_flags_.given()) listed_flags_.check_identities(list, *samples_);
+    const Eigen::VectorXd scores = score_pairs(*samples_, list.pairs, context.threads);
+    const RocCurve curve = listed_flags_.curve(list, scores);
+    findings.title = "The pairs " + listed_flags_.path + " of " + samples_->files + ", " + samples_->matcher_name;
+    findings.json["rows"] = samples_->rows.rows();
+    if (points().rates.empty()) points().rates = usual_rates(double(curve.impostor_pairs()));
     curve_flags_.add(findings, curve);
-    if (std::ranges::any_of(list.folds, [](int fold) { return fold > 0; }))
-      add_folds(findings, naming_file(pairs_path_, [&] { return fold_accuracy(scores, list.genuine, list.folds); }));
+    listed_flags_.add_any_folds(findings, list, scores);
     cost_flags_.add(findings, curve);
     if (context.wants_plots) plot_curve(findings, curve);
+    if (!evaluation_flags_.given()) return;
+
+    Evaluations evaluations{evaluate_listed(*samples_, list.pairs, scores, evaluation_options(*samples_, context))};
+    if (rival_) {
+      const Eigen::VectorXd rival_scores = score_pairs(*rival_, list.pairs, context.threads);
+      evaluations.rival = evaluate_listed(*rival_, list.pairs, rival_scores, evaluation_options(*rival_, context));
+    }
+    add_evaluations(evaluations, findings);
   }
 
-  [[nodiscard]] Eigen::VectorXd scores_of(const std::vector<RowPair>& pairs, const Context& context) const {
-    return naming_file(input_.path, [&] { return score_pairs(data_.vectors, pairs, *matcher_, context.threads); });
-  }
-
-  EmbeddingsFlags input_;
-  MatcherFlags matcher_flags_;
+  SampleFlags sample_flags_;
   CurveFlags curve_flags_;
+  ListedPairFlags listed_flags_;
+  PairChoiceFlags choice_flags_;
   EvaluationFlags evaluation_flags_;
   CostFlags cost_flags_;
-  std::string pairs_path_, checkpoint_path_;
-  double max_fpr_ = 1;
-  std::uint64_t seed_ = 0;
+  CheckpointFlag checkpoint_, rival_checkpoint_;
 
-  Embeddings data_;
-  std::optional<Matcher> matcher_;
-  EncodedLabels<std::string> identities_;
+  std::optional<Samples> samples_, rival_;
   std::vector<Index> used_rows_;  ///< All of them, unless identities are capped.
-  std::optional<PairRocCheckpoint> resumed_;
+  bool passed_ = true;
 };
 
 const Registration<VerifyCommand> verify_registration("verify", "Exact ROC over all pairs of embeddings");

@@ -40,6 +40,7 @@
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/checkpoint_file.hpp>
 #include <pairrank/io/csv.hpp>
+#include <pairrank/io/distractors.hpp>
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/embeddings.hpp>
 #include <pairrank/io/fit_table_encoder.hpp>
@@ -155,6 +156,7 @@
 #include <pairrank/roc/identify_options.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
+#include <pairrank/roc/requirements.hpp>
 #include <pairrank/roc/retrieval.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 #include <pairrank/roc/sampling_intervals.hpp>

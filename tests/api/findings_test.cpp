@@ -16,7 +16,10 @@
 #include <pairrank/io/findings/identification.hpp>
 #include <pairrank/io/findings/index_vectors.hpp>
 #include <pairrank/io/findings/inputs.hpp>
+#include <pairrank/io/findings/judgement.hpp>
 #include <pairrank/io/findings/rankings.hpp>
+#include <pairrank/io/findings/resolution.hpp>
+#include <pairrank/io/findings/search_groups.hpp>
 #include <pairrank/io/findings/trials.hpp>
 #include <pairrank/io/models/fit_table_classifier.hpp>
 #endif
@@ -29,6 +32,29 @@ TEST_CASE("a report's table as text") {
   CHECK(to_text(ReportSection{"Counts", {table}}) == "Counts\n" + to_text(table));
 }
 
+TEST_CASE("a report with sentences first and a folded section") {
+  const Report report{.sections = {{.heading = "More", .folded = true}}, .lead = {"In short."}};
+  CHECK(to_html(report).find("In short.") < to_html(report).find("<details>"));
+}
+
+TEST_CASE("distractors join a gallery") {
+  Embeddings gallery{.vectors = SharedRows(Rows{{1, 0}}), .identities = {"a"}};
+  append_distractors(gallery, {.vectors = SharedRows(Rows{{0, 1}})});
+  CHECK(gallery.identities == std::vector<std::string>{"a", "distractor 0"});
+  CHECK(gallery.rows() == 2);
+}
+
+TEST_CASE("requirements on an evaluation") {
+  const People people;
+  const Requirements requirements{.min_tpr = 0.1, .max_tpr_loss = {}, .max_fpr_ratio = {}};
+  check_requirements(requirements);
+  const Judgement judgement = judge(evaluate(people.rows, people.identities, Cosine{}, {.fprs = {0.1}}), requirements);
+  const RequirementCheck& check = judgement.checks.at(0);
+  CHECK((check.requirement == Requirement::min_tpr && check.limit == 0.1 && check.measured.value == 1));
+  CHECK(judgement.verdict == Verdict::met);
+  CHECK((Verdict::met < Verdict::undecided && Verdict::undecided < Verdict::failed));
+}
+
 #ifdef PAIRRANK_WITH_JSON
 
 TEST_CASE("findings as text, as JSON and as a report") {
@@ -38,6 +64,15 @@ TEST_CASE("findings as text, as JSON and as a report") {
   CHECK(to_text(findings) == "Title\nFirst.\nLast.\n\nInputs\n  a.csv: labels, 2 rows\n\nWarning: take care\n");
   CHECK(nlohmann::json::parse(to_json(findings))["inputs"][0]["rows"] == 2);
   CHECK(to_report(findings).sections.back().notes == findings.inputs);
+
+  add_input(findings, {.path = "b.csv"});
+  CHECK(findings.inputs.size() == 2);
+
+  findings.json["name"] = "Zo\xEB";
+  warn_of_invalid_text(findings);
+  add_resolution(findings, "a.npy", {.rounding = 1, .spread = 1});
+  CHECK(findings.warnings.size() == 3);
+  CHECK(valid_utf8("Zo\xEB") == "Zo\uFFFD");
 }
 
 TEST_CASE("the findings of an evaluation") {
@@ -48,7 +83,7 @@ TEST_CASE("the findings of an evaluation") {
   Findings findings;
   findings.option_name = [](const std::string& option) { return option + "="; };
   add_curve(findings, evaluation.curve, points,
-            ComparedRows{.rows = 32, .unused_rows = 0, .dimension = 3, .identities = 8});
+            ComparedRows{.rows = 32, .unused_rows = 0, .dimension = 3, .identities = 8, .gallery_rows = 0});
   add_costs(findings, evaluation.curve);
   std::vector<Index> rows(32);
   std::iota(rows.begin(), rows.end(), 0);
@@ -58,7 +93,12 @@ TEST_CASE("the findings of an evaluation") {
   add_guards(findings, evaluation);
   add_groups(findings, evaluation);
   add_comparison(findings, evaluation, evaluation, "itself");
-  add_worst_pairs(findings, evaluation, std::vector<std::string>(32, "someone"));
+  const std::vector<std::string> names(32, "someone");
+  add_worst_pairs(findings, evaluation, RowNames{.identities = names, .keys = {}});
+  const Requirements requirements{.min_tpr = 0.999, .max_tpr_loss = {}, .max_fpr_ratio = {}};
+  add_judgement(findings, judge(evaluation, requirements), evaluation.confidence);
+  CHECK(findings.json["gate"]["verdict"] == "undecided");
+  CHECK_FALSE(findings.in_brief.empty());
   CHECK(findings.json["points"][0]["tpr"] == 1);
   CHECK(findings.json["versus"]["auc_difference"]["value"] == 0);
   CHECK(findings.points.rates == Numbers{0.1});
@@ -83,6 +123,9 @@ TEST_CASE("the findings of listed trials and of searches") {
   Findings searches;
   add_identification(searches, found, ReportedSearches{.ranks = {1}, .points = {}, .candidates = 1, .plots = true});
   CHECK(searches.json["cmc"][0]["rate"] == 1);
+  add_groups(searches, found, names);
+  add_plain_searches(searches, found);
+  CHECK(searches.json["groups"]["b"]["mated_probes"] == 1);
   const testing::Scratch scratch;
   write_candidates_csv(scratch.path("found.csv"), found, names, names);
   CHECK(testing::contents_of(scratch.path("found.csv")).ends_with("1,b,1,1,b,1\n"));

@@ -53,18 +53,27 @@ TEST_CASE("verify --checkpoint: other input, other settings and other files are 
   CHECK_THAT(refusal_of({"verify", table, "--checkpoint", scratch.write("notes", "mine")}), says("not a pairrank"));
   CHECK(contents_of(scratch.path("notes")) == "mine");
   CHECK_THAT(refusal_of({"verify", table, "--checkpoint", scratch.path("absent/c")}), says("cannot write it"));
-  CHECK_THAT(refusal_of({"verify", table, "--checkpoint", path, "--intervals"}), says("excludes"));
+  CHECK_THAT(refusal_of({"verify", table, "--similarity", "dot", "--checkpoint", path, "--intervals"}),
+             says("made from other rows"));
 }
 
-TEST_CASE("verify --checkpoint: a run that is killed at its first checkpoint resumes") {
+TEST_CASE("--checkpoint: a run that is killed at its first checkpoint resumes") {
   const Scratch scratch;
-  const Arguments plain{"verify", scratch.write("t.csv", whole_number_table(6000)), "--similarity", "dot"};
-  const Arguments saving = plain + Arguments{"--checkpoint", scratch.path("c"), "--threads", "1"};
+  const std::string numbers = scratch.write("t.csv", whole_number_table(6000));
+  const std::string people = scratch.write("people.csv", people_table(750));
   const std::string killer = R"("$@" & until [ -e "$0" ] || ! kill -0 $!; do sleep 0.001; done; kill -9 $!; wait $!)";
-  (void)run_pairrank(saving, "sh -c " + shell_word(killer) + shell_word(scratch.path("c")));
-  auto expected = json_of(plain);
-  expected["resumed"] = true;
-  CHECK(json_of(saving) == expected);
+  for (const Arguments& plain : {Arguments{"verify", numbers, "--similarity", "dot"},
+                                 {"verify", people, "--intervals", "--group", "group", "--worst", "3",
+                                  "--versus-similarity", "dot", "--fpr", "1e-3"},
+                                 {"identify", people, "--retrieval"}}) {
+    const Scratch folder;
+    const Arguments saving = plain + Arguments{"--checkpoint", folder.path("c"), "--threads", "1"};
+    (void)run_pairrank(saving, "sh -c " + shell_word(killer) + shell_word(folder.path("c")));
+    auto expected = json_of(plain);
+    expected["resumed"] = true;
+    CHECK(json_of(saving) == expected);
+    CHECK(json_of(saving) == expected);  // now from files that are complete
+  }
 }
 
 }  // namespace pairrank::testing

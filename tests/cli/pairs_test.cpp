@@ -23,7 +23,31 @@ TEST_CASE("verify --pairs: each fold is judged at the threshold of the others") 
              says("line 2: no embedding has the key 'e'"));
   CHECK_THAT(refusal_of(command + Arguments{scratch.write("t", "a b target\na c nontarget\na b target\n")}),
              says("line 3: this pair is a duplicate of line 1"));
-  CHECK_THAT(refusal_of(command + Arguments{list, "--intervals"}), says("excludes"));
+  CHECK_THAT(refusal_of(command + Arguments{list, "--max-fpr", "0.1"}), says("excludes"));
+}
+
+TEST_CASE("verify --pairs: a list of every pair has the rates, groups and worst pairs of the run over all pairs") {
+  const Scratch scratch;
+  std::string list = "row_a,row_b,same\n";
+  for (int first = 0; first < 80; ++first)
+    for (int second = first + 1; second < 80; ++second)
+      list += std::to_string(first) + "," + std::to_string(second) + (first / 4 == second / 4 ? ",1\n" : ",0\n");
+  const Arguments all{"verify",      scratch.write("t.csv", people_table(20)),
+                      "--intervals", "--group",
+                      "group",       "--worst",
+                      "2",           "--fpr",
+                      "0.05",        "--versus-similarity",
+                      "euclidean"};
+  const auto expected = json_of(all);
+  const auto listed = json_of(all + Arguments{"--pairs", scratch.write("p.csv", list)});
+  for (const char* const place : {"/points/0/tpr", "/points/0/groups/g1/false_accepts", "/highest_impostors",
+                                  "/lowest_genuine", "/versus/points/0/tpr_difference/value"}) {
+    const nlohmann::json::json_pointer pointer(place);
+    CHECK(listed.at(pointer) == expected.at(pointer));
+  }
+  CHECK(listed["points"][0]["tpr_interval"][0] < listed["points"][0]["tpr"]);
+  CHECK_THAT(refusal_of(all + Arguments{"--pairs", scratch.write("q.csv", "row_a,row_b,same\n0,1,1\n0,2,0\n0,9,0\n")}),
+             says("pair number 2 is listed as impostor but has one identity"));
 }
 
 TEST_CASE("verify --pairs: LFW's 6,000 pairs") {

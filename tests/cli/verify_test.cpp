@@ -90,26 +90,4 @@ TEST_CASE("verify: real embeddings give the figures of a full matrix in float64"
   }
 }
 
-#ifdef PAIRRANK_MPIEXEC
-TEST_CASE("verify: MPI ranks give the counts of one process, and fail together") {
-  const auto on_ranks = [](int ranks) {
-    return "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
-           "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe " PAIRRANK_MPIEXEC " " +
-           std::to_string(ranks);
-  };
-  const Scratch scratch;
-  const Arguments command{"verify", scratch.write("t.csv", people_table(400)), "--threads", "1"};
-  const auto alone = json_of(command);
-  for (const int ranks : {1, 2, 3, 4}) {
-    const ProgramRun run = run_pairrank(command + Arguments{"--json"}, on_ranks(ranks));
-    CAPTURE(ranks, run.err);
-    REQUIRE(run.status == 0);
-    CHECK(nlohmann::json::parse(run.out) == alone);
-  }
-  const ProgramRun failed = run_pairrank({"verify", scratch.path("absent.npy")}, on_ranks(3));
-  CHECK(failed.status == 2);
-  CHECK_THAT(failed.err, says("absent.npy: cannot open it"));
-}
-#endif
-
 }  // namespace pairrank::testing

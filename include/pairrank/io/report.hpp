@@ -27,12 +27,14 @@ struct ReportSection {
   std::vector<ReportTable> tables{};
   std::vector<Plot> plots{};
   std::vector<std::string> notes{};
+  bool folded = false;  ///< On a screen, only the heading shows until it is clicked. In print, all does.
 };
 
 struct Report {
   std::string title{};
-  std::vector<std::string> warnings{};  ///< Shown first.
+  std::vector<std::string> warnings{};  ///< Shown before the sections.
   std::vector<ReportSection> sections{};
+  std::vector<std::string> lead{};  ///< Sentences under the title, for those who read no further.
 };
 
 namespace detail {
@@ -44,7 +46,10 @@ inline constexpr std::string_view kReportHead = R"(<!DOCTYPE html>
 body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: #fff; max-width: 1060px; margin: 2em auto; padding: 0 1em }
 h1 { font-size: 1.5em; overflow-wrap: anywhere }
 h2 { font-size: 1.15em; margin-top: 1.6em; border-bottom: 1px solid #bbb; break-after: avoid }
-div { overflow-x: auto }
+summary { cursor: pointer; margin-top: .8em; border-bottom: 1px solid #bbb; break-after: avoid }
+summary h2 { display: inline; border: none }
+@media screen { details:not([open]) ~ * { display: none } div { overflow-x: auto } }
+@media print { body { font-size: 11px } summary { list-style: none } section > svg { width: 49% } th, td { white-space: normal !important } }
 table { border-collapse: collapse; margin: .7em 0; font-variant-numeric: tabular-nums; break-inside: avoid }
 caption { text-align: left; font-weight: 600; padding: .2em .7em; white-space: nowrap }
 th, td { padding: .25em .7em; text-align: right; border-bottom: 1px solid #e4e4e4; white-space: nowrap }
@@ -53,7 +58,8 @@ tbody th { font-weight: normal }
 th:first-child, .list td { text-align: left }
 .list td { white-space: normal; overflow-wrap: anywhere }
 section > svg { max-width: 100%; height: auto; vertical-align: top; margin-bottom: 1em }
-p { color: #555; margin: .4em 0 }
+p { color: #555; margin: .4em 0; overflow-wrap: anywhere }
+.lead { color: #222; font-size: 1.1em }
 .warning { color: #222; background: #fff4dc; border-left: 4px solid #e69f00; padding: .4em .8em }
 .warning::before { content: 'Warning: '; font-weight: 600 }
 </style>
@@ -91,9 +97,12 @@ inline std::string html_table(const ReportTable& table) {
   using detail::html_element;
   std::string html = std::string(detail::kReportHead) + html_element("title", report.title) + "</head><body>\n" +
                      html_element("h1", report.title) + '\n';
+  for (const std::string& sentence : report.lead) html += html_element("p", sentence, " class='lead'") + '\n';
   for (const std::string& warning : report.warnings) html += html_element("p", warning, " class='warning'") + '\n';
   for (const ReportSection& section : report.sections) {
-    html += "<section>" + html_element("h2", section.heading) + '\n';
+    const std::string heading = html_element("h2", section.heading);
+    // The content follows <details> and is hidden by a style, since browsers do not print what a closed one holds.
+    html += "<section>" + (section.folded ? "<details><summary>" + heading + "</summary></details>" : heading) + '\n';
     for (const ReportTable& table : section.tables) html += detail::html_table(table);
     for (const Plot& plot : section.plots) html += to_svg(plot);
     for (const std::string& note : section.notes) html += html_element("p", note) + '\n';

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
@@ -78,8 +79,9 @@ inline nlohmann::json add_audit_side(ReportTable& table, const std::string& rate
   return {{"gaps", std::move(gaps)}, {"sup", add_audit_gap(table, rate + largest, side.sup)}};
 }
 
-inline void add_audit_pair(Findings& findings, const FairnessAudit& audit, const PairAudit& pair,
-                           const AuditOptions& options) {
+/// Adds the pair's JSON, and gives its section.
+inline ReportSection add_audit_pair(Findings& findings, const FairnessAudit& audit, const PairAudit& pair,
+                                    const AuditOptions& options) {
   constexpr std::array kMeanings{"AUC within the group",
                                  "its positives over all negatives",
                                  "all positives over its negatives",
@@ -106,7 +108,34 @@ inline void add_audit_pair(Findings& findings, const FairnessAudit& audit, const
   json["negatives"] = add_audit_side(rates, "FPR ", pair.negatives, options.levels.negatives, options.range);
   json["positives"] = add_audit_side(rates, "TPR ", pair.positives, options.levels.positives, options.range);
   findings.json["pairs"].push_back(std::move(json));
-  findings.sections.push_back({first + " and " + second, {std::move(areas), std::move(rates)}});
+  return {first + " and " + second, {std::move(areas), std::move(rates)}};
+}
+
+/// For each group, the largest of its ROC gaps to any other, in place of a section for each two.
+inline ReportSection largest_gaps_section(const FairnessAudit& audit) {
+  struct Largest {
+    const AuditFigure* gap = nullptr;
+    Index other = 0;
+  };
+  const auto cells_for = [&](Index group, SideAudit PairAudit::* side) -> std::array<std::string, 2> {
+    Largest largest;
+    for (const PairAudit& pair : audit.pairs) {
+      const AuditFigure& gap = (pair.*side).sup;
+      const bool is_in_pair = pair.groups.first == group || pair.groups.second == group;
+      if (!is_in_pair || !gap.value) continue;
+      if (largest.gap != nullptr && std::abs(*gap.value) <= std::abs(*largest.gap->value)) continue;
+      largest = {&gap, pair.groups.first == group ? pair.groups.second : pair.groups.first};
+    }
+    if (largest.gap == nullptr) return {kUndefinedText, kUndefinedText};
+    return {fixed_text(std::abs(*largest.gap->value)), audit.groups[largest.other].name};
+  };
+  ReportTable table{.header = {"group", "in FPR", "from", "in TPR", "from"}};
+  for (Index group = 0; group < std::ssize(audit.groups); ++group) {
+    const auto [fpr_gap, fpr_other] = cells_for(group, &PairAudit::negatives);
+    const auto [tpr_gap, tpr_other] = cells_for(group, &PairAudit::positives);
+    table.rows.push_back({audit.groups[group].name, fpr_gap, fpr_other, tpr_gap, tpr_other});
+  }
+  return {"Each group's largest gap from another, at one threshold", {std::move(table)}};
 }
 
 inline Plot gap_plot(const GroupedScores& scores, const std::vector<std::string>& names, ClassSide side) {
@@ -130,12 +159,23 @@ inline Plot gap_plot(const GroupedScores& scores, const std::vector<std::string>
 
 }  // namespace detail
 
-/// Adds each group's AUC and the gaps between each two groups. `options` are those that made the audit.
+/// Adds each group's AUC and the gaps between each two groups, or a summary for many. `options` are those that made the
+/// audit.
 inline void add_audit(Findings& findings, const FairnessAudit& audit, const AuditOptions& options) {
   findings.json["confidence"] = options.confidence;
   findings.json["pairs"] = nlohmann::json::array();
   detail::add_audit_ranking(findings, audit, options);
-  for (const PairAudit& pair : audit.pairs) detail::add_audit_pair(findings, audit, pair, options);
+  constexpr std::size_t kMostGroupsInFull = 8;  // their 28 pairs already take a thousand lines
+  const bool in_full = audit.groups.size() <= kMostGroupsInFull;
+  for (const PairAudit& pair : audit.pairs) {
+    ReportSection section = detail::add_audit_pair(findings, audit, pair, options);
+    if (in_full) findings.sections.push_back(std::move(section));
+  }
+  if (in_full) return;
+  ReportSection summary = detail::largest_gaps_section(audit);
+  summary.notes.push_back("The largest of many gaps overstates. Every gap is given with its interval by " +
+                          findings.option_name("json") + ".");
+  findings.sections.push_back(std::move(summary));
 }
 
 /// Adds the plots "fpr_gap" and "tpr_gap", of each group against the first. `names` are those of the groups.

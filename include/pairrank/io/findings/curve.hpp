@@ -3,13 +3,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/io/findings/detail/in_words.hpp>
 #include <pairrank/io/findings/detail/points.hpp>
+#include <pairrank/io/findings/detail/sampling.hpp>
 #include <pairrank/io/findings/findings.hpp>
 #include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>
@@ -36,6 +39,7 @@ struct ComparedRows {
   Index unused_rows = 0;  ///< Beyond `rows`: those that a cap on each identity left out.
   Index dimension = 0;
   Index identities = 0;
+  Index gallery_rows = 0;  ///< If above 0, `rows` are probes, each compared with so many.
 };
 
 namespace detail {
@@ -47,6 +51,10 @@ inline void add_compared_rows(Findings& findings, const ComparedRows& compared, 
   std::string rows = count_text(compared.rows);
   if (compared.unused_rows > 0) rows += " of " + count_text(compared.rows + compared.unused_rows);
   summary.rows.push_back({"rows", rows});
+  if (compared.gallery_rows > 0) {
+    findings.json["gallery_rows"] = compared.gallery_rows;
+    summary.rows.push_back({"gallery rows", count_text(compared.gallery_rows)});
+  }
   summary.rows.push_back({"dimension", count_text(compared.dimension)});
   summary.rows.push_back({"identities", count_text(compared.identities)});
 }
@@ -112,6 +120,27 @@ inline ReportTable add_threshold_points(Findings& findings, const RocCurve& curv
   return table;
 }
 
+inline std::string point_in_words(const OperatingPoint& point, const ReportedPoints& points) {
+  const std::optional<double> threshold = shown_threshold(points, point.threshold);
+  if (!threshold) return "No threshold accepts a genuine attempt and few enough strangers.";
+  return "At a threshold of " + score_text(threshold) + ", " + false_accepts_in_words(point.fpr) + "; " +
+         false_rejects_in_words(point.fnr) + ".";
+}
+
+/// A few sentences fit on a report's first screen: the fixed thresholds, and then the strictest targets.
+inline void add_points_in_words(Findings& findings, const RocCurve& curve) {
+  constexpr std::size_t kMostSentences = 3;
+  const ReportedPoints& points = findings.points;
+  std::vector<std::string> sentences;
+  for (const double threshold : points.thresholds)
+    sentences.push_back(point_in_words(curve.at_threshold(oriented(points, threshold)), points));
+  std::vector<double> targets = points.rates;
+  std::ranges::sort(targets);
+  for (const double target : targets) sentences.push_back(point_in_words(curve.at_fpr(target), points));
+  sentences.resize(std::min(sentences.size(), kMostSentences));
+  findings.in_brief.insert(findings.in_brief.end(), sentences.begin(), sentences.end());
+}
+
 }  // namespace detail
 
 /// Adds the sections "Summary" and "Operating points". It comes before all else that is said of the curve.
@@ -120,8 +149,10 @@ inline void add_curve(Findings& findings, const RocCurve& curve, const ReportedP
   findings.points = points;
   if (points.rates.empty()) findings.points.rates = usual_rates(double(curve.impostor_pairs()), curve.max_fpr());
   detail::add_curve_summary(findings, curve, compared);
+  detail::add_points_in_words(findings, curve);
   ReportSection section{"Operating points", {detail::add_target_points(findings, curve)}};
   if (!points.thresholds.empty()) section.tables.push_back(detail::add_threshold_points(findings, curve));
+  if (curve.sampling()) section.tables.push_back(detail::add_sampling(findings, curve));
   section.notes.emplace_back(points.distances ? "A pair is accepted when its distance is at most the threshold."
                                               : "A pair is accepted when its score is at least the threshold.");
   findings.sections.push_back(std::move(section));

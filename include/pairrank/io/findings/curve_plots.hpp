@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <pairrank/io/findings/detail/points.hpp>
+#include <pairrank/io/findings/detail/sampling.hpp>
 #include <pairrank/io/findings/findings.hpp>
 #include <pairrank/io/roc_plots.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
@@ -15,7 +16,7 @@
 namespace pairrank {
 
 /// Adds the plots "roc", "det", "distributions" and "thresholds", after `add_curve`. `distributions` comes from
-/// `distribution_plot` or `sampled_distribution_plot`.
+/// `distribution_plot` or `sampled_distribution_plot`, and is left out if it has no series.
 inline void add_curve_plots(Findings& findings, const RocCurve& curve, Plot distributions) {
   constexpr int kMarkColour = 6;  // apart from the curve's and its band's
   PlotSeries marks{.name = "Operating points", .style = SeriesStyle::points, .colour = kMarkColour};
@@ -35,9 +36,10 @@ inline void add_curve_plots(Findings& findings, const RocCurve& curve, Plot dist
       for (double& score : series.x) score = detail::oriented(findings.points, score);
   if (findings.points.distances) distributions.x.label = "Distance";
 
+  for (Plot* const plot : {&roc, &det, &rates}) plot->title += detail::sampling_remark(curve);
   findings.plots.emplace_back("roc", std::move(roc));
   findings.plots.emplace_back("det", std::move(det));
-  findings.plots.emplace_back("distributions", std::move(distributions));
+  if (!distributions.series.empty()) findings.plots.emplace_back("distributions", std::move(distributions));
   findings.plots.emplace_back("thresholds", std::move(rates));
 }
 

@@ -11,10 +11,18 @@
 #include <pairrank/io/findings/detail/guards.hpp>
 #include <pairrank/io/findings/detail/points.hpp>
 #include <pairrank/io/findings/findings.hpp>
+#include <pairrank/io/roc_plots.hpp>
 #include <pairrank/roc/compare_matchers.hpp>
 #include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank {
+
+/// How a table names each row of the embeddings.
+struct RowNames {
+  std::span<const std::string> identities{};
+  std::span<const std::string> keys{};  ///< May be empty.
+};
+
 namespace detail {
 
 inline void shade_band(Findings& findings, const Evaluation& evaluation) {
@@ -36,25 +44,38 @@ inline void shade_band(Findings& findings, const Evaluation& evaluation) {
 }
 
 inline ReportTable worst_pair_table(nlohmann::json& list, std::string caption, const std::vector<ScoredPair>& pairs,
-                                    std::span<const std::string> identities, std::span<const std::string> keys) {
+                                    const RowNames& first, const RowNames& second) {
+  const bool keyed = !first.keys.empty() && !second.keys.empty();
   ReportTable table{std::move(caption), {"score", "row", "row", "identity", "identity"}};
-  if (!keys.empty()) table.header.insert(table.header.end(), 2, "key");
+  if (keyed) table.header.insert(table.header.end(), 2, "key");
   list = nlohmann::json::array();
   for (const ScoredPair& pair : pairs) {
     nlohmann::json entry{{"rows", {pair.first, pair.second}}, {"score", json_number(pair.score)}};
     std::vector<std::string> cells{score_text(pair.score), std::to_string(pair.first), std::to_string(pair.second)};
-    for (const auto& [name, labels] : {std::pair("identities", identities), std::pair("keys", keys)}) {
-      if (labels.empty()) continue;
-      entry[name] = nlohmann::json::array({labels[pair.first], labels[pair.second]});
-      cells.insert(cells.end(), {labels[pair.first], labels[pair.second]});
-    }
+    const auto add_names = [&](const char* kind, const std::string& one, const std::string& other) {
+      entry[kind] = nlohmann::json::array({one, other});
+      cells.insert(cells.end(), {one, other});
+    };
+    add_names("identities", first.identities[pair.first], second.identities[pair.second]);
+    if (keyed) add_names("keys", first.keys[pair.first], second.keys[pair.second]);
     list.push_back(std::move(entry));
     table.rows.push_back(std::move(cells));
   }
   return table;
 }
 
-inline std::string difference_text(std::optional<double> difference) { return fixed_text(difference); }
+/// Draws the rival's curve beside the first matcher's, if there are plots.
+inline void plot_rival(Findings& findings, const RocCurve& curve, const std::string& name) {
+  constexpr int kRivalColour = 1;
+  for (const std::string kind : {"roc", "det"}) {
+    Plot* const plot = plot_named(findings, kind);
+    if (plot == nullptr) continue;
+    plot->series.at(0).name = "This matcher";
+    PlotSeries series = kind == "roc" ? roc_series(curve, name) : det_series(curve, name);
+    series.colour = kRivalColour;
+    plot->series.push_back(std::move(series));
+  }
+}
 
 }  // namespace detail
 
@@ -102,15 +123,17 @@ inline void add_guards(Findings& findings, const Evaluation& evaluation) {
                                 detail::percent_text(evaluation.confidence) + " confidence.");
 }
 
-/// `identities` and any `keys` name each row of the embeddings.
-inline void add_worst_pairs(Findings& findings, const Evaluation& evaluation, std::span<const std::string> identities,
-                            std::span<const std::string> keys = {}) {
-  ReportSection section{.heading = "Worst pairs",
-                        .notes = {"Rows count from 0. Such pairs are often labelling mistakes."}};
+/// With a `gallery`, each pair is a row of `rows` and then one of the gallery.
+inline void add_worst_pairs(Findings& findings, const Evaluation& evaluation, const RowNames& rows,
+                            const std::optional<RowNames>& gallery = {}) {
+  const RowNames second = gallery.value_or(rows);
+  ReportSection section{"Worst pairs"};
   section.tables.push_back(detail::worst_pair_table(findings.json["highest_impostors"], "Highest impostor pairs",
-                                                    evaluation.highest_impostors, identities, keys));
+                                                    evaluation.highest_impostors, rows, second));
   section.tables.push_back(detail::worst_pair_table(findings.json["lowest_genuine"], "Lowest genuine pairs",
-                                                    evaluation.lowest_genuine, identities, keys));
+                                                    evaluation.lowest_genuine, rows, second));
+  section.notes.emplace_back("Rows count from 0. Such pairs are often labelling mistakes.");
+  if (gallery) section.notes.emplace_back("The first of each pair is a probe, and the second is of the gallery.");
   findings.sections.push_back(std::move(section));
 }
 
@@ -140,6 +163,7 @@ inline void add_comparison(Findings& findings, const Evaluation& own, const Eval
   const std::string note =
       "Brackets are " + detail::percent_text(own.confidence) + " intervals. One above 0 favours this matcher.";
   findings.sections.push_back({"Versus " + rival_name, {std::move(table)}, {}, {note}});
+  detail::plot_rival(findings, rival.curve, rival_name);
 }
 
 }  // namespace pairrank

@@ -10,6 +10,8 @@
 
 #include <pairrank/io/detail/input_file.hpp>
 #include <pairrank/io/findings/detail/group_rates.hpp>
+#include <pairrank/io/findings/detail/in_words.hpp>
+#include <pairrank/io/findings/detail/sampling.hpp>
 #include <pairrank/io/findings/findings.hpp>
 #include <pairrank/io/roc_plots.hpp>
 #include <pairrank/roc/evaluation.hpp>
@@ -93,10 +95,29 @@ inline ReportTable fpr_matrix_table(nlohmann::json& json, const Evaluation& eval
 inline void add_group_plot(Findings& findings, const Evaluation& evaluation) {
   const Plot* const roc = plot_named(findings, "roc");
   if (roc == nullptr) return;
-  Plot plot{"ROC within each group", roc->x, roc->y};
+  Plot plot{"ROC within each group" + sampling_remark(evaluation.curve), roc->x, roc->y};
   for (const EvaluatedGroup& group : evaluation.groups)
     if (group.curve) plot.series.push_back(roc_series(*group.curve, group.name));
   findings.plots.emplace_back("groups", std::move(plot));
+}
+
+/// Names the groups that fare worst at the strictest point that has any false accept.
+inline void add_worst_groups_in_words(Findings& findings, const Evaluation& evaluation) {
+  const auto strictness = [](const EvaluatedPoint& point) {
+    return std::pair(point.fpr.errors == 0, point.fpr.errors);
+  };
+  const EvaluatedPoint& point = *std::ranges::min_element(evaluation.points, {}, strictness);
+  if (!point.threshold) return;
+  const auto add = [&](ErrorRate GroupErrors::* rate, const char* errors, std::string (*in_words)(double)) {
+    const auto rate_of = [&](const GroupErrors& group) { return (group.*rate).value.value_or(0); };
+    const auto worst = std::ranges::max_element(point.groups, {}, rate_of);
+    if (rate_of(*worst) == 0) return;
+    const std::string& name = evaluation.groups[worst - point.groups.begin()].name;
+    findings.in_brief.push_back(concatenate("At ", score_text(point.threshold), ", the group ", excerpt(name),
+                                            " has the highest rate of ", errors, ": ", in_words(rate_of(*worst)), "."));
+  };
+  add(&GroupErrors::fpr, "false accepts", false_accepts_in_words);
+  add(&GroupErrors::fnr, "false rejects", false_rejects_in_words);
 }
 
 }  // namespace detail
@@ -132,6 +153,7 @@ inline void add_groups(Findings& findings, const Evaluation& evaluation) {
     section.notes.push_back("With this many groups, the FPR between each two is given by " +
                             findings.option_name("json") + " alone.");
   findings.sections.push_back(std::move(section));
+  detail::add_worst_groups_in_words(findings, evaluation);
   if (few) detail::add_group_plot(findings, evaluation);
 }
 

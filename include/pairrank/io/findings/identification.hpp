@@ -46,6 +46,24 @@ inline void add_cmc(Findings& findings, const Identification& found, const Repor
   findings.plots.emplace_back("cmc", Plot{"CMC", {"Rank"}, {"Identification rate"}, {std::move(series)}});
 }
 
+inline nlohmann::json retrieval_json(const Retrieval& figures) {
+  return {{"map", figures.map},
+          {"minp", figures.minp},
+          {"map_at_r", figures.map_at_r},
+          {"r_precision", figures.r_precision}};
+}
+
+inline void add_retrieval(Findings& findings, const Retrieval& figures) {
+  findings.json["retrieval"] = retrieval_json(figures);
+  ReportTable table;
+  table.rows.push_back({"mAP", rate_text(figures.map)});
+  table.rows.push_back({"mINP", rate_text(figures.minp)});
+  table.rows.push_back({"MAP@R", rate_text(figures.map_at_r)});
+  table.rows.push_back({"R-precision", rate_text(figures.r_precision)});
+  findings.sections.push_back(
+      {"Retrieval", {std::move(table)}, {}, {"Each is a mean over the probes that have a mate."}});
+}
+
 inline Plot open_set_plot(const Identification& found, Index candidates) {
   constexpr int kSteps = 60;  // evenly spaced on the log axis
   const double least = std::min(0.1, 1 / double(found.non_mated_probes()));
@@ -69,7 +87,8 @@ inline nlohmann::json add_open_set_point(ReportTable& table, std::string name, c
 inline void add_open_set(Findings& findings, const Identification& found, const ReportedSearches& asked) {
   const auto strangers = double(found.non_mated_probes());
   const bool open = strangers > 0 && found.mated_probes() > 0;
-  ReportedPoints points = asked.points;
+  findings.points = asked.points;
+  ReportedPoints& points = findings.points;
   if (points.rates.empty() && open) points.rates = usual_rates(strangers);
 
   findings.json["candidates"] = asked.candidates;
@@ -97,7 +116,7 @@ inline void add_open_set(Findings& findings, const Identification& found, const 
 
 }  // namespace detail
 
-/// Adds the counts of probes, the CMC and the open-set rates.
+/// Adds the counts of probes, the CMC, the open-set rates and, if every mate was ranked, the retrieval figures.
 inline void add_identification(Findings& findings, const Identification& found, const ReportedSearches& asked = {}) {
   if (found.mated_probes() == 0)
     findings.warnings.emplace_back("no probe has a mate in the gallery; check that both are labelled alike");
@@ -108,22 +127,36 @@ inline void add_identification(Findings& findings, const Identification& found, 
   summary.rows.push_back({"probes without", count_text(found.non_mated_probes())});
   findings.sections.push_back({"Summary", {std::move(summary)}});
   detail::add_cmc(findings, found, asked);
+  const bool ranked_all_mates = found.mated_probes() > 0 && !found.mate_ranks().empty();
+  if (ranked_all_mates) detail::add_retrieval(findings, found.retrieval());
   detail::add_open_set(findings, found, asked);
 }
 
-/// Writes a line for each candidate of each probe, with the rows and the identities of both.
+/// For probes whose identities are unknown, so that the searches have candidates but no rates.
+inline void add_plain_searches(Findings& findings, const Identification& found) {
+  const Index probes = std::ssize(found.searches());
+  findings.json["unlabelled_probes"] = probes;
+  ReportTable summary;
+  summary.rows.push_back({"probes", count_text(probes)});
+  findings.sections.push_back({"Summary", {std::move(summary)}, {}, {"They have no identities, so no rate is known."}});
+}
+
+/// Writes a line for each candidate of each probe, with the rows and the identities of both. `probe_identities` is
+/// empty if they are unknown.
 inline void write_candidates_csv(const std::filesystem::path& path, const Identification& found,
                                  std::span<const std::string> probe_identities,
                                  std::span<const std::string> gallery_identities) {
-  detail::check_length("write_candidates_csv", "probe_identities", std::ssize(probe_identities), "found",
-                       std::ssize(found.searches()));
+  const Index probes = std::ssize(found.searches());
+  if (!probe_identities.empty())
+    detail::check_length("write_candidates_csv", "probe_identities", std::ssize(probe_identities), "found", probes);
   write_atomically(path, [&](std::ostream& out) {
     out << "probe_row,probe_identity,rank,gallery_row,gallery_identity,score\n";
-    for (Index probe = 0; probe < std::ssize(probe_identities); ++probe) {
+    for (Index probe = 0; probe < probes; ++probe) {
+      const std::string identity = probe_identities.empty() ? "" : csv_cell(probe_identities[probe]);
       const std::vector<Candidate>& candidates = found.searches()[probe].candidates;
       for (Index place = 0; place < std::ssize(candidates); ++place) {
         const Candidate& candidate = candidates[place];
-        out << probe << ',' << csv_cell(probe_identities[probe]) << ',' << place + 1 << ',' << candidate.row << ','
+        out << probe << ',' << identity << ',' << place + 1 << ',' << candidate.row << ','
             << csv_cell(gallery_identities[candidate.row]) << ',' << csv_cell(candidate.score) << '\n';
       }
     }

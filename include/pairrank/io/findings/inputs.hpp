@@ -33,4 +33,7 @@ inline void add_inputs(Findings& findings, std::span<const InputRecord> inputs) 
   }
 }
 
+/// For one file.
+inline void add_input(Findings& findings, const InputRecord& input) { add_inputs(findings, std::span(&input, 1)); }
+
 }  // namespace pairrank

@@ -48,6 +48,8 @@ inline std::string target_text(double rate) { return significant_text(rate, 6); 
 /// With the digits of a `float`.
 inline std::string score_text(std::optional<double> score) { return general_text(score, 7); }
 
+inline std::string difference_text(std::optional<double> difference) { return fixed_text(difference); }
+
 inline std::string auc_text(std::optional<double> auc) { return fixed_text(auc, 6); }
 
 inline std::string percent_text(double share) { return general_text(100 * share) + "%"; }

@@ -1,0 +1,106 @@
+#include <cmath>
+#include <vector>
+
+#include <pairrank/core/random.hpp>
+#include <pairrank/pairs/stock_similarities.hpp>
+#include <pairrank/roc/evaluate.hpp>
+#include <pairrank/roc/requirements.hpp>
+#include <pairrank/roc/roc_curve.hpp>
+
+#include "support/catch.hpp"
+
+namespace pairrank::testing {
+namespace {
+
+Evaluation with_one_point(const EvaluatedPoint& point) {
+  Evaluation evaluation{.curve = roc_curve(std::vector{1.0}, std::vector{0.0}), .points = {point}};
+  evaluation.groups.resize(point.groups.size());
+  return evaluation;
+}
+
+/// People on a line, three rows each. `blur` adds noise to every row, after the same draws.
+Evaluation evaluate_line_of(int people, std::uint64_t seed, double blur) {
+  RandomStream random(seed);
+  RowMatrix<double> rows(3 * people, 1);
+  std::vector<int> identities;
+  for (int person = 0; person < people; ++person) {
+    const double centre = random.normal();
+    for (int row = 3 * person; row < 3 * person + 3; ++row) {
+      rows(row, 0) = centre + 0.1 * random.normal();
+      rows(row, 0) += blur * random.normal();
+      identities.push_back(person);
+    }
+  }
+  return evaluate(rows, identities, Euclidean{}, {.fprs = {0.1}, .max_fpr = 0.1, .threads = 1});
+}
+
+}  // namespace
+
+TEST_CASE("a least TPR is met only by the whole interval, and fails only beyond it") {
+  EvaluatedPoint point{.target_fpr = 0.01, .tpr = 0.85, .tpr_interval = Interval{0.8, 0.9}};
+  const auto verdict_for = [&](double least) { return judge(with_one_point(point), {.min_tpr = least}).verdict; };
+  CHECK(verdict_for(0.8) == Verdict::met);
+  CHECK(verdict_for(0.81) == Verdict::undecided);
+  CHECK(verdict_for(0.9) == Verdict::undecided);
+  CHECK(verdict_for(0.91) == Verdict::failed);
+  point.below_resolution = true;
+  CHECK(verdict_for(0.5) == Verdict::undecided);
+  point = {.target_fpr = 0.01, .tpr = 1};
+  CHECK(verdict_for(0.5) == Verdict::undecided);
+}
+
+TEST_CASE("the worst target decides, and fixed thresholds are not judged") {
+  Evaluation evaluation = with_one_point({.target_fpr = 0.1, .tpr_interval = Interval{0.9, 1}});
+  evaluation.points.push_back({.target_fpr = 0.01, .tpr_interval = Interval{0.5, 0.6}});
+  evaluation.points.push_back({.tpr_interval = Interval{0, 0.1}});
+  CHECK(judge(evaluation, {.min_tpr = 0.5}).verdict == Verdict::met);
+  CHECK(judge(evaluation, {.min_tpr = 0.7}).verdict == Verdict::failed);
+  CHECK(judge(evaluation, {.min_tpr = 0.7}).checks.size() == 2);
+}
+
+TEST_CASE("the FPR ratio is bounded both ways, and between groups that are not the reference") {
+  const auto group = [](Interval fpr, std::optional<Interval> ratio) {
+    GroupErrors errors{.fpr_ratio = {.interval = ratio}};
+    errors.fpr.interval = fpr;
+    return errors;
+  };
+  EvaluatedPoint point{.target_fpr = 0.01, .groups = {group({0.9, 1.1}, {}), group({0.4, 0.5}, Interval{0.4, 0.5})}};
+  const auto largest = [&] { return *judge(with_one_point(point), {.max_fpr_ratio = 2}).checks[0].measured.interval; };
+  CHECK((largest().low == 2 && largest().high == 2.5));
+  point.groups.push_back(group({1.5, 2}, Interval{1.5, 2}));
+  CHECK((largest().low == 3 && largest().high == 5));
+  point.groups.emplace_back();
+  CHECK((largest().low == 3 && std::isinf(largest().high)));
+}
+
+TEST_CASE("a matcher whose true loss is just over the limit passes in at most 5% of samples") {
+  // Two rows differ by N(0, 2 s^2) if genuine and N(0, 2 + 2 s^2) if not, where s is the noise of a row.
+  const auto true_tpr = [](double blur) {
+    constexpr double kQuantileAt55Percent = 0.125661346855074;
+    const double variance = 0.01 + blur * blur;
+    return std::erf(kQuantileAt55Percent * std::sqrt((1 + variance) / variance) / std::sqrt(2.0));
+  };
+  constexpr double kBlur = 0.08;
+  const double true_loss = true_tpr(0) - true_tpr(kBlur);
+  int passed_wrongly = 0;
+  int passed_when_ample = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const Evaluation sharp = evaluate_line_of(150, seed, 0);
+    const Evaluation blurred = evaluate_line_of(150, seed, kBlur);
+    passed_wrongly += int(judge(blurred, {.max_tpr_loss = true_loss - 1e-4}, &sharp).verdict == Verdict::met);
+    passed_when_ample += int(judge(blurred, {.max_tpr_loss = true_loss + 0.15}, &sharp).verdict == Verdict::met);
+  }
+  CHECK(passed_wrongly <= 10);
+  CHECK(passed_when_ample >= 180);
+}
+
+TEST_CASE("requirements that cannot be judged are refused") {
+  const Evaluation evaluation = with_one_point({.target_fpr = 0.1});
+  CHECK_THROWS_WITH(judge(evaluation, {}), says("nothing to judge"));
+  CHECK_THROWS_WITH(judge(evaluation, {.min_tpr = 95}), says("`min_tpr` is 95"));
+  CHECK_THROWS_WITH(judge(evaluation, {.max_tpr_loss = 0.1}), says("second matcher"));
+  CHECK_THROWS_WITH(judge(evaluation, {.max_fpr_ratio = 0.5}), says("1 or more"));
+  CHECK_THROWS_WITH(judge(evaluation, {.max_fpr_ratio = 2}), says("two groups"));
+}
+
+}  // namespace pairrank::testing
