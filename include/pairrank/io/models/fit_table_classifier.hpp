@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <concepts>
 #include <iterator>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -14,6 +15,7 @@
 
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/labels.hpp>
+#include <pairrank/io/detail/label_doubts.hpp>
 #include <pairrank/io/fit_table_encoder.hpp>
 #include <pairrank/io/grouped_table.hpp>
 #include <pairrank/io/models/table_classifier_fit.hpp>
@@ -27,15 +29,14 @@ namespace detail {
 /// Values are matched as typed, so Yes and yes would be two classes or two categories.
 inline void note_respelling(const std::string& column, std::span<const std::string> values,
                             std::vector<std::string>& notes) {
-  constexpr Index kMostCompared = 2000;  // the search is quadratic
-  for (Index second = 1; second < std::min(std::ssize(values), kMostCompared); ++second)
-    for (const std::string& first : values.first(second)) {
-      if (!is_respelling(first, values[second])) continue;
-      notes.push_back(concatenate("column ", excerpt(column), " has both ", excerpt(first), " and ",
-                                  excerpt(values[second]),
-                                  ", which count as two values; if they are one, spell them alike"));
-      return;
-    }
+  std::map<std::string, std::string_view> first_spellings;
+  for (const std::string& value : values) {
+    const auto [first, is_new] = first_spellings.try_emplace(plain_label(value), value);
+    if (is_new) continue;
+    notes.push_back(concatenate("column ", excerpt(column), " has both ", excerpt(first->second), " and ",
+                                excerpt(value), ", which count as two values; if they are one, spell them alike"));
+    return;
+  }
 }
 
 /// A library error without the "pairrank::function: " that it starts with.
