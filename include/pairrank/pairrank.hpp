@@ -160,6 +160,7 @@
 #include <pairrank/roc/retrieval.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 #include <pairrank/roc/sampling_intervals.hpp>
+#include <pairrank/roc/search_intervals.hpp>
 #include <pairrank/roc/sessions.hpp>
 #include <pairrank/roc/trials.hpp>
 #include <pairrank/synthetic/dyadic_tree.hpp>

@@ -60,4 +60,20 @@ TEST_CASE("listed trials and retrieval") {
   CHECK((figures.map == 1 && figures.minp == 1 && figures.map_at_r == 1 && figures.r_precision == 1));
 }
 
+TEST_CASE("intervals of the EER, of minDCF, of the identity-weighted TPR and of a search") {
+  const People people;
+  static_assert(IdentityWeighting::never != IdentityWeighting::where_few_dominate);
+  const Evaluation found =
+      evaluate(people.rows, people.identities, Cosine{},
+               {.fprs = {0.1}, .costs = {DetectionCostOptions{}}, .identity_weighting = IdentityWeighting::always});
+  CHECK((found.eer.interval && found.min_dcfs.at(0).interval && found.points[0].identity_weighted_tpr.interval));
+
+  const Identification searches = identify(people.rows, people.identities, Cosine{}, {.retrieval = true});
+  const SearchIntervals limits =
+      search_intervals(searches, people.identities,
+                       SearchIntervalOptions{.ranks = {1}, .fpirs = {}, .open_set_rank = 1, .confidence = 0.9});
+  CHECK((limits.cmc.at(0).interval && limits.fnirs.empty()));
+  CHECK((limits.map.interval && limits.minp.interval && limits.map_at_r.interval && limits.r_precision.interval));
+}
+
 }  // namespace user

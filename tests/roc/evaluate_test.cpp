@@ -133,24 +133,17 @@ TEST_CASE("jackknife: a worked example, and errors in proportion to the pairs") 
   CHECK(even.cautious_size(0.95) == even.error_rate(0.95).kish_size);
 }
 
-TEST_CASE("evaluate: ratios of groups come from their Wilson limits") {
+TEST_CASE("evaluate: ratios of groups come from the limits that are shown for the groups") {
   const Crowd crowd(0.8);
   const OracleEvaluation oracle = crowd.oracle();
   const Evaluation found = crowd.evaluated({.fprs = {}, .thresholds = {8, 1e9}, .reference_group = "b"});
-  const auto limits = [](const OracleRate& rate) {
-    const double p = rate.rate();
-    const double n = rate.size(rate.pairs.sum());
-    const double z = normal_quantile(0.975);
-    const double margin = z * std::sqrt(p * (1 - p) / n + z * z / (4 * n * n));
-    return Interval{(p + z * z / (2 * n) - margin) / (1 + z * z / n), (p + z * z / (2 * n) + margin) / (1 + z * z / n)};
-  };
   const auto check_ratio = [&](const IntervalEstimate& ratio, const OracleRate& top, const OracleRate& bottom) {
     const double q = top.rate() / bottom.rate();
     CHECK(ratio.value == q);
-    check_limits(ratio.interval, {q / std::exp(std::hypot(std::log(top.rate() / limits(top).low),
-                                                          std::log(limits(bottom).high / bottom.rate()))),
-                                  q * std::exp(std::hypot(std::log(limits(top).high / top.rate()),
-                                                          std::log(bottom.rate() / limits(bottom).low)))});
+    check_limits(ratio.interval, {q / std::exp(std::hypot(std::log(top.rate() / top.limits().low),
+                                                          std::log(bottom.limits().high / bottom.rate()))),
+                                  q * std::exp(std::hypot(std::log(top.limits().high / top.rate()),
+                                                          std::log(bottom.rate() / bottom.limits().low)))});
   };
   check_ratio(found.points[0].groups[2].fpr_ratio, oracle.fpr(8, "c", "c"), oracle.fpr(8, "b", "b"));
   check_ratio(found.points[0].groups[0].fnr_ratio, oracle.fnr(8, "a"), oracle.fnr(8, "b"));

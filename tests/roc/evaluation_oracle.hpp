@@ -113,14 +113,18 @@ struct OracleEvaluation {
             std::min(1.0, at + std::hypot(1 - fnrs.low - at, tpr(fprs.high) - at))};
   }
 
-  [[nodiscard]] Interval tpr_limits(double target) const {
+  [[nodiscard]] Interval fpr_limits(double target) const {
     const OracleRate accepts = fpr_near(target);
     const double p = accepts.rate();
     const Eigen::ArrayXXd excess = accepts.errors - p * accepts.pairs;
     const double q = excess.square().sum();
     const double variance = std::max(q, OracleRate::involving(excess).square().sum() - q) / std::pow(impostors(), 2);
     const double size = p == 0 ? accepts.kish() : std::min(impostors(), p * (1 - p) / variance);
-    return widened(target, fnr(cut(target)).limits(), exact_limits(allowed(target) / impostors(), size));
+    return exact_limits(allowed(target) / impostors(), size);
+  }
+
+  [[nodiscard]] Interval tpr_limits(double target) const {
+    return widened(target, fnr(cut(target)).limits(), fpr_limits(target));
   }
 
   [[nodiscard]] std::optional<double> guarded(double target) const {

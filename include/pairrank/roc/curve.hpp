@@ -77,6 +77,24 @@ inline double genuine_at(const Vertex& before, const Vertex& after, double at) {
   return std::lerp(before.genuine, after.genuine, (at - before.impostor) / (after.impostor - before.impostor));
 }
 
+/// The FPR at which the linearly interpolated curve has FPR = FNR + `gap`, or the nearest that it comes.
+inline double fpr_where_rates_cross(const CurveData& data, double gap) {
+  const double genuine = data.genuine.total();
+  const double impostor = data.impostor.total();
+  const auto excess = [&](const Vertex& vertex) {
+    return vertex.impostor / impostor - (genuine - vertex.genuine) / genuine - gap;
+  };
+  if (excess({}) >= 0) return 0;
+  double rate = 1;
+  for_each_segment(data, [&](const Vertex& before, const Vertex& after) {
+    if (excess(after) < 0) return true;
+    const double along = excess(before) / (excess(before) - excess(after));
+    rate = std::lerp(before.impostor, after.impostor, along) / impostor;
+    return false;
+  });
+  return rate;
+}
+
 }  // namespace detail
 
 /// An exact empirical ROC curve, from `roc_curve` or `pair_roc`. A query that its counts cannot answer throws
@@ -143,16 +161,7 @@ class RocCurve {
 
   /// The rate where the linearly interpolated curve crosses FPR = FNR; none if that is beyond `max_fpr()`.
   [[nodiscard]] std::optional<double> eer() const {
-    const auto excess = [&](const detail::Vertex& vertex) {
-      return vertex.impostor / impostor_weight() - (genuine_weight() - vertex.genuine) / genuine_weight();
-    };
-    double rate = 0;
-    detail::for_each_segment(data_, [&](const detail::Vertex& before, const detail::Vertex& after) {
-      if (excess(after) < 0) return true;
-      const double along = excess(before) / (excess(before) - excess(after));
-      rate = std::lerp(before.impostor, after.impostor, along) / impostor_weight();
-      return false;
-    });
+    const double rate = detail::fpr_where_rates_cross(data_, 0);
     return rate <= max_fpr() ? std::optional(rate) : std::nullopt;
   }
 

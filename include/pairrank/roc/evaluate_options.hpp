@@ -9,11 +9,19 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/roc/checkpoint.hpp>
+#include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/disparity.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 #include <pairrank/roc/sessions.hpp>
 
 namespace pairrank {
+
+/// When to count a second curve, on which every identity weighs the same however many rows it has.
+enum class IdentityWeighting {
+  never,
+  where_few_dominate,  ///< Exactly when the evaluation has the caveat `dominant_identity`.
+  always,
+};
 
 struct EvaluateOptions {
   std::vector<double> fprs{1e-3};    ///< Target FPRs, up to `max_fpr`; each gives a point.
@@ -33,15 +41,18 @@ struct EvaluateOptions {
   int threads = 0;  ///< 0 means one for each core. No result depends on it.
   ProgressCallback progress{};
 
-  // The rest are as in `PairRocOptions`.
+  // These seven are as in `PairRocOptions`.
   std::function<void(const PairRocCheckpoint&)> on_checkpoint{};
-  /// Refused unless the groups and all the options above `memory_limit` are the same too.
+  /// Refused unless the groups and all the options that bear on the result are the same too.
   const PairRocCheckpoint* resume_from = nullptr;
   WorkersRef workers{};
   Sessions sessions{};
   Sessions gallery_sessions{};
   std::int64_t false_accepts = 0;  ///< At the lowest of `fprs`. The intervals then include the error of sampling.
   std::int64_t impostor_pairs = 0;
+
+  std::vector<DetectionCostOptions> costs{};                        ///< Each gives one of `Evaluation::min_dcfs`.
+  IdentityWeighting identity_weighting = IdentityWeighting::never;  ///< For `identity_weighted_tpr`.
 };
 
 }  // namespace pairrank

@@ -42,6 +42,9 @@ struct EvaluatedPoint {
   Disparity disparity{};
   /// If the pairs were sampled: where the TPR of all the pairs of these same rows lies.
   std::optional<Interval> tpr_sampling_interval{};
+  /// At a target FPR, under `identity_weighting`: the TPR when each identity, and each pair of them, counts once. It
+  /// has a threshold of its own.
+  IntervalEstimate identity_weighted_tpr{};
 };
 
 struct EvaluatedGroup {
@@ -94,6 +97,7 @@ struct Pairing {
   std::uint64_t rows_digest = 0;  ///< Of the rows that were used and their identities.
   std::vector<Influence> targets{};
   Influence auc{};
+  std::vector<double> hardest_scores{};  ///< The lowest genuine score of each identity that has one.
 };
 
 }  // namespace detail
@@ -112,7 +116,9 @@ struct Evaluation {
   std::vector<ScoredPair> highest_impostors{};  ///< The worst first.
   std::vector<ScoredPair> lowest_genuine{};
   std::vector<EvaluationWarning> warnings{};
-  detail::Pairing pairing{};  ///< For `compare_matchers` alone.
+  detail::Pairing pairing{};                 ///< For `compare_matchers` alone.
+  IntervalEstimate eer{};                    ///< Empty unless `max_fpr` is 1.
+  std::vector<IntervalEstimate> min_dcfs{};  ///< For each of the `costs` of the options.
 };
 
 }  // namespace pairrank

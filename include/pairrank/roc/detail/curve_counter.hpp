@@ -15,6 +15,7 @@
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/count/histogram.hpp>
+#include <pairrank/roc/detail/count/weighted_histogram.hpp>
 #include <pairrank/roc/detail/infer/sampling_limits.hpp>
 #include <pairrank/roc/detail/pass/passes.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
@@ -38,14 +39,21 @@ Score least_score_reaching(double threshold) {
 template <Real Score>
 class CurveCounter {
  public:
-  /// `curve` has its `genuine`, `genuine_pairs`, `max_fpr`, `asked_thresholds` and `sampling`.
-  CurveCounter(Passes& passes, CurveData curve, std::span<const Source<Score>> sources, std::int64_t memory_limit)
-      : passes_(passes), curve_(std::move(curve)), sources_(sources), memory_limit_(memory_limit) {
+  /// `curve` has its `genuine`, `genuine_pairs`, `max_fpr`, `asked_thresholds` and `sampling`. A single source may
+  /// come with `row_weights`.
+  CurveCounter(Passes& passes, CurveData curve, std::span<const Source<Score>> sources, std::int64_t memory_limit,
+               const RowWeights* row_weights = nullptr)
+      : passes_(passes),
+        curve_(std::move(curve)),
+        sources_(sources),
+        memory_limit_(memory_limit),
+        row_weights_(row_weights) {
     curve_.binned = true;
     for (const Source<Score>& source : sources_) {
       curve_.impostor_pairs += source.pairs;
       impostor_weight_ += source.weight * double(source.pairs);
     }
+    if (row_weights != nullptr) impostor_weight_ = row_weights->total;
     reach_ = fpr_to_count(curve_.max_fpr, curve_.impostor_pairs, curve_.sampling);
     list_edges();
   }
@@ -135,6 +143,12 @@ class CurveCounter {
 
   [[nodiscard]] std::vector<double> weigh_bins(const EdgeIndex<Score>& index) {
     std::vector<double> weights;
+    if (row_weights_ != nullptr) {
+      WeightedHistogram<Score> histogram(index, *row_weights_, passes_.threads());
+      passes_.run("impostor pairs", sources_.front(), {&histogram}, index.lowest_edge());
+      for (Index bin = 0; bin < index.bins(); ++bin) weights.push_back(histogram.weight_in(bin));
+      return weights;
+    }
     for (const Source<Score>& source : sources_) {
       Histogram<Score> histogram(index, passes_.threads(), spare_bytes());
       Reducers<Score> reducers = std::exchange(riders_, {});
@@ -150,6 +164,7 @@ class CurveCounter {
   CurveData curve_;
   std::span<const Source<Score>> sources_;
   std::int64_t memory_limit_;
+  const RowWeights* row_weights_;
   Reducers<Score> riders_;
   double impostor_weight_ = 0;
   double reach_ = 0;              ///< The FPR up to which to count.

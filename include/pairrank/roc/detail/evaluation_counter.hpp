@@ -19,6 +19,7 @@
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/accept_counter.hpp>
 #include <pairrank/roc/detail/count/census.hpp>
+#include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
 #include <pairrank/roc/detail/count/genuine_bins.hpp>
 #include <pairrank/roc/detail/count/genuine_by_part.hpp>
@@ -27,6 +28,7 @@
 #include <pairrank/roc/detail/count/members.hpp>
 #include <pairrank/roc/detail/count/rank_sums.hpp>
 #include <pairrank/roc/detail/count/tail.hpp>
+#include <pairrank/roc/detail/count/weighted_histogram.hpp>
 #include <pairrank/roc/detail/curve_counter.hpp>
 #include <pairrank/roc/detail/evaluation_plan.hpp>
 #include <pairrank/roc/detail/infer/auc_limits.hpp>
@@ -87,6 +89,20 @@ class EvaluationCounter {
   /// The same curve, counted further.
   [[nodiscard]] RocCurve count_up_to(const RocCurve& curve, double max_fpr) {
     return count(blank_curve(data_of(curve).genuine, max_fpr), impostors_);
+  }
+
+  /// The curve on which each identity, and each pair of identities, counts once. The pairs must not be chosen ones.
+  [[nodiscard]] RocCurve balanced_curve(double max_fpr) {
+    const auto inverse_sizes = [](std::span<const Member> members) {
+      std::vector<double> weights;
+      weights.reserve(members.size());
+      for (const Member& member : members) weights.push_back(1 / double(member.size));
+      return weights;
+    };
+    const double total = Jackknife(balanced_impostor(people_, census_, AcceptCounts(people_), {.pairs = 1})).pairs();
+    const RowWeights weights{inverse_sizes(members_.rows()), inverse_sizes(members_.columns()), total};
+    CurveData data = blank_curve(genuine_.balanced(census_.genuine), max_fpr);
+    return CurveCounter<Score>(passes_, std::move(data), {&impostors_, 1}, half_of_memory(), &weights).count();
   }
 
   /// None if the group lacks genuine or impostor pairs.
@@ -166,7 +182,7 @@ class EvaluationCounter {
   }
 
   RankSums<Score>& make_rank_sums() {
-    bins_.emplace(sorted_genuine_);
+    bins_.emplace(distinct_scores<Score>(sorted_genuine_));
     const bool groups_fit = RankSums<Score>::bytes_for_groups(people_, *bins_, passes_.threads()) <= half_of_memory();
     const bool with_groups = passes_.agree_on(Index(groups_fit), 0) > 0;
     return ranks_.emplace(people_, *impostors_.set, sorted_genuine_, *bins_, with_groups, passes_.threads());
@@ -210,7 +226,7 @@ class EvaluationCounter {
   PartsOfSet parts_;  ///< Of the impostors' set, as are the members.
   Members members_;
   Census census_;
-  std::optional<GenuineBins<Score>> bins_;  ///< These two are there for a whole curve.
+  std::optional<EdgeIndex<Score>> bins_;  ///< These two are there for a whole curve.
   std::optional<RankSums<Score>> ranks_;
 };
 

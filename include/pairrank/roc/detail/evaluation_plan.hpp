@@ -16,6 +16,7 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
 #include <pairrank/roc/cap_rows.hpp>
+#include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/detail/count/highest_pairs.hpp>
 #include <pairrank/roc/detail/fingerprint.hpp>
 #include <pairrank/roc/detail/identities.hpp>
@@ -79,7 +80,8 @@ struct EvaluationPlan {
   [[nodiscard]] std::uint64_t settings_digest() const {
     Digest digest;
     add_all(digest, options.fprs);
-    digest.add(options.confidence, options.band, options.worst_pairs, people.groups);
+    digest.add(options.confidence, options.band, options.worst_pairs, people.groups, int(options.identity_weighting));
+    for (const DetectionCostOptions& cost : options.costs) digest.add(bayes_threshold(cost));
     for (const Population::Part& part : people.parts) digest.add(part.slot, part.positions.end);
     add_all(digest, people.cohort.rows);
     return digest.value();
@@ -89,6 +91,7 @@ struct EvaluationPlan {
   static PairRocOptions checked(const EvaluateOptions& given, Index groups) {
     for (const double fpr : given.fprs) check_rate("evaluate", "fprs", fpr);
     check_confidence("evaluate", given.confidence);
+    for (const DetectionCostOptions& cost : given.costs) error_costs("evaluate", cost);
     check_rate("evaluate", "fpr_weight", given.fpr_weight);
     if (given.worst_pairs < 0 || given.worst_pairs > kMaxWorstPairs)
       reject("evaluate", "`worst_pairs` is ", given.worst_pairs, "; pass from 0 to ", kMaxWorstPairs);

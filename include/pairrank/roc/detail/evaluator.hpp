@@ -13,6 +13,7 @@
 #include <pairrank/core/interval.hpp>
 #include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
 #include <pairrank/roc/detail/curve_counter.hpp>
@@ -20,7 +21,10 @@
 #include <pairrank/roc/detail/evaluation_plan.hpp>
 #include <pairrank/roc/detail/infer/caveats.hpp>
 #include <pairrank/roc/detail/infer/counted_tpr.hpp>
+#include <pairrank/roc/detail/infer/identity_counts.hpp>
 #include <pairrank/roc/detail/infer/identity_rates.hpp>
+#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/detail/infer/summary_limits.hpp>
 #include <pairrank/roc/detail/infer/target_limits.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
 #include <pairrank/roc/detail/population.hpp>
@@ -46,12 +50,16 @@ class Evaluator {
 
   Evaluation run() && {
     list_points();
+    list_summary_targets();
     place_cuts();
+    list_balanced_targets();
     result_.highest_impostors =
         counter_.count_accepts(result_.curve, distinct_thresholds(),
                                [&](Score threshold, const AcceptCounts& accepts) { measure_at(threshold, accepts); });
     measure_at(std::nullopt, AcceptCounts(people_));
     add_target_limits();
+    add_summary_limits();
+    add_balanced_tprs();
     if (result_.curve.sampling()) add_sampling_intervals();
     if (options_.max_fpr == 1) {
       result_.pairing.auc = counter_.auc_limits(result_.curve);
@@ -61,6 +69,7 @@ class Evaluator {
       result_.lowest_genuine = counter_.genuine().lowest(options_.worst_pairs, plan_.pair_names);
     list_groups();
     add_warnings(people_, counter_.census(), result_);
+    result_.pairing.hardest_scores = counter_.genuine().lowest_of_each();
     result_.pairing.rows_digest = plan_.rows_digest();
     return std::move(result_);
   }
@@ -68,7 +77,11 @@ class Evaluator {
  private:
   using Threshold = std::optional<Score>;  ///< None rejects every pair.
 
+  /// What an FPR is wanted for.
+  enum class Use { point, band, eer, min_dcf, balanced_point };
+
   struct Target {
+    Use use;
     double fpr;
     Threshold threshold;
     Threshold cut;  ///< Where the variance of the FPR is measured.
@@ -88,10 +101,34 @@ class Evaluator {
     };
     for (const double fpr : options_.fprs) add(fpr, result_.curve.at_fpr(fpr));
     for (const double threshold : options_.thresholds) add(std::nullopt, result_.curve.at_threshold(threshold));
-    for (const double fpr : plan_.target_fprs(result_.curve.impostor_pairs())) {
-      const Threshold threshold = in_scores(result_.curve.at_fpr(fpr).threshold);
-      targets_.push_back({fpr, threshold, threshold});
+    for (const double fpr : plan_.target_fprs(result_.curve.impostor_pairs()))
+      add_target(targets_.size() < options_.fprs.size() ? Use::point : Use::band, fpr, result_.curve);
+  }
+
+  void add_target(Use use, double fpr, const RocCurve& curve) {
+    const Threshold threshold = in_scores(curve.at_fpr(fpr).threshold);
+    targets_.push_back({use, fpr, threshold, threshold});
+  }
+
+  void list_summary_targets() {
+    if (options_.max_fpr == 1) {
+      result_.eer.value = result_.curve.eer();
+      add_target(Use::eer, *result_.eer.value, result_.curve);
     }
+    for (const DetectionCostOptions& costs : options_.costs) {
+      const DetectionCost least = min_dcf(result_.curve, costs);
+      result_.min_dcfs.push_back({least.value});
+      add_target(Use::min_dcf, least.point.fpr, result_.curve);
+    }
+  }
+
+  void list_balanced_targets() {
+    const IdentityWeighting when = options_.identity_weighting;
+    const bool is_wanted = when == IdentityWeighting::always || (when == IdentityWeighting::where_few_dominate &&
+                                                                 GenuineSpread(counter_.census()).is_dominated());
+    if (!is_wanted || options_.fprs.empty() || counter_.census().coverage == Coverage::chosen_pairs) return;
+    balanced_ = counter_.balanced_curve(std::ranges::max(options_.fprs));
+    for (const double fpr : options_.fprs) add_target(Use::balanced_point, fpr, *balanced_);
   }
 
   /// A point's threshold is a genuine score. Where those are sparse it lets in far fewer impostors than the target
@@ -140,26 +177,78 @@ class Evaluator {
       if (target.cut != threshold) continue;
       const RejectCounts at_point =
           target.threshold == threshold ? rejects_here() : counter_.genuine().rejects_at(target.threshold);
-      target.limits.emplace(people_, census, result_.curve, target.fpr, accepts, at_point, options_.confidence);
+      target.limits = limits_of(target, accepts, at_point);
     }
   }
 
-  void add_target_limits() {
+  [[nodiscard]] TargetLimits limits_of(const Target& target, const AcceptCounts& accepts,
+                                       const RejectCounts& rejects) const {
+    const Census& census = counter_.census();
+    const Jackknife fpr(pooled_impostor(people_, census, by_identity(people_, accepts)));
+    if (target.use != Use::balanced_point)
+      return {result_.curve,
+              target.fpr,
+              Jackknife(pooled_genuine(census, rejects.by_identity)),
+              fpr,
+              fpr_variance(fpr, accepts, census.coverage),
+              options_.confidence};
+    const Jackknife balanced_fpr(balanced_impostor(people_, census, accepts, fpr.error_rate(options_.confidence)));
+    return {*balanced_,
+            target.fpr,
+            Jackknife(balanced_genuine(census, rejects)),
+            balanced_fpr,
+            balanced_fpr.variance(),
+            options_.confidence};
+  }
+
+  [[nodiscard]] std::vector<const Target*> targets_for(Use use) const {
+    std::vector<const Target*> chosen;
+    for (const Target& target : targets_)
+      if (target.use == use) chosen.push_back(&target);
+    return chosen;
+  }
+
+  /// How far a curve must be counted for the limits of those targets.
+  [[nodiscard]] double reach_of(Use use) const {
     double reach = 0;
-    for (const Target& target : targets_) reach = std::max(reach, target.limits->reach());
+    for (const Target* target : targets_for(use)) reach = std::max(reach, target->limits->reach());
+    return reach;
+  }
+
+  void add_target_limits() {
+    const double reach = std::max(reach_of(Use::point), reach_of(Use::band));
     std::optional<RocCurve> longer;
     if (!counted_tpr(result_.curve, reach)) longer = counter_.count_up_to(result_.curve, reach);
     const RocCurve& curve = longer ? *longer : result_.curve;
-    for (Index k = 0; k < std::ssize(targets_); ++k) {
-      const Target& target = targets_[k];
-      const std::optional<Interval> interval = target.limits->tpr_interval(curve);
-      if (k < std::ssize(options_.fprs)) {
-        result_.points[k].tpr_interval = interval;
-        if (options_.guard) result_.points[k].guard = target.limits->guard(curve);
-        result_.pairing.targets.push_back(target.limits->influence(curve));
-      } else if (interval) {
-        result_.band.push_back({target.fpr, curve.at_fpr(target.fpr).tpr, *interval});
-      }
+    auto point = result_.points.begin();
+    for (const Target* target : targets_for(Use::point)) {
+      point->tpr_interval = target->limits->tpr_interval(curve);
+      if (options_.guard) point->guard = target->limits->guard(curve);
+      result_.pairing.targets.push_back(target->limits->influence(curve));
+      ++point;
+    }
+    for (const Target* target : targets_for(Use::band))
+      if (const std::optional<Interval> interval = target->limits->tpr_interval(curve))
+        result_.band.push_back({target->fpr, curve.at_fpr(target->fpr).tpr, *interval});
+  }
+
+  void add_summary_limits() {
+    for (const Target* target : targets_for(Use::eer))
+      if (const auto margins = target->limits->margins()) result_.eer.interval = eer_limits(result_.curve, *margins);
+    const std::vector<const Target*> of_costs = targets_for(Use::min_dcf);
+    for (Index k = 0; k < std::ssize(of_costs); ++k)
+      if (const auto margins = of_costs[k]->limits->margins())
+        result_.min_dcfs[k].interval = min_dcf_limits(*result_.min_dcfs[k].value, options_.costs[k], *margins);
+  }
+
+  void add_balanced_tprs() {
+    if (!balanced_) return;
+    const double reach = reach_of(Use::balanced_point);
+    if (!counted_tpr(*balanced_, reach)) balanced_ = counter_.balanced_curve(reach);
+    auto point = result_.points.begin();
+    for (const Target* target : targets_for(Use::balanced_point)) {
+      point->identity_weighted_tpr = {balanced_->at_fpr(target->fpr).tpr, target->limits->tpr_interval(*balanced_)};
+      ++point;
     }
   }
 
@@ -188,7 +277,8 @@ class Evaluator {
   const EvaluateOptions& options_;
   EvaluationCounter<Score>& counter_;
   Evaluation result_;
-  std::vector<Target> targets_;  ///< Those of the points, then those of the band.
+  std::vector<Target> targets_;
+  std::optional<RocCurve> balanced_;
 };
 
 }  // namespace pairrank::detail

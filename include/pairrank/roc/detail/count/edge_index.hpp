@@ -42,18 +42,27 @@ class EdgeIndex {
 
   [[nodiscard]] Index bins() const { return 2 * (std::ssize(edges_) - simd::kEdgeWindow) + 1; }
   [[nodiscard]] Index cells() const { return std::ssize(grid_) - 1; }
+  [[nodiscard]] Score edge(Index place) const { return edges_[place]; }
   [[nodiscard]] Score lowest_edge() const { return edges_.front(); }
   [[nodiscard]] const simd::EdgeSearch<Score>& search() const { return search_; }
 
-  /// Calls `visit(position, bin)` for each score, in order.
-  void for_each_bin(std::span<const Score> scores, auto&& visit) const {
+  /// Calls `visit(offset, bins)` for one stretch of `scores` after another.
+  void for_each_stretch(std::span<const Score> scores, auto&& visit) const {
     std::array<std::uint32_t, simd::kMaxBinsAtOnce> bins;
     for (Index first = 0; first < std::ssize(scores); first += simd::kMaxBinsAtOnce) {
       const Index count = std::min(simd::kMaxBinsAtOnce, std::ssize(scores) - first);
       kernels_.find_bins(search_, scores.data() + first, count, bins.data());
-#pragma GCC unroll 4
-      for (Index i = 0; i < count; ++i) visit(first + i, bins[i]);
+      visit(first, std::span<const std::uint32_t>(bins).first(count));
     }
+  }
+
+  /// Calls `visit(position, bin)` for each score, in order.
+  void for_each_bin(std::span<const Score> scores, auto&& visit) const {
+    for_each_stretch(scores, [&](Index offset, std::span<const std::uint32_t> bins) {
+      const Index count = std::ssize(bins);
+#pragma GCC unroll 4
+      for (Index i = 0; i < count; ++i) visit(offset + i, bins[i]);
+    });
   }
 
  private:

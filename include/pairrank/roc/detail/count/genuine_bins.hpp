@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
 #include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/tally.hpp>
@@ -22,34 +23,24 @@ void for_each_tie(const Tally& scores, auto&& visit) {
   }
 }
 
-/// Places scores among the distinct genuine scores: bin 2e is just under the e-th lowest, and bin 2e + 1 is on it.
+/// The edges that place a score among the genuine ones: bin 2e is just under the e-th lowest, and bin 2e + 1 is on it.
 template <Real Score>
-class GenuineBins {
- public:
-  explicit GenuineBins(const Tally& genuine) : index_(distinct(genuine)) {}
+std::vector<Score> distinct_scores(const Tally& scores) {
+  std::vector<Score> edges;
+  for_each_tie(scores, [&](double score, Index) { edges.push_back(Score(score)); });
+  return edges;
+}
 
-  [[nodiscard]] Index size() const { return index_.bins(); }
-  [[nodiscard]] Score edge(Index place) const { return index_.search().edges[place]; }
-
-  /// Calls `visit(offset, bins)` for one stretch of `scores` after another.
-  void for_each_stretch(std::span<const Score> scores, auto&& visit) const {
-    std::array<std::uint32_t, simd::kMaxBinsAtOnce> bins;
-    for (Index first = 0; first < std::ssize(scores); first += simd::kMaxBinsAtOnce) {
-      const Index count = std::min(simd::kMaxBinsAtOnce, std::ssize(scores) - first);
-      kernels_.find_bins(index_.search(), scores.data() + first, count, bins.data());
-      visit(first, std::span<const std::uint32_t>(bins).first(count));
-    }
+/// Calls `visit(hit, bin)` for each hit. Bins are found many at a time, which hides the misses of the cache.
+template <Real Score>
+void for_each_bin_of(const EdgeIndex<Score>& index, std::span<const Hit<Score>> hits, auto&& visit) {
+  std::array<Score, simd::kMaxBinsAtOnce> scores;
+  for (Index first = 0; first < std::ssize(hits); first += std::ssize(scores)) {
+    const Index count = std::min(std::ssize(scores), std::ssize(hits) - first);
+    for (Index k = 0; k < count; ++k) scores[k] = hits[first + k].score;
+    index.for_each_bin(std::span(scores).first(count),
+                       [&](Index k, std::uint32_t bin) { visit(hits[first + k], bin); });
   }
-
- private:
-  static std::vector<Score> distinct(const Tally& scores) {
-    std::vector<Score> edges;
-    for_each_tie(scores, [&](double score, Index) { edges.push_back(Score(score)); });
-    return edges;
-  }
-
-  const simd::Kernels<Score>& kernels_ = simd::kernels<Score>();
-  EdgeIndex<Score> index_;
-};
+}
 
 }  // namespace pairrank::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <iterator>
 #include <optional>
 #include <utility>
@@ -12,6 +13,7 @@
 #include <pairrank/roc/detail/count/highest_pairs.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
 #include <pairrank/roc/detail/population.hpp>
+#include <pairrank/roc/detail/tally.hpp>
 #include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank::detail {
@@ -58,6 +60,28 @@ class GenuineByPart {
         if (parts_.columns[run.column + k] == part) scores.push_back(run.scores[k]);
     });
     sort_ascending(scores);
+    return scores;
+  }
+
+  /// With each identity's pairs weighing 1 together. `census` is from `rejects_at` with no threshold.
+  [[nodiscard]] Tally balanced(const RejectCounts& census) const {
+    std::vector<WeightedScore<Score>> scores;
+    pairs_.for_each_run([&](const Run<Score>& run) {
+      for (const Score score : run.scores) scores.push_back({score, 1 / census.by_identity[identity_of(run)]});
+    });
+    return Tally::of_weighted(std::move(scores));
+  }
+
+  /// The lowest score of each identity that has a pair.
+  [[nodiscard]] std::vector<double> lowest_of_each() const {
+    std::vector<std::optional<Score>> by_identity(people_.identities.size());
+    pairs_.for_each_run([&](const Run<Score>& run) {
+      std::optional<Score>& least = by_identity[identity_of(run)];
+      for (const Score score : run.scores) least = std::min(least.value_or(score), score);
+    });
+    std::vector<double> scores;
+    for (const std::optional<Score>& least : by_identity)
+      if (least) scores.push_back(*least);
     return scores;
   }
 

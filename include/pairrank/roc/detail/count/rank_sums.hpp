@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <span>
@@ -9,8 +8,10 @@
 #include <vector>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/roc/detail/count/counters.hpp>
+#include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/count/genuine_bins.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
 #include <pairrank/roc/detail/pass/saved_counts.hpp>
@@ -24,17 +25,17 @@ namespace pairrank::detail {
 /// One is each row's part in 1 - AUC: the genuine pairs under its impostors. The other is each group's own histogram,
 /// which needs no bins of its own, since a group's genuine scores are among those of all the rows.
 template <Real Score>
-class RankSums final : public Counting<DenseReducer<Score>> {
+class RankSums final : public Counting<Reducer<Score>> {
  public:
-  static Index bytes_for_groups(const Population& people, const GenuineBins<Score>& bins, int threads) {
-    return 8 * bins.size() * people.groups * threads;
+  static Index bytes_for_groups(const Population& people, const EdgeIndex<Score>& bins, int threads) {
+    return 8 * bins.bins() * people.groups * threads;
   }
 
   /// There are under 2^31 `genuine` scores. Impostors under all of them cost nothing, and are not asked for.
-  RankSums(const Population& people, const PairSet& set, const Tally& genuine, const GenuineBins<Score>& bins,
+  RankSums(const Population& people, const PairSet& set, const Tally& genuine, const EdgeIndex<Score>& bins,
            bool with_groups, int threads)
-      : Counting<DenseReducer<Score>>(
-            {std::ssize(set.row_ids) + std::ssize(set.column_ids) + (with_groups ? people.groups * bins.size() : 0),
+      : Counting<Reducer<Score>>(
+            {std::ssize(set.row_ids) + std::ssize(set.column_ids) + (with_groups ? people.groups * bins.bins() : 0),
              threads},
             bins.edge(0)),
         people_(people),
@@ -63,6 +64,14 @@ class RankSums final : public Counting<DenseReducer<Score>> {
     }
   }
 
+  void add_hits(std::span<const Hit<Score>> hits, int thread) override {
+    std::int64_t* words = this->counts_.of_thread(thread);
+    for_each_bin_of(bins_, hits, [&](const Hit<Score>& hit, std::uint32_t bin) {
+      add_losses(words, hit.row, hit.column, {&bin, 1});
+      if (row_slots_[hit.row] < groups_) add_to_group(words, hit.row, hit.column, {&bin, 1});
+    });
+  }
+
   /// For each position: twice the genuine pairs under its impostors, plus those that tie with them.
   [[nodiscard]] Words halves_lost() const {
     const std::span<const std::int64_t> totals = this->counts_.totals();
@@ -80,7 +89,7 @@ class RankSums final : public Counting<DenseReducer<Score>> {
     const std::int64_t* counts = &this->counts_.totals()[group_start(group)];
     Tally impostors;
     std::int64_t above = 0;
-    for (Index edge = bins_.size() / 2 - 1; !genuine.empty(); --edge) {
+    for (Index edge = bins_.bins() / 2 - 1; !genuine.empty(); --edge) {
       const Score score = bins_.edge(edge);
       above += counts[2 * edge + 2];
       if (score != genuine.back()) {
@@ -99,7 +108,7 @@ class RankSums final : public Counting<DenseReducer<Score>> {
   // The counters are the rows' sums, the columns' sums, and then each group's bins.
   [[nodiscard]] Index columns_start() const { return std::ssize(row_slots_); }
   [[nodiscard]] Index group_start(int group) const {
-    return columns_start() + std::ssize(column_slots_) + group * bins_.size();
+    return columns_start() + std::ssize(column_slots_) + group * bins_.bins();
   }
 
   void add_losses(std::int64_t* words, Index row, Index first_column, std::span<const std::uint32_t> bins) const {
@@ -127,7 +136,7 @@ class RankSums final : public Counting<DenseReducer<Score>> {
 
   const Population& people_;
   const PairSet& set_;
-  const GenuineBins<Score>& bins_;
+  const EdgeIndex<Score>& bins_;
   int groups_;                               ///< Those that have a histogram: all or none.
   std::vector<std::uint32_t> halves_below_;  ///< For each bin, twice the genuine scores under it, plus those in it.
   std::vector<int> row_slots_;

@@ -12,7 +12,7 @@
 #include <pairrank/core/interval.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/count/genuine_bins.hpp>
+#include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/count/genuine_by_part.hpp>
 #include <pairrank/roc/detail/infer/jackknife.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
@@ -23,19 +23,23 @@ namespace pairrank::detail {
 
 /// For each identity, the sum over its genuine pairs of the share of impostors above them. A tie counts one half.
 template <Real Score>
-std::vector<double> genuine_losses(const Population& people, const CurveData& curve, const GenuineBins<Score>& bins,
+std::vector<double> genuine_losses(const Population& people, const CurveData& curve, const EdgeIndex<Score>& bins,
                                    const GenuineByPart<Score>& genuine) {
-  std::vector<double> share_above(bins.size() / 2);  // for each distinct genuine score, from the lowest up
+  std::vector<double> share_above(bins.bins() / 2);  // for each distinct genuine score, from the lowest up
   auto edge = share_above.rbegin();
   for_each_segment(curve, [&](const Vertex& before, const Vertex& after) {
     if (after.genuine > before.genuine) *edge++ = (before.impostor + after.impostor) / 2 / curve.impostor.total();
     return true;
   });
+  const std::vector<Score>& scores = genuine.pairs().scores;
+  std::vector<double> loss_of(scores.size());
+  // A hole may lie over every edge, and is never read.
+  share_above.push_back(0);
+  bins.for_each_bin(scores, [&](Index pair, std::uint32_t bin) { loss_of[pair] = share_above[bin / 2]; });
   std::vector<double> losses(people.identities.size());
   genuine.pairs().for_each_run([&](const Run<Score>& run) {
-    bins.for_each_stretch(run.scores, [&](Index, std::span<const std::uint32_t> found) {
-      for (const std::uint32_t bin : found) losses[genuine.identity_of(run)] += share_above[bin / 2];
-    });
+    for (const double loss : std::span(loss_of).subspan(run.scores.data() - scores.data(), run.scores.size()))
+      losses[genuine.identity_of(run)] += loss;
   });
   return losses;
 }

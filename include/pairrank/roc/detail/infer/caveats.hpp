@@ -20,12 +20,24 @@ inline constexpr Index kLeastIdentities = 100;
 /// Genuine pairs that are worth fewer identities of equal size than this give wide and unsteady intervals.
 inline constexpr double kLeastWorth = 50;
 
+/// How evenly the genuine pairs are spread over the identities.
+struct GenuineSpread {
+  double identities;  ///< Those that have a genuine pair.
+  double worth;       ///< How many of equal size they are worth, after Kish.
+
+  explicit GenuineSpread(const Census& census)
+      : identities(double(std::ranges::count_if(census.genuine.by_identity, [](double pairs) { return pairs > 0; }))),
+        worth(pooled_genuine(census, census.genuine.by_identity).kish_size) {}
+
+  [[nodiscard]] bool is_dominated() const { return worth < kLeastWorth && worth < identities / 2; }
+};
+
 inline void warn_of_sizes(const Population& people, const Census& census, Evaluation& evaluation) {
   auto& warnings = evaluation.warnings;
-  const std::vector<double>& pairs = census.genuine.by_identity;
-  const auto repeated = double(std::ranges::count_if(pairs, [](double count) { return count > 0; }));
-  const double worth = pooled_genuine(census, std::vector<double>(people.identities.size())).kish_size;
-  const bool dominated = worth < kLeastWorth && worth < repeated / 2;
+  const GenuineSpread spread(census);
+  const double repeated = spread.identities;
+  const double worth = spread.worth;
+  const bool dominated = spread.is_dominated();
   if (people.identity_count() < kLeastIdentities) {
     warnings.push_back({Caveat::few_identities, concatenate("there are ", people.identity_count(),
                                                             " identities, and the intervals were checked from ",
@@ -37,7 +49,7 @@ inline void warn_of_sizes(const Population& people, const Census& census, Evalua
                                              "loosely known; add rows to more identities")});
   }
   if (dominated) {
-    const double largest = std::ranges::max(pairs);
+    const double largest = std::ranges::max(census.genuine.by_identity);
     warnings.push_back(
         {Caveat::dominant_identity, concatenate("the genuine pairs are worth ", std::round(10 * worth) / 10,
                                                 " identities of equal size, and one gives ",

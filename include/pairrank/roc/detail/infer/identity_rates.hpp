@@ -23,23 +23,21 @@ struct RateSettings {
 inline void measure_groups(const Population& people, const Census& census, const AcceptCounts& accepts,
                            const RejectCounts& rejects, const RateSettings& settings, EvaluatedPoint& point) {
   const double confidence = settings.confidence;
-  const int reference = settings.reference_group;
-  const Jackknife reference_fpr(group_impostor(people, census, accepts, reference, reference));
-  const Jackknife reference_fnr(group_genuine(people, census, rejects, reference));
   point.fpr_matrix.assign(people.groups, std::vector<ErrorRate>(people.groups));
   for (int group = 0; group < people.groups; ++group) {
-    const Jackknife fpr(group_impostor(people, census, accepts, group, group));
-    const Jackknife fnr(group_genuine(people, census, rejects, group));
-    GroupErrors errors{fpr.error_rate(confidence), fnr.error_rate(confidence)};
-    if (group != reference) {
-      errors.fpr_ratio = rate_ratio(fpr, reference_fpr, confidence);
-      errors.fnr_ratio = rate_ratio(fnr, reference_fnr, confidence);
-    }
-    point.groups.push_back(errors);
-    point.fpr_matrix[group][group] = errors.fpr;
-    for (int other = 0; other < group; ++other)
-      point.fpr_matrix[group][other] = point.fpr_matrix[other][group] =
+    for (int other = 0; other <= group; ++other) {
+      point.fpr_matrix[group][other] =
           Jackknife(group_impostor(people, census, accepts, other, group)).error_rate(confidence);
+      point.fpr_matrix[other][group] = point.fpr_matrix[group][other];
+    }
+    const ErrorRate fnr = Jackknife(group_genuine(people, census, rejects, group)).error_rate(confidence);
+    point.groups.push_back({point.fpr_matrix[group][group], fnr});
+  }
+  const GroupErrors& reference = point.groups[settings.reference_group];
+  for (GroupErrors& errors : point.groups) {
+    if (&errors == &reference) continue;
+    errors.fpr_ratio = rate_ratio(errors.fpr, reference.fpr);
+    errors.fnr_ratio = rate_ratio(errors.fnr, reference.fnr);
   }
   point.disparity = disparity_of(point.groups, settings.disparity);
 }

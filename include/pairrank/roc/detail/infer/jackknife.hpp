@@ -28,12 +28,6 @@ inline Interval clopper_pearson(double rate, double size, double confidence) {
           misses > 0 ? beta_quantile(1 - tail, hits + 1, misses) : 1};
 }
 
-inline Interval wilson(double rate, double size, double confidence) {
-  const double pull = squared(normal_quantile((1 + confidence) / 2)) / size;
-  const double far_root = rate + pull / 2 + std::sqrt(pull * (rate * (1 - rate) + pull / 4));
-  return {rate * rate / far_root, std::min(1.0, far_root / (1 + pull))};  // the product of the roots, so 0 stays 0
-}
-
 /// The limits of a `rate` that has two independent errors, from its limits under each (Newcombe).
 inline Interval add_in_squares(double rate, Interval first, Interval second) {
   return {std::max(rate - std::hypot(rate - first.low, rate - second.low), 0.0),
@@ -99,6 +93,7 @@ class Jackknife {
     const double binomial = rate() * (1 - rate());
     return variance > 0 && binomial > 0 ? std::min(most_independent_, binomial / variance) : kish_size_;
   }
+  [[nodiscard]] double variance() const { return variance_.value; }
   [[nodiscard]] double size() const { return size_at(variance_.value); }
 
   /// Smaller than `size()`, as far as few identities carry the variance.
@@ -130,19 +125,20 @@ class Jackknife {
   ResidualVariance variance_;
 };
 
-/// The ratio of the rates of two sets of identities, from their Wilson limits on the log scale.
-inline IntervalEstimate rate_ratio(const Jackknife& top, const Jackknife& bottom, double confidence) {
-  if (top.pairs() == 0 || bottom.pairs() == 0) return {};
+/// The ratio of the rates of two sets of identities. Its limits are made of theirs, on the log scale, so that a ratio
+/// never looks better known than its two terms.
+inline IntervalEstimate rate_ratio(const ErrorRate& top, const ErrorRate& bottom) {
+  if (!top.value || !bottom.value) return {};
   IntervalEstimate ratio;
-  if (bottom.rate() > 0) ratio.value = top.rate() / bottom.rate();
-  if (!top.has_limits() || !bottom.has_limits()) return ratio;
-  const Interval above = wilson(top.rate(), top.size(), confidence);
-  const Interval below = wilson(bottom.rate(), bottom.size(), confidence);
-  if (top.rate() == 0 || bottom.rate() == 0) {
+  if (*bottom.value > 0) ratio.value = *top.value / *bottom.value;
+  if (!top.interval || !bottom.interval) return ratio;
+  const Interval above = *top.interval;
+  const Interval below = *bottom.interval;
+  if (*top.value == 0 || *bottom.value == 0) {
     ratio.interval = {above.low / below.high, below.low > 0 ? above.high / below.low : HUGE_VAL};
   } else {
-    const double down = std::hypot(std::log(top.rate() / above.low), std::log(below.high / bottom.rate()));
-    const double up = std::hypot(std::log(above.high / top.rate()), std::log(bottom.rate() / below.low));
+    const double down = std::hypot(std::log(*top.value / above.low), std::log(below.high / *bottom.value));
+    const double up = std::hypot(std::log(above.high / *top.value), std::log(*bottom.value / below.low));
     ratio.interval = {*ratio.value * std::exp(-down), *ratio.value * std::exp(up)};
   }
   return ratio;

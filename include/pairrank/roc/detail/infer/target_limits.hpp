@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <iterator>
 #include <optional>
+#include <utility>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/bisect.hpp>
@@ -15,29 +16,57 @@
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
 #include <pairrank/roc/detail/infer/counted_tpr.hpp>
-#include <pairrank/roc/detail/infer/identity_counts.hpp>
 #include <pairrank/roc/detail/infer/jackknife.hpp>
-#include <pairrank/roc/detail/population.hpp>
 #include <pairrank/roc/evaluation.hpp>
 #include <pairrank/roc/guarded_threshold.hpp>
 
 namespace pairrank::detail {
 
+/// Fogliato, Patil and Perona's variance of an FPR. The jackknife's counts the noise of each pair of identities twice,
+/// so once is taken off. Where that noise is unknown, the least that it could be is taken off, which errs on the wide
+/// side.
+inline double fpr_variance(const Jackknife& fpr, const AcceptCounts& accepts, Coverage coverage) {
+  if (!fpr.has_limits()) return 0;
+  const double rate = fpr.rate();
+  const double errors = rate * fpr.pairs();
+  const double between_pairs =
+      coverage == Coverage::all_pairs
+          ? double(accepts.squares) - 2 * rate * double(accepts.sized) + squared(errors) / fpr.kish_size()
+          : errors * (1 - rate);
+  const double of_errors = std::max(between_pairs, fpr.squared_excess() - between_pairs);
+  const bool is_only_rounding = of_errors <= 1e-12 * double(accepts.squares);
+  return is_only_rounding ? 0 : of_errors / squared(fpr.pairs());
+}
+
+/// How far below and above its value the true FNR and FPR of one threshold may lie. The low ends are negative.
+struct RateMargins {
+  Interval fnr;
+  Interval fpr;
+};
+
 class TargetLimits {
  public:
-  /// `accepts` are counted where about the share `fpr` of the impostors pass, and `rejects` at the point's threshold.
-  TargetLimits(const Population& people, const Census& census, const RocCurve& curve, double fpr,
-               const AcceptCounts& accepts, const RejectCounts& rejects, double confidence)
-      : target_(fpr),
+  /// `fnr` is measured at the point's threshold. `fpr` is measured where about the share `target` of the impostors
+  /// pass, and has that `variance`.
+  TargetLimits(const RocCurve& curve, double target, Jackknife fnr, Jackknife fpr, double variance, double confidence)
+      : target_(target),
         confidence_(confidence),
-        point_(curve.at_fpr(fpr)),
-        allowed_(allowed_accepts(curve, fpr)),
-        fnr_(pooled_genuine(census, rejects.by_identity)),
-        fpr_(pooled_impostor(people, census, by_identity(people, accepts))) {
+        point_(curve.at_fpr(target)),
+        allowed_(allowed_accepts(curve, target)),
+        fnr_(std::move(fnr)),
+        fpr_(std::move(fpr)) {
     if (!fpr_.has_limits()) return;
-    const double spent = double(allowed_) / fpr_.pairs();
-    fpr_limits_ = clopper_pearson(spent, fpr_.size_at(fpr_variance(accepts, census.coverage)), confidence);
-    paired_fpr_limits_ = clopper_pearson(spent, fpr_.size(), confidence);
+    spent_ = double(allowed_) / double(curve.impostor_pairs());
+    fpr_limits_ = clopper_pearson(spent_, fpr_.size_at(variance), confidence);
+    paired_fpr_limits_ = clopper_pearson(spent_, fpr_.size(), confidence);
+  }
+
+  /// None where the data give no limits.
+  [[nodiscard]] std::optional<RateMargins> margins() const {
+    if (!has_limits()) return std::nullopt;
+    const Interval fnrs = *fnr_.estimate(confidence_).interval;
+    return RateMargins{{fnrs.low - fnr_.rate(), fnrs.high - fnr_.rate()},
+                       {fpr_limits_.low - spent_, fpr_limits_.high - spent_}};
   }
 
   /// The curves given to `tpr_interval` and `influence` must be counted up to this FPR.
@@ -79,20 +108,6 @@ class TargetLimits {
  private:
   [[nodiscard]] bool has_limits() const { return fpr_.has_limits() && fnr_.has_limits(); }
 
-  /// Fogliato, Patil and Perona's variance. The jackknife's counts the noise of each pair of identities twice, so once
-  /// is taken off. Where that noise is unknown, the least that it could be is taken off, which errs on the wide side.
-  [[nodiscard]] double fpr_variance(const AcceptCounts& accepts, Coverage coverage) const {
-    const double rate = fpr_.rate();
-    const double errors = rate * fpr_.pairs();
-    const double between_pairs =
-        coverage == Coverage::all_pairs
-            ? double(accepts.squares) - 2 * rate * double(accepts.sized) + squared(errors) / fpr_.kish_size()
-            : errors * (1 - rate);
-    const double variance = std::max(between_pairs, fpr_.squared_excess() - between_pairs) / squared(fpr_.pairs());
-    const bool is_only_rounding = variance * squared(fpr_.pairs()) <= 1e-12 * double(accepts.squares);
-    return is_only_rounding ? 0 : variance;
-  }
-
   [[nodiscard]] static Interval tprs_at(const RocCurve& curve, Interval fprs) {
     return {counted_tpr(curve, fprs.low).value(), counted_tpr(curve, fprs.high).value()};
   }
@@ -111,6 +126,7 @@ class TargetLimits {
   std::int64_t allowed_;
   Jackknife fnr_;
   Jackknife fpr_;
+  double spent_ = 0;  ///< The highest FPR within the target that so many pairs can have.
   Interval fpr_limits_;
   Interval paired_fpr_limits_;
 };

@@ -1,0 +1,125 @@
+#pragma once
+// Intervals for the figures of a 1:N search. They take the probes' identities as the independent units, and describe
+// new people searched in a gallery like this one, and of its size.
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/bisect.hpp>
+#include <pairrank/core/interval.hpp>
+#include <pairrank/core/labels.hpp>
+#include <pairrank/core/ranges.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/roc/detail/infer/identity_counts.hpp>
+#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/detail/infer/sampling_limits.hpp>
+#include <pairrank/roc/error_rate.hpp>
+#include <pairrank/roc/identification.hpp>
+#include <pairrank/roc/retrieval.hpp>
+
+namespace pairrank {
+
+struct SearchIntervalOptions {
+  std::vector<Index> ranks{1};  ///< Each gives one of `cmc`.
+  std::vector<double> fpirs{};  ///< Each gives one of `fnirs`.
+  Index open_set_rank = 1;      ///< Within which a mate must come, for `fnirs`.
+  double confidence = 0.95;
+};
+
+struct SearchIntervals {
+  std::vector<IntervalEstimate> cmc{};    ///< The share of mated probes within each rank.
+  std::vector<IntervalEstimate> fnirs{};  ///< At each FPIR, with the uncertainty of the threshold.
+  // These four are empty unless every mate was ranked.
+  IntervalEstimate map{};
+  IntervalEstimate minp{};
+  IntervalEstimate map_at_r{};
+  IntervalEstimate r_precision{};
+};
+
+namespace detail {
+
+/// Takes means over some probes of a value from 0 to 1, with their limits.
+class ProbeMeans {
+ public:
+  ProbeMeans(const Identification& found, std::vector<int> identities, double confidence)
+      : searches_(found.searches()), identities_(std::move(identities)), confidence_(confidence) {}
+
+  /// Over the probes that have a mate, or over those that have none.
+  [[nodiscard]] Jackknife over(bool mated, const std::function<double(Index probe)>& value_of) const {
+    std::vector<double> sums(std::ranges::max(identities_) + 1);
+    std::vector<double> probes(sums.size());
+    for (Index probe = 0; probe < std::ssize(searches_); ++probe) {
+      if (searches_[probe].mate_score.has_value() != mated) continue;
+      sums[identities_[probe]] += value_of(probe);
+      ++probes[identities_[probe]];
+    }
+    return Jackknife(genuine_counts(std::move(sums), std::move(probes)));
+  }
+
+  [[nodiscard]] IntervalEstimate over_mated(const std::function<double(Index probe)>& value_of) const {
+    return over(true, value_of).estimate(confidence_);
+  }
+
+ private:
+  const std::vector<ProbeSearch>& searches_;
+  std::vector<int> identities_;
+  double confidence_;
+};
+
+/// The limits of the FPIR are mapped through the searches, and added in squares to those of the FNIR.
+inline IntervalEstimate fnir_at(const Identification& found, const ProbeMeans& means, double fpir,
+                                const SearchIntervalOptions& options) {
+  const Index rank = options.open_set_rank;
+  const OpenSetPoint point = found.at_fpir(fpir, rank);
+  const auto passes = [&](double score) { return point.threshold && score >= *point.threshold; };
+  const IntervalEstimate misses = means.over_mated([&](Index probe) {
+    const ProbeSearch& search = found.searches()[probe];
+    return passes(*search.mate_score) && *search.rank <= rank ? 0.0 : 1.0;
+  });
+  const Jackknife alarms = means.over(
+      false, [&](Index probe) { return passes(found.searches()[probe].candidates.front().score) ? 1.0 : 0.0; });
+  if (!misses.interval || !alarms.has_limits()) return {point.fnir};
+  const auto allowed =
+      double(last_where(found.non_mated_probes(), [&](Index count) { return double(count) / alarms.pairs() <= fpir; }));
+  const Interval fpirs = clopper_pearson(allowed / alarms.pairs(), alarms.size(), options.confidence);
+  // With no alarm to spare, the true threshold may lie any distance above the highest stranger.
+  const double highest = point.below_resolution ? 1 : *found.at_fpir(fpirs.low, rank).fnir;
+  return {point.fnir, add_in_squares(*point.fnir, *misses.interval, {*found.at_fpir(fpirs.high, rank).fnir, highest})};
+}
+
+}  // namespace detail
+
+/// The figures of `found` with their intervals. `identities` has the identity of each probe.
+/// @throws std::invalid_argument as the figures themselves do, for lengths that differ, or an option out of range.
+template <LabelRange L>
+[[nodiscard]] SearchIntervals search_intervals(const Identification& found, const L& identities,
+                                               const SearchIntervalOptions& options = {}) {
+  detail::check_length("search_intervals", "identities", std::ssize(identities), "searches",
+                       std::ssize(found.searches()));
+  detail::check_confidence("search_intervals", options.confidence);
+  if (found.mated_probes() == 0)
+    detail::reject("search_intervals", "no probe has a mate in the gallery; check that both are labelled alike");
+  const detail::ProbeMeans means(found, encode_labels(identities).codes, options.confidence);
+  SearchIntervals result;
+  for (const Index rank : options.ranks) {
+    detail::check_at_least("search_intervals", "ranks", rank, 1);
+    result.cmc.push_back(
+        means.over_mated([&](Index probe) { return *found.searches()[probe].rank <= rank ? 1.0 : 0.0; }));
+  }
+  for (const double fpir : options.fpirs) result.fnirs.push_back(detail::fnir_at(found, means, fpir, options));
+  if (found.mate_ranks().empty()) return result;
+  const auto mean_of = [&](double Retrieval::* figure) {
+    return means.over_mated([&](Index probe) { return detail::retrieval_of(found.mate_ranks()[probe]).*figure; });
+  };
+  result.map = mean_of(&Retrieval::map);
+  result.minp = mean_of(&Retrieval::minp);
+  result.map_at_r = mean_of(&Retrieval::map_at_r);
+  result.r_precision = mean_of(&Retrieval::r_precision);
+  return result;
+}
+
+}  // namespace pairrank
