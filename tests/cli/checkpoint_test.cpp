@@ -61,14 +61,14 @@ TEST_CASE("--checkpoint: a run that is killed at its first checkpoint resumes") 
   const Scratch scratch;
   const std::string numbers = scratch.write("t.csv", whole_number_table(6000));
   const std::string people = scratch.write("people.csv", people_table(750));
-  const std::string killer = R"("$@" & until [ -e "$0" ] || ! kill -0 $!; do sleep 0.001; done; kill -9 $!; wait $!)";
-  for (const Arguments& plain : {Arguments{"verify", numbers, "--similarity", "dot"},
-                                 {"verify", people, "--intervals", "--group", "group", "--worst", "3",
-                                  "--versus-similarity", "dot", "--fpr", "1e-3"},
-                                 {"identify", people, "--retrieval"}}) {
+  const std::string rival = scratch.write("rival.csv", people_table(750, 0.4));
+  for (const Arguments& plain :
+       {Arguments{"verify", numbers, "--similarity", "dot"},
+        {"verify", people, "--intervals", "--group", "group", "--worst", "3", "--versus", rival, "--fpr", "1e-3"},
+        {"identify", people, "--retrieval"}}) {
     const Scratch folder;
     const Arguments saving = plain + Arguments{"--checkpoint", folder.path("c"), "--threads", "1"};
-    (void)run_pairrank(saving, "sh -c " + shell_word(killer) + shell_word(folder.path("c")));
+    kill_at_first_checkpoint(plain, folder.path("c"));
     auto expected = json_of(plain);
     expected["resumed"] = true;
     CHECK(json_of(saving) == expected);

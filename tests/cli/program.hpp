@@ -1,7 +1,9 @@
 #pragma once
 // Runs the built program as a user does.
 
+#include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -45,6 +47,21 @@ inline nlohmann::json json_of(Arguments arguments) {
   REQUIRE(run.err == "");  // NOLINT(readability-container-size-empty): a failure then shows the message
   REQUIRE(run.status == 0);
   return nlohmann::json::parse(run.out);
+}
+
+/// Runs `command` with --checkpoint, and kills it as soon as that file appears. The file must not be there yet.
+inline void kill_at_first_checkpoint(Arguments command, const std::string& path, const std::string& launcher = "") {
+  constexpr int kKilled = 128 + SIGKILL;
+  constexpr int kAttempts = 5;  // on a busy machine the run can end before its killer wakes
+  const std::string killer = R"("$@" & until [ -e "$0" ] || ! kill -0 $!; do sleep 0.001; done; kill -9 $!; wait $!)";
+  command.insert(command.end(), {"--checkpoint", path, "--threads", "1"});
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    const ProgramRun run = run_pairrank(command, launcher + " sh -c " + shell_word(killer) + shell_word(path));
+    if (run.status == kKilled && run.out.empty() && std::filesystem::exists(path)) return;
+    std::filesystem::remove(path);
+    std::filesystem::remove(path + ".versus");
+  }
+  FAIL("the run was never killed between its first checkpoint and its end");
 }
 
 /// The message of a run, which must end with status 2 and no result.

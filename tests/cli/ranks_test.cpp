@@ -49,6 +49,21 @@ TEST_CASE("MPI ranks save checkpoints that other numbers of ranks resume") {
   CHECK(json_on_ranks(saving, 3) == expected);
 }
 
+TEST_CASE("MPI ranks that are killed resume, on another number of ranks, to the result of one process") {
+  const Scratch scratch;
+  const std::string people = scratch.write("t.csv", people_table(750));
+  const std::string rival = scratch.write("rival.csv", people_table(750, 0.4));
+  for (const Arguments& plain : {Arguments{"verify", people, "--fpr", "1e-3", "--intervals", "--group", "group",
+                                           "--worst", "3", "--versus", rival},
+                                 {"identify", people, "--retrieval"}}) {
+    const Scratch folder;
+    kill_at_first_checkpoint(plain, folder.path("c"), on_ranks(2));
+    auto expected = json_of(plain);
+    expected["resumed"] = true;
+    CHECK(json_on_ranks(plain + Arguments{"--checkpoint", folder.path("c")}, 3) == expected);
+  }
+}
+
 TEST_CASE("MPI ranks fail together") {
   const Scratch scratch;
   const ProgramRun failed = run_pairrank({"verify", scratch.path("absent.npy")}, on_ranks(3));
