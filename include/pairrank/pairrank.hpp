@@ -162,6 +162,7 @@
 #include <pairrank/roc/sampling_intervals.hpp>
 #include <pairrank/roc/search_intervals.hpp>
 #include <pairrank/roc/sessions.hpp>
+#include <pairrank/roc/thinned_points.hpp>
 #include <pairrank/roc/trials.hpp>
 #include <pairrank/synthetic/dyadic_tree.hpp>
 #include <pairrank/synthetic/labelled_sample.hpp>

@@ -37,6 +37,12 @@ TEST_CASE("a report with sentences first and a folded section") {
   CHECK(to_html(report).find("In short.") < to_html(report).find("<details>"));
 }
 
+TEST_CASE("a thinned curve as a file") {
+  const testing::Scratch scratch;
+  write_curve_csv(scratch.path("curve.csv"), thinned_points(roc_curve(Numbers{4, 2}, Numbers{3, 1}), 2), false);
+  CHECK(testing::contents_of(scratch.path("curve.csv")) == "fpr,tpr,fnr,threshold\n0,0,1,\n1,1,0,1\n");
+}
+
 TEST_CASE("distractors join a gallery") {
   Embeddings gallery{.vectors = SharedRows(Rows{{1, 0}}), .identities = {"a"}};
   append_distractors(gallery, {.vectors = SharedRows(Rows{{0, 1}})});

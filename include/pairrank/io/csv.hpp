@@ -5,6 +5,7 @@
 #include <ostream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
@@ -27,15 +28,21 @@ namespace pairrank {
 /// The shortest text that reads back as the same `double`.
 [[nodiscard]] inline std::string csv_cell(double value) { return detail::shortest_text(value); }
 
-/// Writes every vertex of a curve as fpr, tpr, fnr and threshold; the last is empty where the vertex has none.
+/// Writes vertices of a curve as fpr, tpr, fnr and threshold; the last is empty where the vertex has none.
 /// With `distances`, the curve is that of negated distances, and the thresholds are written as distances.
-inline void write_curve_csv(const std::filesystem::path& path, const RocCurve& curve, bool distances = false) {
+inline void write_curve_csv(const std::filesystem::path& path, const std::vector<RocPoint>& points,
+                            bool distances = false) {
   write_atomically(path, [&](std::ostream& out) {
     out << "fpr,tpr,fnr,threshold\n";
-    for (const RocPoint& point : curve.points())
+    for (const RocPoint& point : points)
       out << csv_cell(point.fpr) << ',' << csv_cell(point.tpr) << ',' << csv_cell(1 - point.tpr) << ','
           << (point.threshold ? csv_cell(distances ? 0 - *point.threshold : *point.threshold) : "") << '\n';
   });
+}
+
+/// The same for every vertex. For fewer, pass `thinned_points`.
+inline void write_curve_csv(const std::filesystem::path& path, const RocCurve& curve, bool distances = false) {
+  write_curve_csv(path, curve.points(), distances);
 }
 
 }  // namespace pairrank
