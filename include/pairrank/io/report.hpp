@@ -48,6 +48,7 @@ h1 { font-size: 1.5em; overflow-wrap: anywhere }
 h2 { font-size: 1.15em; margin-top: 1.6em; border-bottom: 1px solid #bbb; break-after: avoid }
 summary { cursor: pointer; margin-top: .8em; border-bottom: 1px solid #bbb; break-after: avoid }
 summary h2 { display: inline; border: none }
+details { break-after: avoid }
 @media screen { details:not([open]) ~ * { display: none } div { overflow-x: auto } }
 @media print { body { font-size: 11px } summary { list-style: none } section > svg { width: 49% } th, td { white-space: normal !important } }
 table { border-collapse: collapse; margin: .7em 0; font-variant-numeric: tabular-nums; break-inside: avoid }
@@ -60,8 +61,10 @@ th:first-child, .list td { text-align: left }
 section > svg { max-width: 100%; height: auto; vertical-align: top; margin-bottom: 1em }
 p { color: #555; margin: .4em 0; overflow-wrap: anywhere }
 .lead { color: #222; font-size: 1.1em }
+.lead:first-of-type { font-weight: 600 }
 .warning { color: #222; background: #fff4dc; border-left: 4px solid #e69f00; padding: .4em .8em }
 .warning::before { content: 'Warning: '; font-weight: 600 }
+@media screen and (max-width: 600px) { table { font-size: 13px } th, td, caption { padding: .25em .4em; white-space: normal } }
 </style>
 )";
 
