@@ -23,9 +23,8 @@ class Steps {
       : options_{.fpr = fpr, .hidden = std::vector<Index>(hidden > 0 ? 1 : 0, hidden), .threads = 1},
         rows_(dealt_rows(count, columns, people)),
         task_("bench", dealt(count, people), options_),
-        plan_(task_.plan(false)),
+        plan_(task_.schedule.plan()),
         start_(random_network<float>(detail::embedding_shape("bench", columns, options_))) {
-    plan_.validation.clear();
     detail::LossRef<float> total;
     total.add = [this](Batch<float> batch, BatchGradient<float>& gradient) {
       const std::vector<int> identities = take_entries(task_.codes, batch.rows);
@@ -41,7 +40,7 @@ class Steps {
   /// the scores, and the square product that takes their slopes back.
   void run_products() const {
     constexpr Index kPanel = 64;
-    const Index size = task_.batch_size;
+    const Index size = task_.schedule.batch_size();
     const RowMatrix<float> batch = rows_.topRows(size);
     const RowMatrix<float> map = rows_.topRows(batch.cols());
     const Index width = options_.hidden.empty() ? 0 : options_.hidden[0];

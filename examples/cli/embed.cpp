@@ -26,7 +26,8 @@ class EmbedCommand : public Command {
     flags.add("--out", out_, "A row for each input row, with its key: .npy, .csv, .tsv, .ark or .fvecs")
         .required()
         .writes("FILE");
-    flags.add_switch("--queries", queries_, "Write the queries' side, which differs only for a bilinear model");
+    flags.add_switch("--queries", queries_,
+                     "Write the queries' side, which differs for bilinear forms, PLDA and cohorts");
   }
 
   void run(const Context& /*context*/, Findings& findings) override {
@@ -40,7 +41,7 @@ class EmbedCommand : public Command {
     const auto embed = [&](const auto& rows) { return index_vectors(rows, stored.model, side); };
     const IndexVectors embedded = naming_file(input_.path, [&] { return std::visit(embed, data.vectors); });
     if (embedded.two_sided && !queries_)
-      findings.warnings.emplace_back("this bilinear form is indefinite: embed the other side of a pair with --queries");
+      findings.warnings.emplace_back("this model's two sides differ: embed the other side of a pair with --queries");
     check_embeddings_unchanged();
     std::visit([&](const auto& vectors) { data.vectors = SharedRows(vectors); }, embedded.vectors);
     add_index_vectors(findings, out_, embedded, stored.calibration);

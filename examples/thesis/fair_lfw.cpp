@@ -1,50 +1,25 @@
 // Beyond the thesis: a face similarity whose one threshold gives women and men the same false-accept rate.
 
-#include <array>
 #include <iostream>
 #include <string>
-#include <vector>
 
 #include <pairrank/fairness/fit_fair_similarity.hpp>
-#include <pairrank/io/npy.hpp>
-#include <pairrank/io/table.hpp>
 #include <pairrank/proc/loss.hpp>
 
 #include "experiment.hpp"
+#include "identity_halves.hpp"
 
 namespace pairrank::thesis {
 namespace {
 
-struct FaceHalf {
-  RowMatrix<float> rows;
-  std::vector<int> identities;
-  std::vector<std::string> groups;
-};
-
-/// The even identity numbers, and the odd ones.
-std::array<FaceHalf, 2> read_face_halves(const Run& run) {
-  const RowMatrix<float> rows = read_npy<float>(run.data / "lfw/embeddings.npy");
-  const Table labels = read_table(run.data / "lfw/labels.csv");
-  std::array<FaceHalf, 2> halves;
-  std::array<std::vector<Index>, 2> members;
-  for (Index row = 0; row < labels.rows(); ++row) {
-    const int identity = int(labels.number(row, labels.column("identity")));
-    members.at(identity % 2).push_back(row);
-    halves.at(identity % 2).identities.push_back(identity);
-    halves.at(identity % 2).groups.emplace_back(labels.cell(row, labels.column("group")));
-  }
-  for (const int half : {0, 1}) halves[half].rows = take_rows(rows, members[half]);
-  return halves;
-}
-
 void run_fair_lfw(Run& run) {
   constexpr double kFpr = 1e-3;
   if (run.skipped_without(run.data / "lfw/embeddings.npy")) return;
-  const std::array<FaceHalf, 2> halves = read_face_halves(run);
+  const auto halves = read_identity_halves(run.data / "lfw", true);
   const EmbeddingFitOptions options{.fpr = kFpr, .seed = run.seed, .threads = run.threads};
   for (int half = 0; half < run.size(1, 2); ++half) {
-    const FaceHalf& fitting = halves[half];
-    const FaceHalf& test = halves[1 - half];
+    const IdentityHalf& fitting = halves[half];
+    const IdentityHalf& test = halves[1 - half];
     TextTable table({half == 0 ? "fitted on even identities" : "fitted on odd identities", "TPR", "women's FPR / men's",
                      "95% interval", "women's FNR", "men's FNR", "status"});
     const auto measure = [&](const char* name, const RowMatrix<float>& embeddings, std::string_view status) {

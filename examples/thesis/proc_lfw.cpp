@@ -6,24 +6,18 @@
 #include <string>
 #include <vector>
 
-#include <pairrank/io/npy.hpp>
-#include <pairrank/io/table.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/proc/fit_proc.hpp>
 
 #include "experiment.hpp"
+#include "identity_halves.hpp"
 
 namespace pairrank::thesis {
 namespace {
 
 void run_proc_lfw(Run& run) {
   if (run.skipped_without(run.data / "lfw/embeddings.npy")) return;
-  const RowMatrix<float> rows = read_npy<float>(run.data / "lfw/embeddings.npy");
-  const Table labels = read_table(run.data / "lfw/labels.csv");
-  std::vector<int> identities;
-  for (const std::string& label : labels.labels(labels.column("identity"))) identities.push_back(std::stoi(label));
-  std::array<std::vector<Index>, 2> halves;
-  for (Index row = 0; row < rows.rows(); ++row) halves.at(identities.at(row) % 2).push_back(row);
+  const auto halves = read_identity_halves(run.data / "lfw");
 
   TextTable table(
       {"target FPR", "fitted on", "cosine's TPR", "learned TPR", "FPR at its threshold", "TPR at its threshold"});
@@ -34,9 +28,9 @@ void run_proc_lfw(Run& run) {
       options.steps = 40;
       options.learning_rate = 1e-3;
     }
-    const auto fit = fit_proc(take_rows(rows, halves[half]), take_entries(identities, halves[half]), options);
-    const RowMatrix<float> test = take_rows(rows, halves[1 - half]);
-    const std::vector<int> people = take_entries(identities, halves[1 - half]);
+    const auto fit = fit_proc(halves[half].rows, halves[half].identities, options);
+    const RowMatrix<float>& test = halves[1 - half].rows;
+    const std::vector<int>& people = halves[1 - half].identities;
     const double threshold = fit.validation.threshold.value_or(HUGE_VAL);
     const PairRocOptions counting{.max_fpr = 10 * fpr, .thresholds = {threshold}, .threads = run.threads};
     const double cosine = pair_roc(test, people, Cosine{}, counting).at_fpr(fpr).tpr;

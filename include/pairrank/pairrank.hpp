@@ -9,7 +9,11 @@
 #pragma clang diagnostic ignored "-Wsign-conversion"
 #endif
 
+#include <pairrank/backends/column_centring.hpp>
+#include <pairrank/backends/fit_lda.hpp>
 #include <pairrank/backends/fit_llr.hpp>
+#include <pairrank/backends/fit_score_norm.hpp>
+#include <pairrank/backends/fit_whitening.hpp>
 #include <pairrank/backends/llr.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/fit_status.hpp>
@@ -77,6 +81,7 @@
 #include <pairrank/learn/auc_fit_options.hpp>
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/binary_learner.hpp>
+#include <pairrank/learn/cohort_norm.hpp>
 #include <pairrank/learn/crowding.hpp>
 #include <pairrank/learn/embedding.hpp>
 #include <pairrank/learn/embedding_fit.hpp>
@@ -101,6 +106,7 @@
 #include <pairrank/learn/one_hot.hpp>
 #include <pairrank/learn/optimisers.hpp>
 #include <pairrank/learn/pca.hpp>
+#include <pairrank/learn/plda.hpp>
 #include <pairrank/learn/softmax.hpp>
 #include <pairrank/learn/softmax_classifier.hpp>
 #include <pairrank/learn/splits.hpp>
@@ -110,8 +116,13 @@
 #include <pairrank/learn/train_options.hpp>
 #include <pairrank/learn/training_plan.hpp>
 #include <pairrank/matcher/any_similarity.hpp>
+#include <pairrank/matcher/fit_matcher.hpp>
+#include <pairrank/matcher/fit_matcher_options.hpp>
+#include <pairrank/matcher/fit_validated.hpp>
 #include <pairrank/matcher/index_vectors.hpp>
+#include <pairrank/matcher/learner_options.hpp>
 #include <pairrank/matcher/matcher.hpp>
+#include <pairrank/matcher/matcher_fit.hpp>
 #include <pairrank/matcher/stock_matcher.hpp>
 #include <pairrank/metric/class_losses.hpp>
 #include <pairrank/metric/fit_mmc.hpp>

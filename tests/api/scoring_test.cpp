@@ -9,8 +9,8 @@ namespace {
 /// Twice the dot product, plus one.
 struct DoubledDot {
   [[nodiscard]] static Comparison comparison() { return Comparison::dot; }
-  [[nodiscard]] static RowTerms row_terms(const RowsRef<double>& rows) {
-    const Eigen::VectorXd ones = Eigen::VectorXd::Ones(rows.rows());
+  [[nodiscard]] static RowTerms row_terms(const RowsRef<double>& points) {
+    const Eigen::VectorXd ones = Eigen::VectorXd::Ones(points.rows());
     return {.probe_scales = ones, .probe_offsets = ones, .gallery_scales = ones, .gallery_offsets = 0 * ones};
   }
 };

@@ -51,6 +51,7 @@ TEST_CASE("fit_proc learns to ignore noise, and its threshold holds on new ident
   const auto fit = fit_proc(data.rows, data.identities, {.fpr = 1e-2, .steps = 80});
   CHECK(fit.status == FitStatus::step_limit);
   CHECK(fit.holdout == Holdout::identities);
+  CHECK(fit.warnings.empty());
   const double ideal = tpr_on({fresh.rows.leftCols(6), fresh.identities}, Cosine{});
   CHECK(tpr_on(fresh, Cosine{}) < ideal - 0.5);
   CHECK(tpr_on(fresh, fit.model) > ideal - 0.03);
@@ -63,6 +64,14 @@ TEST_CASE("fit_proc learns to ignore noise, and its threshold holds on new ident
   CHECK(held.at_threshold(threshold).tpr == fit.validation.tpr);
   const auto deployed = pair_roc(fresh.rows, fresh.identities, fit.model, {.thresholds = {threshold}});
   CHECK_THAT(deployed.at_threshold(threshold).fpr, WithinRel(1e-2, 0.25));
+}
+
+TEST_CASE("fit_proc says so when it validated on the classes that it was trained on") {
+  const auto classes = noisy_identities(400, 5, 6, 2, 1);
+  const auto fit = fit_proc(classes.rows, classes.identities, {.fpr = 0.05, .steps = 5, .learning_rate = 0.01});
+  CHECK(fit.holdout == Holdout::rows);
+  REQUIRE(fit.warnings.size() == 1);
+  CHECK_THAT(fit.warnings.front(), says("not for new people"));
 }
 
 TEST_CASE("each shape of embedding learns, over a range of rates too") {

@@ -58,13 +58,14 @@ inline bool meets_parity(const Disparity& training, const EvaluatedPoint& valida
 /// The rows to train on, or enough of them to compare the groups; and the rows held out.
 inline RowSplit rows_to_judge(const EncodedLabels<std::string>& groups, const std::vector<int>& identities,
                               const RateParity& parity, const EmbeddingFitOptions& options) {
-  const EmbeddingTask task(kFitFairSimilarity, identities, options);
+  const HeldOutSplit task(kFitFairSimilarity, identities, options);
   check_group_rates(groups, identities, task.split.training, "training", parity.fnr);
   check_group_rates(groups, identities, task.split.held_out, "validation", parity.fnr);
-  const auto limit = Index(std::clamp(rows_for_false_accepts(1000, options.fpr), 2e4, 1e9));
+  constexpr double kFalseAccepts = 1000;  // enough for a ratio between groups, even if one is small
+  constexpr Index kFewestRows = 20'000;
+  const Index limit = std::max(kFewestRows, rows_for_false_accepts(kFalseAccepts, options.fpr));
   if (std::ssize(task.split.training) <= limit) return task.split;
-  return {thinned_rows(task.training, limit, std::max<Index>(20, 2 * limit / task.training.classes()), options.seed),
-          task.split.held_out};
+  return {thinned_rows(task.training, limit, options.seed), task.split.held_out};
 }
 
 template <Real Scalar>

@@ -2,38 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include <pairrank/learn/detail/row_checks.hpp>
-#include <pairrank/pairs/product.hpp>
+#include <pairrank/learn/detail/unit_rows.hpp>
 
 namespace pairrank {
 namespace detail {
 
-/// Scales each row to length 1, leaving a zero row as it is. A row's result does not depend on its place.
-template <Real Scalar>
-void scale_to_unit_rows(RowMatrix<Scalar>& rows) {
-  for (Index row = 0; row < rows.rows(); ++row) {
-    const double length = std::sqrt(simd::kernels<Scalar>().sum_of_squares(rows.row(row).data(), rows.cols()));
-    if (length > 0) rows.row(row) *= Scalar(1 / length);
-  }
-}
-
 /// Each unit row's mean cosine with its two nearest prototypes.
 template <Real Scalar>
 Eigen::VectorXd nearness_to(const RowMatrix<Scalar>& units, const RowMatrix<Scalar>& prototypes) {
-  constexpr Index kBlockRows = 192;
   Eigen::VectorXd nearness(units.rows());
-  for (Index first = 0; first < units.rows(); first += kBlockRows) {
-    RowMatrix<Scalar> cosines =
-        product(units.middleRows(first, std::min(kBlockRows, units.rows() - first)), prototypes.transpose());
-    for (Index i = 0; i < cosines.rows(); ++i) {
-      Index nearest = 0;
-      const Scalar best = cosines.row(i).maxCoeff(&nearest);
-      cosines(i, nearest) = -1;
-      nearness[first + i] = (double(best) + double(cosines.row(i).maxCoeff())) / 2;
-    }
-  }
+  for_each_row_of_cosines(units, prototypes, [&](Index row, std::span<Scalar> cosines) {
+    Eigen::Map<Eigen::VectorX<Scalar>> all(cosines.data(), prototypes.rows());
+    Index nearest = 0;
+    const double best = all.maxCoeff(&nearest);
+    all[nearest] = -1;
+    nearness[row] = (best + double(all.maxCoeff())) / 2;
+  });
   return nearness;
 }
 
@@ -62,8 +50,11 @@ class Crowding {
     detail::check_model_width("Crowding", embeddings.cols(), prototypes_.cols());
     detail::scale_to_unit_rows(embeddings);
     const Eigen::VectorXd nearness = detail::nearness_to(embeddings, prototypes_);
-    for (Index row = 0; row < embeddings.rows(); ++row)
-      embeddings.row(row) *= Scalar(std::max(0.0625, std::fma(strength_, typical_ - nearness[row], 1.0)));
+    constexpr double kShortest = 1.0 / 16;  // a length of 0 or less would lose the row's direction
+    for (Index row = 0; row < embeddings.rows(); ++row) {
+      const double length = std::fma(strength_, typical_ - nearness[row], 1.0);
+      embeddings.row(row) *= Scalar(std::max(kShortest, length));
+    }
     return embeddings;
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include <pairrank/learn/embedding.hpp>
@@ -22,6 +23,7 @@ struct EmbeddingFit {
   OperatingPoint start_validation{};  ///< The same for the starting similarity.
   std::vector<Index> validation_rows{};
   Holdout holdout = Holdout::identities;  ///< `identities` if none of theirs was trained on, otherwise `rows`.
+  std::vector<std::string> warnings{};    ///< Sentences for a reader: with `rows`, that nothing holds for new people.
 };
 
 }  // namespace pairrank

@@ -10,6 +10,8 @@
 #include <pairrank/learn/embedding_fit_options.hpp>
 #include <pairrank/learn/embedding_loss.hpp>
 #include <pairrank/learn/network.hpp>
+#include <pairrank/roc/pair_roc.hpp>
+#include <pairrank/roc/roc_curve.hpp>
 
 namespace pairrank {
 namespace detail {

@@ -29,7 +29,14 @@ struct HoldoutOptions {
 namespace detail {
 
 /// About how many rows give `accepts` false accepts at `fpr`.
-inline double rows_for_false_accepts(double accepts, double fpr) { return std::sqrt(2 * accepts / fpr); }
+inline Index rows_for_false_accepts(double accepts, double fpr) {
+  constexpr double kMoreThanAnyData = 1e9;
+  return Index(std::min(std::sqrt(2 * accepts / fpr), kMoreThanAnyData));
+}
+
+inline constexpr std::string_view kKnownClassesWarning =
+    "it was validated on other rows of the identities that it was trained on, so its figures and its threshold hold "
+    "for those known classes and not for new people; for new people, hold out identities";
 
 inline Holdout resolve_holdout(Holdout holdout, Index identities, Index rows) {
   if (holdout != Holdout::automatic) return holdout;
@@ -59,7 +66,9 @@ inline void drop_weightless_rows(RowSplit& split, std::span<const double> weight
   detail::check_level("split_for_validation", "share", options.share);
   const auto encoded = encode_labels(identities);
   const Index rows = std::ssize(encoded.codes);
-  const double enough = std::max(5000.0, detail::rows_for_false_accepts(400, options.fpr));
+  constexpr Index kEnoughRows = 5000;
+  constexpr double kEnoughFalseAccepts = 400;  // they fix a threshold's FPR to about 5%
+  const auto enough = double(std::max(kEnoughRows, detail::rows_for_false_accepts(kEnoughFalseAccepts, options.fpr)));
   const SplitOptions split{.share = std::min(options.share, enough / double(rows)), .seed = options.seed};
   if (detail::resolve_holdout(options.holdout, std::ssize(encoded.classes), rows) == Holdout::rows)
     return split_within_classes(encoded.codes, split);

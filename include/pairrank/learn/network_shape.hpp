@@ -29,6 +29,8 @@ struct NetworkShape {
 namespace detail {
 
 inline constexpr Index kMaxParameters = Index(1) << 28;
+/// Over this many columns, a square matrix is too large to learn or to store, and a change of low rank takes its place.
+inline constexpr Index kWidestSquareLayer = 1024;
 
 /// Where one layer lies in the parameters: a row-major matrix of inputs by outputs, then its biases.
 struct LayerPlace {

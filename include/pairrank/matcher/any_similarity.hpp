@@ -6,9 +6,13 @@
 #include <variant>
 #include <vector>
 
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/interval.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/learn/embedding.hpp>
+#include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/network.hpp>
+#include <pairrank/matcher/detail/two_digits.hpp>
 #include <pairrank/pairs/bilinear.hpp>
 #include <pairrank/treerank/similarity.hpp>
 
@@ -22,7 +26,47 @@ using AnySimilarity = std::variant<EmbeddingSimilarity<Network<float>>, Embeddin
 struct CalibratedThreshold {
   double fpr = 0;
   double threshold = 0;
+  std::optional<Interval> fpr_interval{};  ///< Of its FPR on new data, at 95%, if that could be measured.
+  Index identities = 0;                    ///< Of the held-out rows; 0 if unknown.
+  Holdout holdout = Holdout::identities;   ///< `rows` if the model was trained on those same identities.
+  bool supported = true;                   ///< False if they cannot show that its FPR is within three times `fpr`.
 };
+
+namespace detail {
+
+/// A threshold is taken to hold if its FPR is known to be at most this many times the target.
+inline constexpr double kTolerableFprFactor = 3;
+
+}  // namespace detail
+
+/// What someone who deploys the threshold must be told.
+[[nodiscard]] inline std::vector<std::string> threshold_warnings(const CalibratedThreshold& calibration) {
+  std::vector<std::string> warnings;
+  if (calibration.holdout == Holdout::rows) warnings.emplace_back(detail::kKnownClassesWarning);
+  if (calibration.supported) return warnings;
+  const bool of_people = calibration.holdout != Holdout::rows;
+  const auto& interval = calibration.fpr_interval;
+  const bool is_wide = interval && interval->high > detail::kTolerableFprFactor * calibration.fpr;
+  const std::string rate =
+      is_wide ? detail::concatenate("as high as ", detail::two_digits(interval->high)) : "far higher";
+  warnings.push_back(detail::concatenate(
+      "the held-out rows, of ", calibration.identities, " identities, are too few to support an FPR of ",
+      calibration.fpr, ", so the threshold's rate on new ", of_people ? "people" : "rows", " is uncertain and may be ",
+      rate, "; set it on more ", of_people ? "people" : "rows", ", or aim at a higher rate"));
+  return warnings;
+}
+
+/// How many embeddings of real people the model holds, as its cohort or as the prototypes of crowding.
+[[nodiscard]] inline Index stored_embeddings(const AnySimilarity& model) {
+  const auto count = [](const auto& similarity) -> Index {
+    if constexpr (requires { similarity.crowding(); }) {
+      if (const auto& crowding = similarity.crowding()) return crowding->prototypes().rows();
+      if (const auto& norm = similarity.cohort_norm()) return norm->cohort().rows();
+    }
+    return 0;
+  };
+  return std::visit(count, model);
+}
 
 struct StoredSimilarity {
   AnySimilarity model;

@@ -9,7 +9,6 @@
 #include <pairrank/learn/crowding.hpp>
 #include <pairrank/matcher/any_similarity.hpp>
 #include <pairrank/pairs/detail/packed_rows.hpp>
-#include <pairrank/pairs/detail/with_scorer.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
 namespace pairrank {
@@ -35,6 +34,38 @@ IndexVectors vectors_for_index(RowMatrix<Scalar> points, PairForm form, PairSide
   return {std::move(points), comparison, form.negative_coordinates > 0};
 }
 
+/// The score (a_e + a_t) u_e.u_t + b_e + b_t is the product of [a u, u, b, 1] for the query with [u, a u, 1, b] for the
+/// gallery row. Where the scales always add up to 1, [u, b, 1] and [u, 1, b] are enough.
+template <Real Scalar>
+RowMatrix<Scalar> with_terms(const RowMatrix<Scalar>& points, const RowTerms& terms, PairSide side, bool scaled) {
+  const bool query = side == PairSide::query;
+  const Index width = points.cols();
+  RowMatrix<Scalar> vectors = RowMatrix<Scalar>::Ones(points.rows(), (scaled ? 2 * width : width) + 2);
+  vectors.leftCols(width) = points;
+  if (scaled) {
+    const Eigen::VectorX<Scalar> scales = (query ? terms.probe_scales : terms.gallery_scales).cast<Scalar>();
+    vectors.middleCols(width, width) = points;
+    vectors.middleCols(query ? 0 : width, width) = scales.asDiagonal() * points;
+  }
+  vectors.col(vectors.cols() - (query ? 2 : 1)) = (query ? terms.probe_offsets : terms.gallery_offsets).cast<Scalar>();
+  return vectors;
+}
+
+template <Real Scalar>
+IndexVectors vectors_of(const RealMatrix auto& rows, const EmbeddingSimilarity<Network<Scalar>>& similarity,
+                        PairSide side) {
+  RowMatrix<Scalar> points = similarity.embed(rows);
+  const RowTerms terms = similarity.row_terms(points);
+  IndexVectors index = vectors_for_index(std::move(points), {similarity.comparison()}, side);
+  if (!similarity.cohort_norm() && !similarity.plda()) return index;
+  const bool scaled = similarity.cohort_norm().has_value();
+  return {with_terms(std::get<RowMatrix<Scalar>>(index.vectors), terms, side, scaled), Comparison::dot, true};
+}
+
+IndexVectors vectors_of(const RealMatrix auto& rows, const Bilinear& form, PairSide side) {
+  return vectors_for_index(form.embed(rows), {form.comparison(), form.negative_coordinates()}, side);
+}
+
 }  // namespace detail
 
 /// Vectors such that a pair's score is, up to rounding, the comparison of the query's with the gallery row's.
@@ -44,9 +75,7 @@ template <RealMatrix X>
   const RowsRef<typename X::Scalar> view(rows.matrix());
   const auto embed = [&]<class S>(const S& similarity) -> IndexVectors {
     if constexpr (PackedSimilarity<S>) {
-      auto points = similarity.embed(view);
-      const detail::PairForm form = detail::form_of("index_vectors", similarity, points.cols());
-      return detail::vectors_for_index(std::move(points), form, side);
+      return detail::vectors_of(view, similarity, side);
     } else {
       detail::reject("index_vectors", "a tree or a forest scores whole pairs and has no embedding");
     }

@@ -1,5 +1,6 @@
 // The model files in samples/ must load for good, and give these values, which follow from their parameters by hand.
 
+#include <cmath>
 #include <string>
 #include <variant>
 #include <vector>
@@ -28,10 +29,16 @@ TEST_CASE("stored models: each kind of similarity") {
   };
   CHECK(score("embedding") == -3.25);
   CHECK(score("embedding_with_crowding") == 0.75 * 0.75);
+  CHECK(score("embedding_with_cohort") == (1 - 0.5) / 0.5);
+  // Both rows lie at sqrt(2). One person gives them the covariance {{2, 1}, {1, 2}}, and two give {{2, 0}, {0, 2}}.
+  CHECK_THAT(score("embedding_with_plda"), WithinAbs(1.0 / 3 + std::log(4.0 / 3) / 2, 1e-12));
   CHECK(score("bilinear") == 2);
   CHECK(score("similarity_tree") == 2);
   CHECK(score("similarity_forest") == 0.5);
   CHECK(load_similarity(stored_model("embedding")).calibration.value().threshold == -2.5);
+  const CalibratedThreshold doubtful = load_similarity(stored_model("embedding_with_cohort")).calibration.value();
+  CHECK(doubtful.fpr_interval.value().high == 0.04);
+  CHECK((doubtful.identities == 20 && doubtful.holdout == Holdout::rows && !doubtful.supported));
 }
 
 TEST_CASE("stored models: each kind that takes one row") {

@@ -26,6 +26,15 @@ EmbeddingSimilarity<Network<float>> crowded_similarity() {
   return {network_with_every_part<float>(), Crowding<float>(prototypes, 0.3, 0.7)};
 }
 
+EmbeddingSimilarity<Network<float>> normalised_similarity(ScoreNorm kind) {
+  return {network_with_every_part<float>(), CohortNorm(crowded_similarity().crowding()->prototypes(), kind, 3)};
+}
+
+EmbeddingSimilarity<Network<float>> plda_similarity() {
+  return {network_with_every_part<float>(),
+          Plda<float>(normal_rows<double>(3, 1, 5), normal_rows<double>(2, 3, 6), Eigen::Vector2d(3, 0.7))};
+}
+
 template <class S>
 void check_reloads_alike(const S& similarity) {
   const Scratch scratch;
@@ -42,6 +51,9 @@ void check_reloads_alike(const S& similarity) {
 
 TEST_CASE("a reloaded similarity gives the same scores, bit for bit") {
   check_reloads_alike(crowded_similarity());
+  for (const ScoreNorm kind : {ScoreNorm::z, ScoreNorm::t, ScoreNorm::s})
+    check_reloads_alike(normalised_similarity(kind));
+  check_reloads_alike(plda_similarity());
   check_reloads_alike(EmbeddingSimilarity(network_with_every_part<double>(), Comparison::euclidean));
   check_reloads_alike(Bilinear(normal_rows<double>(4, 5, 6), 2));
 }
@@ -55,6 +67,25 @@ TEST_CASE("a similarity file keeps its threshold") {
   CHECK(calibration.threshold == 0.1 + 0.2);
 }
 
+TEST_CASE("only a cohort or PLDA takes a similarity file to version 2, and their damage is named") {
+  const Scratch scratch;
+  const auto saved = [&](const AnySimilarity& model) {
+    save_model(scratch.path("m.json"), model);
+    return detail::Json::parse(contents_of(scratch.path("m.json")));
+  };
+  const auto load = [&](const detail::Json& file) { return load_similarity(scratch.write("bad.json", file.dump())); };
+  CHECK(saved(crowded_similarity())["version"] == 1);
+  detail::Json with_cohort = saved(normalised_similarity(ScoreNorm::s));
+  detail::Json with_plda = saved(plda_similarity());
+  CHECK((with_cohort["version"] == 2 && with_plda["version"] == 2));
+  with_cohort["model"]["cohort_norm"]["top"] = 5;
+  CHECK_THROWS_WITH(load(with_cohort), says("`top` is 5"));
+  with_plda["model"]["plda"]["between"][0] = -1;
+  CHECK_THROWS_WITH(load(with_plda), says("`between` is -1"));
+  with_plda["model"]["cohort_norm"] = with_cohort["model"]["cohort_norm"];
+  CHECK_THROWS_WITH(load(with_plda), says("more than one of"));
+}
+
 TEST_CASE("a damaged or newer similarity file is refused with its cause") {
   const Scratch scratch;
   save_model(scratch.path("m.json"), crowded_similarity());
@@ -64,7 +95,7 @@ TEST_CASE("a damaged or newer similarity file is refused with its cause") {
     document[detail::Json::json_pointer(place)] = value;
     return load_similarity(scratch.write("bad.json", document.dump()));
   };
-  CHECK_THROWS_WITH(load_with("/version", 2), says("has version 2, and this pairrank reads up to version 1"));
+  CHECK_THROWS_WITH(load_with("/version", 3), says("has version 3, and this pairrank reads up to version 2"));
   CHECK_THROWS_WITH(load_with("/kind", "pca"), says("does not compare pairs"));
   CHECK_THROWS_WITH(load_with("/model/network/inputs", 6), says("parameters but `parameters` holds"));
   CHECK_THROWS_WITH(load_with("/model/network/outputs", Index(1) << 62), says("more than 268435456 parameters"));

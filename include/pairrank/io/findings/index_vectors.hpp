@@ -20,6 +20,7 @@ inline void add_index_vectors(Findings& findings, const std::string& path, const
   findings.json["out"] = path;
   findings.json["rows"] = rows;
   findings.json["dimension"] = dimension;
+  findings.json["two_sided"] = vectors.two_sided;
   findings.json["similarity"] = distance ? "euclidean" : "dot";
   findings.title = detail::concatenate("Wrote ", path, ": ", count_text(rows), " rows of ", dimension,
                                        " numbers. A pair's score is ",
@@ -27,6 +28,8 @@ inline void add_index_vectors(Findings& findings, const std::string& path, const
   if (!calibration) return;
   findings.json["threshold"] = detail::json_number(calibration->threshold);
   findings.json["target_fpr"] = calibration->fpr;
+  findings.json["fpr_interval"] = detail::json_interval(calibration->fpr_interval);
+  add_warnings(findings, threshold_warnings(*calibration));
   findings.opening.push_back("For FPR " + detail::general_text(calibration->fpr) + ", accept a score of at least " +
                              detail::score_text(calibration->threshold) + ".");
 }

@@ -22,6 +22,9 @@ namespace pairrank {
 namespace detail {
 
 inline constexpr int kSimilarityFileVersion = 1;
+/// Adds a cohort or PLDA to an embedding. Only a model that has one is written so, and earlier releases open the rest.
+inline constexpr int kScoredEmbeddingVersion = 2;
+inline constexpr std::array<std::string_view, 3> kScoreNormNames{"z", "t", "s"};
 inline constexpr std::array<std::string_view, 3> kComparisonNames{"cosine", "dot", "euclidean"};
 
 struct KindAndJson {
@@ -38,7 +41,15 @@ KindAndJson similarity_json(const EmbeddingSimilarity<Network<Scalar>>& similari
     json["crowding"] = {{"prototypes", matrix_json(crowding->prototypes())},
                         {"typical", crowding->typical()},
                         {"strength", crowding->strength()}};
-  return {"embedding", kSimilarityFileVersion, std::move(json)};
+  if (const auto& norm = similarity.cohort_norm())
+    json["cohort_norm"] = {
+        {"cohort", matrix_json(norm->cohort())}, {"kind", kScoreNormNames.at(int(norm->kind()))}, {"top", norm->top()}};
+  if (const auto& plda = similarity.plda())
+    json["plda"] = {{"mean", vector_json(plda->mean())},
+                    {"transform", matrix_json(plda->transform())},
+                    {"between", vector_json(plda->between())}};
+  const bool scored = similarity.cohort_norm() || similarity.plda();
+  return {"embedding", scored ? kScoredEmbeddingVersion : kSimilarityFileVersion, std::move(json)};
 }
 inline KindAndJson similarity_json(const Bilinear& form) {
   return {"bilinear",
@@ -58,13 +69,62 @@ AnySimilarity read_embedding(const ModelField& field) {
   Network<Scalar> network = read_network<Scalar>(field["network"]);
   const auto comparison = Comparison(position_named(field["comparison"], kComparisonNames));
   const std::optional<ModelField> crowding = field.find("crowding");
-  if (!crowding) return EmbeddingSimilarity(std::move(network), comparison);
-  RowMatrix<Scalar> prototypes = (*crowding)["prototypes"].template matrix<Scalar>();
-  if (prototypes.cols() != network.shape().outputs || comparison != Comparison::dot)
-    crowding->fail("does not fit the network's outputs and their comparison");
-  return EmbeddingSimilarity(
-      std::move(network),
-      Crowding<Scalar>(std::move(prototypes), (*crowding)["typical"].number(), (*crowding)["strength"].number()));
+  const std::optional<ModelField> norm = field.find("cohort_norm");
+  const std::optional<ModelField> plda = field.find("plda");
+  if (int(crowding.has_value()) + int(norm.has_value()) + int(plda.has_value()) > 1)
+    field.fail("has more than one of crowding, cohort_norm and plda");
+  const auto matrix_in = [&](const ModelField& part, const std::string& key, Comparison expected) {
+    RowMatrix<double> matrix = part[key].matrix();
+    if (matrix.cols() != network.shape().outputs || comparison != expected)
+      part.fail("does not fit the network's outputs and their comparison");
+    return matrix;
+  };
+  if (crowding) {
+    Crowding<Scalar> correction(matrix_in(*crowding, "prototypes", Comparison::dot).template cast<Scalar>(),
+                                (*crowding)["typical"].number(), (*crowding)["strength"].number());
+    return EmbeddingSimilarity(std::move(network), std::move(correction));
+  }
+  if (norm) {
+    CohortNorm<Scalar> correction(matrix_in(*norm, "cohort", Comparison::cosine).template cast<Scalar>(),
+                                  ScoreNorm(position_named((*norm)["kind"], kScoreNormNames)),
+                                  (*norm)["top"].integer());
+    return EmbeddingSimilarity(std::move(network), std::move(correction));
+  }
+  if (!plda) return EmbeddingSimilarity(std::move(network), comparison);
+  Plda<Scalar> scoring((*plda)["mean"].vector(), matrix_in(*plda, "transform", Comparison::dot),
+                       (*plda)["between"].vector());
+  return EmbeddingSimilarity(std::move(network), std::move(scoring));
+}
+
+/// What a threshold may lack is left out, as in the files of earlier releases.
+inline Json calibration_json(const CalibratedThreshold& calibration) {
+  check_level("save_model", "fpr", calibration.fpr);
+  Json json{{"fpr", calibration.fpr}, {"threshold", number_json(calibration.threshold)}};
+  if (const auto& limits = calibration.fpr_interval)
+    json["fpr_interval"] = vector_json(std::array{limits->low, limits->high});
+  if (calibration.identities > 0) json["identities"] = calibration.identities;
+  if (calibration.holdout == Holdout::rows) json["known_classes"] = true;
+  if (!calibration.supported) json["supported"] = false;
+  return json;
+}
+
+inline CalibratedThreshold read_calibration(const ModelField& field) {
+  CalibratedThreshold calibration{field["fpr"].number(), field["threshold"].number()};
+  check_level("load_similarity", "fpr", calibration.fpr);
+  if (const auto interval = field.find("fpr_interval")) {
+    const Eigen::VectorXd limits = interval->vector();
+    if (limits.size() != 2) interval->fail("is not two numbers");
+    calibration.fpr_interval = {limits[0], limits[1]};
+  }
+  if (const auto identities = field.find("identities")) calibration.identities = identities->integer();
+  if (const auto known = field.find("known_classes"); known && known->flag()) calibration.holdout = Holdout::rows;
+  if (const auto supported = field.find("supported")) calibration.supported = supported->flag();
+  return calibration;
+}
+
+inline int newest_version_of(std::string_view kind) {
+  if (kind == "embedding") return kScoredEmbeddingVersion;
+  return kind == "bilinear" ? kSimilarityFileVersion : kTreeFileVersion;
 }
 
 inline AnySimilarity read_any_similarity(const ModelFile& file, const std::string& kind, const ModelField& model) {
@@ -79,10 +139,7 @@ inline AnySimilarity read_any_similarity(const ModelFile& file, const std::strin
 /// Replaces the file atomically with the model and all that is kept beside it.
 inline void save_model(const std::filesystem::path& path, const StoredSimilarity& stored) {
   auto file = std::visit([](const auto& similarity) { return detail::similarity_json(similarity); }, stored.model);
-  if (const auto& calibration = stored.calibration) {
-    detail::check_level("save_model", "fpr", calibration->fpr);
-    file.model["calibration"] = {{"fpr", calibration->fpr}, {"threshold", detail::number_json(calibration->threshold)}};
-  }
+  if (stored.calibration) file.model["calibration"] = detail::calibration_json(*stored.calibration);
   if (!stored.feature_names.empty()) {
     if (std::ssize(stored.feature_names) != stored.columns())
       detail::reject("save_model", "`feature_names` has ", stored.feature_names.size(), " names but the model takes ",
@@ -107,13 +164,10 @@ inline void save_model(const std::filesystem::path& path, const AnySimilarity& m
   if (!grown && kind != "embedding" && kind != "bilinear")
     detail::reject("load_similarity", path.string(), ": it holds a model of kind ", detail::excerpt(kind),
                    ", which does not compare pairs; pass a similarity, such as `pairrank learn` writes");
-  const detail::ModelField model = file.model(kind, grown ? detail::kTreeFileVersion : detail::kSimilarityFileVersion);
+  const detail::ModelField model = file.model(kind, detail::newest_version_of(kind));
   return file.checked([&] {
     StoredSimilarity stored{detail::read_any_similarity(file, kind, model)};
-    if (const auto calibration = model.find("calibration")) {
-      stored.calibration = {(*calibration)["fpr"].number(), (*calibration)["threshold"].number()};
-      detail::check_level("load_similarity", "fpr", stored.calibration->fpr);
-    }
+    if (const auto calibration = model.find("calibration")) stored.calibration = detail::read_calibration(*calibration);
     if (const auto names = model.find("feature_names")) {
       stored.feature_names = names->texts();
       if (std::ssize(stored.feature_names) != stored.columns()) names->fail("does not have a name for each column");

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <type_traits>
 
 #include <pairrank/core/labels.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
@@ -31,11 +32,19 @@ struct PairCounts {
   }
 };
 
-inline RowMatrix<double> class_sums(const RowsRef<double>& rows, const RowsByClass& identities) {
+template <Real Scalar = double>
+RowMatrix<double> class_sums(const std::type_identity_t<RowsRef<Scalar>>& rows, const RowsByClass& identities) {
   RowMatrix<double> sums = RowMatrix<double>::Zero(identities.classes(), rows.cols());
   for (Index code = 0; code < identities.classes(); ++code)
-    for (const Index row : identities.rows_of(code)) sums.row(code) += rows.row(row);
+    for (const Index row : identities.rows_of(code)) sums.row(code) += rows.row(row).template cast<double>();
   return sums;
+}
+
+template <Real Scalar>
+RowMatrix<double> class_means(const RowsRef<Scalar>& rows, const RowsByClass& identities) {
+  RowMatrix<double> means = class_sums<Scalar>(rows, identities);
+  for (Index code = 0; code < means.rows(); ++code) means.row(code) /= double(identities.positions(code).size());
+  return means;
 }
 
 /// For solvers that decompose a square matrix whose side is the smaller of the rows' two.

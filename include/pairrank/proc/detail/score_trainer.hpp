@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/learn/detail/holdout/verdict.hpp>
 #include <pairrank/learn/detail/optimise/rate_search.hpp>
 #include <pairrank/learn/fit_model.hpp>
 #include <pairrank/learn/holdout.hpp>
@@ -54,11 +55,8 @@ class ScoreTrainer {
                  .validation_rows = split_.held_out};
     fit.validation = point_of(fit.model);
     fit.start_validation = point_of(on_raw_rows(start));
-    if (fit.status == FitStatus::stopped || fit.validation.tpr > fit.start_validation.tpr) return fit;
-    if (fit.status != FitStatus::diverged) fit.status = FitStatus::no_improvement;
-    fit.model = on_raw_rows(start);
-    fit.step = 0;
-    fit.validation = fit.start_validation;
+    if (fit.status != FitStatus::stopped && !is_clear_gain(figures_of(on_raw_rows(start)), figures_of(fit.model)))
+      fall_back(fit, on_raw_rows(start));
     return fit;
   }
 
@@ -161,6 +159,12 @@ class ScoreTrainer {
 
   [[nodiscard]] OperatingPoint point_of(const Network<Scalar>& model) const {
     return curve_of(item_scores(take_rows(rows_, split_.held_out), model)).at_fpr(target_.low);
+  }
+
+  [[nodiscard]] HeldOutFigures figures_of(const Network<Scalar>& model) const {
+    const RocCurve curve = curve_of(item_scores(take_rows(rows_, split_.held_out), model));
+    return {curve.at_fpr(target_.low).tpr, target_.validation_loss(curve, held_negatives()),
+            double(held_out_[1].size())};
   }
 
   /// Moves the standardisation into the layers that read the rows.

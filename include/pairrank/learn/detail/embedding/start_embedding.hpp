@@ -33,7 +33,6 @@ RowMatrix<Scalar> leading_directions(const RowMatrix<Scalar>& sample, Index coun
 }
 
 inline NetworkShape embedding_shape(std::string_view function, Index columns, const EmbeddingFitOptions& options) {
-  constexpr Index kWidestFull = 1024;
   constexpr Index kDefaultRank = 64;
   check_at_least(function, "dimensions", options.dimensions, 0);
   check_at_least(function, "rank", options.rank, 0);
@@ -47,7 +46,7 @@ inline NetworkShape embedding_shape(std::string_view function, Index columns, co
   const bool reduces = shape.outputs < columns;
   if (options.rank > 0 && (reduces || !options.hidden.empty()))
     reject(function, "`rank` goes with neither `hidden` nor `dimensions`; pass one of them");
-  const bool too_wide = columns > kWidestFull && !reduces;
+  const bool too_wide = columns > kWidestSquareLayer && !reduces;
   if (!options.hidden.empty()) {
     shape.shortcut = too_wide ? Shortcut::identity : Shortcut::linear;
   } else if (options.rank > 0 || too_wide) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <string_view>
 
 #include <pairrank/core/checks.hpp>
@@ -11,6 +13,8 @@ namespace pairrank::detail {
 
 /// The false-positive rate aimed at, or the range of them.
 struct TargetRates {
+  using Rates = std::array<double, 7>;
+
   double low;
   double high;
 
@@ -28,38 +32,29 @@ struct TargetRates {
              ", so the smallest rate that they can show is ", 1 / count, "; raise `fpr`, or validate on more rows");
   }
 
-  /// The highest FPR at which `validation_loss` reads a curve over `count` impostors.
-  [[nodiscard]] double reach(double count) const { return rate_of(highest_odds(count)); }
+  /// Where a model is judged on `count` impostors: in and just around the target, evenly spaced in log odds. The mean
+  /// FNR there is steadier than one point, which a few impostors decide.
+  [[nodiscard]] Rates rates(double count) const {
+    constexpr double kMargin = 1.5;        // how far the rates reach on each side
+    constexpr double kFewestAccepts = 10;  // at the lowest rate; fewer would place its threshold by chance
+    const double first = std::max(odds_of(low) / kMargin, kFewestAccepts / count);
+    const double last = kMargin * std::max(odds_of(high), kMargin * kFewestAccepts / count);
+    Rates rates{};
+    for (std::size_t level = 0; level < rates.size(); ++level)
+      rates[level] = rate_of(first * std::pow(last / first, double(level) / double(rates.size() - 1)));
+    return rates;
+  }
 
-  /// The mean FNR at rates in and just around the target: steadier than one point, which a few impostors decide.
+  /// The mean FNR at those rates, for the scores of items.
   [[nodiscard]] double validation_loss(const RocCurve& curve, double count) const {
-    constexpr int kLevels = 7;
-    const double first = std::max(odds_of(low) / kMargin, kFewest / count);
+    const Rates levels = rates(count);
     double sum = 0;
-    for (int level = 0; level < kLevels; ++level) {
-      const double odds = first * std::pow(highest_odds(count) / first, double(level) / (kLevels - 1));
-      sum += curve.at_fpr(std::min(rate_of(odds), curve.max_fpr())).fnr;
-    }
-    return sum / kLevels;
+    for (const double rate : levels) sum += curve.at_fpr(rate).fnr;
+    return sum / double(levels.size());
   }
 
   static double odds_of(double rate) { return rate / (1 - rate); }
   static double rate_of(double odds) { return odds / (1 + odds); }
-
- private:
-  static constexpr double kMargin = 1.5;
-  static constexpr double kFewest = 10;
-
-  [[nodiscard]] double highest_odds(double count) const {
-    return kMargin * std::max(odds_of(high), kMargin * kFewest / count);
-  }
 };
-
-/// Whether a rate of errors over `trials` independent ones has fallen by more than one standard error. The best of
-/// many checkpoints beats the start by less than that from noise alone.
-inline bool is_clear_gain(double before, double after, double trials) {
-  const double mean = (before + after) / 2;
-  return before - after > std::sqrt(mean * (1 - mean) / trials);
-}
 
 }  // namespace pairrank::detail

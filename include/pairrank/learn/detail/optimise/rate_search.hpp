@@ -32,28 +32,39 @@ inline TrainOptions decaying_run(TrainOptions options, double rate, Index steps)
   return options;
 }
 
-/// One run of `steps` at `rate`, or if that is 0 at the best rate found: short trials go up from `lowest` by factors of
-/// 4 until two in a row bring nothing. A good embedding wants a nudge and raw features a long way, and no one rate
-/// serves both. `run(rate, steps, penalised)` validates unless it is penalised; only the last run is.
+/// The length of a trial run: long enough to rank learning rates as a full run would.
+inline constexpr Index kTrialSteps = 300;
+
+/// The noise of the steps adds up as the root of their number, so a longer run takes a lower rate.
+inline double rate_for_longer_run(double trial_rate, Index trial_steps, Index steps) {
+  return trial_rate * std::sqrt(double(trial_steps) / double(steps));
+}
+
+/// One run of `steps` at `rate`, or if that is 0 at the best rate found. A trained embedding needs a small rate and raw
+/// features a large one, so short trials go up from `lowest` until two in a row bring nothing.
+/// `run(rate, steps, penalised)` validates unless it is penalised; only the last run is.
 template <class Model>
 RatedFit<Model> fit_at_best_rate(double rate, double lowest, Index steps, bool penalised,
                                  const std::function<Fit<Model>(double, Index, bool)>& run) {
-  constexpr Index kTrialSteps = 300;
-  constexpr int kTrials = 7;
+  constexpr double kGrowth = 4;  // the result is flat within a factor of 2 of the best rate
+  constexpr int kTrials = 7;     // the last rate is 4,096 times the first
+  constexpr int kPatience = 2;   // one trial can fail by chance
   if (rate > 0) return {run(rate, steps, penalised), rate};
   const Index trial_steps = std::min(steps, kTrialSteps);
   RatedFit<Model> best{run(lowest, trial_steps, false), lowest};
-  for (int trial = 1, failures = 0; trial < kTrials && failures < 2; ++trial) {
+  int failures = 0;
+  for (int trial = 1; trial < kTrials && failures < kPatience; ++trial) {
     if (best.fit.status == FitStatus::stopped) return best;
-    const double higher = std::ldexp(lowest, 2 * trial);
+    const double higher = lowest * std::pow(kGrowth, trial);
     RatedFit<Model> next{run(higher, trial_steps, false), higher};
     const bool stopped = next.fit.status == FitStatus::stopped;
-    failures = next.fit.status != FitStatus::diverged && next.validation() < best.validation() ? 0 : failures + 1;
-    if (failures == 0) best = std::move(next);
+    const bool better = next.fit.status != FitStatus::diverged && next.validation() < best.validation();
+    failures = better ? 0 : failures + 1;
+    if (better) best = std::move(next);
     if (stopped) best.fit.status = FitStatus::stopped;
   }
   if (best.fit.status == FitStatus::stopped || (steps == trial_steps && !penalised)) return best;
-  const double full_rate = best.rate * std::sqrt(double(trial_steps) / double(steps));
+  const double full_rate = rate_for_longer_run(best.rate, trial_steps, steps);
   RatedFit<Model> full{run(full_rate, steps, penalised), full_rate};
   if (penalised || full.validation() < best.validation()) return full;
   if (full.fit.status == FitStatus::stopped) best.fit.status = FitStatus::stopped;

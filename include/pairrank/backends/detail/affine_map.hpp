@@ -1,0 +1,82 @@
+#pragma once
+// The linear back ends are all affine maps. They are composed in double, and kept as one `Network`.
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/learn/embedding.hpp>
+#include <pairrank/learn/network.hpp>
+#include <pairrank/pairs/product.hpp>
+
+namespace pairrank::detail {
+
+/// Maps the row x to x `matrix` + `bias`. With `spread` it is x + x `matrix` `spread` + `bias` instead: a change of
+/// low rank, for rows so wide that a square matrix would not fit.
+struct AffineMap {
+  RowMatrix<double> matrix;
+  RowMatrix<double> spread;
+  Eigen::RowVectorXd bias;
+
+  [[nodiscard]] bool has_low_rank() const { return spread.size() > 0; }
+};
+
+inline AffineMap translation_by(const Eigen::RowVectorXd& bias) {
+  return {RowMatrix<double>::Zero(bias.size(), 1), RowMatrix<double>::Zero(1, bias.size()), bias};
+}
+
+/// Where the map takes one row.
+inline Eigen::RowVectorXd image_of(const Eigen::RowVectorXd& row, const AffineMap& map) {
+  const RowMatrix<double> inner = product(row, map.matrix);
+  if (!map.has_low_rank()) return inner + map.bias;
+  return row + product(inner, map.spread) + map.bias;
+}
+
+/// The map that applies `first` and then `second`. If `second` has low rank, so must `first`.
+inline AffineMap composed(const AffineMap& first, const AffineMap& second) {
+  AffineMap both{{}, {}, image_of(first.bias, second)};
+  if (!first.has_low_rank()) {
+    both.matrix = product(first.matrix, second.matrix);
+    return both;
+  }
+  const RowMatrix<double> through_first = second.matrix + product(first.matrix, product(first.spread, second.matrix));
+  if (!second.has_low_rank()) {
+    both.matrix = through_first;
+    return both;
+  }
+  const Index rank = first.spread.rows() + second.spread.rows();
+  both.matrix.resize(first.matrix.rows(), rank);
+  both.matrix << first.matrix, through_first;
+  both.spread.resize(rank, first.spread.cols());
+  both.spread << first.spread, second.spread;
+  return both;
+}
+
+template <Real Scalar>
+Network<Scalar> network_of(const AffineMap& map) {
+  NetworkShape shape{.inputs = map.matrix.rows(), .outputs = map.bias.size()};
+  if (map.has_low_rank()) {
+    shape.hidden = {map.spread.rows()};
+    shape.activation = Activation::none;
+    shape.shortcut = Shortcut::identity;
+  }
+  Network<Scalar> network(shape);
+  network.weights(0) = map.matrix.cast<Scalar>();
+  if (map.has_low_rank()) network.weights(1) = map.spread.cast<Scalar>();
+  network.biases(network.layers() - 1) = map.bias.transpose().cast<Scalar>();
+  return network;
+}
+
+/// The reverse, for a network of one of those two shapes.
+template <Real Scalar>
+AffineMap affine_map_of(const Network<Scalar>& network) {
+  const RowMatrix<Scalar> origin = RowMatrix<Scalar>::Zero(1, network.shape().inputs);
+  AffineMap map{network.weights(0).template cast<double>(), {}, network.outputs(origin).template cast<double>()};
+  if (network.layers() > 1) map.spread = network.weights(1).template cast<double>();
+  return map;
+}
+
+/// The cosine of the mapped rows.
+template <Real Scalar>
+EmbeddingSimilarity<Network<Scalar>> cosine_after(const AffineMap& map) {
+  return EmbeddingSimilarity(network_of<Scalar>(map));
+}
+
+}  // namespace pairrank::detail

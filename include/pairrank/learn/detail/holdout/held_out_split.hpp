@@ -1,0 +1,131 @@
+#pragma once
+// Holding out once: for every fit of a similarity that is too slow to be repeated in folds.
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <limits>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/labels.hpp>
+#include <pairrank/learn/detail/class_sums.hpp>
+#include <pairrank/learn/detail/holdout/held_out_curve.hpp>
+#include <pairrank/learn/detail/holdout/target_rates.hpp>
+#include <pairrank/learn/detail/holdout/thinned_rows.hpp>
+#include <pairrank/learn/detail/row_checks.hpp>
+#include <pairrank/learn/embedding_fit_options.hpp>
+#include <pairrank/learn/holdout.hpp>
+
+namespace pairrank::detail {
+
+/// Who is held out, settled from the labels and the options alone. It refers to the options.
+struct HeldOutSplit {
+  std::string_view function;
+  const EmbeddingFitOptions& options;
+  std::vector<int> codes;
+  TargetRates target;
+  RowSplit split;
+  RowsByClass training;
+  Holdout holdout;           ///< `identities` if no held-out identity is trained on.
+  HeldOutPairs calibration;  ///< All the held-out rows: they set the threshold.
+  HeldOutPairs monitor;      ///< Few enough of them to measure often, with no identity dominating.
+
+  HeldOutSplit(std::string_view name, std::vector<int> identities, const EmbeddingFitOptions& settings)
+      : function(name),
+        options(settings),
+        codes(std::move(identities)),
+        target(name, options.fpr, options.max_fpr),
+        split(checked_split()),
+        training(RowsByClass::of(codes, split.training)),
+        holdout(shares_an_identity() ? Holdout::rows : Holdout::identities),
+        calibration(pairs_of(split.held_out)),
+        monitor(pairs_of(thinned_rows(RowsByClass::of(codes, split.held_out), monitor_limit(), options.seed))) {
+    PairCounts(training).check(function, "the training rows");
+    const PairCounts held_out(RowsByClass::of(codes, split.held_out));
+    held_out.check(function, "the validation rows");
+    target.check_resolved(function, held_out.impostor, "impostor pairs");
+    monitor_rates_ = target.rates(PairCounts(RowsByClass::of(codes, monitored_rows())).impostor);
+  }
+  HeldOutSplit(const HeldOutSplit&) = delete;
+  HeldOutSplit& operator=(const HeldOutSplit&) = delete;
+
+  [[nodiscard]] const std::vector<Index>& monitored_rows() const { return monitor.folds().front().judged; }
+
+  /// The curve of all held-out rows, up to the target. `rows` are those of the whole data, here and in the next.
+  template <RealMatrix X, Similarity<RowMatrix<typename X::Scalar>> S>
+  [[nodiscard]] HeldOutCurve curve(const X& rows, const S& similarity) const {
+    ScorePool pool(calibration, target.low, 1);
+    pool.add(calibration.folds().front(), take_rows(rows, split.held_out), similarity, options.threads);
+    return {calibration, pool.take()};
+  }
+
+  /// What `is_clear_gain` needs, where `point` is that of `curve` at the target.
+  template <RealMatrix X, Similarity<RowMatrix<typename X::Scalar>> S>
+  [[nodiscard]] HeldOutFigures figures(const X& rows, const S& similarity, const OperatingPoint& point) const {
+    ScorePool pool(monitor, reach_for_figures(monitor_rates_.back()), kSpareForFigures);
+    pool.add(monitor.folds().front(), take_rows(rows, monitored_rows()), similarity, options.threads);
+    HeldOutFigures figures = HeldOutCurve(monitor, pool.take()).figures(target.low, monitor_rates_);
+    figures.tpr = point.tpr;
+    return figures;
+  }
+
+  /// The loss of the monitored rows' `embeddings`, or NaN if they have vanished or overflowed.
+  template <Real Scalar>
+  [[nodiscard]] double monitored_loss(const RowMatrix<Scalar>& embeddings, Comparison comparison) const {
+    if (!can_be_compared(embeddings, comparison)) return std::numeric_limits<double>::quiet_NaN();
+    ScorePool pool(monitor, monitor_rates_.back(), 1);
+    pool.add(monitor.folds().front(), embeddings, Compared{comparison}, options.threads);
+    return HeldOutCurve(monitor, pool.take()).loss(monitor_rates_);
+  }
+
+ private:
+  struct Compared {
+    Comparison how;
+    [[nodiscard]] Comparison comparison() const { return how; }
+  };
+
+  template <Real Scalar>
+  static bool can_be_compared(const RowMatrix<Scalar>& embeddings, Comparison comparison) {
+    constexpr Scalar kLargestSquare = std::numeric_limits<Scalar>::max() / 32;  // half of what the kernels take
+    const Scalar least = comparison == Comparison::cosine ? std::numeric_limits<Scalar>::min() : 0;
+    const Eigen::ArrayX<Scalar> squares = embeddings.rowwise().squaredNorm();
+    return (squares >= least && squares < kLargestSquare).all();
+  }
+
+  [[nodiscard]] RowSplit checked_split() const {
+    check_level(function, "validation_share", options.validation_share);
+    const std::vector<double> weights = weights_or_ones(function, options.weights, std::ssize(codes));
+    PairCounts(RowsByClass::of(codes)).check(function, "the rows");
+    double share = options.validation_share;
+    // With weights every held-out score is kept, so there must be few.
+    if (!options.weights.empty()) share = std::min(share, double(monitor_limit()) / double(codes.size()));
+    RowSplit sides = options.validation.empty()
+                         ? split_for_validation(codes, {options.fpr, options.holdout, share, options.seed})
+                         : split_at_rows(function, options.validation, std::ssize(codes));
+    drop_weightless_rows(sides, weights);
+    return sides;
+  }
+
+  [[nodiscard]] bool shares_an_identity() const {
+    std::vector<bool> trained(codes.size());
+    for (const Index row : split.training) trained[codes[row]] = true;
+    return std::ranges::any_of(split.held_out, [&](Index row) { return bool(trained[codes[row]]); });
+  }
+
+  [[nodiscard]] HeldOutPairs pairs_of(std::vector<Index> judged) const {
+    return {{Fold{.judged = std::move(judged)}}, codes, options.weights, holdout};
+  }
+
+  [[nodiscard]] Index monitor_limit() const {
+    constexpr double kFalseAccepts = 50;  // they fix a threshold's FPR to about 15%
+    constexpr Index kFewestRows = 2000;   // for the genuine pairs' sake
+    return std::max(kFewestRows, rows_for_false_accepts(kFalseAccepts, target.low));
+  }
+
+  TargetRates::Rates monitor_rates_{};
+};
+
+}  // namespace pairrank::detail

@@ -1,0 +1,62 @@
+#pragma once
+// The one rule by which a learned model replaces the one that it started from.
+
+#include <cmath>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/detail/beta.hpp>
+#include <pairrank/core/fit_status.hpp>
+#include <pairrank/core/types.hpp>
+
+namespace pairrank::detail {
+
+/// How one model did on held-out data.
+struct HeldOutFigures {
+  double tpr = 0;     ///< At the target FPR.
+  double loss = 1;    ///< The mean FNR at rates around it.
+  double trials = 0;  ///< The independent chances of a false reject: positives, or rows that have a mate.
+  /// The loss without each block of identities. Empty for items, which are independent.
+  std::vector<double> losses_without{};
+};
+
+/// The standard error of the difference of two losses on the same pairs, by the jackknife over blocks. It is infinite
+/// if the identities are too few to leave one out.
+inline double noise_between(const HeldOutFigures& first, const HeldOutFigures& second) {
+  const Index blocks = std::ssize(first.losses_without);
+  const auto gap = [&](Index block) { return first.losses_without[block] - second.losses_without[block]; };
+  double mean = 0;
+  for (Index block = 0; block < blocks; ++block) mean += gap(block) / double(blocks);
+  double squares = 0;
+  for (Index block = 0; block < blocks; ++block) squares += std::pow(gap(block) - mean, 2);
+  const double noise = std::sqrt(squares * double(blocks - 1) / double(blocks));
+  return std::isnan(noise) ? HUGE_VAL : noise;
+}
+
+/// The standard error that `loss` would have if its trials were independent.
+inline double binomial_noise(double loss, double trials) { return std::sqrt(loss * (1 - loss) / trials); }
+
+/// Whether `model` beats `start` beyond noise. Its TPR must be higher. Its loss must be lower by more than a binomial
+/// standard error, which the best of many tries gains by luck alone; and by more than the choice of identities
+/// explains.
+inline bool is_clear_gain(const HeldOutFigures& start, const HeldOutFigures& model) {
+  constexpr double kConfidence = 0.95;  // one-sided
+  const double gain = start.loss - model.loss;
+  const double mean = (start.loss + model.loss) / 2;
+  if (model.tpr <= start.tpr || !(gain > binomial_noise(mean, start.trials))) return false;
+  if (start.losses_without.empty()) return true;
+  const auto degrees_of_freedom = double(start.losses_without.size() - 1);
+  return gain > student_quantile(kConfidence, degrees_of_freedom) * noise_between(start, model);
+}
+
+/// Makes `fit` that of the starting model.
+template <class AnyFit>
+void fall_back(AnyFit& fit, decltype(AnyFit::model) start) {
+  fit.model = std::move(start);
+  if (fit.status != FitStatus::diverged) fit.status = FitStatus::no_improvement;
+  fit.step = 0;
+  fit.validation = fit.start_validation;
+}
+
+}  // namespace pairrank::detail

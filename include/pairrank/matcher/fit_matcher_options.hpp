@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <pairrank/backends/column_centring.hpp>
+#include <pairrank/core/progress.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/fairness/rate_parity.hpp>
+#include <pairrank/learn/cohort_norm.hpp>
+#include <pairrank/learn/holdout.hpp>
+
+namespace pairrank {
+
+/// `automatic` chooses among all the others and the pointwise-ROC solver. With any other, only its settings are chosen.
+enum class Backend { automatic, cosine, centring, whitening, lda, plda };
+
+struct MatcherFitOptions {
+  double fpr = 1e-3;  ///< The false-accept rate to choose for, and to set the threshold for.
+  Backend backend = Backend::automatic;
+  Holdout holdout = Holdout::identities;  ///< `rows` is for known classes. Here `automatic` means `identities`.
+  double validation_share = 0.2;          ///< Held out by each fold, where the data are large enough for plain folds.
+
+  // Each of these is chosen by cross-validation unless it is set.
+  std::optional<ColumnCentring> centring{};
+  std::optional<double> shrinkage{};
+  std::optional<ScoreNorm> norm{};  ///< If set, the model has this normalisation, whether or not it helps.
+  Index cohort_top = 0;             ///< How many of a row's highest cohort scores count.
+
+  Index dimensions = 0;       ///< Of LDA and PLDA, as in `LdaOptions`.
+  RowMatrix<float> cohort{};  ///< Rows of other people. By default the cohort is made of the identities' means.
+  bool embeddings = true;     ///< Whether the model may hold embeddings of people: a cohort, or prototypes.
+
+  std::vector<std::string> groups{};  ///< One for each row, or none. Their rates must then meet `parity`.
+  RateParity parity{};
+
+  std::uint64_t seed = 0;
+  int threads = 0;
+  ProgressCallback progress{};
+};
+
+}  // namespace pairrank
