@@ -30,26 +30,6 @@ void CurveFlags::add(Findings& findings, const RocCurve& curve, const std::optio
   if (!path_.empty()) write_curve_csv(path_, curve, points.distances);
 }
 
-void CostFlags::declare(Flags& flags) {
-  const Flag costs =
-      flags.add_switch("--costs", wanted_, "Add minDCF, minimum Cllr and, for listed scores, Cllr").under("Costs");
-  const auto add_term = [&](const char* name, double& value, const char* help, const char* form) {
-    flags.add(name, value, help).form(form).needs(costs).under("Costs");
-  };
-  add_term("--target-prior", options_.target_prior, "minDCF's share of genuine trials [0.01]", "P");
-  add_term("--miss-cost", options_.miss_cost, "Its cost of a false reject [1]", "C");
-  add_term("--false-accept-cost", options_.false_accept_cost, "Its cost of a false accept [1]", "C");
-}
-
-void CostFlags::check() const {
-  const RocCurve any_curve = curve_of_scores({1.0}, {0.0});
-  (void)min_dcf(any_curve, options_);
-}
-
-void CostFlags::add(Findings& findings, const RocCurve& curve) const {
-  if (wanted_) add_costs(findings, curve, options_);
-}
-
 void check_thresholds(const ReportedPoints& points) {
   for (const double threshold : points.thresholds)
     if (std::isnan(threshold)) refuse("--threshold: NaN is not a number; write it as 0.001 or 1e-3");

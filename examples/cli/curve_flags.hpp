@@ -26,21 +26,6 @@ class CurveFlags {
   std::string path_;
 };
 
-/// minDCF and Cllr, as speaker recognition reports them.
-class CostFlags {
- public:
-  void declare(Flags& flags);
-
-  /// Before the work, so that a long run cannot end at a bad cost.
-  void check() const;
-
-  void add(Findings& findings, const RocCurve& curve) const;
-
- private:
-  bool wanted_ = false;
-  DetectionCostOptions options_;
-};
-
 /// Refuses a threshold that is NaN.
 void check_thresholds(const ReportedPoints& points);
 

@@ -2,7 +2,6 @@
 
 #include <pairrank/io/findings/evaluation.hpp>
 #include <pairrank/io/findings/groups.hpp>
-#include <pairrank/io/findings/judgement.hpp>
 
 #include "evaluation_flags.hpp"
 
@@ -33,32 +32,16 @@ void EvaluationFlags::declare(Flags& flags, std::string& group_column) {
       .under(heading);
   versus.declare(flags, "versus-", heading);
   declared_ = flags.under(heading);
-
-  const std::string gate = "Requirements at each --fpr; the exit status is 1 unless the intervals show them met";
-  declared_.push_back(flags.add("--min-tpr", requirements_.min_tpr, "The least TPR").form("T").under(gate));
-  declared_.push_back(
-      flags.add("--max-tpr-loss", requirements_.max_tpr_loss, "The most that it may fall below that of --versus")
-          .form("D")
-          .under(gate));
-  declared_.push_back(
-      flags.add("--max-fpr-ratio", requirements_.max_fpr_ratio, "The largest ratio of one group's FPR to another's")
-          .form("R")
-          .needs(group)
-          .under(gate));
+  for (const Flag requirement : requirements_.declare(flags)) declared_.push_back(requirement);
 }
 
 void EvaluationFlags::check(const std::vector<double>& fprs) const {
-  check_requirements(requirements_);
-  if (requirements_.max_tpr_loss && !compares())
+  if (requirements_.limits.max_tpr_loss && !compares())
     refuse("--max-tpr-loss needs a second matcher; pass --versus, --versus-similarity or --versus-model");
-  if (has_requirements() && fprs.empty()) refuse("a requirement is judged at a false positive rate; pass --fpr");
+  requirements_.check(fprs);
 }
 
 bool EvaluationFlags::given() const { return std::ranges::any_of(declared_, &Flag::given); }
-
-bool EvaluationFlags::has_requirements() const {
-  return requirements_.min_tpr || requirements_.max_tpr_loss || requirements_.max_fpr_ratio;
-}
 
 bool EvaluationFlags::add(Findings& findings, const Samples& samples, const Evaluations& evaluations) const {
   const auto& [own, rival, rival_name] = evaluations;
@@ -72,13 +55,10 @@ bool EvaluationFlags::add(Findings& findings, const Samples& samples, const Eval
     if (samples.gallery) gallery = {samples.gallery->identities, samples.gallery->keys};
     add_worst_pairs(findings, own, {samples.rows.identities, samples.rows.keys}, gallery);
   }
-  const bool shows_intervals = intervals || options.guard || grouped || rival || has_requirements();
+  const bool shows_intervals = intervals || options.guard || grouped || rival || requirements_.given();
   if (shows_intervals)
     for (const EvaluationWarning& warning : own.warnings) findings.warnings.push_back(warning.message);
-  if (!has_requirements()) return true;
-  const Judgement judgement = judge(own, requirements_, rival ? &*rival : nullptr);
-  add_judgement(findings, judgement, own.confidence);
-  return judgement.verdict == Verdict::met;
+  return requirements_.add(findings, own, rival ? &*rival : nullptr);
 }
 
 }  // namespace pairrank::cli

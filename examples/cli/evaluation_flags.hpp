@@ -7,8 +7,8 @@
 
 #include <pairrank/roc/evaluate_options.hpp>
 #include <pairrank/roc/evaluation.hpp>
-#include <pairrank/roc/requirements.hpp>
 
+#include "requirement_flags.hpp"
 #include "samples.hpp"
 
 namespace pairrank::cli {
@@ -38,9 +38,7 @@ class EvaluationFlags {
   [[nodiscard]] bool add(Findings& findings, const Samples& samples, const Evaluations& evaluations) const;
 
  private:
-  [[nodiscard]] bool has_requirements() const;
-
-  Requirements requirements_;
+  RequirementFlags requirements_;
   std::vector<Flag> declared_;
 };
 

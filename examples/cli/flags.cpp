@@ -63,6 +63,11 @@ std::string joined(const std::vector<std::string>& words, const std::string& sep
 
 }  // namespace
 
+Flag Flag::optional(const std::string& help) const {
+  declared_->option->required(false)->description(help);
+  return *this;
+}
+
 Flag Flag::required() const {
   declared_->option->required();
   return *this;

@@ -18,6 +18,7 @@ class Flag {
   explicit Flag(Declared& declared) : declared_(&declared) {}
 
   Flag required() const;
+  Flag optional(const std::string& help) const;     ///< Loosens a shared flag for a command that uses it differently.
   Flag form(const std::string& placeholder) const;  ///< How the help shows its value, such as COL.
   Flag under(const std::string& heading) const;     ///< Where the help lists it.
   Flag needs(Flag other) const;

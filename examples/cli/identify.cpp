@@ -66,7 +66,8 @@ class IdentifyCommand : public Command {
     trial_flags_.declare(flags, heading);
     flags.add_switch("--distance", asked_.points.distances, "A lower number is the better match").under(heading);
     const Flag format = flags.named("--format");
-    for (const char* const name : {"--trials", "--skip-failed", "--distance"}) flags.named(name).needs(format);
+    for (const char* const name : {"--trials", "--skip-failed", "--score-column", "--subset", "--distance"})
+      flags.named(name).needs(format);
     for (const char* const name : {"SHARDS", "--gallery", "--labels", "--similarity", "--model", "--session", "--group",
                                    "--rank-by-identity", "--out", "--checkpoint"})
       format.excludes(flags.named(name));
@@ -74,7 +75,10 @@ class IdentifyCommand : public Command {
 
   void search_score_file(Findings& findings) const {
     const EmbeddingsFlags& file = sample_flags_.input;
-    const Trials trials = trial_flags_.read(file.path, file.options.decimal, asked_.points.distances, findings);
+    TrialFlags reading = trial_flags_;
+    reading.decimal = file.options.decimal;
+    reading.header = file.options.header;
+    const Trials trials = reading.read(file.path, asked_.points.distances, findings);
     if (trials.probes.empty()) refuse(file.path, ": it names no probes; pass a format that does, such as bob4");
     findings.title = "Searches in " + file.path;
     add_identification(findings, search_scores(trials.scores, trials.genuine, trials.probes, options_), asked_);

@@ -10,6 +10,7 @@
 #include <pairrank/roc/cap_rows.hpp>
 
 #include "checkpoint_flag.hpp"
+#include "cost_flags.hpp"
 #include "curve_flags.hpp"
 #include "engine.hpp"
 #include "evaluation_flags.hpp"
@@ -44,7 +45,7 @@ class VerifyCommand : public Command {
     curve_flags_.check();
     choice_flags_.check(points().rates);
     evaluation_flags_.check(points().rates);
-    cost_flags_.check();
+    cost_flags_.prepare(points());
     points().confidence = evaluation_flags_.options.confidence;
     context.ranks.together([&] { read(findings); });
     if (is_listed()) {

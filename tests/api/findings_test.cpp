@@ -7,6 +7,7 @@
 
 #ifdef PAIRRANK_WITH_JSON
 #include <pairrank/io/findings/audit.hpp>
+#include <pairrank/io/findings/costs.hpp>
 #include <pairrank/io/findings/curve.hpp>
 #include <pairrank/io/findings/curve_plots.hpp>
 #include <pairrank/io/findings/evaluation.hpp>

@@ -20,6 +20,7 @@
 #include <pairrank/io/embeddings.hpp>
 #include <pairrank/io/fit_table_encoder.hpp>
 #include <pairrank/io/models/classifier_file.hpp>
+#include <pairrank/io/models/llr_file.hpp>
 #include <pairrank/io/models/network_file.hpp>
 #include <pairrank/io/models/similarity_file.hpp>
 #include <pairrank/io/models/table_classifier_file.hpp>
@@ -27,6 +28,7 @@
 #include <pairrank/io/models/tree_file.hpp>
 #include <pairrank/io/pair_list.hpp>
 #include <pairrank/io/shares_table.hpp>
+#include <pairrank/io/trial_samples.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/roc/pair_roc.hpp>
@@ -76,11 +78,23 @@ void fuzz_scores(const std::string& path) {
   static const std::string scores = scratch.write("scores", "u0 u1 0.5\nu2 u1 -2\nu0 u3 3\n");
   static const std::string trials = scratch.write("trials", "1 u0 u1\n0 u2 u1\n0 u0 u3\n");
   static const std::vector<std::string> keys{"u0", "u1", "u2", "u3", "Al_0001", "Al_0002", "Bo_0001", "Bo_0002"};
-  for (const TrialFormat format : {bob2, bob4, bob5, bob_csv, kaldi, csv})
+  for (const TrialFormat format : {bob2, bob4, bob5, bob_csv, kaldi, csv, sre, asvspoof})
     attempt([&] { (void)read_trials(path, format, {.failed = FailedScores::skip}); });
   attempt([&] { (void)read_trials(path, voxceleb, {.trials = trials}); });
-  for (const TrialFormat format : {kaldi, pyeer_cmc})
+  for (const TrialFormat format : {kaldi, pyeer_cmc, sre, asvspoof})
     attempt([&] { (void)read_trials(scores, format, {.trials = path}); });
+  for (const TrialFormat format : {sre, asvspoof, csv})
+    attempt([&] { (void)read_trials(path, format, {.trials = path, .group = "3", .subset = "2=a"}); });
+  for (const TrialFormat format : {kaldi, bob4, csv, asvspoof})
+    attempt([&] {
+      SystemScores systems = read_system_scores({{path}, {path}}, format, {.failed = FailedScores::skip});
+      (void)drop_failed_trials(systems);
+      (void)find_trial_samples(systems);
+    });
+  attempt([&] {
+    (void)find_trial_samples(read_system_scores({{scores}}, voxceleb, {.trials = trials}), {.labels = path});
+  });
+  attempt([&] { (void)read_system_scores({{scores}, {path}}, kaldi); });
   attempt([&] { (void)read_score_list(path); });
   attempt([&] { (void)read_score_histogram(path); });
   attempt([&] {
@@ -107,6 +121,7 @@ void fuzz_models(const std::string& path) {
   attempt([&] { (void)load_network<float>(path); });
   attempt([&] { (void)load_standardiser(path); });
   attempt([&] { (void)load_pca(path); });
+  attempt([&] { (void)load_llr(path); });
   attempt([&] { (void)load_table_scorer(path); });
   attempt([&] { (void)load_classifier<OvoRanker<int, LinearScore>>(path); });
   attempt([&] { (void)load_table_classifier(path); });

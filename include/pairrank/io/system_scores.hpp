@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,7 @@
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/score_list.hpp>
 #include <pairrank/io/score_options.hpp>
+#include <pairrank/io/trials.hpp>
 
 namespace pairrank {
 
@@ -28,12 +30,23 @@ struct SystemFile {
   std::string score_column{};  ///< As in `ScoreFileOptions`. One file may thus hold several systems.
 };
 
+/// A column of text, which holds each distinct text once.
+struct TextColumn {
+  std::string name{};
+  std::vector<std::string> texts{};
+  std::vector<int> codes{};  ///< For each row, the place of its text.
+
+  [[nodiscard]] const std::string& operator[](Index row) const { return texts[codes[row]]; }
+};
+
 /// The trials of the first file, in its order.
 struct SystemScores {
   RowMatrix<double> scores{};   ///< A row for each trial and a column for each system. NaN marks a failed comparison.
   std::vector<bool> genuine{};  ///< Empty if no labels were given.
-  std::vector<std::vector<std::string>> keys{};  ///< For each column that names the trials, its text in each.
-  Index spoofs = 0;                              ///< As in `Trials`.
+  std::vector<TextColumn> keys{};        ///< The columns that name the trials, the enrolled side first.
+  std::vector<TextColumn> identities{};  ///< Of the enrolled and the tested side, if the file states them.
+  std::vector<std::string> groups{};     ///< As in `Trials`.
+  Index spoofs = 0;                      ///< Likewise.
   std::vector<InputRecord> inputs{};
 };
 
@@ -64,9 +77,9 @@ class SystemScoresReader {
  private:
   static constexpr std::string_view kFunction = "read_system_scores";
 
-  void read_first_trials(const InputFile& file, const std::string& column) {
+  void read_first_trials(const InputFile& file, const std::string& score_column) {
     TrialFileOptions options = options_;
-    options.score_column = column;
+    options.score_column = score_column;
     ScoredTrials& first = first_.emplace(file, file.text(), *format_, options);
     const TrialTable& trials = first.scores();
     listed_ = trials.table.rows();
@@ -79,14 +92,41 @@ class SystemScoresReader {
       kept_.push_back(row);
       if (first.has_labels()) result_.genuine.push_back(first.is_genuine(row));
     }
-    for (const Index key : trials.layout.keys) {
-      std::vector<std::string>& texts = result_.keys.emplace_back();
-      for (const Index row : kept_) texts.emplace_back(trials.table.cell(row, key));
+    for (const Index column : trials.layout.keys) result_.keys.push_back(kept_texts(column));
+    name_unnamed_keys();
+    for (const Index column : trials.layout.identities) result_.identities.push_back(kept_texts(column));
+    if (!options_.group.empty()) {
+      std::vector<std::string> groups = first.groups(options_.group);
+      for (const Index row : kept_) result_.groups.push_back(std::move(groups[row]));
     }
     result_.scores.resize(std::ssize(kept_), systems_);
     for (Index k = 0; k < std::ssize(kept_); ++k)
       result_.scores(k, 0) = score_in(trials.table, kept_[k], *trials.layout.score, options_.failed);
     result_.inputs = first.finish_records();
+  }
+
+  TextColumn kept_texts(Index column) {
+    const Table& table = first_->scores().table;
+    TextColumn kept{.name = table.names()[column]};
+    std::unordered_map<std::string_view, int> code_of;
+    for (const Index row : kept_) {
+      const auto [place, fresh] = code_of.try_emplace(table.cell(row, column), int(code_of.size()));
+      if (fresh) kept.texts.emplace_back(place->first);
+      kept.codes.push_back(place->second);
+    }
+    return kept;
+  }
+
+  /// Names that `TrialFormat::csv` knows, so that the trials can be written and read again.
+  void name_unnamed_keys() {
+    std::vector<TextColumn>& keys = result_.keys;
+    if (first_->scores().table.has_header()) return;
+    for (TextColumn& key : keys) key.name = "key_" + key.name;
+    if (keys.size() == 1) keys[0].name = "utterance";
+    if (keys.size() < 2 || !first_->scores().layout.identities.empty()) return;
+    keys[0].name = "enrol";
+    keys[1].name = "test";
+    if (keys.size() == 3) keys[2].name = "side";
   }
 
   void add_system(Index system, const InputFile& file, const std::string& column) {
@@ -188,6 +228,37 @@ class SystemScoresReader {
                                                      std::optional<TrialFormat> format = {},
                                                      const TrialFileOptions& options = {}) {
   return detail::SystemScoresReader(format, options).read(files);
+}
+
+/// Removes the trials that failed in any system. Returns the first system's part of what is left, with the counts of
+/// the failures if there are labels.
+inline Trials drop_failed_trials(SystemScores& systems) {
+  Trials trials{.spoofs = systems.spoofs, .inputs = systems.inputs};
+  std::vector<Index> sound;
+  for (Index row = 0; row < systems.scores.rows(); ++row) {
+    if (!systems.scores.row(row).hasNaN()) {
+      sound.push_back(row);
+    } else if (!systems.genuine.empty()) {
+      ++(systems.genuine[row] ? trials.failed_genuine : trials.failed_impostor);
+    }
+  }
+  for (Index k = 0; k < std::ssize(sound); ++k) {
+    systems.scores.row(k) = systems.scores.row(sound[k]);
+    trials.scores.push_back(systems.scores(k, 0));
+  }
+  systems.scores.conservativeResize(std::ssize(sound), Eigen::NoChange);
+  const auto keep_sound = [&](auto& values) {
+    if (values.empty()) return;
+    for (Index k = 0; k < std::ssize(sound); ++k) values[k] = values[sound[k]];
+    values.resize(sound.size());
+  };
+  keep_sound(systems.genuine);
+  keep_sound(systems.groups);
+  for (TextColumn& column : systems.keys) keep_sound(column.codes);
+  for (TextColumn& column : systems.identities) keep_sound(column.codes);
+  trials.genuine = systems.genuine;
+  trials.groups = systems.groups;
+  return trials;
 }
 
 }  // namespace pairrank

@@ -46,6 +46,23 @@ inline ErrorCosts error_costs(std::string_view function, const DetectionCostOpti
   return {miss, false_accept};
 }
 
+/// The Cllr of weight * score + offset.
+inline double cllr_of_line(const RocCurve& curve, double weight, double offset) {
+  const CurveData& data = data_of(curve);
+  if (data.binned) reject("cllr", "this curve has counts of the impostor scores and not their values; use roc_curve");
+  const auto mean_loss = [&](const Tally& scores, double sign) {
+    CompensatedSum sum;
+    for (Index i = 0; i < scores.size(); ++i) {
+      const double wrong = sign * (weight * scores.score(i) + offset);
+      if (wrong == HUGE_VAL) return HUGE_VAL;
+      const double share = (scores.weight_of_first(i + 1) - scores.weight_of_first(i)) / scores.total();
+      sum += share * (std::max(wrong, 0.0) + std::log1p(std::exp(-std::abs(wrong))));
+    }
+    return sum.value();
+  };
+  return (mean_loss(data.genuine, -1) + mean_loss(data.impostor, 1)) / (2 * std::numbers::ln2);
+}
+
 }  // namespace detail
 
 /// The natural-log likelihood ratio from which accepting a trial costs less, on average, than rejecting it.
@@ -97,22 +114,7 @@ inline ErrorCosts error_costs(std::string_view function, const DetectionCostOpti
 
 /// Cllr in bits, reading each score as a natural-log likelihood ratio: 0 is perfect, and scores of 0 give 1. O(n).
 /// @throws std::invalid_argument for a curve from `pair_roc`, which does not keep the impostor scores.
-[[nodiscard]] inline double cllr(const RocCurve& curve) {
-  const detail::CurveData& data = data_of(curve);
-  if (data.binned)
-    detail::reject("cllr", "this curve has counts of the impostor scores and not their values; use roc_curve");
-  const auto mean_loss = [](const detail::Tally& scores, double sign) {
-    detail::CompensatedSum sum;
-    for (Index i = 0; i < scores.size(); ++i) {
-      const double wrong = sign * scores.score(i);
-      if (wrong == HUGE_VAL) return HUGE_VAL;
-      const double share = (scores.weight_of_first(i + 1) - scores.weight_of_first(i)) / scores.total();
-      sum += share * (std::max(wrong, 0.0) + std::log1p(std::exp(-std::abs(wrong))));
-    }
-    return sum.value();
-  };
-  return (mean_loss(data.genuine, -1) + mean_loss(data.impostor, 1)) / (2 * std::numbers::ln2);
-}
+[[nodiscard]] inline double cllr(const RocCurve& curve) { return detail::cllr_of_line(curve, 1, 0); }
 
 /// The Cllr after the best increasing recalibration of the scores, so it depends on their order alone. O(n).
 /// @throws std::invalid_argument if `curve.max_fpr()` is under 1.

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
@@ -92,9 +93,11 @@ inline TableHeader judge_numbered_header(const InputFile& file, const TableTop& 
 
 /// Completes a record that already lists the columns that were used.
 inline void record_table(const Table& table, InputRecord& input) {
-  input.path = table.path().string();
-  input.format = table.has_header() ? "table with a header" : "table with no header";
-  input.rows = table.rows();
+  InputRecord whole = table.input_record(input.role);
+  input.path = std::move(whole.path);
+  input.format = std::move(whole.format);
+  input.rows = whole.rows;
+  input.left_out = std::move(whole.left_out);
   const Index first = data_columns(table).front();
   if (first > 0) input.left_out.push_back({"1", "it names the rows"});
   for (const std::string& name : std::span(table.names()).subspan(first))

@@ -215,6 +215,9 @@ class LayoutFinder {
     if (!layout.keys.empty()) layout.repeats = RepeatedKeys::doubtful;
     if (const auto utterance = find_utterance_column(); utterance && layout.keys.empty()) layout.keys = {*utterance};
     if (const auto probe = table_.find_column("probe")) layout.probe = {*probe};
+    const auto claimed = find_any_column(table_, {"enrol_identity", "enroll_identity", "identity_a"});
+    const auto real = find_any_column(table_, {"test_identity", "identity_b"});
+    if (claimed && real) layout.identities = {*claimed, *real};
     return layout;
   }
 

@@ -76,7 +76,7 @@ enum class RepeatedKeys { ordinary, doubtful, wrong };
 struct TrialLayout {
   std::optional<Index> score{};
   std::optional<Index> label{};
-  std::vector<Index> identities{};  ///< In place of a label: the claimed and the real one.
+  std::vector<Index> identities{};  ///< The claimed and the real one, which can stand in for a label.
   std::vector<Index> keys{};        ///< Together they name the trial. Of two sides, the enrolled one is first.
   std::vector<Index> probe{};       ///< Together they name the probe.
   std::optional<Index> attack{};    ///< Filled in for a presentation attack.

@@ -1,5 +1,5 @@
 #pragma once
-// What is said of any ROC curve: its summary, its operating points and its costs.
+// What is said of any ROC curve: its summary and its operating points.
 
 #include <algorithm>
 #include <cmath>
@@ -14,7 +14,6 @@
 #include <pairrank/io/findings/detail/points.hpp>
 #include <pairrank/io/findings/detail/sampling.hpp>
 #include <pairrank/io/findings/findings.hpp>
-#include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>
 
 namespace pairrank {
@@ -155,35 +154,6 @@ inline void add_curve(Findings& findings, const RocCurve& curve, const ReportedP
   if (curve.sampling()) section.tables.push_back(detail::add_sampling(findings, curve));
   section.notes.emplace_back(points.distances ? "A pair is accepted when its distance is at most the threshold."
                                               : "A pair is accepted when its score is at least the threshold.");
-  findings.sections.push_back(std::move(section));
-}
-
-/// Adds minDCF, the minimum Cllr of a whole curve, and the Cllr of listed scores.
-inline void add_costs(Findings& findings, const RocCurve& curve, const DetectionCostOptions& options = {}) {
-  const DetectionCost cost = min_dcf(curve, options);
-  const auto least_cllr = curve.max_fpr() == 1 ? std::optional(min_cllr(curve)) : std::nullopt;
-  const bool has_scores = !data_of(curve).binned && !findings.points.distances;
-  const auto as_given = has_scores ? std::optional(cllr(curve)) : std::nullopt;
-
-  findings.json["cllr"] = detail::json_number(as_given);
-  findings.json["min_cllr"] = detail::json_number(least_cllr);
-  findings.json["min_dcf"] = detail::point_json(cost.point, findings.points);
-  findings.json["min_dcf"].update({{"value", cost.value},
-                                   {"target_prior", options.target_prior},
-                                   {"miss_cost", options.miss_cost},
-                                   {"false_accept_cost", options.false_accept_cost}});
-
-  ReportTable table;
-  table.rows.push_back({"minDCF", detail::rate_text(cost.value)});
-  table.rows.push_back(
-      {"its threshold", detail::score_text(detail::shown_threshold(findings.points, cost.point.threshold))});
-  if (as_given) table.rows.push_back({"Cllr", detail::fixed_text(as_given)});
-  if (least_cllr) table.rows.push_back({"minimum Cllr", detail::fixed_text(least_cllr)});
-  ReportSection section{"Costs", {std::move(table)}};
-  section.notes.push_back(detail::concatenate("minDCF has the prior ", options.target_prior, ", the miss cost ",
-                                              options.miss_cost, " and the false-accept cost ",
-                                              options.false_accept_cost, "."));
-  if (as_given) section.notes.emplace_back("Cllr reads each score as a natural-log likelihood ratio.");
   findings.sections.push_back(std::move(section));
 }
 

@@ -38,7 +38,8 @@ inline void add_left_out(Findings& findings, const Trials& trials) {
         detail::concatenate("failed comparisons are left out of every rate: ", trials.failed_genuine, " genuine and ",
                             trials.failed_impostor, " impostor"));
   if (trials.spoofs > 0)
-    findings.warnings.push_back(count_text(trials.spoofs) + " presentation attacks (probe_attack_type) are left out");
+    findings.warnings.push_back(count_text(trials.spoofs) +
+                                " presentation attacks (probe_attack_type, or the label spoof) are left out");
 }
 
 /// Adds the Neyman-Pearson threshold for each target FPR. `impostor` holds the impostor scores of `curve`.
