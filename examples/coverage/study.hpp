@@ -1,105 +1,122 @@
 #pragma once
 // Draws people again and again, and counts how often each interval holds the truth.
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
-#include <optional>
-#include <string_view>
+#include <functional>
+#include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
-#include <pairrank/pairs/stock_similarities.hpp>
-#include <pairrank/roc/compare_matchers.hpp>
-#include <pairrank/roc/evaluate.hpp>
-
-#include "world.hpp"
+#include "measures.hpp"
+#include "people.hpp"
 
 namespace pairrank::coverage {
 
-enum Measure {
-  kFpr,
-  kFnr,
-  kTprAtFpr,
-  kTprDifference,
-  kFprRatio,
-  kAuc,
-  kAucDifference,
-  kFprAcrossGroups,
-  kWeightedFpr,
-  kWeightedFnr,
-  kGuardFails,
-  kGuardRefuses,
-  kMeasures
-};
-
-inline constexpr std::array<std::string_view, kMeasures> kMeasureNames{
-    "FPR at a threshold",    "FNR at a threshold", "TPR at an FPR",
-    "difference of TPRs",    "ratio of FPRs",      "AUC",
-    "difference of AUCs",    "FPR across groups",  "identity-weighted FPR",
-    "identity-weighted FNR", "guard fails",        "guard refuses"};
+inline constexpr std::array kFprs{1e-2, 1e-3, 1e-4, 1e-5};
 
 /// A number of identities, with the places in `kFprs` that they can resolve.
 struct Scale {
   int identities;
-  int first_fpr;
-  int fprs;
+  std::vector<int> fprs;
 };
 
-inline constexpr std::array kScales{Scale{100, 0, 3}, Scale{300, 1, 2}, Scale{1000, 1, 3}};
+struct Truth {
+  Target target{};
+  std::array<double, kMeasures> of{};  ///< Those of a search depend on the gallery's size, and are found by the study.
+};
 
-/// For one target FPR, the percentage of repeats in which each interval held, or the guard failed or refused.
-using Cell = std::array<double, kMeasures>;
+/// Where people come from.
+struct Source {
+  std::string name;
+  std::vector<Scale> scales;
+  std::array<Truth, kFprs.size()> truths;
+  /// Two sets of so many identities, with nobody in both.
+  std::function<std::pair<People, People>(int identities, std::uint64_t repeat)> draw;
+};
 
-/// The first group is seen by A and the second by B, which makes more false accepts at the same threshold.
-inline Evaluation two_groups(const People& first, const People& second, const std::vector<double>& thresholds) {
-  RowMatrix<float> rows(first.rows.rows() + second.rows.rows(), first.rows.cols());
-  rows << first.rows, second.as_b_sees_them();
-  std::vector<int> identities = first.identities;
-  for (const int identity : second.identities) identities.push_back(-1 - identity);
-  std::vector<int> groups(first.identities.size(), 0);
-  groups.resize(identities.size(), 1);
-  return evaluate(rows, identities, groups, Cosine{},
-                  {.fprs = {}, .thresholds = thresholds, .max_fpr = 0, .reference_group = "0", .threads = 1});
+/// The outcome at one scale and one target.
+struct Cell {
+  std::array<double, kMeasures> covered{};  ///< In percent. An interval that is not given counts as a miss.
+  std::array<double, kMeasures> width{};    ///< The median, over the central 95% spread of the estimate.
+  double guard_fails = 0;                   ///< In percent, as is the next.
+  double guard_refuses = 0;
+};
+
+inline double quantile(std::vector<double> values, double share) {
+  if (values.empty()) return NAN;
+  std::ranges::sort(values);
+  return values[std::lround(share * double(values.size() - 1))];
 }
 
-/// An interval that is not given counts as a miss.
-inline std::vector<Cell> run_cells(const Setup& setup, const Scale& scale, int repeats) {
-  const World& world = *setup.world;
-  const auto chosen = [&](const AtEachFpr& all) {
-    return std::vector(all.begin() + scale.first_fpr, all.begin() + scale.first_fpr + scale.fprs);
-  };
-  const EvaluateOptions options{
-      .fprs = chosen(kFprs), .thresholds = chosen(world.thresholds), .guard = true, .threads = 1};
-  std::vector<Cell> cells(scale.fprs);
-  for (std::uint64_t repeat = 0; repeat < std::uint64_t(repeats); ++repeat) {
-    const People people = draw_people(setup, scale.identities, 2 * repeat);
-    std::vector<int> halves = people.identities;
-    for (int& half : halves) half %= 2;
-    const Evaluation a = evaluate(people.rows, people.identities, halves, Cosine{}, options);
-    const MatcherComparison against_b = compare_matchers(
-        a, evaluate(people.as_b_sees_them(), people.identities, Cosine{}, {.fprs = options.fprs, .threads = 1}));
-    const Evaluation groups =
-        two_groups(people, draw_people(setup, scale.identities, 2 * repeat + 1), options.thresholds);
-    for (int k = 0, at = scale.first_fpr; k < scale.fprs; ++k, ++at) {
-      const auto count = [&](Measure measure, bool happened) { cells[k][measure] += happened ? 100.0 / repeats : 0; };
-      const auto check = [&](Measure measure, const std::optional<Interval>& interval, double truth) {
-        count(measure, interval && interval->contains(truth));
-      };
-      const EvaluatedPoint& target = a.points[k];
-      const EvaluatedPoint& fixed = a.points[scale.fprs + k];
-      check(kFpr, fixed.fpr.interval, kFprs[at]);
-      check(kFnr, fixed.fnr.interval, 1 - world.tpr_of_a[at]);
-      check(kTprAtFpr, target.tpr_interval, world.tpr_of_a[at]);
-      check(kTprDifference, against_b.points[k].tpr_difference.interval, world.tpr_of_a[at] - world.tpr_of_b[at]);
-      check(kFprRatio, groups.points[k].groups[1].fpr_ratio.interval, world.fpr_of_b[at] / kFprs[at]);
-      check(kAuc, a.auc.interval, world.auc_of_a);
-      check(kAucDifference, against_b.auc_difference.interval, world.auc_of_a - world.auc_of_b);
-      check(kFprAcrossGroups, fixed.fpr_matrix[0][1].interval, kFprs[at]);
-      check(kWeightedFpr, fixed.identity_weighted_fpr.interval, kFprs[at]);
-      check(kWeightedFnr, fixed.identity_weighted_fnr.interval, 1 - world.tpr_of_a[at]);
-      count(kGuardFails, target.guard->threshold && *target.guard->threshold < world.thresholds[at]);
-      count(kGuardRefuses, !target.guard->threshold);
+inline Cell summarise(std::span<const Figures> repeats, const Truth& truth) {
+  const double one_repeat = 100 / double(repeats.size());
+  Cell cell;
+  for (int measure = 0; measure < kMeasures; ++measure) {
+    std::vector<double> values;
+    std::vector<double> widths;
+    for (const Figures& figures : repeats) {
+      const auto& [value, interval] = figures.of[measure];
+      if (value) values.push_back(*value);
+      if (!interval) continue;
+      widths.push_back(interval->high - interval->low);
+      if (interval->contains(truth.of[measure])) cell.covered[measure] += one_repeat;
+    }
+    cell.width[measure] = quantile(widths, 0.5) / (quantile(values, 0.975) - quantile(values, 0.025));
+  }
+  for (const Figures& figures : repeats) {
+    if (!figures.guard.threshold)
+      cell.guard_refuses += one_repeat;
+    else if (*figures.guard.threshold < truth.target.threshold)
+      cell.guard_fails += one_repeat;
+  }
+  return cell;
+}
+
+/// The searches of all the repeats together stand for the truth about a gallery of their size.
+class PooledSearches {
+ public:
+  void add(const Identification& found) {
+    searches_.insert(searches_.end(), found.searches().begin(), found.searches().end());
+    mate_ranks_.insert(mate_ranks_.end(), found.mate_ranks().begin(), found.mate_ranks().end());
+  }
+
+  [[nodiscard]] Truth added_to(Truth truth) const {
+    const Identification all(searches_, mate_ranks_);
+    truth.of[kRankOne] = all.cmc(1)[0];
+    truth.of[kFnir] = *all.at_fpir(kFpir).fnir;
+    truth.of[kMap] = all.retrieval().map;
+    return truth;
+  }
+
+ private:
+  std::vector<ProbeSearch> searches_;
+  std::vector<std::vector<Index>> mate_ranks_;
+};
+
+inline std::vector<Cell> run_cells(const Source& source, const Scale& scale, int repeats) {
+  std::vector<Target> targets;
+  targets.reserve(scale.fprs.size());
+  for (const int place : scale.fprs) targets.push_back(source.truths[place].target);
+  std::vector<std::vector<Figures>> by_target(targets.size());
+  PooledSearches pooled;
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    const auto [people, others] = source.draw(scale.identities, repeat);
+    std::vector<Figures> figures = verify(people, others, targets);
+    const Search searched = search(people);
+    pooled.add(searched.found);
+    for (std::size_t k = 0; k < targets.size(); ++k) {
+      add_search_figures(searched, figures[k]);
+      by_target[k].push_back(std::move(figures[k]));
     }
   }
+  std::vector<Cell> cells;
+  cells.reserve(targets.size());
+  for (std::size_t k = 0; k < targets.size(); ++k)
+    cells.push_back(summarise(by_target[k], pooled.added_to(source.truths[scale.fprs[k]])));
   return cells;
 }
 

@@ -200,25 +200,46 @@ TEST_CASE("compare_matchers: the difference is paired by identity") {
     const Interval fprs = exact_limits(oracle.allowed(0.02) / oracle.impostors(), fpr.size(oracle.impostors()));
     const double slope = (oracle.tpr(fprs.high) - oracle.tpr(fprs.low)) / (fprs.high - fprs.low);
     return std::pair(oracle.widened(0.02, exact_limits(fnr.rate(), fnr.size(fnr.pairs.sum())), fprs),
-                     Eigen::VectorXd((fnr.residuals() + slope * fpr.residuals()).matrix().normalized()));
+                     Eigen::VectorXd(fnr.residuals() + slope * fpr.residuals()));
   };
-  const auto [limits_a, unit_a] = influence(first.oracle());
-  const auto [limits_b, unit_b] = influence(second.oracle());
-  const auto f = [r = unit_a.dot(unit_b)](double x, double y) { return std::sqrt(x * x + y * y - 2 * r * x * y); };
+  const auto [limits_a, parts_a] = influence(first.oracle());
+  const auto [limits_b, parts_b] = influence(second.oracle());
+  const double r = parts_a.normalized().dot(parts_b.normalized());
   const double tpr_a = a.points[0].tpr;
   const double tpr_b = b.points[0].tpr;
+  const double x = (limits_a.high - limits_a.low) / 2;
+  const double y = (limits_b.high - limits_b.low) / 2;
+  const double skew = (limits_a.low + limits_a.high + limits_b.low + limits_b.high) / 2 - tpr_a - tpr_b;
+  const double z = normal_quantile(0.975);
+  const double seen = std::sqrt(x * x + y * y - 2 * r * x * y + (1 - r * r) * skew * skew) *
+                      OracleRate::student_of(parts_a - parts_b) / z;
+  const OracleRate genuine = first.oracle().fnr(0);
+  const double margin =
+      std::hypot(seen + z * std::sqrt(1 - r * r) / genuine.kish(), std::log(20) / genuine.pairs.sum());
   const MatcherComparison found = compare_matchers(a, b);
   CHECK(found.points[0].tpr_difference.value == tpr_a - tpr_b);
-  check_limits(found.points[0].tpr_difference.interval,
-               {tpr_a - tpr_b - f(tpr_a - limits_a.low, limits_b.high - tpr_b),
-                tpr_a - tpr_b + f(limits_a.high - tpr_a, tpr_b - limits_b.low)});
+  check_limits(found.points[0].tpr_difference.interval, {tpr_a - tpr_b - margin, tpr_a - tpr_b + margin});
   CHECK(found.auc_difference.value == *a.auc.value - *b.auc.value);
   CHECK(found.auc_difference.interval->low > a.auc.interval->low - b.auc.interval->high);
-  CHECK(compare_matchers(a, a).auc_difference.interval->contains(0));
 
   CHECK_THROWS_WITH(compare_matchers(a, first.evaluated({.fprs = {0.01}})), says("different `fprs`"));
   CHECK_THROWS_WITH(compare_matchers(a, first.evaluated({.fprs = {0.02}, .max_rows_per_identity = 4})),
                     says("different rows or identities"));
+}
+
+TEST_CASE("compare_matchers: only a matcher against itself has a difference of width 0") {
+  const Crowd crowd(GENERATE(0.8, 0.05));
+  const Evaluation grouped = crowd.evaluated({.fprs = {0.02}});
+  const MatcherComparison itself =
+      compare_matchers(grouped, evaluate(crowd.rows, crowd.identities, Dot{}, {.fprs = {0.02}}));
+  check_limits(itself.points[0].tpr_difference.interval, {0, 0});
+  if (grouped.auc.interval) CHECK(itself.auc_difference.interval.value().high < 1e-8);
+
+  Crowd doubled = crowd;
+  doubled.rows *= 2;
+  const MatcherComparison alike = compare_matchers(grouped, doubled.evaluated({.fprs = {0.02}}));
+  const double three_pairs = std::log(20) / double(grouped.curve.genuine_pairs());
+  check_limits(alike.points[0].tpr_difference.interval, {-three_pairs, three_pairs});
 }
 
 TEST_CASE("evaluate: warnings say where the intervals are weak") {

@@ -15,10 +15,10 @@
 
 namespace pairrank::testing {
 
-inline Interval exact_limits(double rate, double size) {
+inline Interval exact_limits(double rate, double size, double tail = 0.025) {
   const double errors = rate * size;
-  return {rate == 0 ? 0 : detail::beta_quantile(0.025, errors, size - errors + 1),
-          rate == 1 ? 1 : detail::beta_quantile(0.975, errors + 1, size - errors)};
+  return {rate == 0 ? 0 : detail::beta_quantile(tail, errors, size - errors + 1),
+          rate == 1 ? 1 : detail::beta_quantile(1 - tail, errors + 1, size - errors)};
 }
 
 /// Pairs and errors between identities i <= j.
@@ -113,14 +113,14 @@ struct OracleEvaluation {
             std::min(1.0, at + std::hypot(1 - fnrs.low - at, tpr(fprs.high) - at))};
   }
 
-  [[nodiscard]] Interval fpr_limits(double target) const {
+  [[nodiscard]] Interval fpr_limits(double target, double tail = 0.025) const {
     const OracleRate accepts = fpr_near(target);
     const double p = accepts.rate();
     const Eigen::ArrayXXd excess = accepts.errors - p * accepts.pairs;
     const double q = excess.square().sum();
     const double variance = std::max(q, OracleRate::involving(excess).square().sum() - q) / std::pow(impostors(), 2);
     const double size = p == 0 ? accepts.kish() : std::min(impostors(), p * (1 - p) / variance);
-    return exact_limits(allowed(target) / impostors(), size);
+    return exact_limits(allowed(target) / impostors(), size, tail);
   }
 
   [[nodiscard]] Interval tpr_limits(double target) const {
@@ -144,10 +144,10 @@ struct OracleEvaluation {
         sum(true, [&](double score) { return share_above(roc.impostor, score); }).residuals() +
         sum(false, [&](double score) { return 1 - share_above(roc.genuine, score); }).residuals();
     const double loss = 1 - roc.auc();
-    const double factor =
-        std::exp(OracleRate::student_of(residuals) * std::sqrt(residuals.square().sum()) / (loss * (1 - loss)));
-    const double odds = loss / (1 - loss);
-    return {1 / (1 + odds * factor), 1 / (1 + odds / factor)};
+    const double widening = OracleRate::student_of(residuals) / normal_quantile(0.975);
+    const Interval losses = exact_limits(loss, loss * (1 - loss) / (residuals * widening).square().sum());
+    const auto repeated = double((fnr(0).pairs > 0).count());
+    return {std::max(0.0, 1 - losses.high - 0.5 / repeated), 1 - losses.low};
   }
 
   [[nodiscard]] std::vector<ScoredPair> worst(bool genuine, Index count) const {

@@ -18,13 +18,13 @@ double balanced_tpr(const OracleEvaluation& oracle, double target) {
   return 1 - *oracle.fnr(threshold).balanced().value;
 }
 
-/// Where the two rates meet once the FNR is raised by `shift`, to the nearest genuine score.
-double fpr_at_crossing(const OracleRoc& roc, double shift) {
+/// The first FPR that is no more than `scale` times the FNR plus `shift`.
+double fpr_at_crossing(const OracleRoc& roc, double shift, double scale = 1) {
   const auto fnr = [&](double score) {
     return 1 - OracleRoc::reaching(roc.genuine, score) / double(roc.genuine.size());
   };
-  return roc.fpr(
-      *std::ranges::partition_point(roc.impostor, [&](double score) { return roc.fpr(score) > fnr(score) + shift; }));
+  const auto is_before = [&](double score) { return roc.fpr(score) > scale * fnr(score) + shift; };
+  return roc.fpr(*std::ranges::partition_point(roc.impostor, is_before));
 }
 
 }  // namespace
@@ -34,30 +34,31 @@ TEST_CASE("evaluate: the limits of the EER and of minDCF follow from those of th
   const OracleEvaluation oracle = crowd.oracle();
   const DetectionCostOptions costs{.target_prior = 0.2};
   const Evaluation found = crowd.evaluated({.costs = {costs}});
-  const auto margins_at = [&](double fpr) {
-    const OracleRate fnr = oracle.fnr(oracle.cut(fpr));
-    const Interval fprs = oracle.fpr_limits(fpr);
+  const auto fpr_margins = [&](double fpr, double tail) {
     const double spent = oracle.allowed(fpr) / oracle.impostors();
-    return std::pair(Interval{fnr.limits().low - fnr.rate(), fnr.limits().high - fnr.rate()},
-                     Interval{fprs.low - spent, fprs.high - spent});
+    return Interval{oracle.fpr_limits(fpr, tail).low - spent, oracle.fpr_limits(fpr, tail).high - spent};
   };
 
   const double eer = found.curve.eer().value();
-  const auto [fnr, fpr] = margins_at(eer);
-  const auto moved = [&](double of_fnr, double of_fpr) {
-    return std::hypot(fpr_at_crossing(oracle.roc, of_fnr) - eer, fpr_at_crossing(oracle.roc, -of_fpr) + of_fpr - eer);
-  };
-  // The library's curve is linear between genuine scores, and the oracle's is not.
-  const double one_step = 1 / double(oracle.roc.genuine.size());
+  const OracleRate fnr = oracle.fnr(oracle.cut(eer));
+  const auto fpr_move = [&](double margin) { return fpr_at_crossing(oracle.roc, -margin) + margin - eer; };
+  const double down = std::hypot(fpr_at_crossing(oracle.roc, 0, fnr.limits().low / fnr.rate()) - eer,
+                                 fpr_move(fpr_margins(eer, 0.025).low));
+  const double up = std::hypot(fpr_at_crossing(oracle.roc, fnr.limits().high - fnr.rate()) - eer,
+                               fpr_move(fpr_margins(eer, 0.025).high));
+  // The library's curve is linear between scores, and the oracle's is not.
+  const double two_steps = 2 / oracle.impostors();
   CHECK(found.eer.value == eer);
-  CHECK_THAT(found.eer.interval.value().low, WithinAbs(eer - moved(fnr.low, fpr.low), one_step));
-  CHECK_THAT(found.eer.interval.value().high, WithinAbs(eer + moved(fnr.high, fpr.high), one_step));
+  CHECK_THAT(found.eer.interval.value().low, WithinAbs(eer - down, two_steps));
+  CHECK_THAT(found.eer.interval.value().high, WithinAbs(eer + up, two_steps));
 
   const DetectionCost least = min_dcf(found.curve, costs);
-  const auto [misses, accepts] = margins_at(least.point.fpr);
+  const Interval misses =
+      crowd.evaluated({.fprs = {least.point.fpr}, .confidence = 0.975}).points[0].fnr.interval.value();
+  const Interval accepts = fpr_margins(least.point.fpr, 0.0125);
   CHECK(found.min_dcfs.at(0).value == least.value);
-  check_limits(found.min_dcfs[0].interval, {least.value - std::hypot(misses.low, 4 * accepts.low),
-                                            least.value + std::hypot(misses.high, 4 * accepts.high)});
+  check_limits(found.min_dcfs[0].interval, {least.value - std::hypot(misses.low - least.point.fnr, 4 * accepts.low),
+                                            least.value + std::hypot(misses.high - least.point.fnr, 4 * accepts.high)});
 
   CHECK_FALSE(crowd.evaluated({.max_fpr = 0.1}).eer.value);
   CHECK_THROWS_WITH(crowd.evaluated({.costs = {{.target_prior = 2}}}), says("`target_prior` is 2"));

@@ -77,12 +77,12 @@ inline double genuine_at(const Vertex& before, const Vertex& after, double at) {
   return std::lerp(before.genuine, after.genuine, (at - before.impostor) / (after.impostor - before.impostor));
 }
 
-/// The FPR at which the linearly interpolated curve has FPR = FNR + `gap`, or the nearest that it comes.
-inline double fpr_where_rates_cross(const CurveData& data, double gap) {
+/// The FPR at which the linearly interpolated curve has FPR = `scale` FNR + `gap`, or the nearest that it comes.
+inline double fpr_where_rates_cross(const CurveData& data, double gap, double scale = 1) {
   const double genuine = data.genuine.total();
   const double impostor = data.impostor.total();
   const auto excess = [&](const Vertex& vertex) {
-    return vertex.impostor / impostor - (genuine - vertex.genuine) / genuine - gap;
+    return vertex.impostor / impostor - scale * ((genuine - vertex.genuine) / genuine) - gap;
   };
   if (excess({}) >= 0) return 0;
   double rate = 1;

@@ -75,7 +75,7 @@ enum class Caveat {
   dominant_identity,  ///< The genuine pairs are worth under 50 identities, since a few have most of them.
   few_false_accepts,  ///< Under 10 at a point.
   few_false_rejects,  ///< 15 or fewer at a point.
-  approximate_auc,    ///< Identities differ in size, and then the AUC's interval covers too seldom.
+  approximate_auc,    ///< Identities differ in size, and then the AUC's interval is wide and unsteady.
   small_groups,       ///< Some groups have under 100 identities.
   shared_identities,  ///< Some identities lie in several groups, which the ratios' intervals take as independent.
 };

@@ -32,6 +32,7 @@
 #include <pairrank/roc/detail/curve_counter.hpp>
 #include <pairrank/roc/detail/evaluation_plan.hpp>
 #include <pairrank/roc/detail/infer/auc_limits.hpp>
+#include <pairrank/roc/detail/infer/caveats.hpp>
 #include <pairrank/roc/detail/infer/identity_counts.hpp>
 #include <pairrank/roc/detail/infer/jackknife.hpp>
 #include <pairrank/roc/detail/infer/sampling_limits.hpp>
@@ -123,7 +124,7 @@ class EvaluationCounter {
     return auc_influence(
         Jackknife(pooled_genuine(census_, genuine_losses(people_, data, *bins_, genuine_))),
         Jackknife(pooled_impostor(people_, census_, impostor_losses(people_, data, ranks_->halves_lost()))),
-        options_.confidence);
+        GenuineSpread(census_).identities, options_.confidence);
   }
 
   /// For each of `ranks`, the impostor score that so many others match or beat, if there is one. With a `stride`

@@ -233,12 +233,14 @@ class Evaluator {
   }
 
   void add_summary_limits() {
+    const double confidence = options_.confidence;
     for (const Target* target : targets_for(Use::eer))
-      if (const auto margins = target->limits->margins()) result_.eer.interval = eer_limits(result_.curve, *margins);
+      result_.eer.interval = eer_limits(result_.curve, *target->limits, confidence);
     const std::vector<const Target*> of_costs = targets_for(Use::min_dcf);
-    for (Index k = 0; k < std::ssize(of_costs); ++k)
-      if (const auto margins = of_costs[k]->limits->margins())
-        result_.min_dcfs[k].interval = min_dcf_limits(*result_.min_dcfs[k].value, options_.costs[k], *margins);
+    for (Index k = 0; k < std::ssize(of_costs); ++k) {
+      IntervalEstimate& least = result_.min_dcfs[k];
+      least.interval = min_dcf_limits(*least.value, options_.costs[k], *of_costs[k]->limits, confidence);
+    }
   }
 
   void add_balanced_tprs() {

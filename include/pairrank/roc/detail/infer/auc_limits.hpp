@@ -1,14 +1,13 @@
 #pragma once
 // Each identity's part in 1 - AUC: the impostors above its genuine pairs, and the genuine pairs under its impostors.
 
-#include <cmath>
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/detail/beta.hpp>
 #include <pairrank/core/interval.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/curve.hpp>
@@ -53,18 +52,21 @@ inline std::vector<double> impostor_losses(const Population& people, const Curve
   return losses;
 }
 
-/// Limits on the logit scale, since a few hard identities carry the loss and skew it.
-inline Influence auc_influence(const Jackknife& genuine, const Jackknife& impostor, double confidence) {
+/// The loss 1 - AUC gets the limits of a rate. On real data a few people who are never recognised carry most of it, and
+/// a sample that lacks them looks certain. So the upper limit has room for one more such person, whose pairs lose half,
+/// among the `identities` that have genuine pairs.
+inline Influence auc_influence(const Jackknife& genuine, const Jackknife& impostor, double identities,
+                               double confidence) {
   const double loss = genuine.rate();
   if (!genuine.has_limits() || !impostor.has_limits() || loss <= 0 || loss >= 1) return {};
   std::vector<double> residuals = genuine.residuals();
   for (Index i = 0; i < std::ssize(residuals); ++i) residuals[i] += impostor.residuals()[i];
-  const auto [variance, degrees_of_freedom] = ResidualVariance::of(residuals);
-  if (!degrees_of_freedom) return {};
-  const double centre = std::log((1 - loss) / loss);
-  const double margin =
-      student_quantile((1 + confidence) / 2, *degrees_of_freedom) * std::sqrt(variance) / (loss * (1 - loss));
-  return {Interval{inverse_logit(centre - margin), inverse_logit(centre + margin)}, std::move(residuals)};
+  const ResidualVariance variance = ResidualVariance::of(residuals);
+  if (!variance.degrees_of_freedom) return {};
+  const double size = loss * (1 - loss) / variance.value / squared(variance.widening(confidence));
+  const Interval losses = clopper_pearson(loss, size, confidence);
+  const double unseen_loss = 0.5 / identities;
+  return {Interval{std::max(1 - losses.high - unseen_loss, 0.0), 1 - losses.low}, std::move(residuals)};
 }
 
 }  // namespace pairrank::detail

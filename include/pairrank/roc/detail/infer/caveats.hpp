@@ -58,8 +58,8 @@ inline void warn_of_sizes(const Population& people, const Census& census, Evalua
   }
   if (evaluation.auc.interval && worth < kLeastIdentities && worth < 0.8 * repeated)
     warnings.push_back({Caveat::approximate_auc,
-                        "identities differ much in size, and then the AUC's interval misses "
-                        "more often than its level says; read it as rough"});
+                        "identities differ much in size, which makes the AUC's interval wide and unsteady; "
+                        "cap the rows per identity"});
 }
 
 inline void warn_of_few_errors(Evaluation& evaluation) {

@@ -48,6 +48,13 @@ struct ResidualVariance {
     }
     return fourths > 0 ? ResidualVariance{squares, squared(squares) / fourths} : ResidualVariance{};
   }
+
+  /// How much wider limits must be because few identities carry the variance: Student's quantile over the normal one.
+  [[nodiscard]] double widening(double confidence) const {
+    if (!degrees_of_freedom) return 1;
+    const double level = (1 + confidence) / 2;
+    return student_quantile(level, *degrees_of_freedom) / normal_quantile(level);
+  }
 };
 
 /// Some pairs and their errors, by identity.
@@ -98,9 +105,7 @@ class Jackknife {
 
   /// Smaller than `size()`, as far as few identities carry the variance.
   [[nodiscard]] double cautious_size(double confidence) const {
-    if (!variance_.degrees_of_freedom) return size();
-    const double level = (1 + confidence) / 2;
-    return size() * squared(normal_quantile(level) / student_quantile(level, *variance_.degrees_of_freedom));
+    return size() / squared(variance_.widening(confidence));
   }
 
   [[nodiscard]] IntervalEstimate estimate(double confidence) const {

@@ -42,6 +42,7 @@ inline double fpr_variance(const Jackknife& fpr, const AcceptCounts& accepts, Co
 struct RateMargins {
   Interval fnr;
   Interval fpr;
+  double lowest_fnr_share;  ///< The low limit of the FNR, over its value.
 };
 
 class TargetLimits {
@@ -57,16 +58,20 @@ class TargetLimits {
         fpr_(std::move(fpr)) {
     if (!fpr_.has_limits()) return;
     spent_ = double(allowed_) / double(curve.impostor_pairs());
-    fpr_limits_ = clopper_pearson(spent_, fpr_.size_at(variance), confidence);
+    fpr_size_ = fpr_.size_at(variance);
+    fpr_limits_ = clopper_pearson(spent_, fpr_size_, confidence);
     paired_fpr_limits_ = clopper_pearson(spent_, fpr_.size(), confidence);
   }
 
   /// None where the data give no limits.
-  [[nodiscard]] std::optional<RateMargins> margins() const {
+  [[nodiscard]] std::optional<RateMargins> margins(double confidence) const {
     if (!has_limits()) return std::nullopt;
-    const Interval fnrs = *fnr_.estimate(confidence_).interval;
-    return RateMargins{{fnrs.low - fnr_.rate(), fnrs.high - fnr_.rate()},
-                       {fpr_limits_.low - spent_, fpr_limits_.high - spent_}};
+    const double fnr = fnr_.rate();
+    const Interval fnrs = *fnr_.estimate(confidence).interval;
+    const Interval fprs = clopper_pearson(spent_, fpr_size_, confidence);
+    return RateMargins{.fnr = {fnrs.low - fnr, fnrs.high - fnr},
+                       .fpr = {fprs.low - spent_, fprs.high - spent_},
+                       .lowest_fnr_share = fnr > 0 ? fnrs.low / fnr : 0};
   }
 
   /// The curves given to `tpr_interval` and `influence` must be counted up to this FPR.
@@ -127,6 +132,7 @@ class TargetLimits {
   Jackknife fnr_;
   Jackknife fpr_;
   double spent_ = 0;  ///< The highest FPR within the target that so many pairs can have.
+  double fpr_size_ = 0;
   Interval fpr_limits_;
   Interval paired_fpr_limits_;
 };
