@@ -11,6 +11,7 @@
 #include <pairrank/learn/fit_model.hpp>
 #include <pairrank/learn/logistic.hpp>
 #include <pairrank/learn/pca.hpp>
+#include <pairrank/matcher/fit_matcher.hpp>
 #include <pairrank/roc/evaluate.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 
@@ -32,4 +33,5 @@
 namespace pairrank {
 PAIRRANK_INSTANCES_FOR(float)
 PAIRRANK_INSTANCES_FOR(double)
+PAIRRANK_INSTANCE decltype(detail::choose_matcher<float>) detail::choose_matcher<float>;
 }  // namespace pairrank

@@ -32,11 +32,8 @@ void run_choose_fair_matcher(Run& run) {
                  fixed(women.fnr.value.value()), fixed(men.fnr.value.value())});
       return point.disparity.fpr.ratio.value();
     };
-    MatcherFitOptions options{.fpr = kFpr, .groups = halves[half].groups, .seed = run.seed, .threads = run.threads};
-    if (run.quick) {
-      options.backend = Backend::cosine;
-      options.norm = ScoreNorm::s;
-    }
+    const MatcherFitOptions options{
+        .fpr = kFpr, .groups = halves[half].groups, .seed = run.seed, .threads = run.threads};
     const MatcherFit fit = fit_matcher(halves[half].rows, halves[half].identities, options);
     const double before = measure("cosine", Matcher(Cosine{}));
     const double after = measure(fit.name, Matcher(fit.model));

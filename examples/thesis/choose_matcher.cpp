@@ -9,6 +9,7 @@
 #include <pairrank/matcher/fit_matcher.hpp>
 #include <pairrank/matcher/matcher.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
+#include <pairrank/roc/pair_roc.hpp>
 
 #include "experiment.hpp"
 #include "identity_halves.hpp"

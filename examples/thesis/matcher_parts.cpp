@@ -4,11 +4,11 @@
 #include <functional>
 #include <iostream>
 #include <string>
-#include <vector>
 
 #include <pairrank/matcher/fit_matcher.hpp>
 #include <pairrank/matcher/matcher.hpp>
 #include <pairrank/proc/fit_proc.hpp>
+#include <pairrank/roc/pair_roc.hpp>
 
 #include "experiment.hpp"
 #include "identity_halves.hpp"

@@ -8,6 +8,7 @@
 
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/proc/fit_proc.hpp>
+#include <pairrank/roc/pair_roc.hpp>
 
 #include "experiment.hpp"
 #include "identity_halves.hpp"

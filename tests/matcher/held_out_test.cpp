@@ -90,7 +90,10 @@ TEST_CASE("each loss without an identity is that of the rows of the others") {
 TEST_CASE("a gain is clear only if it does not hang on one identity") {
   const detail::HeldOutFigures start{0.5, 0.5, 1e4, {0.5, 0.5, 0.5, 0.5}};
   CHECK(detail::is_clear_gain(start, {0.6, 0.4, 1e4, {0.4, 0.41, 0.39, 0.4}}));
-  CHECK_FALSE(detail::is_clear_gain(start, {0.6, 0.4, 1e4, {0.5, 0.37, 0.37, 0.37}}));
+  CHECK_FALSE(detail::is_clear_gain(start, {0.6, 0.4, 1e4, {0.52, 0.36, 0.36, 0.36}}));
+  const detail::HeldOutFigures likely{0.6, 0.4, 1e4, {0.46, 0.38, 0.38, 0.38}};  // 1.67 standard errors
+  CHECK(detail::is_clear_gain(start, likely));
+  CHECK_FALSE(detail::is_clear_gain(start, likely, detail::margin_among_many(start)));
   CHECK_FALSE(detail::is_clear_gain(start, {0.501, 0.499, 1e4, {0.499, 0.499, 0.499, 0.499}}));
   CHECK_FALSE(detail::is_clear_gain(start, {0.5, 0.4, 1e4, {0.4, 0.4, 0.4, 0.4}}));
 }

@@ -45,7 +45,9 @@ inline const TriedRecipe& simplest_of_equals(const Contenders& contenders) {
 
 /// Those that beat `cosine` beyond noise or, if none does, cosine itself.
 inline Contenders clear_gains(const TriedRecipe& cosine, Contenders contenders) {
-  std::erase_if(contenders, [&](const TriedRecipe* tried) { return !is_clear_gain(cosine.figures, tried->figures); });
+  const double margin = margin_among_many(cosine.figures);
+  std::erase_if(contenders,
+                [&](const TriedRecipe* tried) { return !is_clear_gain(cosine.figures, tried->figures, margin); });
   if (contenders.empty()) return {&cosine};
   return contenders;
 }

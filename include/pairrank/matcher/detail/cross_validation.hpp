@@ -23,13 +23,6 @@
 
 namespace pairrank::detail {
 
-/// Candidates are compared from the target up to ten times it, which is far steadier than the target alone.
-inline TargetRates compared_rates(double fpr) {
-  constexpr double kWidening = 10;
-  constexpr double kHighest = 0.1;  // above this a wider range would be another operating point altogether
-  return {kFitMatcher, fpr, std::max(fpr, std::min(kWidening * fpr, kHighest))};
-}
-
 struct TriedRecipes {
   std::vector<TriedRecipe> sound;
   std::vector<std::pair<Recipe, std::string>> failed;  ///< Those that some fold refused, with its reason.
@@ -47,7 +40,7 @@ class CrossValidation {
         groups_(groups),
         options_(options),
         trial_(trial),
-        rates_(compared_rates(options.fpr).rates(pairs.impostor())) {
+        rates_(TargetRates(kFitMatcher, options.fpr, 0).widened().rates(pairs.impostor())) {
     if (!groups.codes.empty() && !trial) within_groups_.emplace(pairs, groups.codes);
   }
 

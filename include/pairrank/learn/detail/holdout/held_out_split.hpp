@@ -47,7 +47,7 @@ struct HeldOutSplit {
     const PairCounts held_out(RowsByClass::of(codes, split.held_out));
     held_out.check(function, "the validation rows");
     target.check_resolved(function, held_out.impostor, "impostor pairs");
-    monitor_rates_ = target.rates(PairCounts(RowsByClass::of(codes, monitored_rows())).impostor);
+    monitor_rates_ = target.rates(monitored_impostors());
   }
   HeldOutSplit(const HeldOutSplit&) = delete;
   HeldOutSplit& operator=(const HeldOutSplit&) = delete;
@@ -65,9 +65,10 @@ struct HeldOutSplit {
   /// What `is_clear_gain` needs, where `point` is that of `curve` at the target.
   template <RealMatrix X, Similarity<RowMatrix<typename X::Scalar>> S>
   [[nodiscard]] HeldOutFigures figures(const X& rows, const S& similarity, const OperatingPoint& point) const {
-    ScorePool pool(monitor, reach_for_figures(monitor_rates_.back()), kSpareForFigures);
+    const TargetRates::Rates rates = target.widened().rates(monitored_impostors());
+    ScorePool pool(monitor, reach_for_figures(rates.back()), kSpareForFigures);
     pool.add(monitor.folds().front(), take_rows(rows, monitored_rows()), similarity, options.threads);
-    HeldOutFigures figures = HeldOutCurve(monitor, pool.take()).figures(target.low, monitor_rates_);
+    HeldOutFigures figures = HeldOutCurve(monitor, pool.take()).figures(target.low, rates);
     figures.tpr = point.tpr;
     return figures;
   }
@@ -117,6 +118,10 @@ struct HeldOutSplit {
 
   [[nodiscard]] HeldOutPairs pairs_of(std::vector<Index> judged) const {
     return {{Fold{.judged = std::move(judged)}}, codes, options.weights, holdout};
+  }
+
+  [[nodiscard]] double monitored_impostors() const {
+    return PairCounts(RowsByClass::of(codes, monitored_rows())).impostor;
   }
 
   [[nodiscard]] Index monitor_limit() const {

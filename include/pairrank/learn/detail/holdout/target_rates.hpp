@@ -25,6 +25,15 @@ struct TargetRates {
     if (max_fpr < fpr) reject(function, "`max_fpr` is ", max_fpr, ", below `fpr`; pass the top of the range, or 0");
   }
 
+  /// Up to ten times the target. Two models are compared there, since few impostor pairs decide the target alone.
+  [[nodiscard]] TargetRates widened() const {
+    constexpr double kWidening = 10;
+    constexpr double kHighest = 0.1;  // above this a wider range would be another operating point altogether
+    TargetRates wider = *this;
+    wider.high = std::max(high, std::min(kWidening * low, kHighest));
+    return wider;
+  }
+
   /// Refuses a rate at which `count` impostors cannot show even one false accept.
   void check_resolved(std::string_view function, double count, std::string_view what) const {
     if (low * count < 1)

@@ -38,16 +38,18 @@ inline double noise_between(const HeldOutFigures& first, const HeldOutFigures& s
 inline double binomial_noise(double loss, double trials) { return std::sqrt(loss * (1 - loss) / trials); }
 
 /// Whether `model` beats `start` beyond noise. Its TPR must be higher. Its loss must be lower by more than a binomial
-/// standard error, which the best of many tries gains by luck alone; and by more than the choice of identities
-/// explains.
-inline bool is_clear_gain(const HeldOutFigures& start, const HeldOutFigures& model) {
-  constexpr double kConfidence = 0.95;  // one-sided
+/// standard error, and by more than `margin` times the noise that comes from the choice of identities.
+inline bool is_clear_gain(const HeldOutFigures& start, const HeldOutFigures& model, double margin = 1) {
   const double gain = start.loss - model.loss;
   const double mean = (start.loss + model.loss) / 2;
   if (model.tpr <= start.tpr || !(gain > binomial_noise(mean, start.trials))) return false;
-  if (start.losses_without.empty()) return true;
-  const auto degrees_of_freedom = double(start.losses_without.size() - 1);
-  return gain > student_quantile(kConfidence, degrees_of_freedom) * noise_between(start, model);
+  return start.losses_without.empty() || gain > margin * noise_between(start, model);
+}
+
+/// The margin for one candidate among many, the best of which would gain a standard error by luck alone.
+inline double margin_among_many(const HeldOutFigures& start) {
+  constexpr double kConfidence = 0.95;  // one-sided
+  return student_quantile(kConfidence, double(start.losses_without.size() - 1));
 }
 
 /// Makes `fit` that of the starting model.
