@@ -11,7 +11,6 @@
 #include <pairrank/learn/embedding_loss.hpp>
 #include <pairrank/learn/network.hpp>
 #include <pairrank/roc/pair_roc.hpp>
-#include <pairrank/roc/pair_roc.hpp>  // programs that fit and then measure rely on getting it from here
 #include <pairrank/roc/roc_curve.hpp>
 
 namespace pairrank {
