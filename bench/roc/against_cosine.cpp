@@ -54,15 +54,13 @@ void bytes_against_cosine(benchmark::State& state, double max_fpr) {
   against_cosine(state, data, bytes, Cosine{}, max_fpr);
 }
 
-void by_dimension(benchmark::internal::Benchmark* run) { in_turns(run->ArgName("dimension")->Arg(512)->Arg(128)); }
-
 }  // namespace
 
-BENCHMARK_CAPTURE(terms_against_cosine, symmetric_to_one_in_10000, 1e-4, false)->Apply(by_dimension);
-BENCHMARK_CAPTURE(terms_against_cosine, symmetric_whole_curve, 1.0, false)->Apply(by_dimension);
-BENCHMARK_CAPTURE(terms_against_cosine, one_sided_to_one_in_10000, 1e-4, true)->Apply(by_dimension);
-BENCHMARK(vectors_against_cosine)->Apply(by_dimension);
-BENCHMARK_CAPTURE(bytes_against_cosine, to_one_in_10000, 1e-4)->Apply(by_dimension);
-BENCHMARK_CAPTURE(bytes_against_cosine, whole_curve, 1.0)->Apply(by_dimension);
+BENCHMARK_CAPTURE(terms_against_cosine, symmetric_to_one_in_10000, 1e-4, false)->Apply(by_dimension)->Apply(in_turns);
+BENCHMARK_CAPTURE(terms_against_cosine, symmetric_whole_curve, 1.0, false)->Apply(by_dimension)->Apply(in_turns);
+BENCHMARK_CAPTURE(terms_against_cosine, one_sided_to_one_in_10000, 1e-4, true)->Apply(by_dimension)->Apply(in_turns);
+BENCHMARK(vectors_against_cosine)->Apply(by_dimension)->Apply(in_turns);
+BENCHMARK_CAPTURE(bytes_against_cosine, to_one_in_10000, 1e-4)->Apply(by_dimension)->Apply(in_turns);
+BENCHMARK_CAPTURE(bytes_against_cosine, whole_curve, 1.0)->Apply(by_dimension)->Apply(in_turns);
 
 }  // namespace pairrank::bench

@@ -44,4 +44,6 @@ inline std::optional<LabelledRows> real_embeddings(benchmark::State& state, cons
 
 inline std::optional<LabelledRows> lfw_embeddings(benchmark::State& state) { return real_embeddings(state, "lfw"); }
 
+inline void by_dimension(benchmark::internal::Benchmark* run) { run->ArgName("dimension")->Arg(512)->Arg(128); }
+
 }  // namespace pairrank::bench

@@ -39,8 +39,6 @@ void memory(benchmark::State& state, LabelledRows (*make)(), double max_fpr) {
 
 LabelledRows many_rows() { return synthetic_embeddings(163840, 128); }
 
-void by_dimension(benchmark::internal::Benchmark* run) { run->ArgName("dimension")->Arg(512)->Arg(128); }
-
 }  // namespace
 
 BENCHMARK_CAPTURE(one_thread_over_two, to_one_in_1000, 1e-3)->Apply(by_dimension)->Apply(in_turns);
