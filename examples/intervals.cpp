@@ -8,6 +8,7 @@
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/roc/compare_matchers.hpp>
 #include <pairrank/roc/evaluate.hpp>
+#include <pairrank/roc/requirements.hpp>
 
 int main() try {
   // 1,000 people with four rows each. The outdoor rows are noisier.
@@ -37,6 +38,9 @@ int main() try {
   const auto euclidean = pairrank::evaluate(embeddings, identities, pairrank::Euclidean{}, options);
   const auto gain = pairrank::compare_matchers(cosine, euclidean).points[0].tpr_difference;
   show("cosine less Euclidean", *gain.value, gain.interval.value());
+
+  const auto judgement = pairrank::judge(cosine, {.min_tpr = 0.8, .max_tpr_loss = 0.005}, &euclidean);
+  std::cout << (judgement.verdict == pairrank::Verdict::met ? "fit to ship\n" : "not shown to be fit\n");
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

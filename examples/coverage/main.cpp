@@ -2,6 +2,8 @@
 // pairrank_coverage truth: estimates the truth of the simulations anew.
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdlib>
 #include <exception>
 #include <filesystem>
@@ -59,7 +61,8 @@ std::vector<std::string> column_of(const Source& source, int repeats) {
       least = std::min(least, cell.covered[measure]);
       if (!std::isnan(cell.width[measure])) widths.push_back(cell.width[measure]);
     }
-    column.push_back(fixed(least, 1) + " (" + fixed(quantile(widths, 0.5), 1) + ")");
+    const double width = quantile(widths, 0.5);
+    column.push_back(fixed(least, 1) + " (" + (width > 100 ? "over 100" : fixed(width, 1)) + ")");
   }
   column.push_back(range_of(cells, &Cell::guard_fails));
   column.push_back(range_of(cells, &Cell::guard_refuses));
