@@ -55,7 +55,7 @@ RowWeights WeightingFlags::weights(const Table& table, const std::string& label,
   if (ceiling && !given()) refuse("--clip has no weights to cap; add --target-shares or --weight");
   std::vector<InputRecord> inputs;
   std::vector<double> all(table.rows(), 1.0);
-  if (!target.empty()) all = from_shares(table, table.labels(table.column(label)), inputs);
+  if (!target.empty()) all = from_shares(table, label, inputs);
   if (!weight.empty()) all = weights_in(table, weight);
   if (const auto unused = std::ranges::find(all, 0.0); unused != all.end())
     findings.warnings.push_back(std::to_string(std::ranges::count(all, 0.0)) + " of the " + std::to_string(all.size()) +
@@ -64,15 +64,17 @@ RowWeights WeightingFlags::weights(const Table& table, const std::string& label,
   return {ceiling ? clip_weights(all, *ceiling) : all, inputs};
 }
 
-std::vector<double> WeightingFlags::from_shares(const Table& table, const std::vector<std::string>& labels,
+std::vector<double> WeightingFlags::from_shares(const Table& table, const std::string& label,
                                                 std::vector<InputRecord>& inputs) const {
-  const std::vector<std::string> keys = stratum.empty() ? labels : table.labels(table.column(stratum));
+  const std::vector<std::string> keys = table.labels(table.column(stratum.empty() ? label : stratum));
   if (target == "uniform") return stratum_weights(keys, uniform_shares(keys));
   const Table listed = open_table(target, {.header = TableHeader::absent});
   const bool by_class_and_stratum = !stratum.empty() && listed.columns() == 3;
   inputs.push_back(listed.input_record("shares"));
   inputs.back().joined_by = stratum.empty() ? "class" : stratum;
   if (by_class_and_stratum) {
+    if (label.empty()) refuse(target, ": it has shares by class and stratum, and with --places the rows have no class");
+    const std::vector<std::string> labels = table.labels(table.column(label));
     inputs.back().joined_by = "class and " + stratum;
     const auto shares = class_stratum_shares_in(listed);
     return naming_file(target, [&] { return class_stratum_weights(labels, keys, shares); });

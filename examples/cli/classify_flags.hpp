@@ -44,11 +44,11 @@ struct WeightingFlags {
 
   [[nodiscard]] bool given() const { return !target.empty() || !weight.empty(); }
 
-  /// One for each row. `label` is the column of classes.
+  /// One for each row. `label` is the column of classes, if the rows have classes.
   [[nodiscard]] RowWeights weights(const Table& table, const std::string& label, Findings& findings) const;
 
  private:
-  [[nodiscard]] std::vector<double> from_shares(const Table& table, const std::vector<std::string>& labels,
+  [[nodiscard]] std::vector<double> from_shares(const Table& table, const std::string& label,
                                                 std::vector<InputRecord>& inputs) const;
 };
 

@@ -7,7 +7,6 @@
 
 #include <pairrank/io/findings/fair_score.hpp>
 #include <pairrank/io/findings/inputs.hpp>
-#include <pairrank/io/fit_table_encoder.hpp>
 
 #include "grouped_flags.hpp"
 #include "table_work.hpp"
@@ -31,6 +30,8 @@ class FairCommand : public Command {
     flags.add_list("--categorical", features_.categorical, "Columns of numbers that are categories").form("COL,COL");
     flags.add_list("--keep", features_.keep, "Columns that are features, though they seem to name the rows")
         .form("COL,COL");
+    flags.add_list("--ramps", ramps_, "How many ramps to try for each number; 0 only standardises it [0,16,64]")
+        .form("N,N");
     flags.add("--max-gap", options_.max_gap, "The largest gap that meets the constraint [0.02]");
     flags.add_list("--strengths", options_.strengths, "Values of lambda to try [0,0.0625,0.25,1]")
         .form("A,B")
@@ -53,21 +54,18 @@ class FairCommand : public Command {
     const GroupedTable data = input_.read(findings);
     features_.ignore.push_back(input_.columns.label);
     if (!input_.weight.empty()) features_.ignore.push_back(input_.weight);
-    const auto [encoder, left_out] = fit_table_encoder(data.table, features_);
-    const TableFeatures features = encoder.transform(data.table);
-    add_input(findings, encoder.input_record(data.table, input_.used_columns()));
-    add_warnings(findings, left_out);
-    add_warnings(findings, features.notes);
-
     if (linear_) options_.hidden.clear();
     options_.weights = data.weights;
     options_.threads = context.threads;
     options_.progress = context.progress;
-    const RowMatrix<float> rows = features.rows.cast<float>();
-    const auto fit = naming_file(input_.path, [&] { return train_fair_score(rows, data.labels, wanted, options_); });
-    save_model(out_, TableScorer{encoder, fit.model});
-    announce(data, encoder, fit, findings);
-    add_fair_fit(findings, fit, options_);
+    const FairTableOptions options{.encoding = features_, .ramps = ramps_, .training = options_};
+    const FairTableFit fit =
+        naming_file(input_.path, [&] { return train_fair_score(data.table, data.labels, wanted, options); });
+    save_model(out_, TableScorer{fit.encoder, fit.score.model});
+    add_input(findings, fit.encoder.input_record(data.table, input_.used_columns()));
+    announce(data, fit.encoder, fit.score, findings);
+    add_table_coding(findings, fit);
+    add_fair_fit(findings, fit.score, options_);
   }
 
  private:
@@ -103,6 +101,7 @@ class FairCommand : public Command {
   GroupedTableFlags input_;
   GapFlags gaps_;
   TableEncoderOptions features_;
+  std::vector<Index> ramps_ = FairTableOptions{}.ramps;
   FairOptions options_;
   std::string constraint_, out_;
   bool linear_ = false;

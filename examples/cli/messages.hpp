@@ -31,6 +31,7 @@ auto naming_file(const std::string& path, auto&& call) {
   try {
     return call();
   } catch (const std::invalid_argument& error) {
+    if (plain_message(error.what()).starts_with(path)) throw;
     refuse(path, ": ", plain_message(error.what()));
   }
 }

@@ -1,6 +1,8 @@
 // pairrank predict: apply a model from classify or fair to each row of a table.
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <ostream>
 #include <string>
 #include <variant>
@@ -9,6 +11,7 @@
 #include <pairrank/io/csv.hpp>
 #include <pairrank/io/findings/inputs.hpp>
 #include <pairrank/io/findings/rankings.hpp>
+#include <pairrank/io/places_table.hpp>
 
 #include "command.hpp"
 #include "table_work.hpp"
@@ -23,7 +26,12 @@ class PredictCommand : public Command {
     flags.add("--model", model_, "A model from pairrank classify or pairrank fair").required().reads("MODEL");
     flags.add("--out", out_, "The table to write, a row for each input row").required().writes("FILE.csv");
     flags.add("--top", top_, "Write only this many labels of each ranking").positive();
-    flags.add("--label", label_, "Measure the rankings against this column").form("COL");
+    const Flag label = flags.add("--label", label_, "Measure the rankings against this column").form("COL");
+    flags
+        .add_list("--places", places_,
+                  "Measure them against these columns, each with the places of the label that names it")
+        .form("COL,COL")
+        .excludes(label);
     declare_decimal(flags, decimal_);
   }
 
@@ -45,13 +53,28 @@ class PredictCommand : public Command {
     return open_table(path_, options);
   }
 
-  RowMatrix<float> features_of(const Table& table, const TableEncoder& encoder, Findings& findings) const {
-    const TableFeatures features = encoder.transform(table);
+  /// The places of the model's labels, in its order. Those of a label that --places leaves out are unknown.
+  [[nodiscard]] RowMatrix<double> places_for(const Table& table, const std::vector<std::string>& labels) const {
+    const RowMatrix<double> given = places_in(table, places_);
+    RowMatrix<double> places = RowMatrix<double>::Constant(table.rows(), std::ssize(labels), std::nan(""));
+    for (Index k = 0; k < given.cols(); ++k) {
+      const Index column = table.column(places_[k]);
+      const auto label =
+          std::ranges::find_if(labels, [&](const auto& name) { return table.find_column(name) == column; });
+      if (label == labels.end())
+        refuse("--places names '", places_[k], "', which is no label of the model; name the columns as in training");
+      places.col(label - labels.begin()) = given.col(k);
+    }
+    return places;
+  }
+
+  void describe_input(const Table& table, const TableEncoder& encoder, const std::vector<std::string>& notes,
+                      Findings& findings) const {
     std::vector<ColumnNote> used;
     if (!label_.empty()) used.push_back({label_, "label"});
+    for (const std::string& name : places_) used.push_back({name, "place"});
     add_input(findings, encoder.input_record(table, used));
-    add_warnings(findings, features.notes);
-    return features.rows.cast<float>();
+    add_warnings(findings, notes);
   }
 
   void announce(const Table& table, const std::string& columns, Findings& findings) const {
@@ -61,11 +84,14 @@ class PredictCommand : public Command {
   }
 
   void write_scores(const TableScorer& model, Findings& findings) const {
-    if (top_ > 0 || !label_.empty())
-      refuse(model_, ": it gives a score, not labels; leave out --top and --label, and measure it with pairrank audit");
+    if (top_ > 0 || !label_.empty() || !places_.empty())
+      refuse(
+          model_,
+          ": it gives a score, not labels; leave out --top, --label and --places, and measure it with pairrank audit");
     const Table table = read_for(model.encoder);
-    const RowMatrix<float> features = features_of(table, model.encoder, findings);
-    const Eigen::VectorXd scores = naming_file(path_, [&] { return item_scores(features, model.network); });
+    const TableFeatures features = model.encoder.transform(table);
+    describe_input(table, model.encoder, features.notes, findings);
+    const Eigen::VectorXd scores = naming_file(path_, [&] { return item_scores(features.rows, model.network); });
     for (Index row = 0; row < scores.size(); ++row)
       if (!std::isfinite(scores[row]))
         refuse(path_, ", line ", table.line(row), ": its score overflows; repair the row");
@@ -80,9 +106,14 @@ class PredictCommand : public Command {
     const Table table = read_for(model.encoder);
     std::vector<std::string> labels;
     if (!label_.empty()) labels = table.labels(table.column(label_));
-    const RowMatrix<float> features = features_of(table, model.encoder, findings);
-    const RankLabelsOptions options{.top = top_, .threads = context.threads, .progress = context.progress};
-    const auto ranked = naming_file(path_, [&] { return rank_rows(features, model.ranker, options); });
+    // Kendall's tau needs whole rankings, however few labels are written.
+    const Index ranks_needed = places_.empty() ? top_ : 0;
+    auto [ranked, notes] =
+        rank_rows(table, model, {.top = ranks_needed, .threads = context.threads, .progress = context.progress});
+    describe_input(table, model.encoder, notes, findings);
+    if (!places_.empty()) add_ranking_agreement(findings, ranked, places_for(table, ranked.classes));
+    if (top_ > 0 && top_ < std::ssize(ranked.classes))
+      for (Ranking& ranking : ranked.rankings) ranking.resize(top_);
     write_rankings_csv(out_, ranked);
     announce(table, "labels, from the most likely down", findings);
     const bool has_duels = !std::holds_alternative<SoftmaxClassifier<std::string, float>>(model.ranker);
@@ -91,6 +122,7 @@ class PredictCommand : public Command {
   }
 
   std::string path_, model_, out_, label_;
+  std::vector<std::string> places_;
   char decimal_ = 0;
   Index top_ = 0;
 };

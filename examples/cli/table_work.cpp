@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <pairrank/io/models/fit_fair_table_score.hpp>
 #include <pairrank/io/models/fit_table_classifier.hpp>
 
 #include "table_work.hpp"
@@ -17,23 +18,24 @@ std::vector<double> weights_in(const Table& table, const std::string& column) {
   return {weights.begin(), weights.end()};
 }
 
-TableClassifierFit train_classifier(const Table& table, const std::string& label, const std::vector<double>& weights,
+TableClassifierFit train_classifier(const Table& table, const std::string& label,
+                                    const std::vector<std::string>& places, const std::vector<double>& weights,
                                     const TableClassifierOptions& options, const std::string& out) {
-  TableClassifierFit fit = fit_table_classifier(table, label, weights, options);
+  TableClassifierFit fit = places.empty() ? fit_table_classifier(table, label, weights, options)
+                                          : fit_table_classifier_from_places(table, places, weights, options);
   save_model(out, fit.model);
   return fit;
 }
 
-FairFit<Network<float>> train_fair_score(const RowMatrix<float>& rows, const GroupedLabels& labels,
-                                         const FairConstraint& constraint, const FairOptions& options) {
-  return fit_fair_score(rows, labels, constraint, options);
+FairTableFit train_fair_score(const Table& table, const GroupedLabels& labels, const FairConstraint& constraint,
+                              const FairTableOptions& options) {
+  return fit_fair_table_score(table, labels, constraint, options);
 }
 
 TableClassifier open_classifier(const std::string& path) { return load_table_classifier(path); }
 
-LabelRankings<std::string> rank_rows(const RowMatrix<float>& rows, const TableRanker& ranker,
-                                     const RankLabelsOptions& options) {
-  return rank_labels(rows, ranker, options);
+TableRankings rank_rows(const Table& table, const TableClassifier& model, const RankLabelsOptions& options) {
+  return rank_table(table, model, options);
 }
 
 }  // namespace pairrank::cli

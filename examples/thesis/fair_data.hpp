@@ -4,7 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <pairrank/fairness/constraints.hpp>
@@ -39,31 +41,45 @@ inline const std::array<FairDataSet, 4> kFairDataSets{
       AucParity::xauc,
       {"marital"}}}};
 
+/// Some rows of a table, with their classes and groups.
 struct FairRows {
-  RowMatrix<float> rows;
+  Table table;
+  std::vector<Index> rows;
   GroupedLabels labels;
+
+  [[nodiscard]] RowMatrix<float> features(const TableEncoder& encoder) const {
+    return take_rows(encoder.transform(table).rows.cast<float>(), rows);
+  }
 };
 
 struct FairSplit {
   FairRows fitting;
   FairRows test;
+  TableEncoderOptions encoding;  ///< For the rows of `fitting`.
 };
 
+inline FairRows read_fair_rows(const std::filesystem::path& path, const GroupedColumns& columns) {
+  Table table = read_table(path);
+  GroupedLabels labels = grouped_labels_in(table, columns).labels;
+  std::vector<Index> rows(table.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  return {std::move(table), std::move(rows), std::move(labels)};
+}
+
 inline FairSplit read_fair_split(const FairDataSet& set, const std::filesystem::path& folder, std::uint64_t seed) {
-  const Table table = read_table(folder / set.file);
-  const GroupedLabels labels = grouped_labels_in(table, set.columns).labels;
-  const RowSplit split = set.test_file ? RowSplit{} : split_within_classes(labels.cells(), {set.test_share, seed});
-  TableEncoderOptions options{.ignore = set.left_out, .rows = split.training};
-  options.ignore.push_back(set.columns.label);
-  const TableEncoder encoder = fit_table_encoder(table, options).model;
-  const RowMatrix<float> rows = encoder.transform(table).rows.cast<float>();
-  if (!set.test_file)
-    return {{take_rows(rows, split.training), labels.subset(split.training)},
-            {take_rows(rows, split.held_out), labels.subset(split.held_out)}};
-  const Table test = read_table(folder / set.test_file);
-  GroupedColumns columns = set.columns;
-  columns.positive += '.';  // as Adult's test file spells it
-  return {{rows, labels}, {encoder.transform(test).rows.cast<float>(), grouped_labels_in(test, columns).labels}};
+  const FairRows all = read_fair_rows(folder / set.file, set.columns);
+  TableEncoderOptions encoding{.ignore = set.left_out};
+  encoding.ignore.push_back(set.columns.label);
+  if (set.test_file) {
+    GroupedColumns columns = set.columns;
+    columns.positive += '.';  // as Adult's test file spells it
+    return {all, read_fair_rows(folder / set.test_file, columns), encoding};
+  }
+  const RowSplit split = split_within_classes(all.labels.cells(), {set.test_share, seed});
+  encoding.rows = split.training;
+  return {{all.table, split.training, all.labels.subset(split.training)},
+          {all.table, split.held_out, all.labels.subset(split.held_out)},
+          encoding};
 }
 
 }  // namespace pairrank::thesis

@@ -60,11 +60,13 @@ std::array<FairRow, 3> measure_fair_set(const FairDataSet& set, const Run& run) 
       options.strengths = {1};
       options.weight_decays = {0.01};
     }
-    const auto [fitting, test] = read_fair_split(set, run.data, options.seed);
+    const auto [fitting, test, encoding] = read_fair_split(set, run.data, options.seed);
+    const TableEncoder encoder = fit_table_encoder(fitting.table, encoding).model;
     for (std::size_t kind = 0; kind < rows.size(); ++kind) {
-      const auto fit = fit_fair_score(fitting.rows, fitting.labels, constraints[kind], options);
+      const auto fit = fit_fair_score(fitting.features(encoder), fitting.labels, constraints[kind], options);
       const AuditOptions resampling{.resamples = 100, .seed = options.seed, .threads = run.threads};
-      rows[kind].add(audit_scores(item_scores(test.rows, fit.model), test.labels, resampling), set.parity, 1.0 / seeds);
+      const Eigen::VectorXd scores = item_scores(test.features(encoder), fit.model);
+      rows[kind].add(audit_scores(scores, test.labels, resampling), set.parity, 1.0 / seeds);
       rows[kind].unmet += int(fit.status == FitStatus::constraint_unmet);
     }
   }

@@ -43,6 +43,7 @@
 #include <pairrank/io/align.hpp>
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/checkpoint_file.hpp>
+#include <pairrank/io/column_coding.hpp>
 #include <pairrank/io/csv.hpp>
 #include <pairrank/io/distractors.hpp>
 #include <pairrank/io/embedding_data.hpp>
@@ -53,6 +54,7 @@
 #include <pairrank/io/join.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/pair_list.hpp>
+#include <pairrank/io/places_table.hpp>
 #include <pairrank/io/plot.hpp>
 #include <pairrank/io/report.hpp>
 #include <pairrank/io/report_text.hpp>
@@ -77,6 +79,7 @@
 #include <pairrank/labelrank/ova.hpp>
 #include <pairrank/labelrank/ovo.hpp>
 #include <pairrank/labelrank/pairwise_wins.hpp>
+#include <pairrank/labelrank/places.hpp>
 #include <pairrank/labelrank/ranking.hpp>
 #include <pairrank/labelrank/ranking_models.hpp>
 #include <pairrank/learn/auc_fit_options.hpp>

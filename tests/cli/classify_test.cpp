@@ -105,6 +105,45 @@ TEST_CASE("target shares and weights decide what the features cannot") {
   CHECK(answers({"--weight", "w", "--clip", "1"}) == "a\nb\n70");
 }
 
+TEST_CASE("classify learns from places with gaps, and predict ranks and measures their columns") {
+  // The young put tea before coffee and the old after. Water is last, and each row leaves one place out.
+  std::string table = "age,water,tea,coffee\n";
+  for (int copy = 0; copy < 10; ++copy) table += "20,,1,2\n22,2,1,\n24,2,,1\n60,,2,1\n62,3,2,\n64,3,,1\n";
+  const Classified run;
+  const auto classify = [&](const std::string& text, Arguments flags) {
+    flags.insert(flags.begin(), {"classify", run.scratch.write("training.csv", text), "--out", run.model});
+    return flags;
+  };
+  const auto fit = json_of(classify(table, {"--places", "water,tea,coffee"}));
+  CHECK(fit["features"] == 1);
+  CHECK(fit["validation"]["kendall_tau"] == 1);
+  CHECK(json_of(run.predict("age\n21\n63\n"))["rows"] == 2);
+  CHECK(run.written() == "rank_1,rank_2,rank_3\ntea,coffee,water\ncoffee,tea,water\n");
+  const std::string judged = "age,tea,coffee,milk\n21,1,2,1\n63,1,2,1\n63,2,1,1\n63,2,1,1\n63,,1,1\n";
+  CHECK(json_of(run.predict(judged, {"--places", "tea,coffee", "--top", "1"}))["kendall_tau"] == 0.5);
+  CHECK(run.written().starts_with("rank_1\ntea\ncoffee\n"));
+  CHECK_THAT(refusal_of(run.predict(judged, {"--places", "tea,milk"})), says("'milk', which is no label"));
+
+  const std::string chain = "x,a,b,c\n1.5,1,2,\n2.5,,1,2\n1.5,1,2,\n2.5,,1,2\n";
+  CHECK_THAT(json_of(classify(chain, {"--places", "a,b,c"}))["warnings"].dump(), says("such as 'a' and 'c'"));
+  CHECK_THAT(refusal_of(classify(chain, {"--places", "a,c"})), says("no row orders 'a'"));
+  CHECK_THAT(refusal_of(classify(table, {"--places", "tea"})), says("two columns or more"));
+  CHECK_THAT(refusal_of(classify(table, {"--places", "tea,coffee", "--method", "softmax"})), says("trains duels"));
+  CHECK_THAT(refusal_of(classify(table, {})), says("--label is required"));
+}
+
+TEST_CASE("with ramps, linear duels find a class in the middle of a number's range") {
+  std::string table = "size,kind\n";
+  for (int row = 0; row < 300; ++row) table += std::to_string(row % 30) + (row % 30 / 10 == 1 ? ",fits\n" : ",not\n");
+  const Classified run;
+  CHECK(json_of(run.classify(table))["validation"]["top_1_error"] > 0.3);
+  CHECK_THAT(contents_of(run.model), says("\"version\":1"));
+  CHECK(json_of(run.classify(table, {"--ramps", "16"}))["validation"]["top_1_error"] < 0.1);
+  CHECK_THAT(contents_of(run.model), says("\"version\":2"));
+  json_of(run.predict("size\n3\n15\n27\n", {"--top", "1"}));
+  CHECK(run.written() == "rank_1\nnot\nfits\nnot\n");
+}
+
 TEST_CASE("classify refuses what it cannot do, and writes no model") {
   const Classified run;
   const auto refused = [&](const Arguments& flags) { return refusal_of(run.classify(animal_table(30), flags)); };

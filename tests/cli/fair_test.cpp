@@ -69,6 +69,47 @@ TEST_CASE("fair writes a model whose predictions on new rows pass an audit") {
   CHECK(gap_of("xauc") < 0.05);
 }
 
+TEST_CASE("fair codes numbers as ramps only where they clearly rank better") {
+  const Scratch scratch;
+  const std::string model = scratch.path("model.json");
+  const auto fit = [&](const std::string& table, const Arguments& flags) {
+    return json_of(Arguments{"fair", scratch.write("past.csv", table), "--out", model, "--constraint", "intra"} +
+                   kByRegion + flags +
+                   Arguments{"--linear", "--steps", "200", "--learning-rate", "0.03", "--weight-decays", "0.01"});
+  };
+  const auto straight = fit(applicants_table(1000, 4), {});
+  CHECK(straight["ramps"] == 0);
+  CHECK(straight["codings"].size() == 3);
+  RandomStream random(5);
+  std::string wide = "hired,region,a,b,c\n";
+  for (int row = 0; row < 1000; ++row) {
+    wide += std::string(row % 3 == 0 ? "yes," : "no,") + (row % 2 == 0 ? "north" : "south");
+    for (int column = 0; column < 3; ++column) wide += "," + std::to_string(random.normal());
+    wide += "\n";
+  }
+  CHECK_THAT(fit(wide, {"--ramps", "0,1000"})["warnings"].dump(), says("1000 ramps were not tried"));
+  std::string bent = "hired,region,age\n";
+  for (int row = 0; row < 1200; ++row) {
+    const int age = 20 + row % 45;
+    bent += std::string(age >= 35 && age < 50 ? "yes," : "no,") + (row % 2 == 0 ? "north," : "south,") +
+            std::to_string(age) + "\n";
+  }
+  CHECK(fit(bent, {"--ramps", "0"})["validation"]["auc"] < 0.6);
+  const auto chosen = fit(bent, {});
+  CHECK(chosen["ramps"] == 16);
+  CHECK(chosen["validation"]["auc"] > 0.99);
+  json_of({"predict", scratch.write("new.csv", "region,age\nnorth,25\nnorth,42\nnorth,60\n"), "--model", model, "--out",
+           scratch.path("scores.csv")});
+  std::istringstream scores(contents_of(scratch.path("scores.csv")));
+  std::string header;
+  double young = 0;
+  double middle = 0;
+  double old = 0;
+  scores >> header >> young >> middle >> old;
+  CHECK(middle > young);
+  CHECK(middle > old);
+}
+
 TEST_CASE("fair takes a range as the group, leaves columns out, and says when its constraint is unmet") {
   const Scratch scratch;
   const Arguments fair{"fair",

@@ -45,6 +45,17 @@ TEST_CASE("a table encoder learns from the chosen rows alone") {
   CHECK(fit.model.columns().at(0) == ColumnCoding{.name = "age", .mean = 30, .deviation = 10});
 }
 
+TEST_CASE("ramps have knots at the quantiles of the rows and of the distinct values") {
+  const Table table = table_to_encode("gain,flag\n0,0\n0,1\n0,0\n0,1\n0,0\n0,1\n10,0\n20,1\n30,0\n70,1\n");
+  const TableEncoder encoder = fit_table_encoder(table, {.ramps = 2}).model;
+  CHECK(encoder.feature_names() == std::vector<std::string>{"gain", "gain from 0 to 20", "gain from 20 to 70", "flag"});
+  const TableFeatures features = encoder.transform(table_to_encode("gain,flag\n-5,0\n5,0\n45,0\n99,0\nNA,0\n"));
+  CHECK(features.rows.middleCols(1, 2) == RowMatrix<double>{{0, 0}, {0.25, 0}, {1, 0.5}, {1, 1}, {13.0 / 20, 0}});
+  CHECK(fit_table_encoder(table, {.ramps = 3}).model.columns()[0].knots == std::vector<double>{0, 10, 20, 70});
+  CHECK_THROWS_WITH(fit_table_encoder(table, {.ramps = 1}), says("pass 0 for none, or 2 to 1000"));
+  CHECK_THROWS_WITH(TableEncoder({ColumnCoding{.name = "x", .knots = {1, 1}}}), says("make no ramps"));
+}
+
 TEST_CASE("a table encoder leaves out columns that cannot generalise, and says so") {
   std::string text = "n,name,user_id,same,void,x,zip\n";
   for (int row = 0; row < 12; ++row)

@@ -13,6 +13,7 @@
 #include <pairrank/io/detail/cell_text.hpp>
 #include <pairrank/io/detail/column_names.hpp>
 #include <pairrank/io/detail/dates.hpp>
+#include <pairrank/io/detail/ramp_knots.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_encoder.hpp>
 #include <pairrank/learn/splits.hpp>
@@ -26,6 +27,9 @@ struct TableEncoderOptions {
   std::vector<std::string> keep{};         ///< Columns to use even if they seem only to name the rows.
   std::vector<Index> rows{};               ///< The rows to learn from. If empty, all.
   Index max_categories = 1000;             ///< A text column with more is left out, unless it is named above.
+  /// If above 0, each number also becomes ramps between this many quantiles of its rows and as many of its distinct
+  /// values, so that even a linear score can follow any curve of it. Try 16, or 64 on a large table.
+  Index ramps = 0;
 };
 
 struct TableEncoderFit {
@@ -96,13 +100,14 @@ class ColumnSurvey {
     return "";
   }
 
-  [[nodiscard]] ColumnCoding coding() const {
+  [[nodiscard]] ColumnCoding coding(Index ramps) const {
     ColumnCoding coding{.name = table_.names()[column_], .flags_missing = any_missing_, .dates = dates_};
     if (numeric_) {
       const Standardiser scale =
           fit_standardiser(Eigen::Map<const RowMatrix<double>>(numbers_.data(), present_, 1)).model;
       coding.mean = scale.mean()[0];
       coding.deviation = scale.deviation()[0];
+      coding.knots = ramp_knots(numbers_, ramps);
     } else {
       coding.categories = std::vector<std::string>(texts_.begin(), texts_.end());
     }
@@ -132,6 +137,9 @@ class ColumnSurvey {
 /// with a note.
 /// @throws std::invalid_argument for an unknown column, a word among numbers, or if no column is left.
 [[nodiscard]] inline TableEncoderFit fit_table_encoder(const Table& table, const TableEncoderOptions& options = {}) {
+  constexpr Index kMostRamps = 1000;
+  if (options.ramps < 0 || options.ramps == 1 || options.ramps > kMostRamps)
+    detail::reject("fit_table_encoder", "`ramps` is ", options.ramps, "; pass 0 for none, or 2 to ", kMostRamps);
   const auto columns_named = [&](const std::vector<std::string>& names) {
     std::set<Index> columns;
     for (const std::string& name : names) columns.insert(table.column(name));
@@ -151,7 +159,7 @@ class ColumnSurvey {
     if (reason.empty() && !kept.contains(column) && !categorical.contains(column))
       reason = survey.doubt(options.max_categories);
     if (reason.empty()) {
-      codings.push_back(survey.coding());
+      codings.push_back(survey.coding(options.ramps));
     } else {
       notes.push_back(detail::left_out_note(table, column, reason));
     }

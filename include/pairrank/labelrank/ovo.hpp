@@ -2,34 +2,16 @@
 // Label ranking by one-versus-one duels (thesis 8.3.2).
 
 #include <algorithm>
-#include <cstdint>
 #include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <pairrank/labelrank/detail/classifier_bank.hpp>
+#include <pairrank/labelrank/detail/duel_training.hpp>
 #include <pairrank/labelrank/detail/rank_blocks.hpp>
 #include <pairrank/labelrank/label_rankings.hpp>
-#include <pairrank/learn/detail/linear/prefetch_row.hpp>
 
 namespace pairrank {
-namespace detail {
-
-constexpr Index duel_count(Index classes) { return classes * (classes - 1) / 2; }
-
-/// The classes of the duels in their order: (0, 1), (0, 2), (1, 2), (0, 3), ...
-struct DuelCursor {
-  Index low = 0;
-  Index high = 1;
-
-  explicit DuelCursor(Index position) {
-    while (duel_count(high + 1) <= position) ++high;
-    low = position - duel_count(high);
-  }
-};
-
-}  // namespace detail
 
 /// One binary classifier for each pair of classes.
 template <class Label, class Classifier>
@@ -90,32 +72,6 @@ void stand_by_duels(const RowsRef<Scalar>& rows, const Bank& duels, std::span<St
   }
 }
 
-template <Real Scalar, BinaryLearner<Scalar> Learner>
-auto train_duels(const RowsRef<Scalar>& rows, const WeightedClasses& sample, const Learner& learner,
-                 const ClassifierOptions& options) {
-  const Index duels = duel_count(sample.classes);
-  check_model_fits("fit_ovo", sample.classes, double(duels) * classifier_bytes<Scalar>(learner, rows.cols()), options);
-  const RowsByClass members(sample.codes, sample.classes);
-  ThreadTeam team("fit_ovo", options.threads);
-  std::vector<RowMatrix<Scalar>> buffers(team.size());
-  const auto train = [&](Index position, int thread, std::uint64_t seed) {
-    const DuelCursor duel(position);
-    std::vector<Index> places;
-    std::ranges::merge(members.rows_of(duel.low), members.rows_of(duel.high), std::back_inserter(places));
-    RowMatrix<Scalar>& buffer = buffers[thread];
-    if (buffer.rows() < std::ssize(places)) buffer.resize(std::ssize(places), rows.cols());
-    std::vector<int> positive;
-    for (Index k = 0; k < std::ssize(places); ++k) {
-      prefetch_row(rows, sample.rows[places[std::min(k + 4, std::ssize(places) - 1)]]);
-      buffer.row(k) = rows.row(sample.rows[places[k]]);
-      positive.push_back(int(sample.codes[places[k]] == duel.high));
-    }
-    return as_fit(learner(BinarySample<Scalar>{buffer.topRows(std::ssize(places)), positive,
-                                               take_entries(sample.weights, places), seed}));
-  };
-  return train_each<ClassifierOf<Learner, Scalar>>(duels, team, options, train);
-}
-
 }  // namespace detail
 
 /// Trains a duel for each pair of classes, on the rows of those two, in parallel. The result does not depend on the
@@ -129,7 +85,7 @@ template <RealMatrix Matrix, LabelRange L, NumberRange W, BinaryLearner<typename
   using Scalar = typename Matrix::Scalar;
   const RowsRef<Scalar> data(rows.matrix());
   auto [classes, sample] = detail::weighted_classes<Scalar>("fit_ovo", data, labels, weights);
-  auto duels = detail::train_duels<Scalar>(data, sample, learner, options);
+  auto duels = detail::train_duels<Scalar>("fit_ovo", data, detail::duels_of_classes(sample), learner, options);
   return Fit<OvoRanker<LabelOf<L>, ClassifierOf<Learner, Scalar>>>{
       .model = {std::move(classes), data.cols(), std::move(duels.model)}, .status = duels.status};
 }

@@ -45,30 +45,34 @@ inline void check_logistic(std::string_view function, const LogisticLearner& lea
 /// Held-out losses differ by far more than this.
 inline constexpr double kFoldTolerance = 1e-5;
 
-}  // namespace detail
-
-template <Real Scalar>
-PenalisedFit<LinearScore> LogisticLearner::operator()(const BinarySample<Scalar>& sample) const {
-  detail::check_logistic("LogisticLearner", *this);
-  const detail::CentredRows<Scalar> data("LogisticLearner", sample.rows, sample.weights);
-  const std::vector<double> signs = detail::signs_of(sample.positive);
-  const detail::ScalarLoss loss{detail::ScalarLoss::Kind::logistic};
-  const auto trial = [&](std::span<const double> training, std::span<const double> held_out, double strength,
-                         detail::LinearMap& map) {
-    map = detail::solve_one_output(data, signs, training, loss, map,
-                                   {strength, steps, std::max(tolerance, detail::kFoldTolerance), {}})
-              .model;
-    const RowMatrix<Scalar> scores = data.scores(map);
+template <class Sample>
+PenalisedFit<LinearScore> train_learner(const LogisticLearner& learner, const Sample& sample) {
+  check_logistic("LogisticLearner", learner);
+  const auto data = centred("LogisticLearner", sample.rows, sample.weights);
+  const std::vector<double> signs = signs_of(sample.positive);
+  const ScalarLoss loss{ScalarLoss::Kind::logistic};
+  const auto trial = [&](std::span<const double> training, std::span<const double> held_out, double l2,
+                         LinearMap& map) {
+    const LinearSettings rough{l2, learner.steps, std::max(learner.tolerance, kFoldTolerance), {}};
+    map = solve_one_output(data, signs, training, loss, map, rough).model;
+    const auto scores = data.scores(map);
     double sum = 0;
     for (Index row = 0; row < scores.rows(); ++row) sum += held_out[row] * loss.value(scores(row, 0), signs[row]);
     return sum;
   };
-  const double strength = folds == 0 ? l2
-                                     : detail::PenaltySearch(sample.positive, sample.weights, folds, sample.seed)
-                                           .best(candidates, l2, data.zero_map(1), trial, sample.progress);
-  return {detail::as_linear_score(data, detail::solve_one_output(data, signs, sample.weights, loss, data.zero_map(1),
-                                                                 {strength, steps, tolerance, sample.progress})),
-          strength};
+  const double l2 = learner.folds == 0
+                        ? learner.l2
+                        : PenaltySearch(sample.positive, sample.weights, learner.folds, sample.seed)
+                              .best(learner.candidates, learner.l2, data.zero_map(1), trial, sample.progress);
+  const LinearSettings settings{l2, learner.steps, learner.tolerance, sample.progress};
+  return {as_linear_score(data, solve_one_output(data, signs, sample.weights, loss, data.zero_map(1), settings)), l2};
+}
+
+}  // namespace detail
+
+template <Real Scalar>
+PenalisedFit<LinearScore> LogisticLearner::operator()(const BinarySample<Scalar>& sample) const {
+  return detail::train_learner(*this, sample);
 }
 
 }  // namespace pairrank

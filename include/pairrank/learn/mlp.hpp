@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -48,40 +49,44 @@ inline BatchSampler sampler_by_weight(std::span<const double> weights, Index bat
   };
 }
 
-/// Trains on centred rows of unit mean variance, and folds that change into the first layer.
+/// Trains on the rows times `scale`. It changes them in place.
 template <Real Scalar>
-Fit<Network<Scalar>> fit_mlp(std::string_view function, const RowsRef<Scalar>& rows, std::span<const double> weights,
+Fit<Network<Scalar>> train_on_batches(std::string_view function, CentredRows<Scalar>& data, Scalar scale,
+                                      const BatchSampler& sampler, Network<Scalar> start, LossRef<Scalar> loss,
+                                      const TrainOptions& options) {
+  data.rows *= scale;
+  return fit_batches(function, data.rows, {.sampler = sampler}, std::move(start), std::move(loss), {}, options);
+}
+
+/// Trains on centred rows of unit mean variance, and folds that change into the first layer.
+template <Real Scalar, class Rows>
+Fit<Network<Scalar>> fit_mlp(std::string_view function, const Rows& rows, std::span<const double> weights,
                              Index outputs, LossRef<Scalar> loss, const MlpLearner& learner, std::uint64_t seed,
                              const ProgressCallback& progress) {
   check_at_least(function, "batch_size", learner.batch_size, 1);
-  CentredRows<Scalar> data(function, rows, weights);
-  const WeightShares shares(weights);
-  double variance = 0;
-  for (Index row = 0; row < rows.rows(); ++row) variance += shares.each[row] * double(data.rows.row(row).squaredNorm());
+  auto data = centred(function, rows, weights);
+  const double variance = data.total_variance(WeightShares(weights).each);
   const auto scale = Scalar(variance > 0 ? std::sqrt(double(rows.cols()) / variance) : 1);
-  data.rows *= scale;
-  auto fit = fit_batches(
-      function, data.rows, {.sampler = sampler_by_weight(weights, learner.batch_size)},
-      random_network<Scalar>({.inputs = rows.cols(), .hidden = learner.hidden, .outputs = outputs}, {.seed = seed}),
-      std::move(loss), {},
-      {.steps = learner.steps,
-       .learning_rate = learner.learning_rate,
-       .schedule = RateSchedule::cosine,
-       .weight_decay = learner.weight_decay,
-       .seed = seed,
-       .progress = progress});
+  const NetworkShape shape{.inputs = rows.cols(), .hidden = learner.hidden, .outputs = outputs};
+  const TrainOptions options{.steps = learner.steps,
+                             .learning_rate = learner.learning_rate,
+                             .schedule = RateSchedule::cosine,
+                             .weight_decay = learner.weight_decay,
+                             .seed = seed,
+                             .progress = progress};
+  auto fit = train_on_batches(function, data, scale, sampler_by_weight(weights, learner.batch_size),
+                              random_network<Scalar>(shape, {.seed = seed}), std::move(loss), options);
   auto first = fit.model.weights(0);
   first *= scale;
-  for (Index j = 0; j < rows.cols(); ++j) fit.model.biases(0) -= data.centre[j] * first.row(j).transpose();
+  for (Index j = 0; j < rows.cols(); ++j) fit.model.biases(0) -= Scalar(data.centre[j]) * first.row(j).transpose();
   return fit;
 }
 
-}  // namespace detail
-
-template <Real Scalar>
-Fit<Network<Scalar>> MlpLearner::operator()(const BinarySample<Scalar>& sample) const {
+template <class Sample>
+auto train_learner(const MlpLearner& learner, const Sample& sample) {
+  using Scalar = typename std::remove_cvref_t<decltype(sample.rows)>::Scalar;
   const auto mean_loss = [&](const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) {
-    const detail::ScalarLoss loss{detail::ScalarLoss::Kind::logistic};
+    const ScalarLoss loss{ScalarLoss::Kind::logistic};
     const auto count = double(batch.rows.size());
     double sum = 0;
     for (Index i = 0; i < batch.scores.rows(); ++i) {
@@ -92,8 +97,15 @@ Fit<Network<Scalar>> MlpLearner::operator()(const BinarySample<Scalar>& sample) 
     }
     return sum / count;
   };
-  return detail::fit_mlp<Scalar>("MlpLearner", sample.rows, sample.weights, 1, detail::refer_to_loss<Scalar>(mean_loss),
-                                 *this, sample.seed, sample.progress);
+  return fit_mlp<Scalar>("MlpLearner", sample.rows, sample.weights, 1, refer_to_loss<Scalar>(mean_loss), learner,
+                         sample.seed, sample.progress);
+}
+
+}  // namespace detail
+
+template <Real Scalar>
+Fit<Network<Scalar>> MlpLearner::operator()(const BinarySample<Scalar>& sample) const {
+  return detail::train_learner(*this, sample);
 }
 
 }  // namespace pairrank

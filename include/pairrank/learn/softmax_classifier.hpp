@@ -56,13 +56,21 @@ concept SoftmaxLearner = std::same_as<L, LogisticLearner> || std::same_as<L, Mlp
 
 namespace detail {
 
-template <Real Scalar>
-PenalisedFit<Network<Scalar>> fit_logits(const RowsRef<Scalar>& rows, const WeightedClasses& sample,
+/// Softmax regression holds the logits of all rows at once, and a network only those of a batch.
+template <Real Scalar, SoftmaxLearner Learner>
+void check_logits_fit(const WeightedClasses& sample, Index features, const ClassifierOptions& options) {
+  const Index held = std::same_as<Learner, MlpLearner> ? 1 : std::ssize(sample.rows);
+  check_model_fits("fit_softmax", sample.classes, double(sample.classes) * double(held + features) * sizeof(Scalar),
+                   options);
+}
+
+template <Real Scalar, class Rows>
+PenalisedFit<Network<Scalar>> fit_logits(const Rows& rows, const WeightedClasses& sample,
                                          const LogisticLearner& learner, const ClassifierOptions& options) {
   constexpr std::string_view kName = "fit_softmax";
   check_logistic(kName, learner);
   Network<Scalar> network({.inputs = rows.cols(), .outputs = sample.classes});
-  const CentredRows<Scalar> data(kName, rows, sample.weights);
+  const auto data = centred(kName, rows, sample.weights);
   const auto solve = [&](std::span<const double> weights, const LinearMap& start, const LinearSettings& settings) {
     const WeightShares shares(weights);
     std::vector<double> mean_one = shares.each;
@@ -88,9 +96,9 @@ PenalisedFit<Network<Scalar>> fit_logits(const RowsRef<Scalar>& rows, const Weig
   return {{std::move(network), fit.status, std::move(fit.history), fit.step}, l2};
 }
 
-template <Real Scalar>
-PenalisedFit<Network<Scalar>> fit_logits(const RowsRef<Scalar>& rows, const WeightedClasses& sample,
-                                         const MlpLearner& learner, const ClassifierOptions& options) {
+template <Real Scalar, class Rows>
+PenalisedFit<Network<Scalar>> fit_logits(const Rows& rows, const WeightedClasses& sample, const MlpLearner& learner,
+                                         const ClassifierOptions& options) {
   const SoftmaxLoss loss(sample.codes);
   return {fit_mlp<Scalar>("fit_softmax", rows, sample.weights, sample.classes, refer_to_loss<Scalar>(loss), learner,
                           options.seed, options.progress),
@@ -110,12 +118,10 @@ template <RealMatrix Matrix, LabelRange L, NumberRange W, SoftmaxLearner Learner
   using Model = SoftmaxClassifier<LabelOf<L>, Scalar>;
   const RowsRef<Scalar> data(rows.matrix());
   auto [classes, sample] = detail::weighted_classes<Scalar>("fit_softmax", data, labels, weights);
-  const Index held = std::same_as<Learner, MlpLearner> ? 1 : std::ssize(sample.rows);
-  detail::check_model_fits("fit_softmax", sample.classes,
-                           double(sample.classes) * double(held + data.cols()) * sizeof(Scalar), options);
+  detail::check_logits_fit<Scalar, Learner>(sample, data.cols(), options);
   auto fit = std::ssize(sample.rows) == data.rows()
                  ? detail::fit_logits<Scalar>(data, sample, learner, options)
-                 : detail::fit_logits<Scalar>(take_rows(data, sample.rows), sample, learner, options);
+                 : detail::fit_logits<Scalar>(RowsRef<Scalar>(take_rows(data, sample.rows)), sample, learner, options);
   return PenalisedFit<Model>{
       {Model(std::move(classes), std::move(fit.model)), fit.status, std::move(fit.history), fit.step}, fit.l2};
 }

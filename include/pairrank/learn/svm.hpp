@@ -23,21 +23,32 @@ struct SvmLearner {
   [[nodiscard]] static Index parameters(Index features) { return features + 1; }
 
   template <Real Scalar>
-  [[nodiscard]] Fit<LinearScore> operator()(const BinarySample<Scalar>& sample) const {
-    using Kind = detail::ScalarLoss::Kind;
-    const detail::LinearSettings settings{l2, steps, tolerance, sample.progress};
-    detail::check_above_zero("SvmLearner", "l2", l2);
-    settings.check("SvmLearner");
-    const detail::CentredRows<Scalar> data("SvmLearner", sample.rows, sample.weights);
-    const std::vector<double> signs = detail::signs_of(sample.positive);
-    auto fit = detail::solve_one_output(data, signs, sample.weights, {Kind::squared_hinge}, data.zero_map(1), settings);
-    // Each optimum starts a sharper problem close enough to its own.
-    for (const double rounding : {0.5, 0.1, 0.02, 0.004, 0.001})
-      if (loss == SvmLoss::hinge && fit.status != FitStatus::stopped)
-        fit =
-            detail::solve_one_output(data, signs, sample.weights, {Kind::rounded_hinge, rounding}, fit.model, settings);
-    return detail::as_linear_score(data, std::move(fit));
-  }
+  [[nodiscard]] Fit<LinearScore> operator()(const BinarySample<Scalar>& sample) const;
 };
+
+namespace detail {
+
+template <class Sample>
+Fit<LinearScore> train_learner(const SvmLearner& learner, const Sample& sample) {
+  using Kind = ScalarLoss::Kind;
+  const LinearSettings settings{learner.l2, learner.steps, learner.tolerance, sample.progress};
+  check_above_zero("SvmLearner", "l2", learner.l2);
+  settings.check("SvmLearner");
+  const auto data = centred("SvmLearner", sample.rows, sample.weights);
+  const std::vector<double> signs = signs_of(sample.positive);
+  auto fit = solve_one_output(data, signs, sample.weights, {Kind::squared_hinge}, data.zero_map(1), settings);
+  // Each optimum starts a sharper problem close enough to its own.
+  for (const double rounding : {0.5, 0.1, 0.02, 0.004, 0.001})
+    if (learner.loss == SvmLoss::hinge && fit.status != FitStatus::stopped)
+      fit = solve_one_output(data, signs, sample.weights, {Kind::rounded_hinge, rounding}, fit.model, settings);
+  return as_linear_score(data, std::move(fit));
+}
+
+}  // namespace detail
+
+template <Real Scalar>
+Fit<LinearScore> SvmLearner::operator()(const BinarySample<Scalar>& sample) const {
+  return detail::train_learner(*this, sample);
+}
 
 }  // namespace pairrank

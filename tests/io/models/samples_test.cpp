@@ -7,6 +7,7 @@
 
 #include <pairrank/io/models/classifier_file.hpp>
 #include <pairrank/io/models/network_file.hpp>
+#include <pairrank/io/models/rank_table.hpp>
 #include <pairrank/io/models/similarity_file.hpp>
 #include <pairrank/io/models/table_classifier_file.hpp>
 #include <pairrank/io/models/table_scorer_file.hpp>
@@ -52,6 +53,15 @@ TEST_CASE("stored models: each kind that takes one row") {
   const Table table = read_table(stored_sample("tables/plain.csv"));
   const RowMatrix<float> features = scorer.encoder.transform(table).rows.cast<float>();
   CHECK(scorer.network.outputs(features) == RowMatrix<float>{{1.5}, {1.5}, {2}, {1}});
+}
+
+TEST_CASE("stored models: tables with ramps, which are version 2") {
+  const Table table = read_table(stored_sample("tables/plain.csv"));
+  const TableScorer scorer = load_table_scorer(stored_model("table_scorer_2"));
+  const RowMatrix<float> features = scorer.encoder.transform(table).rows.cast<float>();
+  CHECK(scorer.network.outputs(features) == RowMatrix<float>{{9}, {9}, {3}, {-2}});
+  const TableClassifier model = load_table_classifier(stored_model("table_classifier_2"));
+  CHECK(rank_table(table, model).ranked.rankings == std::vector<Ranking>{{0, 1}, {0, 1}, {1, 0}, {0, 1}});
 }
 
 TEST_CASE("stored models: each kind that ranks labels") {

@@ -8,6 +8,7 @@
 #include <pairrank/fairness/fit_fair_score.hpp>
 #include <pairrank/io/findings/detail/figures.hpp>
 #include <pairrank/io/findings/findings.hpp>
+#include <pairrank/io/models/fair_table_fit.hpp>
 
 namespace pairrank {
 namespace detail {
@@ -31,6 +32,21 @@ inline void warn_of_fair_status(Findings& findings, FitStatus status, const Trad
 }
 
 }  // namespace detail
+
+/// Adds the notes on the table, and which coding of its numbers was chosen.
+inline void add_table_coding(Findings& findings, const FairTableFit& fit) {
+  add_warnings(findings, fit.notes);
+  findings.json["ramps"] = fit.ramps;
+  findings.json["codings"] = nlohmann::json::array();
+  if (fit.codings.empty()) return;
+  ReportTable table{.header = {"ramps", "held-out AUC", ""}};
+  for (const auto [ramps, auc] : fit.codings) {
+    findings.json["codings"].push_back({{"ramps", ramps}, {"auc", auc}});
+    table.rows.push_back({count_text(ramps), detail::fixed_text(auc), ramps == fit.ramps ? "chosen" : ""});
+  }
+  findings.sections.push_back(
+      {"The coding of numbers, with no constraint. More ramps must win clearly.", {std::move(table)}});
+}
 
 /// Adds the trade-off between the AUC and the gaps, and warns if the fit fell short. `options` are those of the fit.
 template <class Model>

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <filesystem>
 #include <iterator>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <utility>
@@ -17,6 +18,7 @@
 #include <pairrank/io/findings/findings.hpp>
 #include <pairrank/io/models/table_classifier_fit.hpp>
 #include <pairrank/labelrank/label_rankings.hpp>
+#include <pairrank/labelrank/places.hpp>
 
 namespace pairrank {
 namespace detail {
@@ -36,6 +38,17 @@ inline nlohmann::json add_top_errors(Findings& findings, std::string heading, co
   return json;
 }
 
+/// Adds the section of Kendall's tau, and gives its JSON.
+inline nlohmann::json add_tau(Findings& findings, std::string heading, const LabelRankings<std::string>& ranked,
+                              const RowMatrix<double>& places, const std::vector<double>& weights) {
+  const std::optional<double> tau = mean_kendall_tau(ranked, places, weights);
+  if (!tau) findings.warnings.emplace_back("none of the rows measured orders two labels, so there is no Kendall's tau");
+  ReportTable table{.header = {"agreement with the places", "mean of the rows"}};
+  table.rows.push_back({"Kendall's tau", fixed_text(tau)});
+  findings.sections.push_back({std::move(heading), {std::move(table)}});
+  return {{"rows", places.rows()}, {"kendall_tau", json_number(tau)}};
+}
+
 }  // namespace detail
 
 /// Adds how the fit ended, its notes, and the errors of its second fit. `weighted` says whether the rows had weights.
@@ -47,11 +60,13 @@ inline void add_classifier_fit(Findings& findings, const TableClassifierFit& fit
   if (weighted)
     findings.opening.push_back("Under their weights, they count as " + count_text(std::llround(fit.effective_rows)) +
                                " rows.");
-  if (fit.held_out_labels.empty()) return;
-  const std::string heading = "A second fit, measured on " + count_text(std::ssize(fit.held_out_labels)) +
+  if (fit.held_out_weights.empty()) return;
+  const std::string heading = "A second fit, measured on " + count_text(std::ssize(fit.held_out_weights)) +
                               " rows held out of it" + (weighted ? ", weighted:" : ":");
   findings.json["validation"] =
-      detail::add_top_errors(findings, heading, fit.held_out_rankings, fit.held_out_labels, fit.held_out_weights);
+      fit.held_out_labels.empty()
+          ? detail::add_tau(findings, heading, fit.held_out_rankings, fit.held_out_places, fit.held_out_weights)
+          : detail::add_top_errors(findings, heading, fit.held_out_rankings, fit.held_out_labels, fit.held_out_weights);
 }
 
 /// Counts the rows whose duels hold a cycle, for a ranker that has duels.
@@ -73,6 +88,12 @@ inline void add_ranking_errors(Findings& findings, const LabelRankings<std::stri
                                                     ", are unknown to the model and count as misses"));
   const std::vector<double> equal_weights(labels.size(), 1.0);
   findings.json.update(detail::add_top_errors(findings, "", ranked, labels, equal_weights));
+}
+
+/// Adds Kendall's tau between whole rankings and `places`, whose columns follow `ranked.classes`.
+inline void add_ranking_agreement(Findings& findings, const LabelRankings<std::string>& ranked,
+                                  const RowMatrix<double>& places) {
+  findings.json.update(detail::add_tau(findings, "", ranked, places, std::vector(places.rows(), 1.0)));
 }
 
 /// Writes a line for each ranking, with its labels in the columns rank_1, rank_2, ...

@@ -53,7 +53,7 @@ TableRanker read_table_ranker(const ModelField& field) {
 inline void save_model(const std::filesystem::path& path, const TableClassifier& model) {
   detail::check_table_classifier("save_model", model);
   detail::write_model_file(
-      path, "table_classifier", 1,
+      path, "table_classifier", detail::table_model_version(model.encoder),
       {{"encoder", detail::table_encoder_json(model.encoder)},
        {"ranker", std::visit([](const auto& ranker) { return detail::classifier_json(ranker); }, model.ranker)}});
 }
@@ -61,7 +61,7 @@ inline void save_model(const std::filesystem::path& path, const TableClassifier&
 /// @throws std::invalid_argument if the file is damaged, of another kind, or of a later version.
 [[nodiscard]] inline TableClassifier load_table_classifier(const std::filesystem::path& path) {
   const detail::ModelFile file("load_table_classifier", path);
-  const detail::ModelField field = file.model("table_classifier", 1);
+  const detail::ModelField field = file.model("table_classifier", detail::kNewestTableModel);
   return file.checked([&] {
     TableClassifier model{detail::read_table_encoder(field["encoder"]), detail::read_table_ranker(field["ranker"])};
     detail::check_table_classifier("TableClassifier", model);

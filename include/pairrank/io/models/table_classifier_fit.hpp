@@ -26,10 +26,12 @@ struct TableClassifierFit {
   FitStatus status = FitStatus::converged;
   double effective_rows = 0;         ///< What the rows are worth under their weights.
   std::vector<std::string> notes{};  ///< What a user should be told, such as a class that is spelt in two ways.
-  /// The first five labels that the second fit gives each row held out of it. Empty if there was no such fit.
+  /// How the second fit ranks each row held out of it: the first five labels, or all for a fit from places. Empty if
+  /// there was no such fit.
   LabelRankings<std::string> held_out_rankings{};
   std::vector<std::string> held_out_labels{};
   std::vector<double> held_out_weights{};
+  RowMatrix<double> held_out_places{};  ///< For a fit from places, in place of `held_out_labels`.
 };
 
 }  // namespace pairrank

@@ -32,14 +32,14 @@ inline void check_table_scorer(std::string_view function, const TableScorer& sco
 inline void save_model(const std::filesystem::path& path, const TableScorer& scorer) {
   detail::check_table_scorer("save_model", scorer);
   detail::write_model_file(
-      path, "table_scorer", 1,
+      path, "table_scorer", detail::table_model_version(scorer.encoder),
       {{"encoder", detail::table_encoder_json(scorer.encoder)}, {"network", detail::network_json(scorer.network)}});
 }
 
 /// @throws std::invalid_argument if the file is damaged, of another kind, or of a later version.
 [[nodiscard]] inline TableScorer load_table_scorer(const std::filesystem::path& path) {
   const detail::ModelFile file("load_table_scorer", path);
-  const detail::ModelField model = file.model("table_scorer", 1);
+  const detail::ModelField model = file.model("table_scorer", detail::kNewestTableModel);
   return file.checked([&] {
     TableScorer scorer{detail::read_table_encoder(model["encoder"]), detail::read_network<float>(model["network"])};
     detail::check_table_scorer("TableScorer", scorer);

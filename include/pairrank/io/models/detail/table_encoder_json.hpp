@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -7,6 +8,14 @@
 #include <pairrank/io/table_encoder.hpp>
 
 namespace pairrank::detail {
+
+inline constexpr int kNewestTableModel = 2;
+
+/// Version 2 adds dates and ramps. A model with neither is written as version 1, which every release opens.
+inline int table_model_version(const TableEncoder& encoder) {
+  const auto is_new = [](const ColumnCoding& coding) { return coding.dates || !coding.knots.empty(); };
+  return std::ranges::any_of(encoder.columns(), is_new) ? kNewestTableModel : 1;
+}
 
 inline Json table_encoder_json(const TableEncoder& encoder) {
   Json columns = Json::array();
@@ -16,6 +25,7 @@ inline Json table_encoder_json(const TableEncoder& encoder) {
       column["mean"] = coding.mean;
       column["deviation"] = coding.deviation;
       if (coding.dates) column["dates"] = true;
+      if (!coding.knots.empty()) column["knots"] = coding.knots;
     } else {
       column["categories"] = coding.categories;
     }
@@ -33,6 +43,8 @@ inline TableEncoder read_table_encoder(const ModelField& field) {
       coding.mean = column["mean"].number();
       coding.deviation = column["deviation"].number();
       if (const auto dates = column.find("dates")) coding.dates = dates->flag();
+      if (const auto knots = column.find("knots"))
+        for (const ModelField& knot : knots->items()) coding.knots.push_back(knot.number());
     }
     codings.push_back(std::move(coding));
   }

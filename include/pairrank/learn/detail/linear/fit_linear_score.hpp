@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <span>
 #include <utility>
 #include <vector>
@@ -18,16 +19,18 @@ inline std::vector<double> signs_of(std::span<const int> positive) {
 }
 
 /// By Newton's method where factoring a Hessian is cheap beside a pass over the rows, else by L-BFGS.
-template <Real Scalar>
-Fit<LinearMap> solve_one_output(const CentredRows<Scalar>& data, std::span<const double> targets,
-                                std::span<const double> weights, ScalarLoss loss, const LinearMap& start,
-                                const LinearSettings& settings) {
-  constexpr Index kAlwaysNewton = 32;
-  constexpr Index kNeverNewton = 2048;
+template <class Centred>
+Fit<LinearMap> solve_one_output(const Centred& data, std::span<const double> targets, std::span<const double> weights,
+                                ScalarLoss loss, const LinearMap& start, const LinearSettings& settings) {
+  using Scalar = typename Centred::Scalar;
   const WeightShares shares(weights);
-  const Index width = data.rows.cols();
-  if (width <= kAlwaysNewton || (width < data.rows.rows() && width <= kNeverNewton))
-    return NewtonSolver<Scalar>(data, targets, shares.each, loss, settings.l2 / shares.total).run(start, settings);
+  if constexpr (std::same_as<Centred, CentredRows<Scalar>>) {
+    constexpr Index kAlwaysNewton = 32;
+    constexpr Index kNeverNewton = 2048;
+    const Index width = data.rows.cols();
+    if (width <= kAlwaysNewton || (width < data.rows.rows() && width <= kNeverNewton))
+      return NewtonSolver<Scalar>(data, targets, shares.each, loss, settings.l2 / shares.total).run(start, settings);
+  }
   const auto mean_loss = [&](const RowMatrix<Scalar>& scores, RowMatrix<Scalar>& slopes) {
     CompensatedSum sum;
     for (Index row = 0; row < scores.rows(); ++row) {
@@ -39,8 +42,8 @@ Fit<LinearMap> solve_one_output(const CentredRows<Scalar>& data, std::span<const
   return solve_by_lbfgs<Scalar>(data, shares, mean_loss, start, settings);
 }
 
-template <Real Scalar>
-Fit<LinearScore> as_linear_score(const CentredRows<Scalar>& data, Fit<LinearMap> fit) {
+template <class Centred>
+Fit<LinearScore> as_linear_score(const Centred& data, Fit<LinearMap> fit) {
   return {LinearScore(fit.model.col(0).head(data.rows.cols()), data.intercept(fit.model, 0)), fit.status,
           std::move(fit.history), fit.step};
 }

@@ -19,8 +19,9 @@ namespace pairrank::detail {
 using LinearMap = RowMatrix<double>;
 
 /// Rows about their weighted mean, where the intercept hardly interacts with the coefficients.
-template <Real Scalar>
+template <Real Number>
 struct CentredRows {
+  using Scalar = Number;
   Eigen::RowVectorX<Scalar> centre;
   RowMatrix<Scalar> rows;
 
@@ -54,7 +55,32 @@ struct CentredRows {
     for (Index j = 0; j < rows.cols(); ++j) value -= double(centre[j]) * map(j, output);
     return value;
   }
+
+  /// For each column of `slopes`, the sum of the rows times their slopes.
+  [[nodiscard]] RowMatrix<Scalar> weighted_sums(const RowMatrix<Scalar>& slopes) const {
+    return product(slopes.transpose(), rows);
+  }
+
+  /// Of each feature, with a share of the whole for each row.
+  [[nodiscard]] Eigen::VectorXd mean_squares(std::span<const double> shares) const {
+    Eigen::VectorXd squares = Eigen::VectorXd::Zero(rows.cols());
+    for (Index row = 0; row < rows.rows(); ++row)
+      squares += shares[row] * rows.row(row).transpose().template cast<double>().cwiseAbs2();
+    return squares;
+  }
+
+  [[nodiscard]] double total_variance(std::span<const double> shares) const {
+    double variance = 0;
+    for (Index row = 0; row < rows.rows(); ++row) variance += shares[row] * double(rows.row(row).squaredNorm());
+    return variance;
+  }
 };
+
+/// The learners reach their rows only through this, so that sparse_learning.hpp can give them rows of another kind.
+template <Real Scalar>
+CentredRows<Scalar> centred(std::string_view function, const RowsRef<Scalar>& rows, std::span<const double> weights) {
+  return {function, rows, weights};
+}
 
 /// Weights divided by their total.
 struct WeightShares {
@@ -84,13 +110,13 @@ template <Real Scalar>
 using ScoresLoss = std::function<double(const RowMatrix<Scalar>& scores, RowMatrix<Scalar>& slopes)>;
 
 /// For each row of a map, a step that changes the objective by about 1.
-template <Real Scalar>
-Eigen::VectorXd natural_steps(const RowMatrix<Scalar>& rows, std::span<const double> shares, double decay) {
+template <class Centred>
+Eigen::VectorXd natural_steps(const Centred& data, std::span<const double> shares, double decay) {
   constexpr double kTypicalCurvature = 0.05;
+  const auto& rows = data.rows;
   const Index width = rows.cols();
   Eigen::VectorXd squares = Eigen::VectorXd::Zero(width + 1);
-  for (Index row = 0; row < rows.rows(); ++row)
-    squares.head(width) += shares[row] * rows.row(row).transpose().template cast<double>().cwiseAbs2();
+  squares.head(width) = data.mean_squares(shares);
   // Unequal steps would leave the span of the rows, which holds the optimum and is small when they are few.
   if (rows.rows() <= width) squares.head(width).setConstant(squares.sum() / double(rows.rows()));
   squares[width] = 1;
@@ -99,12 +125,12 @@ Eigen::VectorXd natural_steps(const RowMatrix<Scalar>& rows, std::span<const dou
 }
 
 /// Solves by the training loop's quasi-Newton method.
-template <Real Scalar>
-Fit<LinearMap> solve_by_lbfgs(const CentredRows<Scalar>& data, const WeightShares& shares,
-                              const ScoresLoss<Scalar>& loss, const LinearMap& start, const LinearSettings& settings) {
+template <Real Scalar, class Centred>
+Fit<LinearMap> solve_by_lbfgs(const Centred& data, const WeightShares& shares, const ScoresLoss<Scalar>& loss,
+                              const LinearMap& start, const LinearSettings& settings) {
   const Index width = data.rows.cols();
   const double decay = settings.l2 / shares.total;
-  const Eigen::VectorXd units = natural_steps(data.rows, shares.each, decay);
+  const Eigen::VectorXd units = natural_steps(data, shares.each, decay);
   const auto map_at = [&](const PlainParameters& moves) {
     LinearMap map = start;
     for (Index i = 0; i < map.size(); ++i) map.data()[i] += units[i / map.cols()] * moves.values[i];
@@ -115,7 +141,7 @@ Fit<LinearMap> solve_by_lbfgs(const CentredRows<Scalar>& data, const WeightShare
     const LinearMap map = map_at(moves);
     slopes.setZero(data.rows.rows(), map.cols());
     const double value = loss(data.scores(map), slopes);
-    const RowMatrix<Scalar> sums = product(slopes.transpose(), data.rows);
+    const auto sums = data.weighted_sums(slopes);
     for (Index output = 0; output < map.cols(); ++output) {
       for (Index j = 0; j < width; ++j)
         gradient[j * map.cols() + output] = units[j] * (double(sums(output, j)) + decay * map(j, output));

@@ -22,15 +22,13 @@ struct WeightedClasses {
   Index classes = 0;
 };
 
-/// Checks the data of a multiclass fit. Gives its classes, ascending, and its rows that count.
-template <Real Scalar, LabelRange L, NumberRange W>
-std::pair<std::vector<LabelOf<L>>, WeightedClasses> weighted_classes(std::string_view function,
-                                                                     const RowsRef<Scalar>& rows, const L& labels,
-                                                                     const W& weights) {
-  check_training_rows<Scalar>(function, "rows", rows, 2);
-  check_length(function, "labels", std::ssize(labels), "rows", rows.rows());
-  const std::vector<double> all = given_weights(function, weights, rows.rows());
-  std::vector<Index> counted = all_rows(rows.rows());
+/// Gives the classes of `rows` labelled rows, ascending, and the rows that count.
+template <LabelRange L, NumberRange W>
+std::pair<std::vector<LabelOf<L>>, WeightedClasses> counted_classes(std::string_view function, Index rows,
+                                                                    const L& labels, const W& weights) {
+  check_length(function, "labels", std::ssize(labels), "rows", rows);
+  const std::vector<double> all = given_weights(function, weights, rows);
+  std::vector<Index> counted = all_rows(rows);
   std::erase_if(counted, [&](Index row) { return all[row] == 0; });
   const auto given = encode_labels(labels);
   auto kept = encode_labels(take_entries(given.codes, counted));
@@ -41,6 +39,13 @@ std::pair<std::vector<LabelOf<L>>, WeightedClasses> weighted_classes(std::string
   classes.reserve(kept.classes.size());
   for (const int code : kept.classes) classes.push_back(given.classes[code]);
   return {std::move(classes), {counted, std::move(kept.codes), take_entries(all, counted), std::ssize(kept.classes)}};
+}
+
+/// The same, after checking the rows themselves.
+template <Real Scalar, LabelRange L, NumberRange W>
+auto weighted_classes(std::string_view function, const RowsRef<Scalar>& rows, const L& labels, const W& weights) {
+  check_training_rows<Scalar>(function, "rows", rows, 2);
+  return counted_classes(function, rows.rows(), labels, weights);
 }
 
 inline void check_model_fits(std::string_view function, Index classes, double bytes, const ClassifierOptions& options) {

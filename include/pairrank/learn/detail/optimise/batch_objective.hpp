@@ -17,6 +17,10 @@
 
 namespace pairrank::detail {
 
+// Keys of random streams, far from the small ones that a loss may use under the same seed and step.
+inline constexpr std::uint64_t kTrainingDraw = ~std::uint64_t(0);
+inline constexpr std::uint64_t kAdaptationDraw = kTrainingDraw - 1;
+
 /// One list of a plan, and the batch last gathered from it.
 template <Real Scalar>
 class BatchSource {
@@ -154,9 +158,6 @@ class BatchObjective {
   }
 
  private:
-  // Far from the small indices with which a loss may key its own streams under the same seed and step.
-  static constexpr std::uint64_t kTrainingDraw = ~std::uint64_t(0);
-  static constexpr std::uint64_t kAdaptationDraw = kTrainingDraw - 1;
   static constexpr double kNotFinite = std::numeric_limits<double>::quiet_NaN();
 
   static bool all_finite(const RowMatrix<Scalar>& values) { return (values * Scalar(0)).sum() == 0; }

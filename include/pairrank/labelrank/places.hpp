@@ -1,0 +1,101 @@
+#pragma once
+// Label ranking from whole or partial rankings (thesis 8.2.2).
+//
+// `places` has a row for each row of the data and a column for each label. The label with the lower place comes first.
+// NaN is an unknown place, and two labels with equal places are not ordered.
+
+#include <iterator>
+#include <numeric>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/labelrank/detail/placed_duels.hpp>
+#include <pairrank/labelrank/ovo.hpp>
+
+namespace pairrank {
+namespace detail {
+
+/// Kendall's tau of one ranking against one row of places, over the pairs that the row orders. None if there is none.
+inline std::optional<double> tau_of_row(const Ranking& ranking, const double* places) {
+  Index agreeing = 0;
+  Index ordered = 0;
+  for (Index second = 1; second < std::ssize(ranking); ++second)
+    for (Index first = 0; first < second; ++first) {
+      agreeing += Index(places[ranking[first]] < places[ranking[second]]);
+      ordered += Index(are_ordered(places[ranking[first]], places[ranking[second]]));
+    }
+  if (ordered == 0) return std::nullopt;
+  return double(2 * agreeing - ordered) / double(ordered);
+}
+
+}  // namespace detail
+
+/// Trains a duel for each two labels, on the rows that order them. The labels are the column numbers of `places`.
+/// Where all rows agree on two labels, their duel gives that answer everywhere. Where no row orders them, it favours
+/// the one that wins more often against the others. It ends and throws as `fit_ovo` does.
+/// @throws std::invalid_argument also if no row orders some label against any other.
+template <RealMatrix Matrix, DenseExpression Places, NumberRange W, BinaryLearner<typename Matrix::Scalar> Learner>
+[[nodiscard]] auto fit_ovo_from_places(const Matrix& rows, const Places& places, const W& weights,
+                                       const Learner& learner, const ClassifierOptions& options = {}) {
+  using Scalar = typename Matrix::Scalar;
+  constexpr std::string_view kName = "fit_ovo_from_places";
+  const RowsRef<Scalar> data(rows.matrix());
+  detail::check_training_rows<Scalar>(kName, "rows", data, 2);
+  detail::check_length(kName, "places", places.rows(), "rows", data.rows());
+  detail::check_duels_fit<Scalar>(kName, places.cols(), data.cols(), learner, options);
+  const std::vector<double> all = detail::given_weights(kName, weights, data.rows());
+  const RowMatrix<double> given = places.matrix().template cast<double>();
+  const detail::PlacedDuels placed(kName, given, all);
+  if (const auto label = placed.unplaced_label())
+    detail::reject(kName, "no row orders label ", *label, " against another; drop that column of `places`");
+  auto duels = detail::train_duels<Scalar>(kName, data, placed.duels(), learner, options);
+  std::vector<int> labels(given.cols());
+  std::iota(labels.begin(), labels.end(), 0);
+  return Fit<OvoRanker<int, ClassifierOf<Learner, Scalar>>>{
+      .model = {std::move(labels), data.cols(), std::move(duels.model)}, .status = duels.status};
+}
+
+/// The same with every weight 1.
+template <RealMatrix Matrix, DenseExpression Places, BinaryLearner<typename Matrix::Scalar> Learner>
+[[nodiscard]] auto fit_ovo_from_places(const Matrix& rows, const Places& places, const Learner& learner,
+                                       const ClassifierOptions& options = {}) {
+  return fit_ovo_from_places(rows, places, std::vector(rows.rows(), 1.0), learner, options);
+}
+
+/// The weighted mean of Kendall's tau between each row's ranking and its places, whose columns follow
+/// `ranked.classes`. A row's tau is the share of the pairs it orders that the ranking puts the same way, minus the
+/// share that it reverses. Rows that order no pair are left out, and if all are there is no value.
+/// @throws std::invalid_argument if the sizes differ, or the rankings were cut short by `top`.
+template <class Label, DenseExpression Places, NumberRange W>
+[[nodiscard]] std::optional<double> mean_kendall_tau(const LabelRankings<Label>& ranked, const Places& places,
+                                                     const W& weights) {
+  constexpr std::string_view kName = "mean_kendall_tau";
+  const RowMatrix<double> given = places.matrix().template cast<double>();
+  detail::check_length(kName, "places", given.rows(), "rankings", std::ssize(ranked.rankings));
+  if (given.cols() != std::ssize(ranked.classes))
+    detail::reject(kName, "`places` has ", given.cols(), " columns; pass one for each of the ", ranked.classes.size(),
+                   " labels");
+  const std::vector<double> all = detail::given_weights(kName, weights, given.rows());
+  detail::CompensatedSum sum;
+  detail::CompensatedSum total;
+  for (Index row = 0; row < given.rows(); ++row) {
+    const Ranking& ranking = ranked.rankings[row];
+    detail::checked_places(kName, ranking, given.cols());
+    const std::optional<double> tau = detail::tau_of_row(ranking, given.row(row).data());
+    if (!tau) continue;
+    sum += all[row] * *tau;
+    total += all[row];
+  }
+  if (total.value() == 0) return std::nullopt;
+  return sum.value() / total.value();
+}
+
+/// The same with every weight 1.
+template <class Label, DenseExpression Places>
+[[nodiscard]] std::optional<double> mean_kendall_tau(const LabelRankings<Label>& ranked, const Places& places) {
+  return mean_kendall_tau(ranked, places, std::vector(ranked.rankings.size(), 1.0));
+}
+
+}  // namespace pairrank
