@@ -1,4 +1,5 @@
 // Learns which pairs of rows show the same letter, with a forest and with a tree that is small enough to read.
+// Run it from the project's root.
 
 #include <exception>
 #include <iostream>
@@ -15,7 +16,7 @@
 #include <pairrank/treerank/print.hpp>
 
 int main() try {
-  const pairrank::Table table = pairrank::read_table(PAIRRANK_SOURCE_DIR "/examples/data/letter.csv");
+  const pairrank::Table table = pairrank::read_table("examples/data/letter.csv");
   std::vector<Eigen::Index> columns(16);
   std::iota(columns.begin(), columns.end(), 1);
   const auto names = std::span(table.names()).subspan(1);
