@@ -10,6 +10,7 @@
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/sample.hpp>
 #include <pairrank/core/threads.hpp>
+#include <pairrank/pairs/detail/dense_list.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/detail/with_scorer.hpp>
 #include <pairrank/pairs/row_pair.hpp>
@@ -39,14 +40,22 @@ template <Real Score>
 Eigen::VectorXd score_pair_list(const Scorer<Score>& scorer, std::span<const RowPair> pairs,
                                 const RunOptions& options) {
   constexpr Index kTask = 4096;
+  constexpr Index kStretch = Index(1) << 21;  // bounds the memory of a dense part of the list
   ThreadTeam team("pair_scores", options.threads);
   const Index count = std::ssize(pairs);
   Eigen::VectorXd scores(count);
-  team.for_each(divide_up(count, kTask), [&](Index task, int thread) {
-    const Index first = task * kTask;
-    if (thread == 0) report_or_cancel(options.progress, {"listed pairs", first, count});
-    scorer.score_listed(pairs.subspan(first, std::min(kTask, count - first)), scores.data() + first);
-  });
+  for (Index start = 0; start < count; start += kStretch) {
+    const Index length = std::min(kStretch, count - start);
+    if (score_if_dense(scorer, pairs.subspan(start, length), team, scores.data() + start)) {
+      report_or_cancel(options.progress, {"listed pairs", start, count});
+      continue;
+    }
+    team.for_each(divide_up(length, kTask), [&](Index task, int thread) {
+      const Index first = start + task * kTask;
+      if (thread == 0) report_or_cancel(options.progress, {"listed pairs", first, count});
+      scorer.score_listed(pairs.subspan(first, std::min(kTask, count - first)), scores.data() + first);
+    });
+  }
   report_or_cancel(options.progress, {"listed pairs", count, count});
   return scores;
 }

@@ -93,9 +93,15 @@ FoundPairs pairs_by_key(const InputFile& file, Index count, auto&& key_of, auto&
                         std::span<const KeyView> columns, std::string_view noun) {
   ListedKeys keys;
   FoundPairs found{.pairs = std::vector<ListedPair>(count)};
-  for (Index pair = 0; pair < count; ++pair)
-    for (const int side : {0, 1})
-      found.pairs[pair][side] = keys.code_of(key_of(pair, side), [&] { return line_of(pair); });
+  std::string_view last_first;
+  for (Index pair = 0; pair < count; ++pair) {
+    const auto line = [&] { return line_of(pair); };
+    // Lists are mostly sorted by their first side, which then needs no look-up.
+    const std::string_view first = key_of(pair, 0);
+    found.pairs[pair][0] = pair > 0 && first == last_first ? found.pairs[pair - 1][0] : keys.code_of(first, line);
+    found.pairs[pair][1] = keys.code_of(key_of(pair, 1), line);
+    last_first = first;
+  }
   const KeyJoin join = keys.rows_in(columns, file, noun);
   for (ListedPair& pair : found.pairs)
     for (std::uint32_t& code : pair) code = std::uint32_t(join.rows[code]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <string_view>
 #include <vector>
@@ -47,7 +48,10 @@ inline void check_record_width(const InputFile& file, const TextRecord& record) 
 /// any run of spaces and tabs.
 class RecordScanner {
  public:
-  RecordScanner(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
+  RecordScanner(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {
+    for (const char byte : {'\n', '\r', delimiter, delimiter == ' ' ? '\t' : delimiter})
+      ends_cells_[static_cast<unsigned char>(byte)] = true;
+  }
 
   /// Reads the next record that is not blank; false at the end.
   bool next(TextRecord& record) {
@@ -56,8 +60,8 @@ class RecordScanner {
       record.line = line_;
       record.open_quote = false;
       do {
-        const RecordCell cell = read_cell(record);
-        if (record.width() <= kWidestRecord) record.cells.push_back(cell);
+        if (record.width() > kWidestRecord) record.cells.pop_back();
+        read_cell(record, record.cells.emplace_back());
       } while (pass_delimiter());
       if (text_.substr(at_).starts_with("\r\n")) ++at_;
       ++at_;
@@ -72,7 +76,7 @@ class RecordScanner {
     return at >= text_.size() || text_[at] == '\n' || text_[at] == '\r';
   }
   [[nodiscard]] bool ends_cell(std::size_t at) const {
-    return ends_line(at) || text_[at] == delimiter_ || (delimiter_ == ' ' && text_[at] == '\t');
+    return at >= text_.size() || ends_cells_[static_cast<unsigned char>(text_[at])];
   }
   [[nodiscard]] std::size_t after_padding(std::size_t at) const {
     while (at < text_.size() && (text_[at] == ' ' || (text_[at] == '\t' && delimiter_ != '\t'))) ++at;
@@ -93,7 +97,8 @@ class RecordScanner {
     return quote;
   }
 
-  RecordCell read_cell(TextRecord& record) {
+  /// The cell is filled in place, since copying one that was just written stalls the processor.
+  void read_cell(TextRecord& record, RecordCell& cell) {
     at_ = after_padding(at_);
     if (at_ < text_.size() && text_[at_] == '"') {
       const std::size_t quote = closing_quote();
@@ -102,17 +107,20 @@ class RecordScanner {
       if (quote != std::string_view::npos && (ends_cell(quote + 1) || ends_cell(after_padding(quote + 1)))) {
         at_ = quote + 1;
         line_ += breaks;
-        return {trimmed(inside), true};
+        cell = {trimmed(inside), true};
+        return;
       }
       record.open_quote |= quote == std::string_view::npos || breaks > 0;
     }
-    const std::size_t start = at_;
-    while (!ends_cell(at_)) ++at_;
-    return {trimmed(text_.substr(start, at_ - start))};
+    std::size_t end = at_;
+    while (!ends_cell(end)) ++end;
+    cell.text = trimmed(text_.substr(at_, end - at_));
+    at_ = end;
   }
 
   std::string_view text_;
   char delimiter_;
+  std::array<bool, 256> ends_cells_{};  ///< For each byte.
   std::size_t at_ = 0;
   Index line_ = 1;
 };

@@ -73,7 +73,10 @@ class TableCells {
     const LineJump& jump = *std::prev(std::ranges::upper_bound(jumps_, row, {}, &LineJump::row));
     return jump.line + row - jump.row;
   }
-  [[nodiscard]] bool quoted(Index row, Index column) const { return quoted_[row * width_ + column]; }
+  [[nodiscard]] bool quoted(Index row, Index column) const {
+    const Index cell = row * width_ + column;
+    return cell < std::ssize(quoted_) && quoted_[cell];
+  }
   [[nodiscard]] std::string_view at(Index row, Index column) const {
     const Index cell = row * width_ + column;
     return {text_.data() + bounds_[cell], bounds_[cell + 1] - bounds_[cell]};
@@ -102,21 +105,27 @@ class TableCells {
   /// A no-break space becomes the space that it looks like. `to` may overlap the cell's text if it does not start after
   /// it.
   static std::size_t copy_unquoted(const RecordCell& cell, char* to) {
+    const auto [text, quoted] = cell;  // a copy, which the writes below cannot be taken to change
     std::size_t size = 0;
-    for (std::size_t from = 0; from < cell.text.size(); ++from) {
-      const char byte = cell.text[from];
-      const bool no_break = byte == kNoBreakSpace[0] && cell.text.substr(from).starts_with(kNoBreakSpace);
+    for (std::size_t from = 0; from < text.size(); ++from) {
+      const char byte = text[from];
+      const bool no_break = byte == kNoBreakSpace[0] && text.substr(from).starts_with(kNoBreakSpace);
       to[size++] = no_break ? ' ' : byte;
-      if (no_break || (cell.quoted && byte == '"')) ++from;
+      if (no_break || (quoted && byte == '"')) ++from;
     }
     return size;
+  }
+
+  void mark_quoted(Index cell) {
+    if (cell >= std::ssize(quoted_)) quoted_.resize(2 * cell + 1);
+    quoted_[cell] = true;
   }
 
   void append(const TextRecord& record) {
     for (const RecordCell& cell : record.cells) {
       packed_ += copy_unquoted(cell, text_.data() + packed_);
       bounds_.push_back(packed_);
-      quoted_.push_back(cell.quoted);
+      if (cell.quoted) mark_quoted(rows_ * width_ + (&cell - record.cells.data()));
     }
     const bool follows_on = !jumps_.empty() && record.line - jumps_.back().line == rows_ - jumps_.back().row;
     if (!follows_on) jumps_.push_back({rows_, record.line});
@@ -129,7 +138,7 @@ class TableCells {
   Index rows_ = 0;
   std::size_t packed_ = 0;  ///< The bytes of `text_` that hold cells.
   AscendingOffsets bounds_;
-  std::vector<bool> quoted_;
+  std::vector<bool> quoted_;  ///< It may end before the cells do.
   std::vector<LineJump> jumps_;
 };
 
