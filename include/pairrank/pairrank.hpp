@@ -165,6 +165,7 @@
 #include <pairrank/roc/evaluate_options.hpp>
 #include <pairrank/roc/evaluate_trials.hpp>
 #include <pairrank/roc/evaluation.hpp>
+#include <pairrank/roc/find_suspects.hpp>
 #include <pairrank/roc/guarded_threshold.hpp>
 #include <pairrank/roc/identification.hpp>
 #include <pairrank/roc/identify.hpp>
@@ -177,6 +178,7 @@
 #include <pairrank/roc/sampling_intervals.hpp>
 #include <pairrank/roc/search_intervals.hpp>
 #include <pairrank/roc/sessions.hpp>
+#include <pairrank/roc/suspects.hpp>
 #include <pairrank/roc/thinned_points.hpp>
 #include <pairrank/roc/trials.hpp>
 #include <pairrank/synthetic/dyadic_tree.hpp>

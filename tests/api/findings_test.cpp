@@ -21,6 +21,7 @@
 #include <pairrank/io/findings/rankings.hpp>
 #include <pairrank/io/findings/resolution.hpp>
 #include <pairrank/io/findings/search_groups.hpp>
+#include <pairrank/io/findings/suspects.hpp>
 #include <pairrank/io/findings/trials.hpp>
 #include <pairrank/io/models/fit_table_classifier.hpp>
 #endif
@@ -102,6 +103,7 @@ TEST_CASE("the findings of an evaluation") {
   add_comparison(findings, evaluation, evaluation, "itself");
   const std::vector<std::string> names(32, "someone");
   add_worst_pairs(findings, evaluation, RowNames{.identities = names, .keys = {}});
+  add_suspects(findings, Suspects{.rows = {SuspectRow{}}, .identities = {}}, RowNames{.identities = names});
   const Requirements requirements{.min_tpr = 0.999, .max_tpr_loss = {}, .max_fpr_ratio = {}};
   add_judgement(findings, judge(evaluation, requirements), evaluation.confidence);
   CHECK(findings.json["gate"]["verdict"] == "undecided");

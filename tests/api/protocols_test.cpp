@@ -76,4 +76,16 @@ TEST_CASE("intervals of the EER, of minDCF, of the identity-weighted TPR and of 
   CHECK((limits.map.interval && limits.minp.interval && limits.map_at_r.interval && limits.r_precision.interval));
 }
 
+TEST_CASE("suspect rows and identities") {
+  People people;
+  people.identities[0] = 4;
+  const SuspectOptions options{.count = 1, .threads = 1, .progress = {}};
+  const Suspects suspects = find_suspects(people.rows, people.identities, Cosine{}, options);
+  const SuspectRow row = suspects.rows.at(0);
+  CHECK((row.row == 0 && row.mates == 4 && row.nearest_row < 4 && row.nearest_score > row.mate_score));
+  const AlikeIdentities alike = suspects.identities.at(0);
+  CHECK((alike.first_row < alike.second_row && alike.score < 1));
+  CHECK(find_suspects(people.rows, people.identities, people.rows, people.identities, Cosine{}).rows.at(0).row == 0);
+}
+
 }  // namespace user
