@@ -47,7 +47,8 @@ TEST_CASE("embeddings that are joined, aligned and written") {
                                      .template_column = "identity",
                                      .medium = "clip",
                                      .weight = "image_id",
-                                     .npz_reader = nullptr};
+                                     .npz_reader = nullptr,
+                                     .ignore_if_present = {"age"}};
   const Embeddings first = read_embeddings(path, options);
   CHECK((first.sessions == first.media && first.templates == first.identities && first.weights == Numbers{7, 9}));
   CHECK(first.inputs.at(0).features == first.feature_names);

@@ -11,7 +11,14 @@ target_include_directories(pairrank_fuzzer PRIVATE ..)
 target_link_options(pairrank_fuzzer PRIVATE ${sanitizers})
 target_link_libraries(pairrank_fuzzer PRIVATE nlohmann_json::nlohmann_json)
 
-foreach(reader tables npy scores archives models checkpoints)
+set(readers tables npy scores archives protocols models checkpoints)
+if(LibZip_FOUND)
+  target_link_libraries(pairrank_fuzzer PRIVATE LibZip::LibZip)
+  target_compile_definitions(pairrank_fuzzer PRIVATE PAIRRANK_WITH_ZIP)
+  list(APPEND readers npz)
+endif()
+
+foreach(reader IN LISTS readers)
   add_custom_target(fuzz_${reader} USES_TERMINAL
     COMMAND ${CMAKE_COMMAND} -E make_directory corpus/${reader}
     COMMAND pairrank_fuzzer --reader=${reader} -max_total_time=${PAIRRANK_FUZZ_SECONDS} -max_len=4096 -timeout=10

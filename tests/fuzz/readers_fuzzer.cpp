@@ -28,10 +28,15 @@
 #include <pairrank/io/models/tree_file.hpp>
 #include <pairrank/io/pair_list.hpp>
 #include <pairrank/io/shares_table.hpp>
+#include <pairrank/io/templates.hpp>
 #include <pairrank/io/trial_samples.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/roc/pair_roc.hpp>
+
+#ifdef PAIRRANK_WITH_ZIP
+#include <pairrank/io/npz.hpp>
+#endif
 
 #include "support/checkpointed_rows.hpp"
 #include "support/scratch.hpp"
@@ -106,7 +111,43 @@ void fuzz_scores(const std::string& path) {
 void fuzz_archives(const std::string& path) {
   attempt([&] { (void)read_kaldi_vectors(path); });
   attempt([&] { (void)read_fvecs(path); });
+
+  // The input is the archive of a fixed list, and then a list. Without slashes, that names no other folder.
+  static const std::string fixed_list = scratch.write("fixed.scp", "u0 input:3\nu1 input:24\n");
+  attempt([&] { require_sound(read_embeddings(fixed_list, {.labelled = false})); });
+  std::string list = contents_of(path);
+  std::erase(list, '/');
+  attempt([&] { require_sound(read_embeddings(scratch.write("list.scp", list), {.labelled = false})); });
 }
+
+/// The input as a list of pairs, a file of enrolment, a table of templates and a shard.
+void fuzz_protocols(const std::string& path) {
+  static const Embeddings samples = read_embeddings(
+      scratch.write("samples", "file,image_id,identity,x,y\nu0,3,a,1.5,0\nu1,2,a,1,.5\nu2,7,b,.5,2\nu3,1,b,0,1\n"));
+  const auto read_and_score = [](const std::string& list_path, const Embeddings& data) {
+    const PairList list = read_pair_list(list_path, data, {.for_scoring = true});
+    for (const auto [first, second] : list.pairs)
+      if (std::min(first, second) < 0 || std::max(first, second) >= data.rows()) std::abort();
+    write_pair_scores("/dev/null", list, std::vector<double>(list.pairs.size()));
+  };
+  static const Embeddings enrolled = with_enrolled_models(samples, scratch.write("spk2utt", "ann u0 u1\nbo u2\n"));
+  static const std::string trials = scratch.write("model trials", "ann u3 target\n");
+  attempt([&] { read_and_score(path, samples); });
+  attempt([&] { read_and_score(path, enrolled); });
+  attempt([&] { read_and_score(trials, with_enrolled_models(samples, path)); });
+  attempt([&] {
+    require_sound(pool_embeddings(read_embeddings(path, {.template_column = "t", .medium = "m", .weight = "w"})));
+  });
+  attempt([&] { require_sound(read_embeddings(scratch.path("samples"), {.shards = {path}})); });
+}
+
+#ifdef PAIRRANK_WITH_ZIP
+void fuzz_npz(const std::string& path) {
+  const std::string named = scratch.write("input.npz", contents_of(path));
+  for (const bool labelled : {true, false})
+    attempt([&] { require_sound(read_embeddings(named, {.labelled = labelled, .npz_reader = read_npz})); });
+}
+#endif
 
 /// A model that loads must also score.
 void fuzz_models(const std::string& path) {
@@ -150,8 +191,17 @@ void (*chosen_reader)(const std::string&) = nullptr;
 
 extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
   const std::map<std::string, decltype(chosen_reader)> readers{
-      {"tables", fuzz_tables},     {"npy", fuzz_npy},       {"scores", fuzz_scores},
-      {"archives", fuzz_archives}, {"models", fuzz_models}, {"checkpoints", fuzz_checkpoints}};
+      {"tables", fuzz_tables},
+      {"npy", fuzz_npy},
+      {"scores", fuzz_scores},
+      {"archives", fuzz_archives},
+      {"models", fuzz_models},
+      {"checkpoints", fuzz_checkpoints},
+      {"protocols", fuzz_protocols},
+#ifdef PAIRRANK_WITH_ZIP
+      {"npz", fuzz_npz},
+#endif
+  };
   for (const char* const word : std::span(*words, *count))
     for (const auto& [name, reader] : readers)
       if (word == "--reader=" + name) chosen_reader = reader;

@@ -61,7 +61,11 @@ TEST_CASE("labels: an order that keys do not confirm gets a warning, which a fla
   CHECK_THAT(warnings_of(unrelated.inputs), says("'f1'") && says("'u.wav'") && says("`by_order`"));
 
   const std::string renamed = "sample,identity\n10,a\n20,b\n30,a\n";
-  CHECK_THAT(warnings_of(embeddings_of(kNumberedRows, renamed).inputs), says("in another order") && says("`key`"));
+  CHECK(embeddings_of(kNumberedRows, renamed).identities == Names{"a", "a", "b"});
+  // Numbers from 1 to 3 may only count each file's own rows.
+  const Embeddings counted =
+      embeddings_of("image_id,x,y\n3,.5,1.5\n1,2.5,3.5\n2,4.5,5.5\n", "sample,identity\n1,a\n2,b\n3,a\n");
+  CHECK_THAT(warnings_of(counted.inputs), says("in another order") && says("`key`"));
   CHECK(embeddings_of(kNumberedRows, renamed, {.key = "image_id"}).identities == Names{"a", "a", "b"});
   CHECK(embeddings_of(kNumberedRows, renamed, {.key = "sample"}).identities == Names{"a", "a", "b"});
   CHECK_THROWS_WITH(embeddings_of(kNumberedRows, renamed, {.key = "typo"}), says("no column 'typo'"));

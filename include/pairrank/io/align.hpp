@@ -46,6 +46,17 @@ inline std::string first_lacking(const std::vector<std::string>& names, const st
   return others.empty() || lacking == names.end() ? "" : " (only one has " + excerpt(*lacking) + ")";
 }
 
+/// An array has no keys of its own. If it shares its labels with a file that lists the rows in another order, it could
+/// be in either order.
+inline std::string borrowed_keys_doubt(const Embeddings& other, const Embeddings& first) {
+  const InputRecord& labels = other.inputs.back();
+  const bool shares_labels = !first.inputs.empty() && first.inputs.back().path == labels.path;
+  if (labels.role != "labels" || labels.joined_by != "order" || !shares_labels) return {};
+  return concatenate("it has no keys, so its rows are taken to be in the order of ", labels.path,
+                     ", which is not that of ", source_of(first),
+                     "; if they are in that file's order, save them with keys");
+}
+
 }  // namespace detail
 
 /// Puts the features of `data` in the order of `names`, which are those of `source`: a model, or another file. Two
@@ -104,6 +115,7 @@ inline void align_rows(Embeddings& other, const Embeddings& first, const AlignOp
   detail::warn(other, input, matching.doubt);
 
   if (!matching.rows.empty() && matching.rows != detail::all_rows(other.rows())) {
+    detail::warn(other, input, detail::borrowed_keys_doubt(other, first));
     const StoredMatrix before = other.vectors;
     other.vectors = detail::rearranged(before, matching.rows, detail::all_rows(other.columns()));
     check_unchanged(before);

@@ -48,6 +48,8 @@ struct EmbeddingFileOptions {
   std::string weight{};           ///< and of the row's weight there.
   /// Set this to `read_npz`, from io/npz.hpp, to read .npz files.
   std::vector<NamedArray> (*npz_reader)(const std::filesystem::path&) = nullptr;
+  /// Like `ignore`, for names that a header may lack, such as those of another file's labels.
+  std::vector<std::string> ignore_if_present{};
 };
 
 struct Embeddings {

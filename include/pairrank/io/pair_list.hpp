@@ -93,9 +93,20 @@ inline FoundPairs read_lfw_list(const InputFile& file, std::string_view text, co
 inline void record_pair_columns(const Table& table, const PairColumns& columns, InputRecord& input) {
   const std::vector<std::string>& names = table.names();
   input.used = {{names[columns.first], "one side"}, {names[columns.second], "other side"}};
-  if (columns.label) input.used.push_back({names[*columns.label], "label"});
+  if (columns.label)
+    input.used.push_back(
+        {names[*columns.label], marks_impostors(table, *columns.label) ? "label, true for an impostor" : "label"});
   if (columns.fold) input.used.push_back({names[*columns.fold], "fold"});
   record_table(table, input);
+}
+
+/// Gives the line of each row, and may outlive the table.
+inline auto lines_of_rows(const Table& table) {
+  const Index first = table.line(0);
+  const bool are_consecutive = table.line(table.rows() - 1) == first + table.rows() - 1;
+  std::vector<Index> lines(are_consecutive ? 0 : table.rows());
+  for (Index row = 0; row < std::ssize(lines); ++row) lines[row] = table.line(row);
+  return [first, lines = std::move(lines)](Index row) { return lines.empty() ? first + row : lines[row]; };
 }
 
 inline FoundPairs read_tabular_list(const InputFile& file, std::string text, const ListedSamples& samples,
@@ -103,20 +114,22 @@ inline FoundPairs read_tabular_list(const InputFile& file, std::string text, con
   InputRecord& input = list.inputs.emplace_back(InputRecord{.role = "pairs"});
   const TableTop top = split_top(text, {});
   const TableHeader header = has_disguised_header(top, samples.keys) ? TableHeader::present : TableHeader::detect;
-  const auto held = std::make_shared<const Table>(read_trial_table(file, std::move(text), {.header = header}, input));
+  auto held = std::make_shared<const Table>(read_trial_table(file, std::move(text), {.header = header}, input));
   const Table& table = *held;
   const PairColumns columns = find_pair_columns(file, table, !options.for_scoring);
   record_pair_columns(table, columns, input);
   if (options.for_scoring) list.layout = {.table = held, .delimiter = top.delimiter, .label = columns.label};
 
   if (columns.label) list.genuine = trial_labels(table, *columns.label);
+  if (columns.label && marks_impostors(table, *columns.label)) list.genuine.flip();
   if (columns.fold) list.folds = fold_codes(table, *columns.fold);
   const PairIds ids = options.pair_ids;
   const SideReader finder(file, table, columns, samples);
   FoundPairs found = ids == PairIds::rows   ? finder.by_rows()
                      : ids == PairIds::keys ? finder.by_keys(samples.keys)
                                             : finder.by_either(list.genuine);
-  const auto line_of = [&](Index pair) { return table.line(pair); };
+  const auto line_of = lines_of_rows(table);
+  held.reset();  // the text of a long list is most of the memory, and the checks below need their own
   if (const FaultyPairs twice = question_pairs(found, samples, line_of, list); twice.count > 0)
     file.fail_at(line_of(twice.first), "this pair is a duplicate of line ", line_of(twice.earlier), "; remove one");
   return found;

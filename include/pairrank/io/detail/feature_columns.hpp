@@ -103,6 +103,18 @@ inline void choose_list_column(const InputFile& file, const Table& table, std::s
                                  " columns of numbers; name it in `keep` or in `ignore`");
 }
 
+/// Without its vectors, a table would be scored on the few numbers beside them.
+inline void refuse_encoded_vectors(const Table& table, const FeatureColumns& features) {
+  constexpr std::size_t kFewestFeatures = 8;
+  constexpr std::size_t kShortestEncoding = 16;
+  if (features.lists || features.numbers.size() >= kFewestFeatures) return;
+  for (const auto& [column, reason] : features.left_out)
+    if (reason == kHoldsText && is_embedding_name(table.names()[column]) &&
+        table.cell(0, column).size() >= kShortestEncoding)
+      table.reject_cell(0, column, "is no list of numbers; if it encodes the embedding, save that as [0.1, 0.2, ...], ",
+                        "and if not, name the column in `ignore`");
+}
+
 /// The columns that are neither `taken` nor plainly something else.
 inline FeatureColumns choose_features(const InputFile& file, const Table& table, std::span<const Index> taken,
                                       std::span<const Index> kept) {
@@ -125,6 +137,7 @@ inline FeatureColumns choose_features(const InputFile& file, const Table& table,
     }
   }
   if (!lists.empty()) choose_list_column(file, table, lists, kept, features);
+  refuse_encoded_vectors(table, features);
   if (features.numbers.empty() && !features.lists)
     file.fail("it has no column of numbers to use as a feature; give each coordinate its own column");
   return features;

@@ -69,8 +69,13 @@ inline std::string group_spelling_doubt(std::span<const std::string> groups) {
 /// Clustering tools and data sets give one mark to all the rows of nobody in particular.
 inline std::string placeholder_doubt(std::span<const std::string> identities) {
   const auto is_placeholder = [](std::string_view label) {
-    return is_one_of(label, {"-1", "-1.0", "unknown", "unk", "<unk>", "none", "unlabeled", "unlabelled", "unidentified",
-                             "other", "distractor", "stranger", "junk", "noise", "background", "-"});
+    return is_one_of(label, {"-1",           "-1.0",      "unknown",        "unk",
+                             "<unk>",        "none",      "unlabeled",      "unlabelled",
+                             "unidentified", "other",     "distractor",     "stranger",
+                             "junk",         "noise",     "background",     "-",
+                             "??",           "???",       "nobody",         "outlier",
+                             "unassigned",   "undefined", "unknown_person", "unknown_speaker",
+                             "unknown_face"});
   };
   const auto first = std::ranges::find_if(identities, is_placeholder);
   const Index rows = std::count_if(first, identities.end(), is_placeholder);

@@ -13,8 +13,10 @@
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
+#include <pairrank/io/detail/column_names.hpp>
 #include <pairrank/io/detail/input_file.hpp>
 #include <pairrank/io/detail/key_columns.hpp>
+#include <pairrank/io/detail/key_rows.hpp>
 #include <pairrank/io/detail/table_layout.hpp>
 #include <pairrank/io/detail/trial_labels.hpp>
 #include <pairrank/io/detail/trial_table.hpp>
@@ -70,12 +72,35 @@ inline bool holds_trial_labels(const Table& table, Index column) {
   return true;
 }
 
+inline Index distinct_among_first_cells(const Table& table, Index column) {
+  KeyRows seen;
+  Index distinct = 0;
+  for (Index row = 0; row < std::min(table.rows(), kCellsSampled); ++row)
+    distinct += Index(seen.first_of(table.cell(row, column), row) == row);
+  return distinct;
+}
+
 /// Of three columns with no name for the label, the first or the last.
 inline Index find_unnamed_label(const InputFile& file, const Table& table, Index first, Index last) {
   const bool first_fits = holds_trial_labels(table, first);
   if (first_fits && holds_trial_labels(table, last))
     file.fail("either its first or its last column could be the label; add a header such as row_a, row_b, same");
-  return first_fits || !mostly_holds(table, last, is_trial_label) ? first : last;
+  if (first_fits) return first;
+  if (mostly_holds(table, last, is_trial_label)) return last;
+  // Neither will be read, so the message should be about the one that was meant.
+  return distinct_among_first_cells(table, last) < distinct_among_first_cells(table, first) ? last : first;
+}
+
+/// Whether a column answers a question such as is_different, so that 1 or true marks an impostor.
+inline bool marks_impostors(const Table& table, Index column) {
+  std::string name = table.names()[column];
+  std::ranges::transform(name, name.begin(), folded);
+  std::erase(name, '_');
+  if (name.starts_with("is")) name.erase(0, 2);
+  const bool is_negative = is_one_of(name, {"diff", "different", "dissimilar", "notsame", "impostor", "imposter",
+                                            "nontarget", "mismatch", "nonmatch", "nonmated", "negative"});
+  const std::string_view first = table.cell(0, column);
+  return is_negative && (looks_numeric(first) || is_one_of(first, {"true", "false", "yes", "no"}));
 }
 
 inline PairColumns find_pair_columns(const InputFile& file, const Table& table, bool needs_label) {

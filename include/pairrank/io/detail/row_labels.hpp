@@ -26,6 +26,7 @@ namespace pairrank::detail {
 /// `cure` is one more thing to try.
 inline void check_label_count(const InputFile& file, Index labels, const Embeddings& data, std::string cure = "") {
   if (labels == data.rows()) return;
+  if (labels == data.columns()) cure += ", or transpose the embeddings if each is a column";
   for (const std::string& warning : data.inputs[0].warnings)
     if (warning.find("`header`") != std::string::npos) cure += ". Note that " + warning;
   file.fail("it has ", labels, " labels but ", data.inputs[0].path, data.inputs.size() > 1 ? " with its shards" : "",

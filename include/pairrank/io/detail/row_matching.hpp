@@ -51,6 +51,11 @@ inline KeyEvidence evidence_of(const KeyView& a, const KeyView& b) {
   const bool shared_name = other == numbers && same_name(a.name, b.name);
   const bool shared_index = surer == positions && !a.counts_rows() && !b.counts_rows();
   if (shared_name) return KeyEvidence::firm;
+  // Numbers above the count of the rows cannot just be numbering them.
+  const auto passes_the_rows = [](const KeyView& column) {
+    return std::ranges::any_of(column.keys, [&](auto key) { return parse_number(key) > double(column.keys.size()); });
+  };
+  if (other == numbers && passes_the_rows(a) && passes_the_rows(b)) return KeyEvidence::exact_only;
   return shared_index ? KeyEvidence::likely : KeyEvidence::weak;
 }
 

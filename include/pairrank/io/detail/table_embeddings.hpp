@@ -103,6 +103,12 @@ inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingFi
   for (const std::string& name : options.ignore) ignored.push_back(table.column(name));
   for (const std::string& name : options.keep) kept.push_back(table.column(name));
   std::vector<Index> taken = take_own_labels(table, options, source, data);
+  for (const std::string& name : options.ignore_if_present) {
+    const auto column =
+        table.has_header() && !name.empty() && !all_digits(name) ? table.find_column(name) : std::nullopt;
+    const bool is_new = column && std::ranges::count(taken, *column) + std::ranges::count(ignored, *column) == 0;
+    if (is_new) ignored.push_back(*column);
+  }
   for (const Index column : ignored) input.left_out.push_back({column_title(table, column), "as asked"});
   taken.insert(taken.end(), ignored.begin(), ignored.end());
   if (const auto key = options.key.empty() ? std::nullopt : table.find_column(options.key)) taken.push_back(*key);

@@ -58,8 +58,8 @@ inline TableHeader judge_first_trial(const TableTop& top) {
 }
 
 inline Table read_trial_table(const InputFile& file, std::string text, TableOptions options, InputRecord& input) {
-  options.expected_names = {"label", "score",      "is_same",  "issame",  "row_a",
-                            "llr",   "targettype", "cm-label", "cm-score"};
+  options.expected_names = {"label", "score",      "is_same",  "issame",   "row_a",
+                            "llr",   "targettype", "cm-label", "cm-score", "decision"};
   const TableTop top = split_top(text, options);
   const auto has_name = [&](const TextRecord& record) { return has_expected_name(record, options); };
   if (options.header == TableHeader::detect && std::ranges::none_of(top.records, has_name)) {
