@@ -4,6 +4,7 @@
 #include <pairrank/pairs/scores.hpp>
 #include <pairrank/roc/evaluate.hpp>
 #include <pairrank/roc/evaluate_trials.hpp>
+#include <pairrank/roc/find_suspects.hpp>
 #include <pairrank/roc/identify.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/roc_curve.hpp>
@@ -68,6 +69,16 @@ Identification search_gallery(const Samples& samples, IdentifyOptions options) {
   const auto within = [&](const auto& rows) { return identify(rows, samples.identities, samples.matcher, options); };
   const auto across = [&](const auto& probes, const auto& gallery) {
     return identify(probes, samples.identities, gallery, samples.gallery_identities, samples.matcher, options);
+  };
+  return with_matrices(samples, within, across);
+}
+
+Suspects suspects_among(const Samples& samples, const SuspectOptions& options) {
+  const auto within = [&](const auto& rows) {
+    return find_suspects(rows, samples.identities, samples.matcher, options);
+  };
+  const auto across = [&](const auto& probes, const auto& gallery) {
+    return find_suspects(probes, samples.identities, gallery, samples.gallery_identities, samples.matcher, options);
   };
   return with_matrices(samples, within, across);
 }

@@ -12,6 +12,7 @@
 #include <pairrank/roc/identification.hpp>
 #include <pairrank/roc/identify_options.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
+#include <pairrank/roc/suspects.hpp>
 
 #include "samples.hpp"
 
@@ -23,6 +24,8 @@ Evaluation evaluate_pairs(const Samples& samples, EvaluateOptions options);
 
 /// Without a gallery, each row is searched for among the rest.
 Identification search_gallery(const Samples& samples, IdentifyOptions options);
+
+Suspects suspects_among(const Samples& samples, const SuspectOptions& options);
 
 Eigen::VectorXd score_pairs(const Samples& samples, const std::vector<RowPair>& pairs, int threads);
 

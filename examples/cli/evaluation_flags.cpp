@@ -2,7 +2,9 @@
 
 #include <pairrank/io/findings/evaluation.hpp>
 #include <pairrank/io/findings/groups.hpp>
+#include <pairrank/io/findings/suspects.hpp>
 
+#include "engine.hpp"
 #include "evaluation_flags.hpp"
 
 namespace pairrank::cli {
@@ -23,7 +25,9 @@ void EvaluationFlags::declare(Flags& flags, std::string& group_column) {
   flags.add("--max-rows-per-identity", options.max_rows_per_identity, "Keep so many of each, drawn at random")
       .form("N")
       .under(heading);
-  flags.add("--worst", options.worst_pairs, "List so many of the highest impostor and lowest genuine pairs")
+  flags
+      .add("--worst", options.worst_pairs,
+           "List so many of the worst pairs, suspect rows, and identities that look alike")
       .form("N")
       .sets("worst_pairs")
       .under(heading);
@@ -43,7 +47,8 @@ void EvaluationFlags::check(const std::vector<double>& fprs) const {
 
 bool EvaluationFlags::given() const { return std::ranges::any_of(declared_, &Flag::given); }
 
-bool EvaluationFlags::add(Findings& findings, const Samples& samples, const Evaluations& evaluations) const {
+bool EvaluationFlags::add(Findings& findings, const Samples& samples, const Evaluations& evaluations,
+                          const Context& context) const {
   const auto& [own, rival, rival_name] = evaluations;
   const bool grouped = !samples.rows.groups.empty();
   if (intervals) add_intervals(findings, own);
@@ -53,7 +58,10 @@ bool EvaluationFlags::add(Findings& findings, const Samples& samples, const Eval
   if (options.worst_pairs > 0) {
     std::optional<RowNames> gallery;
     if (samples.gallery) gallery = {samples.gallery->identities, samples.gallery->keys};
-    add_worst_pairs(findings, own, {samples.rows.identities, samples.rows.keys}, gallery);
+    const RowNames rows{samples.rows.identities, samples.rows.keys};
+    add_worst_pairs(findings, own, rows, gallery);
+    const SuspectOptions search{options.worst_pairs, context.threads, context.progress};
+    add_suspects(findings, suspects_among(samples, search), rows, gallery);
   }
   const bool shows_intervals = intervals || options.guard || grouped || rival || requirements_.given();
   if (shows_intervals)

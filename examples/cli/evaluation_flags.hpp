@@ -35,7 +35,8 @@ class EvaluationFlags {
   [[nodiscard]] bool compares() const { return !versus_paths.empty() || versus.given(); }
 
   /// Adds what was asked for, and gives whether any requirements are met.
-  [[nodiscard]] bool add(Findings& findings, const Samples& samples, const Evaluations& evaluations) const;
+  [[nodiscard]] bool add(Findings& findings, const Samples& samples, const Evaluations& evaluations,
+                         const Context& context) const;
 
  private:
   RequirementFlags requirements_;

@@ -1,6 +1,7 @@
 // pairrank identify: 1:N search and retrieval, from embeddings or from a file of scores.
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include <pairrank/io/findings/identification.hpp>
@@ -68,8 +69,9 @@ class IdentifyCommand : public Command {
     const Flag format = flags.named("--format");
     for (const char* const name : {"--trials", "--skip-failed", "--score-column", "--subset", "--distance"})
       flags.named(name).needs(format);
-    for (const char* const name : {"SHARDS", "--gallery", "--labels", "--similarity", "--model", "--session", "--group",
-                                   "--rank-by-identity", "--out", "--checkpoint"})
+    for (const char* const name :
+         {"SHARDS", "--gallery", "--labels", "--similarity", "--model", "--session", "--group", "--rank-by-identity",
+          "--out", "--checkpoint", "--template", "--medium", "--weight", "--unit-length"})
       format.excludes(flags.named(name));
   }
 
@@ -109,7 +111,16 @@ class IdentifyCommand : public Command {
     checkpoint_.add(findings);
     check_resolution(*samples, findings);
     check_embeddings_unchanged();
-    if (!out_.empty()) write_candidates_csv(out_, found, samples->rows.identities, gallery.identities);
+    if (!out_.empty()) write_candidates(found, samples->rows, gallery);
+  }
+
+  /// Keys are added where a row's number and identity would not say what it is.
+  void write_candidates(const Identification& found, const Embeddings& probes, const Embeddings& gallery) const {
+    const bool needs_keys = probes.identities.empty() || sample_flags_.pooling.pools(PoolingFlags::Side::gallery);
+    const auto keys_of = [&](const Embeddings& data) {
+      return needs_keys && data.keys != data.identities ? std::span(data.keys) : std::span<const std::string>();
+    };
+    write_candidates_csv(out_, found, probes.identities, gallery.identities, keys_of(probes), keys_of(gallery));
   }
 
   void announce(const Samples& samples, Findings& findings) const {

@@ -12,19 +12,30 @@ namespace pairrank::cli {
 
 Flag ListedPairFlags::declare(Flags& flags) {
   const Flag pairs = flags.add("--pairs", path, "Score only these pairs, and give any folds' accuracy").reads();
-  const auto set_ids = [this](const std::string& ids) {
-    options_.pair_ids = ids == "rows" ? PairIds::rows : PairIds::keys;
-  };
+  const auto set_ids = [this](const std::string& ids) { pair_ids_ = ids == "rows" ? PairIds::rows : PairIds::keys; };
   flags.add_parsed("--pair-ids", set_ids, "Whether the list's numbers are rows from 0, or keys")
       .one_of({"rows", "keys"})
+      .needs(pairs);
+  flags.add("--scores-out", scores_out_, "Write each pair's score in the list's own layout; it then needs no labels")
+      .writes("FILE")
       .needs(pairs);
   return pairs;
 }
 
 PairList ListedPairFlags::read(const Samples& samples, Findings& findings) const {
-  PairList list = read_pair_list(path, samples.rows, options_);
+  PairList list = read_pair_list(path, samples.rows, {.pair_ids = pair_ids_, .for_scoring = writes_scores()});
   add_inputs(findings, list.inputs);
   return list;
+}
+
+void ListedPairFlags::write_any_scores(Findings& findings, const PairList& list, const Eigen::VectorXd& scores) const {
+  if (!writes_scores()) return;
+  check_embeddings_unchanged();
+  write_pair_scores(scores_out_, list, {scores.data(), std::size_t(scores.size())});
+  findings.json["scored_pairs"] = scores.size();
+  findings.json["scores_out"] = scores_out_;
+  findings.opening.push_back("The scores of its " + std::to_string(scores.size()) + " pairs are in " + scores_out_ +
+                             ".");
 }
 
 void ListedPairFlags::check_identities(const PairList& list, const Samples& samples) const {
@@ -41,6 +52,7 @@ void ListedPairFlags::check_identities(const PairList& list, const Samples& samp
 RocCurve ListedPairFlags::curve(const PairList& list, const Eigen::VectorXd& scores) const {
   std::vector<double> genuine;
   std::vector<double> impostor;
+  impostor.reserve(scores.size());
   for (Index k = 0; k < scores.size(); ++k) (list.genuine[k] ? genuine : impostor).push_back(scores[k]);
   return naming_file(path, [&] { return curve_of_scores(genuine, impostor); });
 }

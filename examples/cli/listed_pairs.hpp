@@ -17,7 +17,13 @@ class ListedPairFlags {
   /// Gives the flag --pairs.
   Flag declare(Flags& flags);
 
+  [[nodiscard]] bool writes_scores() const { return !scores_out_.empty(); }
+
+  /// The list has no labels only if its scores are to be written.
   [[nodiscard]] PairList read(const Samples& samples, Findings& findings) const;
+
+  /// Writes the file of --scores-out, if there is one.
+  void write_any_scores(Findings& findings, const PairList& list, const Eigen::VectorXd& scores) const;
 
   /// Intervals, groups and comparisons take a pair's label from its identities, so the list must agree with them.
   void check_identities(const PairList& list, const Samples& samples) const;
@@ -28,7 +34,8 @@ class ListedPairFlags {
   void add_any_folds(Findings& findings, const PairList& list, const Eigen::VectorXd& scores) const;
 
  private:
-  PairListOptions options_;
+  PairIds pair_ids_ = PairIds::detect;
+  std::string scores_out_;
 };
 
 }  // namespace pairrank::cli

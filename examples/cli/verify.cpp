@@ -21,16 +21,24 @@
 namespace pairrank::cli {
 namespace {
 
+bool has_both_labels(const PairList& list) {
+  const auto genuine = std::count(list.genuine.begin(), list.genuine.end(), true);
+  return genuine > 0 && genuine < std::ssize(list.genuine);
+}
+
 class VerifyCommand : public Command {
  public:
   void declare(Flags& flags) override {
     sample_flags_.declare(flags, "EMBEDDINGS", "Compare each row with these, and not with the other rows");
     curve_flags_.declare(flags);
     const Flag pairs = listed_flags_.declare(flags);
+    sample_flags_.pooling.declare_enrolment(flags, pairs);
     choice_flags_.declare(flags, pairs);
     checkpoint_.declare(flags);
     evaluation_flags_.declare(flags, sample_flags_.input.options.group);
     cost_flags_.declare(flags);
+    for (const char* const name : {"--fpr", "--threshold", "--curve", "--costs"})
+      of_the_curve_.push_back(flags.named(name));
     for (const char* const name : {"--gallery", "--session", "--checkpoint", "--max-rows-per-identity"})
       pairs.excludes(flags.named(name));
     for (const char* const name : {"--versus", "--max-rows-per-identity"})
@@ -64,6 +72,7 @@ class VerifyCommand : public Command {
   void read(Findings& findings) {
     EmbeddingFileOptions& reading = sample_flags_.input.options;
     reading.labelled = !is_listed() || evaluation_flags_.given();
+    sample_flags_.has_rival_file = !evaluation_flags_.versus_paths.empty();
     samples_ = sample_flags_.read(findings);
     findings.json["dimension"] = samples_->rows.columns();
     findings.json["similarity"] = samples_->matcher_name;
@@ -90,7 +99,7 @@ class VerifyCommand : public Command {
     if (rival_) evaluations.rival = evaluate(*rival_, rival_checkpoint_);
     if (!context.ranks.is_first()) return;
     add_all_pairs(evaluations.own.curve, context, findings);
-    add_evaluations(evaluations, findings);
+    add_evaluations(evaluations, context, findings);
   }
 
   void choose_rows() {
@@ -147,31 +156,47 @@ class VerifyCommand : public Command {
     return sampled_distribution_plot(samples_->identities, used_rows_, score, choice_flags_.seed);
   }
 
-  void add_evaluations(Evaluations& evaluations, Findings& findings) {
+  void add_evaluations(Evaluations& evaluations, const Context& context, Findings& findings) {
     if (rival_) evaluations.rival_name = rival_->matcher_name;
-    passed_ = evaluation_flags_.add(findings, *samples_, evaluations);
+    passed_ = evaluation_flags_.add(findings, *samples_, evaluations, context);
   }
 
   void measure_listed_pairs(const Context& context, Findings& findings) {
-    const PairList list = listed_flags_.read(*samples_, findings);
+    PairList list = listed_flags_.read(*samples_, findings);
+    // Some lists hold only one kind of pair, or put one label on all in place of the secret ones.
+    const bool is_only_scored = listed_flags_.writes_scores() && !has_both_labels(list);
+    if (is_only_scored) refuse_any_rates();
     if (evaluation_flags_.given()) listed_flags_.check_identities(list, *samples_);
     const Eigen::VectorXd scores = score_pairs(*samples_, list.pairs, context.threads);
-    const RocCurve curve = listed_flags_.curve(list, scores);
     findings.title = "The pairs " + listed_flags_.path + " of " + samples_->files + ", " + samples_->matcher_name;
     findings.json["rows"] = samples_->rows.rows();
+    listed_flags_.write_any_scores(findings, list, scores);
+    if (is_only_scored) return findings.opening.push_back("It does not label pairs of both kinds, so it has no rates.");
+
+    if (!evaluation_flags_.given()) list.pairs = std::vector<RowPair>();  // makes room for sorting the scores
+    const RocCurve curve = listed_flags_.curve(list, scores);
     if (points().rates.empty()) points().rates = usual_rates(double(curve.impostor_pairs()));
     curve_flags_.add(findings, curve);
     listed_flags_.add_any_folds(findings, list, scores);
     cost_flags_.add(findings, curve);
     if (context.wants_plots) plot_curve(findings, curve);
-    if (!evaluation_flags_.given()) return;
+    if (evaluation_flags_.given()) evaluate_listed_pairs(list, scores, context, findings);
+  }
 
+  void refuse_any_rates() const {
+    if (evaluation_flags_.given() || std::ranges::any_of(of_the_curve_, &Flag::given))
+      refuse(listed_flags_.path, ": it does not label both genuine and impostor pairs, so it has no rates; ",
+             "label them, or ask only for --scores-out");
+  }
+
+  void evaluate_listed_pairs(const PairList& list, const Eigen::VectorXd& scores, const Context& context,
+                             Findings& findings) {
     Evaluations evaluations{evaluate_listed(*samples_, list.pairs, scores, evaluation_options(*samples_, context))};
     if (rival_) {
       const Eigen::VectorXd rival_scores = score_pairs(*rival_, list.pairs, context.threads);
       evaluations.rival = evaluate_listed(*rival_, list.pairs, rival_scores, evaluation_options(*rival_, context));
     }
-    add_evaluations(evaluations, findings);
+    add_evaluations(evaluations, context, findings);
   }
 
   SampleFlags sample_flags_;
@@ -181,6 +206,7 @@ class VerifyCommand : public Command {
   EvaluationFlags evaluation_flags_;
   CostFlags cost_flags_;
   CheckpointFlag checkpoint_, rival_checkpoint_;
+  std::vector<Flag> of_the_curve_;  ///< The flags that a list without labels cannot serve.
 
   std::optional<Samples> samples_, rival_;
   std::vector<Index> used_rows_;  ///< All of them, unless identities are capped.

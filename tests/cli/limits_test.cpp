@@ -48,4 +48,12 @@ TEST_CASE("input past a limit is refused by name, within 600 MB") {
   CHECK_THAT(of_vectors("a.ark", std::string("u \0BFV \4\xff\xff\xff\x7f", 12)), says("truncated"));
 }
 
+TEST_CASE("threads that cannot start for want of memory change no result") {
+  const Scratch scratch;
+  const Arguments command{"verify", scratch.write("people.csv", people_table(300)), "--json"};
+  const ProgramRun run = run_pairrank(command + Arguments{"--threads", "128"}, kMemoryCap);
+  CHECK(run.status == 0);
+  CHECK(run.out == run_pairrank(command).out);
+}
+
 }  // namespace pairrank::testing

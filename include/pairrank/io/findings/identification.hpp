@@ -142,22 +142,33 @@ inline void add_plain_searches(Findings& findings, const Identification& found) 
 }
 
 /// Writes a line for each candidate of each probe, with the rows and the identities of both. `probe_identities` is
-/// empty if they are unknown.
+/// empty if they are unknown. Any keys follow in further columns.
 inline void write_candidates_csv(const std::filesystem::path& path, const Identification& found,
                                  std::span<const std::string> probe_identities,
-                                 std::span<const std::string> gallery_identities) {
+                                 std::span<const std::string> gallery_identities,
+                                 std::span<const std::string> probe_keys = {},
+                                 std::span<const std::string> gallery_keys = {}) {
   const Index probes = std::ssize(found.searches());
   if (!probe_identities.empty())
     detail::check_length("write_candidates_csv", "probe_identities", std::ssize(probe_identities), "found", probes);
+  if (!probe_keys.empty())
+    detail::check_length("write_candidates_csv", "probe_keys", std::ssize(probe_keys), "found", probes);
+  if (!gallery_keys.empty())
+    detail::check_length("write_candidates_csv", "gallery_keys", std::ssize(gallery_keys), "gallery_identities",
+                         std::ssize(gallery_identities));
   write_atomically(path, [&](std::ostream& out) {
-    out << "probe_row,probe_identity,rank,gallery_row,gallery_identity,score\n";
+    out << "probe_row,probe_identity,rank,gallery_row,gallery_identity,score"
+        << (probe_keys.empty() ? "" : ",probe_key") << (gallery_keys.empty() ? "" : ",gallery_key") << '\n';
     for (Index probe = 0; probe < probes; ++probe) {
       const std::string identity = probe_identities.empty() ? "" : csv_cell(probe_identities[probe]);
       const std::vector<Candidate>& candidates = found.searches()[probe].candidates;
       for (Index place = 0; place < std::ssize(candidates); ++place) {
         const Candidate& candidate = candidates[place];
         out << probe << ',' << identity << ',' << place + 1 << ',' << candidate.row << ','
-            << csv_cell(gallery_identities[candidate.row]) << ',' << csv_cell(candidate.score) << '\n';
+            << csv_cell(gallery_identities[candidate.row]) << ',' << csv_cell(candidate.score);
+        if (!probe_keys.empty()) out << ',' << csv_cell(probe_keys[probe]);
+        if (!gallery_keys.empty()) out << ',' << csv_cell(gallery_keys[candidate.row]);
+        out << '\n';
       }
     }
   });
