@@ -1,4 +1,4 @@
-"""Checks the layers, the umbrella header, that the API test is whole, and the docs' listings and links."""
+"""Checks the layers, the umbrella header, the API test, the front ends, and the docs' listings and links."""
 
 import re
 import sys
@@ -20,6 +20,7 @@ ROWS = [
     ["io"],
 ]
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders}
+FRONT_ENDS = ["examples/cli", "examples/python"]
 NOT_IN_UMBRELLA = re.compile(r"/detail/|/simd/|^io/(models|findings)/|^io/npz\.hpp$|^core/mpi\.hpp$")
 
 
@@ -60,6 +61,16 @@ def api_faults() -> Iterator[str]:
                 yield f"{header}: `{name}` is public, so use it in tests/api/ or move it to `detail`"
 
 
+def front_end_faults() -> Iterator[str]:
+    """What a front end needs, any user of the library may need, so it must be public."""
+    reaches_detail = re.compile(r"\bdetail::|namespace (pairrank::)?detail\b|<pairrank/\S*(detail|simd)/")
+    for folder in FRONT_ENDS:
+        for path in sorted((ROOT / folder).rglob("*.[ch]pp")):
+            for number, line in enumerate(path.read_text().splitlines(), start=1):
+                if reaches_detail.search(line):
+                    yield f"{path.relative_to(ROOT)}:{number}: a front end uses `detail`; give the library a public way"
+
+
 def is_excerpt(listing: str, source: str) -> bool:
     return any(textwrap.indent(listing, " " * indent) in source for indent in range(0, 9, 2))
 
@@ -85,7 +96,7 @@ def page_faults(page: Path) -> Iterator[str]:
 
 
 def main() -> int:
-    faults = [*layer_faults(), *umbrella_faults(), *api_faults()]
+    faults = [*layer_faults(), *umbrella_faults(), *api_faults(), *front_end_faults()]
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         faults.extend(page_faults(page))
     print("\n".join(faults) or "The layout is sound.")
