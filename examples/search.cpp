@@ -7,6 +7,7 @@
 #include <pairrank/core/random.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/roc/identify.hpp>
+#include <pairrank/roc/search_intervals.hpp>
 
 int main() try {
   // 2,000 people are searched for, and the first 1,000 are enrolled.
@@ -28,6 +29,10 @@ int main() try {
   const auto found = pairrank::identify(probes, probe_identities, gallery, gallery_identities, pairrank::Cosine{});
   std::cout << "rank 1: " << found.cmc(1)[0] << '\n';
   std::cout << "FNIR at FPIR 0.01: " << found.at_fpir(0.01).fnir.value() << '\n';
+
+  const auto intervals = pairrank::search_intervals(found, probe_identities, {.ranks = {1}});
+  const auto [low, high] = intervals.cmc[0].interval.value();
+  std::cout << "rank 1 on new people: " << low << " to " << high << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -91,7 +91,7 @@ class CalibrateCommand : public Command {
 
   void measure(const ScoreSet& ratios, const std::string& source, const Context& context, Findings& findings) const {
     const RocCurve curve = naming_file(source, [&] { return ratios.curve(); });
-    curve_flags_.add(findings, curve);
+    curve_flags_.add(context, findings, curve);
     cost_flags_.add(findings, curve);
     if (cllr(curve) > 1 + kCllrRounding)
       findings.warnings.emplace_back(

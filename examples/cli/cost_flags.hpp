@@ -24,6 +24,11 @@ class CostFlags {
 
   void add(Findings& findings, const RocCurve& curve) const;
 
+  /// One for each prior, or none without --costs.
+  [[nodiscard]] std::vector<DetectionCostOptions> wanted() const {
+    return wanted_ ? settings() : std::vector<DetectionCostOptions>();
+  }
+
  private:
   std::vector<Flag> declare_terms(Flags& flags);
   [[nodiscard]] std::vector<DetectionCostOptions> settings() const;

@@ -1,7 +1,11 @@
 #include <cmath>
+#include <cstdint>
+#include <limits>
+#include <vector>
 
 #include <pairrank/io/csv.hpp>
 #include <pairrank/io/findings/curve_plots.hpp>
+#include <pairrank/roc/thinned_points.hpp>
 
 #include "curve_flags.hpp"
 #include "embeddings_flags.hpp"
@@ -16,7 +20,12 @@ void CurveFlags::declare(Flags& flags) {
   flags.add_list("--threshold", points.thresholds, "Thresholds at which to give both error rates")
       .form("T,U")
       .sets("thresholds");
-  flags.add("--curve", path_, "Write the curve's points").writes("FILE.csv").under("Files");
+  const Flag curve = flags.add("--curve", path_, "Write the curve's points").writes("FILE.csv").under("Files");
+  flags.add("--curve-points", most_points_, "Write at most so many of them, spread along the curve")
+      .form("N")
+      .within(2, std::numeric_limits<int>::max())
+      .needs(curve)
+      .under("Files");
 }
 
 void CurveFlags::check() const {
@@ -24,10 +33,22 @@ void CurveFlags::check() const {
   check_thresholds(points);
 }
 
-void CurveFlags::add(Findings& findings, const RocCurve& curve, const std::optional<ComparedRows>& rows) const {
+void CurveFlags::add(const Context& context, Findings& findings, const RocCurve& curve,
+                     const std::optional<ComparedRows>& rows) const {
   add_curve(findings, curve, points, rows);
   check_embeddings_unchanged();
-  if (!path_.empty()) write_curve_csv(path_, curve, points.distances);
+  if (!path_.empty()) write(context, curve);
+}
+
+void CurveFlags::write(const Context& context, const RocCurve& curve) const {
+  constexpr std::int64_t kManyPoints = 1'000'000;  // about as many rows as a spreadsheet opens
+  constexpr std::int64_t kPointsPerMegabyte = 14'000;
+  const std::vector<RocPoint> vertices = most_points_ ? thinned_points(curve, *most_points_) : curve.points();
+  const std::int64_t count = std::ssize(vertices);
+  if (!most_points_ && count > kManyPoints)
+    context.say("writing " + count_text(count) + " points, about " + count_text(count / kPointsPerMegabyte) +
+                " MB, to " + path_ + "; --curve-points 1000 would thin them");
+  write_curve_csv(path_, vertices, points.distances);
 }
 
 void check_thresholds(const ReportedPoints& points) {

@@ -20,10 +20,14 @@ class CurveFlags {
   void check() const;
 
   /// Adds the summary and the operating points, and writes the file of --curve.
-  void add(Findings& findings, const RocCurve& curve, const std::optional<ComparedRows>& rows = {}) const;
+  void add(const Context& context, Findings& findings, const RocCurve& curve,
+           const std::optional<ComparedRows>& rows = {}) const;
 
  private:
+  void write(const Context& context, const RocCurve& curve) const;
+
   std::string path_;
+  std::optional<int> most_points_;
 };
 
 /// Refuses a threshold that is NaN.

@@ -51,7 +51,7 @@ bool EvaluationFlags::add(Findings& findings, const Samples& samples, const Eval
                           const Context& context) const {
   const auto& [own, rival, rival_name] = evaluations;
   const bool grouped = !samples.rows.groups.empty();
-  if (intervals) add_intervals(findings, own);
+  if (intervals) add_intervals(findings, own, options.costs);
   if (options.guard) add_guards(findings, own);
   if (grouped) add_groups(findings, own);
   if (rival) add_comparison(findings, own, *rival, rival_name);

@@ -6,6 +6,7 @@
 
 #include <pairrank/io/findings/identification.hpp>
 #include <pairrank/io/findings/search_groups.hpp>
+#include <pairrank/io/findings/search_intervals.hpp>
 
 #include "checkpoint_flag.hpp"
 #include "curve_flags.hpp"
@@ -39,6 +40,8 @@ class IdentifyCommand : public Command {
     flags.add("--candidates", asked_.candidates, "How many rows a search returns, for the FNIR and --out [1]")
         .form("N")
         .within(1, kDeepestRank);
+    const Flag intervals = flags.add_switch("--intervals", intervals_, "Add confidence intervals");
+    flags.add("--confidence", asked_.points.confidence, "Of the intervals [0.95]").form("C").needs(intervals);
     flags.add("--out", out_, "Write each probe's candidates; the probes then need no labels")
         .writes("FILE.csv")
         .under("Files");
@@ -52,12 +55,13 @@ class IdentifyCommand : public Command {
   void run(const Context& context, Findings& findings) override {
     check_rates("--fpir", asked_.points.rates);
     check_thresholds(asked_.points);
+    check_level("--confidence", asked_.points.confidence);
     asked_.plots = context.wants_plots;
     if (!trial_flags_.format.empty()) return search_score_file(findings);
     const bool has_gallery = !sample_flags_.gallery_paths.empty();
     if (!has_gallery && !options_.retrieval)
       refuse("pass PROBES --gallery EMBEDDINGS, or --retrieval, or a file of scores with --format NAME");
-    sample_flags_.input.options.labelled = out_.empty() || options_.retrieval;
+    sample_flags_.input.options.labelled = out_.empty() || options_.retrieval || intervals_;
     search_embeddings(context, findings);
   }
 
@@ -71,7 +75,7 @@ class IdentifyCommand : public Command {
       flags.named(name).needs(format);
     for (const char* const name :
          {"SHARDS", "--gallery", "--labels", "--similarity", "--model", "--session", "--group", "--rank-by-identity",
-          "--out", "--checkpoint", "--template", "--medium", "--weight", "--unit-length"})
+          "--intervals", "--out", "--checkpoint", "--template", "--medium", "--weight", "--unit-length"})
       format.excludes(flags.named(name));
   }
 
@@ -104,6 +108,7 @@ class IdentifyCommand : public Command {
     findings.json["gallery_rows"] = gallery.rows();
     if (labelled) {
       add_identification(findings, found, asked_);
+      if (intervals_) add_intervals(findings, found, samples->identities, asked_);
     } else {
       add_plain_searches(findings, found);
     }
@@ -138,6 +143,7 @@ class IdentifyCommand : public Command {
   IdentifyOptions options_;
   ReportedSearches asked_;
   std::string out_;
+  bool intervals_ = false;
 };
 
 const Registration<IdentifyCommand> identify_registration("identify", "1:N search: CMC, FNIR at an FPIR, and mAP");

@@ -121,7 +121,7 @@ class ScoresCommand : public Command {
     add_inputs(findings, trials.inputs);
     add_left_out(findings, trials);
     const RocCurve curve = naming_file(files_.name(), [&] { return set.curve(); });
-    curve_flags_.add(findings, curve);
+    curve_flags_.add(context, findings, curve);
     development_.add(findings, files_, trial_flags_, histogram_,
                      {curve, trials.failed_genuine + trials.failed_impostor});
     if (guard_ && !evaluation_.given()) add_guards(findings, curve, set.impostor(), guard_options_);
@@ -132,7 +132,8 @@ class ScoresCommand : public Command {
           distances ? "the AUC is below 0.5; if a higher number is the better match, leave out --distance"
                     : "the AUC is below 0.5; if a lower number is the better match, pass --distance");
     if (context.wants_plots) plot_curve(findings, curve);
-    if (evaluation_.given()) passed_ = evaluation_.add(findings, context, guard_, guard_options_.confidence);
+    if (evaluation_.given())
+      passed_ = evaluation_.add(findings, context, guard_, guard_options_.confidence, cost_flags_.wanted());
   }
 
  private:

@@ -80,20 +80,22 @@ Evaluation TrialEvaluation::evaluate_system(Index system, EvaluateOptions option
   return evaluate_trials(scores, samples_.pairs, samples_.identities, options);
 }
 
-bool TrialEvaluation::add(Findings& findings, const Context& context, bool guard, double confidence) const {
+bool TrialEvaluation::add(Findings& findings, const Context& context, bool guard, double confidence,
+                          const std::vector<DetectionCostOptions>& costs) const {
   EvaluateOptions options = options_;
   options.fprs = findings.points.rates;
   for (const double threshold : findings.points.thresholds)
     options.thresholds.push_back(findings.points.distances ? 0 - threshold : threshold);
   options.guard = guard;
   options.confidence = confidence;
+  if (intervals_) options.costs = costs;
   options.band = intervals_ && context.wants_plots;
   options.threads = context.threads;
   const Evaluation own = evaluate_system(0, options);
   std::optional<Evaluation> rival;
   if (compares()) rival = evaluate_system(1, options);
 
-  if (intervals_) add_intervals(findings, own);
+  if (intervals_) add_intervals(findings, own, options.costs);
   if (guard) add_guards(findings, own);
   if (has_groups()) add_groups(findings, own);
   if (rival) add_comparison(findings, own, *rival, versus_name_);

@@ -28,7 +28,8 @@ class TrialEvaluation {
   [[nodiscard]] bool has_groups() const { return !samples_.groups.empty(); }
 
   /// After `add_curve` and the plots. Gives whether any requirements are met.
-  [[nodiscard]] bool add(Findings& findings, const Context& context, bool guard, double confidence) const;
+  [[nodiscard]] bool add(Findings& findings, const Context& context, bool guard, double confidence,
+                         const std::vector<DetectionCostOptions>& costs) const;
 
  private:
   [[nodiscard]] bool compares() const { return !versus_path_.empty() || !versus_column_.empty(); }

@@ -54,6 +54,10 @@ class VerifyCommand : public Command {
     choice_flags_.check(points().rates);
     evaluation_flags_.check(points().rates);
     cost_flags_.prepare(points());
+    if (evaluation_flags_.intervals) {
+      evaluation_flags_.options.costs = cost_flags_.wanted();
+      evaluation_flags_.options.identity_weighting = IdentityWeighting::where_few_dominate;
+    }
     points().confidence = evaluation_flags_.options.confidence;
     context.ranks.together([&] { read(findings); });
     if (is_listed()) {
@@ -125,6 +129,8 @@ class VerifyCommand : public Command {
     options.band = evaluation_flags_.intervals && context.wants_plots;
     options.threads = context.threads;
     if (samples.rows.groups.empty()) options.reference_group.clear();
+    const bool is_rival = &samples != &*samples_;
+    if (is_rival) options.identity_weighting = IdentityWeighting::never;  // it would cost a pass, and not be shown
     return options;
   }
 
@@ -136,7 +142,7 @@ class VerifyCommand : public Command {
                      ", " + samples.matcher_name;
     const std::string& session = sample_flags_.input.options.session;
     if (!session.empty()) findings.opening.push_back("Pairs with one identity and one " + session + " are left out.");
-    curve_flags_.add(findings, curve,
+    curve_flags_.add(context, findings, curve,
                      ComparedRows{.rows = std::ssize(used_rows_),
                                   .unused_rows = samples.rows.rows() - std::ssize(used_rows_),
                                   .dimension = samples.rows.columns(),
@@ -176,7 +182,7 @@ class VerifyCommand : public Command {
     if (!evaluation_flags_.given()) list.pairs = std::vector<RowPair>();  // makes room for sorting the scores
     const RocCurve curve = listed_flags_.curve(list, scores);
     if (points().rates.empty()) points().rates = usual_rates(double(curve.impostor_pairs()));
-    curve_flags_.add(findings, curve);
+    curve_flags_.add(context, findings, curve);
     listed_flags_.add_any_folds(findings, list, scores);
     cost_flags_.add(findings, curve);
     if (context.wants_plots) plot_curve(findings, curve);

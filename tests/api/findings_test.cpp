@@ -17,10 +17,12 @@
 #include <pairrank/io/findings/identification.hpp>
 #include <pairrank/io/findings/index_vectors.hpp>
 #include <pairrank/io/findings/inputs.hpp>
+#include <pairrank/io/findings/intervals.hpp>
 #include <pairrank/io/findings/judgement.hpp>
 #include <pairrank/io/findings/rankings.hpp>
 #include <pairrank/io/findings/resolution.hpp>
 #include <pairrank/io/findings/search_groups.hpp>
+#include <pairrank/io/findings/search_intervals.hpp>
 #include <pairrank/io/findings/suspects.hpp>
 #include <pairrank/io/findings/trials.hpp>
 #include <pairrank/io/models/fit_table_classifier.hpp>
@@ -132,6 +134,8 @@ TEST_CASE("the findings of listed trials and of searches") {
   Findings searches;
   add_identification(searches, found, ReportedSearches{.ranks = {1}, .points = {}, .candidates = 1, .plots = true});
   CHECK(searches.json["cmc"][0]["rate"] == 1);
+  add_intervals(searches, found, names, ReportedSearches{.ranks = {1}});
+  CHECK(searches.json["cmc"][0].contains("rate_interval"));
   add_groups(searches, found, names);
   add_plain_searches(searches, found);
   CHECK(searches.json["groups"]["b"]["mated_probes"] == 1);

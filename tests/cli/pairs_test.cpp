@@ -46,6 +46,7 @@ TEST_CASE("verify --pairs: a list of every pair has the rates, groups and worst 
     CHECK(listed.at(pointer) == expected.at(pointer));
   }
   CHECK(listed["points"][0]["tpr_interval"][0] < listed["points"][0]["tpr"]);
+  CHECK((listed["eer_interval"][0] < listed["eer"] && listed["eer"] < listed["eer_interval"][1]));
   CHECK_THAT(refusal_of(all + Arguments{"--pairs", scratch.write("q.csv", "row_a,row_b,same\n0,1,1\n0,2,0\n0,9,0\n")}),
              says("pair number 2 is listed as impostor but has one identity"));
 }

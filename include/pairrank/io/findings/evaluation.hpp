@@ -11,6 +11,7 @@
 #include <pairrank/io/findings/detail/guards.hpp>
 #include <pairrank/io/findings/detail/points.hpp>
 #include <pairrank/io/findings/findings.hpp>
+#include <pairrank/io/findings/intervals.hpp>
 #include <pairrank/io/roc_plots.hpp>
 #include <pairrank/roc/compare_matchers.hpp>
 #include <pairrank/roc/evaluation.hpp>
@@ -24,24 +25,6 @@ struct RowNames {
 };
 
 namespace detail {
-
-inline void shade_band(Findings& findings, const Evaluation& evaluation) {
-  Plot* const roc = plot_named(findings, "roc");
-  Plot* const det = plot_named(findings, "det");
-  if (evaluation.band.empty() || roc == nullptr || det == nullptr) return;
-  PlotSeries accepts{.name = percent_text(evaluation.confidence) + " interval at each FPR", .colour = 0};
-  PlotSeries rejects = accepts;
-  for (const BandPoint& point : evaluation.band) {
-    accepts.x.push_back(point.fpr);
-    accepts.low.push_back(point.tpr_interval.low);
-    accepts.high.push_back(point.tpr_interval.high);
-    rejects.x.push_back(point.fpr);
-    rejects.low.push_back(1 - point.tpr_interval.high);
-    rejects.high.push_back(1 - point.tpr_interval.low);
-  }
-  roc->series.push_back(std::move(accepts));
-  det->series.push_back(std::move(rejects));
-}
 
 inline ReportTable worst_pair_table(nlohmann::json& list, std::string caption, const std::vector<ScoredPair>& pairs,
                                     const RowNames& first, const RowNames& second) {
@@ -78,40 +61,6 @@ inline void plot_rival(Findings& findings, const RocCurve& curve, const std::str
 }
 
 }  // namespace detail
-
-/// Adds each point's intervals and its rates that count identities equally, and shades any band in the plots.
-inline void add_intervals(Findings& findings, const Evaluation& evaluation) {
-  using detail::estimate_text, detail::json_interval;
-  ReportTable pooled{"Pooled over pairs", {"point", "TPR (TAR)", "FPR (FAR)"}};
-  ReportTable equal{"Each identity counting equally", {"point", "FNR (FRR)", "FPR (FAR)"}};
-  for (std::size_t k = 0; k < evaluation.points.size(); ++k) {
-    const EvaluatedPoint& point = evaluation.points[k];
-    nlohmann::json& entry = detail::point_entry(findings, k);
-    entry["tpr_interval"] = json_interval(point.tpr_interval);
-    entry["fpr_interval"] = json_interval(point.fpr.interval);
-    entry["fnr_interval"] = json_interval(point.fnr.interval);
-    entry["identity_weighted_fpr"] = detail::estimate_json(point.identity_weighted_fpr);
-    entry["identity_weighted_fnr"] = detail::estimate_json(point.identity_weighted_fnr);
-    const std::string name = detail::point_name(findings, k);
-    const IntervalEstimate tpr{point.tpr, point.tpr_interval};
-    pooled.rows.push_back({name, estimate_text(tpr), estimate_text(point.fpr)});
-    equal.rows.push_back(
-        {name, estimate_text(point.identity_weighted_fnr), estimate_text(point.identity_weighted_fpr)});
-  }
-  const double worth = evaluation.points.at(0).fnr.kish_size;
-  findings.json["confidence"] = evaluation.confidence;
-  findings.json["auc_interval"] = json_interval(evaluation.auc.interval);
-  findings.json["effective_identities"] = worth;
-
-  ReportSection section{detail::percent_text(evaluation.confidence) + " intervals",
-                        {std::move(pooled), std::move(equal)}};
-  if (const auto& auc = evaluation.auc.interval)
-    section.notes.push_back("The AUC's interval is " + detail::interval_text(auc, detail::auc_text) + ".");
-  section.notes.push_back("Intervals are approximate, and about new identities. The genuine pairs are worth " +
-                          detail::fixed_text(worth, 1) + " identities of equal size.");
-  findings.sections.push_back(std::move(section));
-  detail::shade_band(findings, evaluation);
-}
 
 /// For an evaluation that was made with `guard`.
 inline void add_guards(Findings& findings, const Evaluation& evaluation) {

@@ -21,7 +21,7 @@ struct ReportedPoints {
   std::vector<double> rates{};       ///< Target FPRs or, in a search, FPIRs. By default, the `usual_rates`.
   std::vector<double> thresholds{};  ///< In the user's own numbers.
   bool distances = false;            ///< Those numbers are distances, and the scores are their negatives.
-  double confidence = 0.95;          ///< Of the intervals for the error of sampling, if the pairs were sampled.
+  double confidence = 0.95;          ///< Of a search's intervals, and of those for the error of sampling.
 };
 
 /// What a run has found, for any front end. The `add_*` functions of this folder fill it from the library's results;
