@@ -25,20 +25,23 @@ auto order_key(Scalar value) {
   return Key(bits ^ ((Key(0) - (bits >> kSignBit)) | (Key(1) << kSignBit)));
 }
 
+/// Sorts a few items stably. It stands in for std::stable_sort, in which Clang 19 warns of a deprecated call by
+/// libstdc++ 12.
+template <class Item, class KeyOf>
+void insertion_sort(std::span<Item> items, KeyOf key_of) {
+  for (auto next = items.begin(); next != items.end(); ++next) {
+    Item item = std::move(*next);
+    const auto place = std::ranges::upper_bound(items.begin(), next, std::invoke(key_of, item), {}, key_of);
+    std::move_backward(place, next, next + 1);
+    *place = std::move(item);
+  }
+}
+
 /// Sorts stably by the `float` or `double` that `value_of` gives, ascending, in linear time and one scratch copy.
 template <class Item, class ValueOf>
 void radix_sort(std::span<Item> items, ValueOf value_of) {
   constexpr std::size_t kWorthwhile = 512;
-  if (items.size() < kWorthwhile) {
-    // Not std::stable_sort, in which Clang 19 warns of a deprecated call by libstdc++ 12.
-    for (auto next = items.begin(); next != items.end(); ++next) {
-      const Item item = *next;
-      const auto place = std::ranges::upper_bound(items.begin(), next, value_of(item), {}, value_of);
-      std::move_backward(place, next, next + 1);
-      *place = item;
-    }
-    return;
-  }
+  if (items.size() < kWorthwhile) return insertion_sort(items, value_of);
   constexpr int kDigitBits = 11;
   constexpr std::size_t kBuckets = std::size_t(1) << kDigitBits;
   constexpr auto kDigits = int(divide_up(8 * sizeof(value_of(items[0])), kDigitBits));

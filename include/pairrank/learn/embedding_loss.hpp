@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/detail/embedding/pair_batch.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>

@@ -8,6 +8,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/ranges.hpp>
+#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 
 namespace pairrank {
@@ -34,7 +35,7 @@ namespace detail {
 template <Real Scalar>
 Eigen::RowVectorXd pooled_row(const RowsRef<Scalar>& rows, std::vector<Index> members, const PoolOptions& options) {
   const auto medium_of = [&](Index row) { return options.media.empty() ? row : options.media[row]; };
-  std::ranges::stable_sort(members, {}, medium_of);
+  sort_by_key(members, medium_of);
   Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(rows.cols());
   double total_weight = 0;
   for (const Index row : members) {

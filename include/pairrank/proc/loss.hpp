@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/learn/embedding_loss.hpp>
 #include <pairrank/proc/detail/smoothed_fnr.hpp>
 

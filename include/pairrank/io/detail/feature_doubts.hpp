@@ -11,6 +11,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/all_rows.hpp>
+#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/column_names.hpp>
 #include <pairrank/io/detail/input_file.hpp>
@@ -84,7 +85,7 @@ class FeatureDoubts {
     constexpr Index kMostColumns = 8;
     const Eigen::VectorXd sizes = squared_sizes();
     std::vector<Index> columns = all_rows(values_.cols());
-    std::ranges::stable_sort(columns, std::greater{}, [&](Index column) { return sizes[column]; });
+    radix_sort(std::span(columns), [&](Index column) { return -double(sizes[column]); });
     Index above = std::min(kMostColumns, values_.cols() / 3);
     const auto is_gap = [&](double larger, double smaller) { return smaller > 0 && larger > kGap * kGap * smaller; };
     while (above > 0 && !is_gap(sizes[columns[above - 1]], sizes[columns[above]])) --above;

@@ -27,7 +27,7 @@ struct FeatureOrder {
 inline std::vector<Index> order_of_run(std::span<const std::string> names) {
   if (names.empty() || numbered_run_lengths(names)[0] != std::ssize(names)) return {};
   std::vector<Index> order = all_rows(std::ssize(names));
-  std::ranges::stable_sort(order, {}, [&](Index column) { return NumberedName(names[column]).number; });
+  std::ranges::sort(order, {}, [&](Index column) { return std::pair(NumberedName(names[column]).number, column); });
   return order;
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
 #include <pairrank/io/detail/column_names.hpp>
@@ -64,7 +65,7 @@ struct RowKeys {
     for (const KeyColumn& other : others)
       if (std::ssize(other.keys) == rows)
         all.push_back({other.name, other.kind, {other.keys.begin(), other.keys.end()}});
-    std::ranges::stable_sort(all, {}, &KeyView::kind);
+    insertion_sort(std::span(all), &KeyView::kind);
     if (!all.empty() && all[0].kind == KeyKind::stated) all.resize(1);
     return all;
   }

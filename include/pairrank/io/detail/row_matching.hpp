@@ -10,6 +10,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/all_rows.hpp>
+#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/cell_text.hpp>
 #include <pairrank/io/detail/column_names.hpp>
@@ -70,7 +71,7 @@ class RowMatcher {
       for (const KeyView& b : second_.columns)
         candidates.push_back({&a, &b, evidence_of(a, b), std::ranges::count(b.keys, a.keys[0]) > 0});
     // Among equally sure kinds, columns that share a key as it stands go first, which spares looser comparisons.
-    std::ranges::stable_sort(candidates, {}, [](const Candidate& c) { return std::pair(c.rank(), !c.shares_a_key); });
+    insertion_sort(std::span(candidates), [](const Candidate& c) { return std::pair(c.rank(), !c.shares_a_key); });
     for (const Candidate& candidate : candidates) {
       if (!fault_.failure.empty() && candidate.evidence >= KeyEvidence::exact_only) break;
       if (RowMatching found; joins(candidate, found)) return found;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/core/wide_integer.hpp>
 #include <pairrank/roc/detail/population.hpp>
 
 namespace pairrank::detail {
