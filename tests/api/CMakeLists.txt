@@ -1,6 +1,6 @@
 pairrank_add_tests(api 0)
-# At least two translation units, each of which includes everything, must link.
-set_target_properties(test_api PROPERTIES UNITY_BUILD_BATCH_SIZE 2)
+# Two translation units, each of which includes everything, must link. More would only compile slowly.
+set_source_files_properties(members_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(nlohmann_json_FOUND)
   target_link_libraries(test_api PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(test_api PRIVATE PAIRRANK_WITH_JSON)

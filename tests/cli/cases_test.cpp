@@ -141,7 +141,7 @@ TEST_CASE("numbered keys join under two names, and an encoded embedding is not p
              says("in column 'embedding' is no list of numbers"));
 }
 
-TEST_CASE("--versus needs no labels of its own, and warns where it has no keys and could be in either order") {
+TEST_CASE("the flag --versus needs no labels of its own, and warns where it has no keys and could be in either order") {
   const Scratch scratch;
   const std::string keyed = scratch.write("x.ark", "w [ .1 1 ]\nu [ 1 .1 ]\nz [ .2 1 ]\nv [ 1 .2 ]\n");
   const std::string table = scratch.write("t.csv", "file,identity,x,y\nu,a,1,.1\nv,a,1,.2\nw,b,.1,1\nz,b,.2,1\n");

@@ -57,7 +57,7 @@ TEST_CASE("verify --checkpoint: other input, other settings and other files are 
              says("made from other rows"));
 }
 
-TEST_CASE("--checkpoint: a run that is killed at its first checkpoint resumes") {
+TEST_CASE("the flag --checkpoint: a run that is killed at its first checkpoint resumes") {
   const Scratch scratch;
   const std::string numbers = scratch.write("t.csv", whole_number_table(6000));
   const std::string people = scratch.write("people.csv", people_table(750));

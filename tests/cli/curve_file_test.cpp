@@ -6,7 +6,7 @@
 
 namespace pairrank::testing {
 
-TEST_CASE("--curve-points thins the curve's file, and a long one is announced") {
+TEST_CASE("the flag --curve-points thins the curve's file, and a long one is announced") {
   const Scratch scratch;
   std::string impostors;
   for (int score = 0; score <= 1'000'000; ++score) impostors += std::to_string(score) + '\n';

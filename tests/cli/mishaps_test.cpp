@@ -28,7 +28,7 @@ TEST_CASE("an array that is overwritten during a run ends it with a message") {
   CHECK_THAT(run.err, says("rows.npy: it was overwritten"));
 }
 
-TEST_CASE("--curve /dev/stdout adds to a log, and does not replace it") {
+TEST_CASE("the flag --curve /dev/stdout adds to a log, and does not replace it") {
   const Scratch scratch;
   const std::string log = scratch.write("job.log", "an earlier line\n");
   const ProgramRun run = run_pairrank({"verify", scratch.write("t.csv", people_table(3)), "--curve", "/dev/stdout"},
