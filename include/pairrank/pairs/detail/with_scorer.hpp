@@ -134,6 +134,7 @@ auto lend_scorer(std::string_view function, const Prepared<S, X>& left, const Pr
 
 /// Returns `use(scorer)` for the pairs within `embeddings`, where `scorer` is a `Scorer<float>` or `Scorer<double>`.
 template <Sample X, Similarity<X> S>
+  requires(!ScoresAtRunTime<S, X>)
 auto with_scorer(std::string_view function, const X& embeddings, const S& similarity, auto&& use) {
   const Prepared<S, X> prepared(function, "embeddings", embeddings, similarity);
   return lend_scorer<true>(function, prepared, prepared, similarity, use);
@@ -147,6 +148,7 @@ inline void check_same_columns(std::string_view function, Index probes, Index ga
 
 /// The same for probes (rows of the pair matrix) by gallery (its columns).
 template <Sample X, SampleLike<X> Y, Similarity<X> S>
+  requires(!ScoresAtRunTime<S, X>)
 auto with_scorer(std::string_view function, const X& probes, const Y& gallery, const S& similarity, auto&& use) {
   if constexpr (DenseExpression<X> && DenseExpression<Y>) {
     if (!X::IsVectorAtCompileTime) check_same_columns(function, probes.cols(), gallery.cols());
@@ -158,7 +160,8 @@ auto with_scorer(std::string_view function, const X& probes, const Y& gallery, c
                             Prepared<S, Y>(function, "gallery", gallery, similarity), similarity, use);
 }
 
-/// A similarity that was chosen at run time comes back to the two above with the one that it holds.
+/// A similarity that was chosen at run time comes back to the two above with the one that it holds. The constraints
+/// exclude each other, since Clang runs out of memory when it must rank two overloads by them.
 template <Sample X, Similarity<X> S>
   requires ScoresAtRunTime<S, X>
 auto with_scorer(std::string_view function, const X& embeddings, const S& similarity, auto&& use) {
