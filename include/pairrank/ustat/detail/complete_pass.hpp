@@ -26,7 +26,7 @@ namespace pairrank::detail {
 /// `evaluate_run`.
 struct CompleteKernel : ErasedKernel {
   bool cheap = false;        ///< Its arguments are numbers.
-  SumAlongRow row_terms{};      ///< If it is cheap.
+  SumAlongRow row_terms{};   ///< If it is cheap.
   GroupTerms group_terms{};  ///< Unless it is cheap and on one sample.
   /// Writes h of `tuple` and of the next count - 1 tuples, which differ from it in the first row alone.
   std::function<void(const Index* tuple, Index count, double* values)> evaluate_run{};
