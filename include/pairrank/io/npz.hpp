@@ -120,9 +120,9 @@ inline NamedArray read_npz_entry(const InputFile& file, zip_t* archive, Index en
   Index bytes_left = kBestCompression * file.size();
   const std::unique_ptr<zip_t, void (*)(zip_t*)> archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
   if (!archive) file.fail("it is no zip archive, or is truncated; copy it again, or save it with numpy.savez");
-  std::vector<NamedArray> arrays;
-  for (Index entry = 0; entry < zip_get_num_entries(archive.get(), 0); ++entry)
-    arrays.push_back(detail::read_npz_entry(file, archive.get(), entry, bytes_left));
+  std::vector<NamedArray> arrays(zip_get_num_entries(archive.get(), 0));
+  for (Index entry = 0; entry < std::ssize(arrays); ++entry)
+    arrays[entry] = detail::read_npz_entry(file, archive.get(), entry, bytes_left);
   if (arrays.empty()) file.fail("it is empty; check the export");
   return arrays;
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -48,8 +49,8 @@ inline Identification search_list(std::span<const Trial> trials, Index probes, c
     if (mates.empty()) continue;
     sort_ascending(mates);
     sort_ascending(others);
-    for (auto mate = mates.rbegin(); mate != mates.rend(); ++mate) {
-      const Index others_reaching = others.end() - std::ranges::lower_bound(others, *mate);
+    for (const double mate : std::views::reverse(mates)) {
+      const Index others_reaching = others.end() - std::ranges::lower_bound(others, mate);
       mate_ranks[probe].push_back(others_reaching + std::ssize(mate_ranks[probe]) + 1);
     }
     searches[probe].mate_score = mates.back();

@@ -78,6 +78,7 @@ inline void choose_list_column(const InputFile& file, const Table& table, std::s
   const Index best = std::ranges::max(candidates, {}, claim);
   const std::string title = excerpt(column_title(table, best));
   std::vector<std::string> plain_names;
+  plain_names.reserve(features.numbers.size());
   for (const Index column : features.numbers) plain_names.push_back(table.names()[column]);
   const std::vector<Index> runs = numbered_run_lengths(plain_names);
   const bool plain_run = !runs.empty() && std::ranges::max(runs) > 1;

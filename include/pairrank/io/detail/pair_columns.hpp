@@ -103,19 +103,24 @@ inline bool marks_impostors(const Table& table, Index column) {
   return is_negative && (looks_numeric(first) || is_one_of(first, {"true", "false", "yes", "no"}));
 }
 
+/// The first two of `columns` that are named as the two sides of a pair.
+inline std::optional<std::pair<Index, Index>> find_two_sides(const Table& table, const std::vector<Index>& columns) {
+  for (const Index one : columns)
+    for (const Index other : columns)
+      if (name_two_sides(table.names()[one], table.names()[other])) return std::pair(one, other);
+  return std::nullopt;
+}
+
 inline PairColumns find_pair_columns(const InputFile& file, const Table& table, bool needs_label) {
   const std::optional<Index> fold = table.find_column("fold");
   std::optional<Index> label = find_label_column(table);
   if (!label) label = find_any_column(table, {"decision", "match", "is_match", "mated"});
-  std::vector<Index> rest;
-  for (const Index column : data_columns(table))
-    if (column != fold && column != label && !table.names()[column].empty()) rest.push_back(column);
+  std::vector<Index> rest = data_columns(table);
+  std::erase_if(rest, [&](Index column) { return column == fold || column == label || table.names()[column].empty(); });
   const auto first = table.find_column("row_a"), second = table.find_column("row_b");
   const auto named_sides = [&]() -> std::optional<PairColumns> {
     if (first && second) return PairColumns{label, *first, *second, fold};
-    for (const Index one : rest)
-      for (const Index other : rest)
-        if (name_two_sides(table.names()[one], table.names()[other])) return PairColumns{label, one, other, fold};
+    if (const auto sides = find_two_sides(table, rest)) return PairColumns{label, sides->first, sides->second, fold};
     return std::nullopt;
   };
   if (!label && rest.size() == 3) {

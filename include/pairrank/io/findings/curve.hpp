@@ -131,6 +131,7 @@ inline void add_points_in_words(Findings& findings, const RocCurve& curve) {
   constexpr std::size_t kMostSentences = 3;
   const ReportedPoints& points = findings.points;
   std::vector<std::string> sentences;
+  sentences.reserve(points.thresholds.size() + points.rates.size());
   for (const double threshold : points.thresholds)
     sentences.push_back(point_in_words(curve.at_threshold(oriented(points, threshold)), points));
   std::vector<double> targets = points.rates;

@@ -60,6 +60,7 @@ inline void add_guards(Findings& findings, const RocCurve& curve, std::span<cons
 /// Adds each group's rates at the thresholds of `curve`, which is that of all the `trials`.
 inline void add_groups(Findings& findings, const RocCurve& curve, const Trials& trials) {
   std::vector<TrialGroups> points;
+  points.reserve(findings.points.rates.size() + findings.points.thresholds.size());
   for (const double target : findings.points.rates)
     points.push_back(detail::groups_at(trials, curve.at_fpr(target).threshold));
   for (const double threshold : findings.points.thresholds)
