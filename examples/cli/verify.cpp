@@ -177,7 +177,10 @@ class VerifyCommand : public Command {
     findings.title = "The pairs " + listed_flags_.path + " of " + samples_->files + ", " + samples_->matcher_name;
     findings.json["rows"] = samples_->rows.rows();
     listed_flags_.write_any_scores(findings, list, scores);
-    if (is_only_scored) return findings.opening.push_back("It does not label pairs of both kinds, so it has no rates.");
+    if (is_only_scored) {
+      findings.opening.emplace_back("It does not label pairs of both kinds, so it has no rates.");
+      return;
+    }
 
     if (!evaluation_flags_.given()) list.pairs = std::vector<RowPair>();  // makes room for sorting the scores
     const RocCurve curve = listed_flags_.curve(list, scores);

@@ -45,10 +45,11 @@ namespace portable {
   for (Index row = 0; row < kBlockRows; ++row)
     for (Index first = 0; first < kBitPanelColumns; first += kAtOnce) {
       std::array<int, kAtOnce> counts{};
-      for (Index k = 0; k < job.words; ++k)
+      for (Index k = 0; k < job.words; ++k) {
 #pragma GCC unroll 8
         for (Index j = 0; j < kAtOnce; ++j)
           counts[j] += __builtin_popcountll(job.rows[row][k] ^ job.panel[k * kBitPanelColumns + first + j]);
+      }
 #pragma GCC unroll 8
       for (Index j = 0; j < kAtOnce; ++j) job.out[row * job.out_stride + first + j] = float(-counts[j]);
     }
