@@ -67,7 +67,8 @@ class Passes {
     const Journal::Entry* saved = journal_.open(double(agreed));
     if (saved == nullptr) return agreed;
     constexpr double kLargest = 0x1p62;
-    if (!(saved->lowest_edge >= double(least) && saved->lowest_edge <= kLargest)) refuse_damaged(function_);
+    const bool is_in_range = saved->lowest_edge >= double(least) && saved->lowest_edge <= kLargest;
+    if (!is_in_range) refuse_damaged(function_);
     return Index(saved->lowest_edge);
   }
 
