@@ -15,7 +15,8 @@ ROWS = [
     ["pairs", "synthetic"],
     ["roc", "ustat"],
     ["learn"],
-    ["proc", "metric", "treerank", "labelrank", "fairness", "weighting", "backends"],
+    ["proc", "metric", "treerank", "labelrank", "weighting", "backends"],
+    ["fairness"],
     ["matcher"],
     ["io"],
 ]

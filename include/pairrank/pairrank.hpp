@@ -33,6 +33,7 @@
 #include <pairrank/fairness/audit.hpp>
 #include <pairrank/fairness/constraints.hpp>
 #include <pairrank/fairness/fair_options.hpp>
+#include <pairrank/fairness/fit_fair_forest.hpp>
 #include <pairrank/fairness/fit_fair_score.hpp>
 #include <pairrank/fairness/fit_fair_similarity.hpp>
 #include <pairrank/fairness/grouped_labels.hpp>
@@ -227,6 +228,7 @@
 #include <pairrank/weighting/fit_pu_ranking.hpp>
 #include <pairrank/weighting/fit_weighted.hpp>
 #include <pairrank/weighting/positive_unlabelled.hpp>
+#include <pairrank/weighting/several_samples.hpp>
 #include <pairrank/weighting/shares.hpp>
 #include <pairrank/weighting/weights.hpp>
 

@@ -78,9 +78,23 @@ class RankingForest {
     }
   }
 
+  /// The same, with `corrections` added to the votes: for each tree, a number for each of its `leaves()`.
+  /// @throws std::invalid_argument also if they are too few, too many or not finite.
+  RankingForest(std::vector<RankingTree> trees, ForestAggregation aggregation,
+                std::vector<std::vector<double>> corrections)
+      : RankingForest(std::move(trees), aggregation) {
+    corrections_ = std::move(corrections);
+    if (corrections_.size() != trees_.size())
+      detail::reject("RankingForest", "`corrections` has ", corrections_.size(), " lists for ", trees_.size(),
+                     " trees; pass one for each");
+    for (Index tree = 0; tree < std::ssize(trees_); ++tree) correct_votes(tree);
+  }
+
   [[nodiscard]] Index columns() const { return trees_[0].columns(); }
   [[nodiscard]] const std::vector<RankingTree>& trees() const { return trees_; }
   [[nodiscard]] ForestAggregation aggregation() const { return aggregation_; }
+  /// Empty unless the forest was made with some, as `fit_fair_forest` makes it.
+  [[nodiscard]] const std::vector<std::vector<double>>& corrections() const { return corrections_; }
 
   /// The score of one row; `item_scores` takes many.
   template <RealMatrix Vector>
@@ -92,6 +106,16 @@ class RankingForest {
  private:
   friend struct detail::TreeAccess;
 
+  void correct_votes(Index tree) {
+    constexpr double kLargest = 1e300;  // so that no sum over the trees overflows
+    const std::vector<double>& own = corrections_[tree];
+    const auto is_finite = [](double correction) { return std::abs(correction) < kLargest; };
+    if (own.size() != votes_[tree].size() || !std::ranges::all_of(own, is_finite))
+      detail::reject("RankingForest", "tree ", tree, " has ", votes_[tree].size(),
+                     " leaves; pass a finite correction for each");
+    for (Index leaf = 0; leaf < std::ssize(own); ++leaf) votes_[tree][leaf] += own[leaf];
+  }
+
   void score_block(const RowMatrix<float>& features, double* scores) const {
     std::fill_n(scores, features.rows(), 0.0);
     detail::TreeAccess::route(std::span(trees_), features,
@@ -101,6 +125,7 @@ class RankingForest {
 
   std::vector<RankingTree> trees_;
   ForestAggregation aggregation_;
+  std::vector<std::vector<double>> corrections_;
   std::vector<std::vector<double>> votes_;
 };
 

@@ -13,6 +13,7 @@
 #include <pairrank/io/models/table_scorer_file.hpp>
 
 #include "support/catch.hpp"
+#include "support/scratch.hpp"
 #include "support/stored_sample.hpp"
 
 namespace pairrank::testing {
@@ -62,6 +63,17 @@ TEST_CASE("stored models: tables with ramps, which are version 2") {
   CHECK(scorer.network.outputs(features) == RowMatrix<float>{{9}, {9}, {3}, {-2}});
   const TableClassifier model = load_table_classifier(stored_model("table_classifier_2"));
   CHECK(rank_table(table, model).ranked.rankings == std::vector<Ranking>{{0, 1}, {0, 1}, {1, 0}, {0, 1}});
+}
+
+TEST_CASE("stored models: a forest with corrections") {
+  const RowMatrix<float> row{{1, 2}};
+  const RankingForest forest = load_ranking_forest(stored_model("ranking_forest_with_corrections"));
+  CHECK(item_scores(row, forest)[0] == 1 + (0.5 + 0.25) / 2);
+  const Scratch scratch;
+  const auto path = scratch.write("again.json", "");
+  save_model(path, forest);
+  CHECK(load_ranking_forest(path).corrections() == forest.corrections());
+  CHECK_THROWS_WITH(save_model(path, SimilarityForest(1, StockMap::max_min, forest)), says("corrections"));
 }
 
 TEST_CASE("stored models: each kind that ranks labels") {

@@ -18,6 +18,8 @@ namespace pairrank {
 namespace detail {
 
 inline constexpr int kTreeFileVersion = 1;
+/// Of a ranking forest with corrections. One without is still written as version 1, which older releases open.
+inline constexpr int kCorrectedForestVersion = 2;
 
 // In the order of the enumerators.
 inline constexpr std::array<std::string_view, 4> kStockMapNames{"oriented", "difference_sum", "max_min", "combined"};
@@ -34,6 +36,7 @@ Enum read_enumerator(const ModelField& field, const auto& names) {
 inline Json forest_json(const RankingForest& forest) {
   Json json{{"aggregation", kAggregationNames.at(int(forest.aggregation()))}};
   for (const RankingTree& tree : forest.trees()) json["trees"].push_back(tree_json(tree));
+  if (!forest.corrections().empty()) json["corrections"] = forest.corrections();
   return json;
 }
 
@@ -43,7 +46,19 @@ inline RankingForest read_forest(const ModelField& field) {
   return {std::move(trees), read_enumerator<ForestAggregation>(field["aggregation"], kAggregationNames)};
 }
 
+inline RankingForest read_corrected_forest(const ModelField& field) {
+  const RankingForest plain = read_forest(field);
+  std::vector<std::vector<double>> corrections;
+  for (const ModelField& list : field["corrections"].items()) {
+    const Eigen::VectorXd values = list.vector();
+    corrections.emplace_back(values.begin(), values.end());
+  }
+  return {plain.trees(), plain.aggregation(), std::move(corrections)};
+}
+
 inline Json with_map_json(Json ranker, Index columns, const PairMap& map) {
+  if (ranker.contains("corrections"))
+    reject("save_model", "a similarity's file cannot hold a forest's corrections; save the model's `ranker()`");
   if (!map.stock())
     reject("save_model", "a file cannot hold a user's map; save the model's `ranker()`, and after loading it pass it ",
            "with the map to the constructor of SimilarityTree or SimilarityForest");
@@ -75,7 +90,8 @@ inline void save_model(const std::filesystem::path& path, const RankingTree& mod
   detail::write_model_file(path, "ranking_tree", detail::kTreeFileVersion, detail::tree_json(model));
 }
 inline void save_model(const std::filesystem::path& path, const RankingForest& model) {
-  detail::write_model_file(path, "ranking_forest", detail::kTreeFileVersion, detail::forest_json(model));
+  const int version = model.corrections().empty() ? detail::kTreeFileVersion : detail::kCorrectedForestVersion;
+  detail::write_model_file(path, "ranking_forest", version, detail::forest_json(model));
 }
 inline void save_model(const std::filesystem::path& path, const SimilarityTree& model) {
   detail::write_model_file(path, "similarity_tree", detail::kTreeFileVersion,
@@ -93,7 +109,9 @@ inline void save_model(const std::filesystem::path& path, const SimilarityForest
 }
 [[nodiscard]] inline RankingForest load_ranking_forest(const std::filesystem::path& path) {
   const detail::ModelFile file("load_ranking_forest", path);
-  return file.checked([&] { return detail::read_forest(file.model("ranking_forest", detail::kTreeFileVersion)); });
+  const detail::ModelField model = file.model("ranking_forest", detail::kCorrectedForestVersion);
+  const bool is_corrected = file.version() == detail::kCorrectedForestVersion;
+  return file.checked([&] { return is_corrected ? detail::read_corrected_forest(model) : detail::read_forest(model); });
 }
 [[nodiscard]] inline SimilarityTree load_similarity_tree(const std::filesystem::path& path) {
   return detail::read_similarity_tree(detail::ModelFile("load_similarity_tree", path));

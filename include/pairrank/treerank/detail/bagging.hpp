@@ -57,6 +57,12 @@ inline std::vector<TreeDraw> resample(const TreeExamples& examples, const Forest
   return draws;
 }
 
+/// A tree's first use of it is `resample`.
+inline RandomStream stream_of_tree(const ForestOptions& options, Index tree) {
+  constexpr std::uint64_t kTreeStream = 0x74726565;
+  return RandomStream(options.seed, kTreeStream, tree);
+}
+
 inline void check_forest_options(std::string_view function, const ForestOptions& options) {
   if (options.trees < 1 || options.trees > kMaxForestTrees)
     reject(function, "`trees` is ", options.trees, "; pass 1 to ", kMaxForestTrees);
@@ -77,7 +83,7 @@ inline TreeFit<RankingForest> fit_forest(std::string_view function, const TreeEx
   std::atomic<bool> stopped = false;
   team.for_each(options.trees, [&](Index tree, int thread) {
     if (stopped) return;
-    RandomStream random(options.seed, 0x74726565, tree);
+    RandomStream random = stream_of_tree(options, tree);
     std::vector<TreeDraw> draws = resample(examples, options, random);
     grown[tree].emplace(examples.features, grower.grow_by_subtrees(std::move(draws), random.bits()));
     const std::int64_t count = ++done;
