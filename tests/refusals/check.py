@@ -1,4 +1,4 @@
-"""Checks what must not compile: a callable that misses its concept, and code built with -ffast-math.
+"""Checks what must not compile: a callable that misses its concept, -ffast-math, and an old toolchain.
 
 python3 tests/refusals/check.py g++ -I/usr/include/eigen3
 """
@@ -35,8 +35,17 @@ def fast_math_faults(compiler: list[str]) -> Iterator[str]:
             yield f"{flag} is not refused"
 
 
+def toolchain_faults(compiler: list[str]) -> Iterator[str]:
+    version = "__clang_major__" if "clang" in compiler[0] else "__GNUC__"
+    for flags in [["-std=c++17"], [f"-U{version}", f"-D{version}=11"]]:
+        header = INCLUDE / "pairrank" / "pairrank.hpp"
+        errors = re.findall(r"error: .*", diagnostics(compiler, *flags, "-x", "c++", header))
+        if len(errors) != 1 or "pairrank needs" not in errors[0]:
+            yield f"{' '.join(flags)} does not give the one error that names the toolchain, but {errors[:3]}"
+
+
 def main(compiler: list[str]) -> int:
-    faults = [*concept_faults(compiler), *fast_math_faults(compiler)]
+    faults = [*concept_faults(compiler), *fast_math_faults(compiler), *toolchain_faults(compiler)]
     print("\n".join(faults) or f"{compiler[0]} refuses each misuse, and says why.")
     return 1 if faults else 0
 

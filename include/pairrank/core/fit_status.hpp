@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank {
 
 /// How a `fit_*` call ended. Each function documents the values that it can return.

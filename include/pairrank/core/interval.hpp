@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank {
 
 /// A closed interval, such as a confidence interval.

@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank {
 
 /// How far one stage of a long call has come. A call may have several stages, each counting from 0.

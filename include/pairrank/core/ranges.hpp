@@ -6,6 +6,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank {
 namespace detail {
 

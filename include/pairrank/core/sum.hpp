@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank::detail {
 
 /// A sum of finite terms that carries each addition's rounding error (Knuth's two-sum), so that its own error does

@@ -5,6 +5,8 @@
 
 #include <Eigen/Core>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
 #error "pairrank needs IEEE arithmetic for exact counts and NaN checks: compile this file without -ffast-math"
 #endif

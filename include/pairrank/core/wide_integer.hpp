@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank::detail {
 
 __extension__ using Int128 = __int128;

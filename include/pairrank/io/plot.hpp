@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank {
 
 /// A probit axis spaces rates by their normal quantiles, as a DET plot does.

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank {
 
 /// Whether a table's first row, after any title, holds the names of its columns.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <concepts>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank {
 
 /// A pair's loss, and its derivative with respect to the margin.

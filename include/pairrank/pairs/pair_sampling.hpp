@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank {
 
 /// How much of the pairs a sampled run has scored. Both shares are 1 if its budget covered all the pairs.

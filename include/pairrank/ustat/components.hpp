@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank {
 
 /// Hoeffding's split of a kernel's variance. For two samples of degree 1, `single` is the thesis's (sigma_1^2,

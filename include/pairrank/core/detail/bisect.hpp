@@ -2,6 +2,8 @@
 
 #include <concepts>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank::detail {
 
 /// The least integer from `low` to `high` at which `holds` is true. It must stay true from there on, and is taken to be

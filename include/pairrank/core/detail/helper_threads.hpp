@@ -11,6 +11,8 @@
 #include <thread>
 #include <vector>
 
+#include <pairrank/core/detail/toolchain.hpp>
+
 namespace pairrank::detail {
 
 /// Threads that wait to be lent to a job. Eigen's pool is not used, since it hangs if a thread cannot start.

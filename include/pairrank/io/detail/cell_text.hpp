@@ -8,7 +8,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
+
+#include <pairrank/io/detail/parse_double.hpp>
 
 namespace pairrank::detail {
 
@@ -65,10 +66,7 @@ inline bool marks_missing(std::string_view text) {
 /// The whole of `text` as a number with a decimal point, whatever the locale.
 inline std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  return parse_double(text);
 }
 
 inline std::optional<double> parse_comma_number(std::string_view text) {
