@@ -53,6 +53,10 @@ int main() try {
 
   std::cout << "The metric weighs the features " << metric.model.values.transpose() << '\n'
             << "The clusters are split along " << split.model.values.normalized().transpose() << '\n';
+  const auto favours_first = [](const Eigen::VectorXd& values) {
+    return values[0] > 2 * values.tail(2).cwiseAbs().maxCoeff();
+  };
+  return favours_first(metric.model.values) && favours_first(split.model.values) ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

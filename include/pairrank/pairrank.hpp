@@ -86,8 +86,10 @@
 #include <pairrank/learn/auc_fit_options.hpp>
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/binary_learner.hpp>
+#include <pairrank/learn/check_gradient.hpp>
 #include <pairrank/learn/cohort_norm.hpp>
 #include <pairrank/learn/crowding.hpp>
+#include <pairrank/learn/differentiable_similarity.hpp>
 #include <pairrank/learn/embedding.hpp>
 #include <pairrank/learn/embedding_fit.hpp>
 #include <pairrank/learn/embedding_fit_options.hpp>
@@ -150,6 +152,7 @@
 #include <pairrank/proc/fit_family.hpp>
 #include <pairrank/proc/fit_proc.hpp>
 #include <pairrank/proc/fit_proc_score.hpp>
+#include <pairrank/proc/fit_proc_similarity.hpp>
 #include <pairrank/proc/level_fit.hpp>
 #include <pairrank/proc/loss.hpp>
 #include <pairrank/proc/score_fit.hpp>

@@ -3,10 +3,10 @@
 #include <vector>
 
 #include <pairrank/fairness/fit_fair_similarity.hpp>
+#include <pairrank/learn/check_gradient.hpp>
 #include <pairrank/proc/loss.hpp>
 
 #include "support/catch.hpp"
-#include "support/gradient_check.hpp"
 #include "support/random_data.hpp"
 
 namespace pairrank::testing {
@@ -107,8 +107,8 @@ TEST_CASE("the rate penalty has the gradient of its value in the scores, the thr
   };
   CHECK(value() > 0);
   const BatchGradient<double> slopes = gradient;
-  CHECK(gradient_error(scores, slopes.scores, value) < 1e-6);
-  CHECK(gradient_error(sigmoid, Eigen::Vector2d(slopes.threshold, slopes.bandwidth), value) < 1e-6);
+  CHECK(check_gradient(scores, slopes.scores, value).error < 1e-6);
+  CHECK(check_gradient(sigmoid, Eigen::Vector2d(slopes.threshold, slopes.bandwidth), value).error < 1e-6);
 
   SECTION("and none on a batch of one group") {
     const std::vector<Index> of_one_group(30, 0);

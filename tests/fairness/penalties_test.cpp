@@ -4,9 +4,9 @@
 #include <vector>
 
 #include <pairrank/fairness/penalties.hpp>
+#include <pairrank/learn/check_gradient.hpp>
 
 #include "fixtures.hpp"
-#include "support/gradient_check.hpp"
 
 namespace pairrank::testing {
 namespace {
@@ -30,7 +30,7 @@ struct WholeBatch {
   }
   double slope_error(const std::function<LossAndGradient<double>(std::span<const double>)>& loss) {
     const std::span<const double> view(scores.data(), scores.size());
-    return gradient_error(scores, loss(view).gradient, [&] { return loss(view).value; });
+    return check_gradient(scores, loss(view).gradient, [&] { return loss(view).value; }).error;
   }
 
   std::vector<Index> rows;

@@ -3,12 +3,12 @@
 #include <numbers>
 
 #include <pairrank/core/normal.hpp>
+#include <pairrank/learn/check_gradient.hpp>
 #include <pairrank/learn/fit_auc.hpp>
 #include <pairrank/learn/network.hpp>
 #include <pairrank/ustat/auc.hpp>
 
 #include "support/catch.hpp"
-#include "support/gradient_check.hpp"
 #include "support/random_data.hpp"
 
 namespace pairrank::testing {
@@ -48,7 +48,7 @@ TEST_CASE("a step of fit_auc follows the gradient of its loss") {
                    {.steps = steps, .pairs = 20, .learning_rate = 1, .weight_decay = 0.1, .threads = 1});
   };
   const Eigen::VectorXd gradient = start.parameters() - after(1).model.parameters();
-  CHECK(gradient_error(start.parameters(), gradient, [&] { return after(0).history[0].loss; }) < 1e-6);
+  CHECK(check_gradient(start.parameters(), gradient, [&] { return after(0).history[0].loss; }).error < 1e-6);
 }
 
 TEST_CASE("the loss of fit_auc is unbiased under uneven and empty shares") {

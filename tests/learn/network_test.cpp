@@ -1,10 +1,10 @@
 #include <vector>
 
+#include <pairrank/learn/check_gradient.hpp>
 #include <pairrank/learn/network.hpp>
 #include <pairrank/learn/softmax.hpp>
 
 #include "support/catch.hpp"
-#include "support/gradient_check.hpp"
 #include "support/random_data.hpp"
 
 namespace pairrank::testing {
@@ -30,7 +30,7 @@ TEST_CASE("a network's gradient matches finite differences") {
   Eigen::VectorXd gradient = Eigen::VectorXd::Zero(network.parameters().size());
   network.add_weight_decay(0.3, gradient);
   network.backward(rows, tape, slope, gradient);
-  CHECK(gradient_error(network.parameters(), gradient, value) < 1e-7);
+  CHECK(check_gradient(network.parameters(), gradient, value).error < 1e-7);
 }
 
 TEST_CASE("a network computes its layers, and a row's outputs do not depend on its place") {
@@ -76,7 +76,7 @@ TEST_CASE("softmax cross-entropy has the right value and gradient, and does not 
   const std::vector classes{2, 0, 0, 1};
   const std::vector weights{1.0, 0.0, 2.5, 0.5};
   const auto loss = [&] { return softmax_cross_entropy(logits, classes, weights); };
-  CHECK(gradient_error(logits, loss().gradient, [&] { return loss().value; }) < 1e-8);
+  CHECK(check_gradient(logits, loss().gradient, [&] { return loss().value; }).error < 1e-8);
   logits.setConstant(1e4);
   CHECK_THAT(loss().value, WithinRel(std::log(3.0), 1e-14));
   CHECK_THROWS_WITH(softmax_cross_entropy(logits, std::vector{0, 1, 2, 3}), says("class 3 but the logits have 3"));

@@ -1,10 +1,10 @@
 #include <cmath>
 #include <vector>
 
+#include <pairrank/learn/check_gradient.hpp>
 #include <pairrank/metric/fit_mmc.hpp>
 
 #include "support/catch.hpp"
-#include "support/gradient_check.hpp"
 #include "support/noisy_identities.hpp"
 
 namespace pairrank::testing {
@@ -51,7 +51,7 @@ TEST_CASE("the mean impostor distance has the gradient that finite differences g
                   : detail::mean_impostor_distance(data.rows, data.identities, count, slopes, team);
   };
   mean();
-  CHECK(gradient_error(data.rows, RowMatrix<double>(slopes), mean, 1e-5) < 1e-5);
+  CHECK(check_gradient(data.rows, RowMatrix<double>(slopes), mean, {.step = 1e-5}).error < 1e-5);
 }
 
 TEST_CASE("MMC on all pairs meets the optimality conditions of the convex problem") {

@@ -2,12 +2,12 @@
 #include <cmath>
 #include <vector>
 
+#include <pairrank/learn/check_gradient.hpp>
 #include <pairrank/learn/fit_embedding.hpp>
 #include <pairrank/metric/class_losses.hpp>
 #include <pairrank/metric/pair_losses.hpp>
 
 #include "support/catch.hpp"
-#include "support/gradient_check.hpp"
 #include "support/noisy_identities.hpp"
 
 namespace pairrank::testing {
@@ -28,7 +28,7 @@ struct WeightedBatch {
     return embedding_loss(data.rows, data.identities, loss, weights);
   }
   double gradient_gap(const auto& loss) {
-    return gradient_error(data.rows, evaluate(loss).gradient, [&] { return evaluate(loss).value; });
+    return check_gradient(data.rows, evaluate(loss).gradient, [&] { return evaluate(loss).value; }).error;
   }
   [[nodiscard]] double distance(Index i, Index j, Comparison comparison) const {
     if (comparison == Comparison::euclidean) return (data.rows.row(i) - data.rows.row(j)).norm();

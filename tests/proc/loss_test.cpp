@@ -1,12 +1,12 @@
 #include <cmath>
 #include <vector>
 
+#include <pairrank/learn/check_gradient.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/proc/loss.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 
 #include "support/catch.hpp"
-#include "support/gradient_check.hpp"
 #include "support/noisy_identities.hpp"
 
 namespace pairrank::testing {
@@ -27,7 +27,7 @@ TEST_CASE("the pointwise-ROC gradient on pairs matches finite differences") {
   auto data = noisy_identities(70, 20, 4, 1, 1);  // more rows than one panel of the products
   const ProcLoss loss{.fpr = 0.03, .max_fpr = max_fpr, .comparison = comparison};
   const auto evaluate = [&] { return embedding_loss(data.rows, data.identities, loss, uneven_weights(70)); };
-  CHECK(gradient_error(data.rows, evaluate().gradient, [&] { return evaluate().value; }, 1e-7) < 1e-5);
+  CHECK(check_gradient(data.rows, evaluate().gradient, [&] { return evaluate().value; }, {.step = 1e-7}).error < 1e-5);
 }
 
 TEST_CASE("a penalty's slopes reach the scores that set the threshold and the bandwidth") {
@@ -43,7 +43,7 @@ TEST_CASE("a penalty's slopes reach the scores that set the threshold and the ba
   };
   auto data = noisy_identities(40, 10, 4, 1, 2);
   const auto evaluate = [&] { return embedding_loss(data.rows, data.identities, Penalised{}); };
-  CHECK(gradient_error(data.rows, evaluate().gradient, [&] { return evaluate().value; }, 1e-7) < 1e-5);
+  CHECK(check_gradient(data.rows, evaluate().gradient, [&] { return evaluate().value; }, {.step = 1e-7}).error < 1e-5);
 }
 
 TEST_CASE("the pointwise-ROC gradient on items matches finite differences") {
@@ -51,7 +51,7 @@ TEST_CASE("the pointwise-ROC gradient on items matches finite differences") {
   std::vector<int> labels(300);
   for (Index row = 0; row < 300; row += 3) scores(row, 0) += labels[row] = 1;
   const auto evaluate = [&] { return item_proc_loss(scores, labels, 1, {.fpr = 0.1}, uneven_weights(300)); };
-  CHECK(gradient_error(scores, evaluate().gradient, [&] { return evaluate().value; }, 1e-7) < 1e-5);
+  CHECK(check_gradient(scores, evaluate().gradient, [&] { return evaluate().value; }, {.step = 1e-7}).error < 1e-5);
   const double before = evaluate().value;
   scores = 40 * scores.array() - 7;
   CHECK_THAT(evaluate().value, WithinAbs(before, 1e-7));

@@ -1,3 +1,4 @@
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,23 @@ TEST_CASE("a tree prints as nested rules") {
         "else\n"
         "  score 1  [25% of positives, 75% of negatives]\n");
   CHECK_THROWS_WITH(to_text(RankingTree(2, nodes), std::vector<std::string>{"age"}), says("`names` has 1 entries"));
+}
+
+TEST_CASE("a user's rule prints itself, if it can") {
+  struct Product {
+    bool operator()(Row<float> row) const { return row[0] * row[1] > limit; }
+    [[nodiscard]] std::string to_text(std::span<const std::string> names) const {
+      return detail::concatenate(names[0], " * ", names[1], "\nis over \"", limit, '"');
+    }
+    float limit = 3;
+  };
+  std::vector<TreeNode> nodes = three_leaves();
+  nodes[0].rule = CustomRule([](Row<float> row) { return row[1] > 2; });
+  nodes[1].rule = CustomRule(Product{});
+  const RankingTree tree(2, nodes);
+  CHECK_THAT(to_text(tree, std::vector<std::string>{"age", "pay"}),
+             says("if the user's classifier accepts  [AUC +0.25]\n  if age * pay\n  is over \"3\"  [AUC +0.0625]\n"));
+  CHECK_THAT(to_graphviz(tree), says(R"(if x0 * x1\lis over \"3\"  [AUC)"));
 }
 
 TEST_CASE("Graphviz gets every node and edge, and a name stays text") {

@@ -17,9 +17,20 @@ template <RealMatrix Matrix, LabelRange Labels>
                                       const ScoreFitOptions& options = {}) {
   using Double = std::common_type_t<typename Matrix::Scalar, double>;  // dependent, so that only callers compile it
   detail::check_length("fit_proc_score", "labels", Index(std::size(labels)), "rows", rows.rows());
-  return detail::ScoreTrainer<Double>(rows.matrix().template cast<double>(), detail::positive_flags(labels, positive),
-                                      options)
-      .fit();
+  return detail::fit_network_score<Double>(rows.matrix().template cast<double>(),
+                                           detail::positive_flags(labels, positive), options);
+}
+
+/// The same from a model of your own, in its precision. The rows reach it as they are, so standardise them first. It
+/// is warmed up on the logistic loss, at a rate found by trial. The descent starts from the better of `start` and that
+/// model, which is also what `start_validation` measures and what `no_improvement` returns.
+template <RealMatrix Matrix, LabelRange Labels, DifferentiableModel Model>
+[[nodiscard]] ProcScoreFit<Model> fit_proc_score(const Matrix& rows, const Labels& labels,
+                                                 const LabelOf<Labels>& positive, const Model& start,
+                                                 const ScoreFitOptions& options = {}) {
+  detail::check_length("fit_proc_score", "labels", Index(std::size(labels)), "rows", rows.rows());
+  return detail::fit_given_score(rows.matrix().template cast<typename Model::Scalar>(),
+                                 detail::positive_flags(labels, positive), start, options);
 }
 
 }  // namespace pairrank

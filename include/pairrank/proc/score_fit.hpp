@@ -41,4 +41,17 @@ struct ScoreFit {
   std::vector<Index> validation_rows{};
 };
 
+/// The same for a model of your own.
+template <DifferentiableModel Model>
+struct ProcScoreFit {
+  Model model;
+  FitStatus status = FitStatus::step_limit;
+  std::vector<HistoryEntry> history{};
+  Index step = 0;
+  double learning_rate = 0;
+  OperatingPoint validation{};
+  OperatingPoint start_validation{};
+  std::vector<Index> validation_rows{};
+};
+
 }  // namespace pairrank

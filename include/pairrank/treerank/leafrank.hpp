@@ -23,7 +23,7 @@ struct TreeCell {
 /// A cost-sensitive learner that splits the cells of a ranking tree. The split gains AUC in proportion to 1 minus the
 /// cost of the examples that it misclassifies (Eq. 5.31); a cell stays a leaf unless that is above 0.
 /// Laws: the result depends on the cell alone and does not refer to it, and concurrent calls are safe.
-/// A learner that returns a `ThresholdRule` or a `LinearRule` gives trees that can be printed in full and saved.
+/// A learner that returns a `ThresholdRule` or a `LinearRule` gives trees that can be saved.
 template <class L>
 concept LeafRank = requires(const L& leafrank, const TreeCell& cell) {
   { leafrank(cell) } -> CellClassifier;

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <iomanip>
 #include <span>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -55,8 +56,11 @@ inline std::vector<std::string> rule_lines(const LinearRule& rule, std::span<con
   return {concatenate("if ", sum.empty() ? "0" : sum, " > ", rule.threshold)};
 }
 
-inline std::vector<std::string> rule_lines(const CustomRule& /*rule*/, std::span<const std::string> /*names*/) {
-  return {"if the user's classifier accepts"};
+inline std::vector<std::string> rule_lines(const CustomRule& rule, std::span<const std::string> names) {
+  std::vector<std::string> lines;
+  std::istringstream text("if " + rule.to_text(names));
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  return lines;
 }
 
 /// What is printed of each node: its rule and gain, or its score and shares.

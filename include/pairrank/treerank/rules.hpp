@@ -4,7 +4,9 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
@@ -68,6 +70,8 @@ struct LinearRule {
 
 /// Says whether a row of features goes to a cell's left, higher-ranked child.
 /// Laws: equal rows get equal answers, and concurrent calls are safe.
+/// Optional: `classifier.to_text(names)` gives the condition that it tests, such as "age * pay > 3", for a printed
+/// tree. `names` is a `std::span<const std::string>`, with a name for each feature.
 template <class C>
 concept CellClassifier = std::copy_constructible<C> && requires(const C& classifier, Row<float> features) {
   { classifier(features) } -> std::same_as<bool>;
@@ -91,19 +95,28 @@ class CustomRule {
  public:
   template <class C>
     requires(!std::same_as<C, CustomRule>) && CellClassifier<C>
-  explicit CustomRule(C classifier)
-      : classify_([held = std::move(classifier)](const RowsRef<float>& features, std::span<const Index> rows,
-                                                 std::span<std::uint8_t> accepted) {
-          detail::classify_rows(held, features, rows, accepted);
-        }) {}
+  explicit CustomRule(C classifier) {
+    const auto held = std::make_shared<const C>(std::move(classifier));
+    classify_ = [held](const RowsRef<float>& features, std::span<const Index> rows, std::span<std::uint8_t> accepted) {
+      detail::classify_rows(*held, features, rows, accepted);
+    };
+    if constexpr (requires(std::span<const std::string> names) { held->to_text(names); })
+      to_text_ = [held](std::span<const std::string> names) { return std::string(held->to_text(names)); };
+  }
 
   /// Sets `accepted[i]` to the answer for row `rows[i]` of `features`.
   void classify(const RowsRef<float>& features, std::span<const Index> rows, std::span<std::uint8_t> accepted) const {
     classify_(features, rows, accepted);
   }
 
+  /// The classifier's own words for its condition, if it has some.
+  [[nodiscard]] std::string to_text(std::span<const std::string> names) const {
+    return to_text_ ? to_text_(names) : "the user's classifier accepts";
+  }
+
  private:
   std::function<void(const RowsRef<float>&, std::span<const Index>, std::span<std::uint8_t>)> classify_;
+  std::function<std::string(std::span<const std::string>)> to_text_;
 };
 
 /// How a cell of a ranking tree is split: what the rule accepts goes left.

@@ -1,0 +1,212 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <iterator>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/learn/detail/holdout/verdict.hpp>
+#include <pairrank/learn/detail/optimise/rate_search.hpp>
+#include <pairrank/learn/fit_model.hpp>
+#include <pairrank/learn/holdout.hpp>
+#include <pairrank/proc/loss.hpp>
+#include <pairrank/proc/score_fit.hpp>
+#include <pairrank/roc/roc_curve.hpp>
+
+namespace pairrank::detail {
+
+/// The steps of `fit_proc_score` that are the same for any model: who is held out, the two losses, and the verdict. It
+/// refers to the options. Each `rows` below has all the rows of the data, as the model takes them.
+class ScoreTask {
+ public:
+  static constexpr std::string_view kName = "fit_proc_score";
+  static constexpr Index kLogisticSteps = 300;
+
+  ScoreTask(std::vector<bool> is_positive, const ScoreFitOptions& options)
+      : is_positive_(std::move(is_positive)),
+        options_(options),
+        target_(kName, options.fpr, options.max_fpr),
+        weights_(weights_or_ones(kName, options.weights, std::ssize(is_positive_))),
+        split_(checked_split()),
+        training_(by_class(split_.training, "training")),
+        held_out_(by_class(split_.held_out, "validation")) {
+    target_.check_resolved(kName, held_negatives(), "negatives");
+  }
+
+  [[nodiscard]] const ScoreFitOptions& options() const { return options_; }
+  [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
+  [[nodiscard]] const RowSplit& split() const { return split_; }
+
+  /// Minimises the logistic loss with both classes weighing the same. The pointwise loss is flat far from its threshold
+  /// and not convex, so it needs such a start. A `validated` run gives its best checkpoint, and not its last.
+  template <DifferentiableModel Model, class Scalar = typename Model::Scalar>
+  [[nodiscard]] Fit<Model> warm_up(const RowsRef<typename Model::Scalar>& rows, const Model& start, double rate,
+                                   bool validated) const {
+    TrainingPlan chosen = plan(kPositivesDrawn, kPositivesDrawn);
+    if (validated) chosen.validation = split_.held_out;
+    LossRef<Scalar> loss;
+    loss.add = [&](const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) {
+      return add_logistic_loss(batch, gradient);
+    };
+    const TrainOptions common{.seed = options_.seed, .progress = options_.progress};
+    return fit_batches(kName, rows, chosen, start, loss, {}, decaying_run(common, rate, kLogisticSteps));
+  }
+
+  /// Minimises the pointwise loss from `start`, unless the warm-up ended as `stopped`.
+  template <DifferentiableModel Model>
+  [[nodiscard]] RatedFit<Model> descend(const RowsRef<typename Model::Scalar>& rows, const Model& start,
+                                        FitStatus warm_up_status) const {
+    if (warm_up_status == FitStatus::stopped) return {{.model = start, .status = warm_up_status}};
+    return fit_at_best_rate<Model>(
+        options_.learning_rate, lowest_rate(rows.cols()), options_.steps, false,
+        [&](double rate, Index steps, bool) { return descend_at(rows, start, rate, steps); });
+  }
+
+  /// Sets the threshold, and falls back on `start` unless the held-out rows show a clear gain.
+  template <class Result, DifferentiableModel Model>
+  [[nodiscard]] Result conclude(const RowsRef<typename Model::Scalar>& rows, Model start, RatedFit<Model> run) const {
+    const RocCurve before = held_out_curve(rows, start);
+    const RocCurve after = held_out_curve(rows, run.fit.model);
+    Result fit{.model = std::move(run.fit.model),
+               .status = run.fit.status,
+               .history = std::move(run.fit.history),
+               .step = run.fit.step,
+               .learning_rate = run.rate,
+               .validation = after.at_fpr(target_.low),
+               .start_validation = before.at_fpr(target_.low),
+               .validation_rows = split_.held_out};
+    if (fit.status != FitStatus::stopped && !is_clear_gain(figures_of(before), figures_of(after)))
+      fall_back(fit, std::move(start));
+    return fit;
+  }
+
+  /// The mean FNR of the held-out rows around the target.
+  template <DifferentiableModel Model>
+  [[nodiscard]] double held_out_loss(const RowsRef<typename Model::Scalar>& rows, const Model& model) const {
+    return figures_of(held_out_curve(rows, model)).loss;
+  }
+
+  /// Where a search for the learning rate starts: a step that barely turns a vector of length 1.
+  static double lowest_rate(Index columns) {
+    constexpr double kSmallTurn = 1e-3;
+    return kSmallTurn / std::sqrt(double(columns));
+  }
+
+ private:
+  static constexpr Index kPositivesDrawn = 256;
+  using ByClass = std::array<std::vector<Index>, 2>;  // negatives, then positives
+
+  [[nodiscard]] RowSplit checked_split() const {
+    check_at_least(kName, "steps", options_.steps, 1);
+    if (options_.batch_size != 0) check_at_least(kName, "batch_size", options_.batch_size, 4);
+    check_zero_or_more(kName, "learning_rate", options_.learning_rate);
+    check_level(kName, "validation_share", options_.validation_share);
+    RowSplit split = options_.validation.empty()
+                         ? split_within_classes(std::vector<int>(is_positive_.begin(), is_positive_.end()),
+                                                {options_.validation_share, options_.seed})
+                         : split_at_rows(kName, options_.validation, std::ssize(is_positive_));
+    drop_weightless_rows(split, weights_);
+    return split;
+  }
+
+  [[nodiscard]] ByClass by_class(std::span<const Index> rows, std::string_view name) const {
+    ByClass classes;
+    for (const Index row : rows) classes[is_positive_[row] ? 1 : 0].push_back(row);
+    if (classes[0].empty() || classes[1].empty())
+      reject(kName, "the ", name, " rows hold no ", classes[0].empty() ? "negative" : "positive",
+             "; pass more rows of both classes, and check `positive`");
+    return classes;
+  }
+
+  [[nodiscard]] double held_negatives() const { return double(held_out_[0].size()); }
+
+  // Each class has its own quota, so a rare one is in every batch.
+  [[nodiscard]] TrainingPlan plan(Index negatives, Index positives) const {
+    const auto draw = [this, quotas = std::array{negatives, positives}](RandomStream& random,
+                                                                        std::vector<Index>& rows) {
+      for (const int side : {0, 1})
+        for (Index i = 0; i < quotas[side]; ++i)
+          rows.push_back(training_[side][random.below(std::ssize(training_[side]))]);
+    };
+    return {.training = split_.training, .weights = weights_, .sampler = draw};
+  }
+
+  /// The mean of the two classes' mean losses, so that the held-out rows are judged as a batch is.
+  template <Real Scalar>
+  double add_logistic_loss(const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) const {
+    const auto positives =
+        double(std::ranges::count_if(batch.rows, [&](Index row) { return bool(is_positive_[row]); }));
+    const double negatives = double(batch.rows.size()) - positives;
+    double sum = 0;
+    for (Index i = 0; i < batch.scores.rows(); ++i) {
+      const bool positive = is_positive_[batch.rows[i]];
+      const double sign = positive ? 1 : -1;
+      const double share = batch.weights[i] / (2 * (positive ? positives : negatives));
+      const double margin = sign * double(batch.scores(i, 0));
+      sum += share * (std::max(0.0, -margin) + std::log1p(std::exp(-std::abs(margin))));
+      gradient.scores(i, 0) -= Scalar(share * sign / (1 + std::exp(margin)));
+    }
+    return sum;
+  }
+
+  [[nodiscard]] TrainingPlan descent_plan() const {
+    constexpr double kBeyondThreshold = 32;  // negatives on its thinner side, for a steady gradient through it
+    constexpr Index kFewestNegatives = 3 * kPositivesDrawn;
+    const double thinner_side = std::min(target_.low, 1 - target_.high);
+    const double wanted = std::min(kBeyondThreshold / thinner_side, double(training_[0].size()));
+    const Index given = options_.batch_size;
+    const Index positives = given > 0 ? given / 4 : kPositivesDrawn;
+    const Index negatives = given > 0 ? given - positives : std::max(kFewestNegatives, Index(wanted));
+    TrainingPlan chosen = plan(negatives, positives);
+    chosen.validation = split_.held_out;
+    return chosen;
+  }
+
+  template <DifferentiableModel Model, class Scalar = typename Model::Scalar>
+  [[nodiscard]] Fit<Model> descend_at(const RowsRef<typename Model::Scalar>& rows, const Model& start, double rate,
+                                      Index steps) const {
+    LossRef<Scalar> loss;
+    loss.add = [&](const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) {
+      return add_item_proc_loss<Scalar>(kName, batch, is_positive_, {options_.fpr, options_.max_fpr}, gradient, {});
+    };
+    loss.validate = [&](const Batch<Scalar>& batch) {
+      const Eigen::VectorX<Scalar> scores = batch.scores.col(0);
+      return figures_of(curve_of(scores)).loss;
+    };
+    const TrainOptions common{
+        .weight_decay = options_.weight_decay, .seed = options_.seed, .progress = options_.progress};
+    return fit_batches(kName, rows, descent_plan(), start, loss, {}, decaying_run(common, rate, steps));
+  }
+
+  template <Real Scalar>
+  [[nodiscard]] RocCurve curve_of(const Eigen::VectorX<Scalar>& held_scores) const {
+    std::vector<int> classes;
+    classes.reserve(split_.held_out.size());
+    for (const Index row : split_.held_out) classes.push_back(int(is_positive_[row]));
+    return labelled_roc_curve(held_scores, classes, 1, take_entries(weights_, split_.held_out));
+  }
+
+  template <DifferentiableModel Model>
+  [[nodiscard]] RocCurve held_out_curve(const RowsRef<typename Model::Scalar>& rows, const Model& model) const {
+    return curve_of(item_scores(take_rows(rows, split_.held_out), model));
+  }
+
+  [[nodiscard]] HeldOutFigures figures_of(const RocCurve& curve) const {
+    return {curve.at_fpr(target_.low).tpr, target_.validation_loss(curve, held_negatives()),
+            double(held_out_[1].size())};
+  }
+
+  std::vector<bool> is_positive_;
+  const ScoreFitOptions& options_;
+  TargetRates target_;
+  std::vector<double> weights_;
+  RowSplit split_;
+  ByClass training_;
+  ByClass held_out_;
+};
+
+}  // namespace pairrank::detail
