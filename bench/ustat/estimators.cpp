@@ -19,7 +19,7 @@
 namespace pairrank::bench {
 namespace {
 
-constexpr Index kRows = 20'000;
+constexpr Index kSampleRows = 20'000;
 constexpr std::int64_t kDraws = 20'000'000;
 constexpr std::int64_t kDistinctDraws = 2'000'000;
 
@@ -41,7 +41,7 @@ struct Distance {
 
 Eigen::VectorXd normal_sample(std::uint64_t seed) {
   RandomStream random(seed);
-  return Eigen::VectorXd::NullaryExpr(kRows, [&] { return 1 + random.normal(); });
+  return Eigen::VectorXd::NullaryExpr(kSampleRows, [&] { return 1 + random.normal(); });
 }
 
 const Eigen::VectorXd kXs = normal_sample(1);
@@ -52,14 +52,14 @@ double plain_loop() {
   double sum = 0;
   for (const double x : kXs)
     for (const double z : kZs) sum += Kernel{}(x, z);
-  return sum / double(kRows * kRows);
+  return sum / double(kSampleRows * kSampleRows);
 }
 
 double plain_loop_within() {
   double sum = 0;
-  for (Index i = 0; i < kRows; ++i)
-    for (Index j = i + 1; j < kRows; ++j) sum += Distance{}(kXs[i], kXs[j]);
-  return 2 * sum / double(kRows * (kRows - 1));
+  for (Index i = 0; i < kSampleRows; ++i)
+    for (Index j = i + 1; j < kSampleRows; ++j) sum += Distance{}(kXs[i], kXs[j]);
+  return 2 * sum / double(kSampleRows * (kSampleRows - 1));
 }
 
 /// As fast as we can write it: eight sums in registers, and strips of z that stay in the first cache.
@@ -68,14 +68,14 @@ double hand_vectorised() {
   namespace simd = Eigen::internal;
   constexpr Index kSums = 8;
   constexpr Index kStrip = 2000;
-  static_assert(kRows % kStrip == 0 && kRows % kSums == 0 && kStrip % kPacket == 0);
+  static_assert(kSampleRows % kStrip == 0 && kSampleRows % kSums == 0 && kStrip % kPacket == 0);
   struct Lane {
     Packet sum;
     Packet x;
   };
   std::array<Lane, kSums> lanes{};
-  for (Index strip = 0; strip < kRows; strip += kStrip) {
-    for (Index i = 0; i < kRows; i += kSums) {
+  for (Index strip = 0; strip < kSampleRows; strip += kStrip) {
+    for (Index i = 0; i < kSampleRows; i += kSums) {
       for (Index k = 0; k < kSums; ++k) lanes[k].x = simd::pset1<Packet>(kXs[i + k]);
       for (Index j = strip; j < strip + kStrip; j += kPacket) {
         const auto z = simd::pload<Packet>(&kZs[j]);
@@ -89,13 +89,13 @@ double hand_vectorised() {
     simd::pstoreu(parts.data(), lane.sum);
     for (const double part : parts) sum += part;
   }
-  return sum / double(kRows * kRows);
+  return sum / double(kSampleRows * kSampleRows);
 }
 
 template <class Kernel>
 double standard_library_draws() {
   std::mt19937_64 engine(1);
-  std::uniform_int_distribution<Index> row(0, kRows - 1);
+  std::uniform_int_distribution<Index> row(0, kSampleRows - 1);
   double sum = 0;
   for (std::int64_t draw = 0; draw < kDraws; ++draw) {
     const double x = kXs[row(engine)];
@@ -106,11 +106,12 @@ double standard_library_draws() {
 
 double standard_library_distinct_draws() {
   std::mt19937_64 engine(1);
-  std::uniform_int_distribution<Index> any_pair(0, kRows * kRows - 1);
+  std::uniform_int_distribution<Index> any_pair(0, kSampleRows * kSampleRows - 1);
   std::unordered_set<Index> seen(kDistinctDraws);
   double sum = 0;
   while (std::ssize(seen) < kDistinctDraws)
-    if (const Index pair = any_pair(engine); seen.insert(pair).second) sum += kXs[pair / kRows] * kZs[pair % kRows];
+    if (const Index pair = any_pair(engine); seen.insert(pair).second)
+      sum += kXs[pair / kSampleRows] * kZs[pair % kSampleRows];
   return sum / double(kDistinctDraws);
 }
 

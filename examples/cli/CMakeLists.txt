@@ -8,11 +8,10 @@ set_target_properties(pairrank_cli PROPERTIES OUTPUT_NAME pairrank)
 
 # In a unity build each command is still a unit of its own, so that an edit to one compiles little. The sources that
 # have a header serve the commands, and are compiled together.
-option(PAIRRANK_PROGRAM_IN_ONE_UNIT "In a unity build, compile the commands with the rest; quicker for clang-tidy" OFF)
 set_target_properties(pairrank_cli PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
   cmake_path(REPLACE_EXTENSION source .hpp OUTPUT_VARIABLE header)
-  if(PAIRRANK_PROGRAM_IN_ONE_UNIT OR EXISTS ${header} OR source MATCHES "/main.cpp$")
+  if(EXISTS ${header} OR source MATCHES "/main.cpp$")
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP shared)
   endif()
 endforeach()

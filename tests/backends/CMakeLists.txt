@@ -1,1 +1,1 @@
-pairrank_add_tests(backends 1)
+pairrank_add_tests(backends learning)

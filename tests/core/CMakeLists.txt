@@ -1,1 +1,1 @@
-pairrank_add_tests(core 1)
+pairrank_add_tests(core learning)

@@ -1,1 +1,1 @@
-pairrank_add_tests(fairness 1)
+pairrank_add_tests(fairness learning)

@@ -1,2 +1,2 @@
-pairrank_add_tests(io 1)
+pairrank_add_tests(io files)
 pairrank_add_subdirectories()

@@ -1,1 +1,1 @@
-pairrank_add_tests(labelrank 1)
+pairrank_add_tests(labelrank learning)

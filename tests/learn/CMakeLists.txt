@@ -1,1 +1,1 @@
-pairrank_add_tests(learn 1)
+pairrank_add_tests(learn learning)

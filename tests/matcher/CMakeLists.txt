@@ -1,1 +1,1 @@
-pairrank_add_tests(matcher 1)
+pairrank_add_tests(matcher learning)

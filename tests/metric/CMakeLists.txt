@@ -1,1 +1,1 @@
-pairrank_add_tests(metric 1)
+pairrank_add_tests(metric learning)

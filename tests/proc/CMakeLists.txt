@@ -1,1 +1,1 @@
-pairrank_add_tests(proc 1)
+pairrank_add_tests(proc learning)

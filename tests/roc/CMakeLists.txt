@@ -1,1 +1,1 @@
-pairrank_add_tests(roc 2)
+pairrank_add_tests(roc engine)

@@ -1,1 +1,1 @@
-pairrank_add_tests(synthetic 1)
+pairrank_add_tests(synthetic learning)

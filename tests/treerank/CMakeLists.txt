@@ -1,1 +1,1 @@
-pairrank_add_tests(treerank 1)
+pairrank_add_tests(treerank learning)

@@ -1,1 +1,1 @@
-pairrank_add_tests(ustat 2)
+pairrank_add_tests(ustat engine)

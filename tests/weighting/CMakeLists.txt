@@ -1,1 +1,1 @@
-pairrank_add_tests(weighting 1)
+pairrank_add_tests(weighting learning)

@@ -1,3 +1,3 @@
 if(LibZip_FOUND)
-  pairrank_add_tests(npz 0 LibZip::LibZip)
+  pairrank_add_tests(npz files LibZip::LibZip)
 endif()
