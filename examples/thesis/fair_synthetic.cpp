@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <pairrank/fairness/fit_fair_forest.hpp>
 #include <pairrank/fairness/fit_fair_score.hpp>
 #include <pairrank/synthetic/two_groups.hpp>
 
@@ -17,7 +18,7 @@ namespace pairrank::thesis {
 namespace {
 
 enum class FairToy { square, rings, rings_by_area };
-enum class FairMethod { none, algorithm_2, algorithm_3, algorithm_3_as_printed, default_intra, default_roc };
+enum class FairMethod { none, algorithm_2, algorithm_3, algorithm_3_as_printed, default_intra, default_roc, forest };
 
 /// AUC, |intra-group AUC gap| and |Delta_H at 3/4|.
 using ToyFigures = std::array<double, 3>;
@@ -30,10 +31,11 @@ struct ToyCase {
   ToyFigures population;  ///< Of the best linear score; below 0 where it is not compared.
 };
 
-constexpr std::array<ToyCase, 10> kToyCases{
+constexpr std::array<ToyCase, 11> kToyCases{
     {{"10.11, no constraint", FairToy::square, FairMethod::none, "0.79 / 0.28", {0.787, 0.274, -1}},
      {"10.11, Algorithm 2", FairToy::square, FairMethod::algorithm_2, "0.73 / 0.00", {0.733, 0, -1}},
      {"10.11, fit_fair_score", FairToy::square, FairMethod::default_intra, "", {0.733, 0, -1}},
+     {"10.11, fit_fair_forest", FairToy::square, FairMethod::forest, "", {0.733, 0, -1}},
      {"10.12, no constraint", FairToy::rings, FairMethod::none, "0.80 / 0.02", {0.804, 0.023, 0.371}},
      {"10.12, Algorithm 2", FairToy::rings, FairMethod::algorithm_2, "0.80 / 0.02 / 0.38", {0.804, 0.023, 0.371}},
      {"10.12, Algorithm 3, step 0.02",
@@ -79,6 +81,14 @@ Network<float> fit_fair_toy(const synthetic::GroupedSample& data, FairMethod met
   return fit_model(rows, plan, start, loss, penalty, options).model;
 }
 
+Eigen::VectorXd fair_toy_scores(const synthetic::GroupedSample& data, const RowMatrix<double>& test_rows,
+                                FairMethod method, std::uint64_t seed) {
+  if (method != FairMethod::forest) return item_scores(test_rows, fit_fair_toy(data, method, seed)).cast<double>();
+  const GroupedLabels labels(data.labels, 1, data.groups);
+  return item_scores(test_rows,
+                     fit_fair_forest(data.rows, labels, AucParity::intra, {.seed = seed, .threads = 1}).model);
+}
+
 std::string toy_text(const ToyFigures& figures) {
   return fixed(figures[0], 3) + " / " + fixed(figures[1], 3) + (figures[2] < 0 ? "" : " / " + fixed(figures[2], 3));
 }
@@ -91,13 +101,15 @@ void run_fair_synthetic(Run& run) {
   TextTable table({"case", "ours", "best linear score", "thesis"});
   bool near = true;
   for (const ToyCase& toy : kToyCases) {
-    if (run.quick && toy.method != FairMethod::algorithm_3 && toy.toy != FairToy::square) continue;
+    const bool is_quick =
+        toy.method == FairMethod::algorithm_3 || (toy.toy == FairToy::square && toy.method != FairMethod::forest);
+    if (run.quick && !is_quick) continue;
     ToyFigures mean{};
     for (int k = 0; k < runs; ++k) {
       const std::uint64_t seed = 2 * (run.seed * runs + k);
-      const auto model = fit_fair_toy(draw_fair_toy(toy.toy, 10'000, seed), toy.method, seed);
       const auto test = draw_fair_toy(toy.toy, 20'000, seed + 1);
-      const auto measured = grouped_scores(item_scores(test.rows, model), GroupedLabels(test.labels, 1, test.groups));
+      const Eigen::VectorXd scores = fair_toy_scores(draw_fair_toy(toy.toy, 10'000, seed), test.rows, toy.method, seed);
+      const auto measured = grouped_scores(scores, GroupedLabels(test.labels, 1, test.groups));
       mean[0] += measured.auc().value() / runs;
       mean[1] += std::abs(measured.auc_gap(AucParity::intra).value()) / runs;
       mean[2] += std::abs(measured.roc_gap(ClassSide::negatives, kToyLevel).value()) / runs;
