@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <functional>
 #include <limits>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -34,31 +36,46 @@ struct ScoreResolution {
 
 namespace detail {
 
-/// A pair's score in the widest precision at hand.
+/// Scores the pairs within one set of rows in a wider precision than theirs.
 template <Real T>
-long double precise_score(const KernelOperands<T>& operands, RowPair pair) {
-  const Index depth = operands.left.depth();
-  long double sum = 0;
-  long double left_squares = 0;
-  long double right_squares = 0;
-  for (Index k = 0; k < depth; ++k) {
-    const long double left = operands.left[pair.first].values[k];
-    const long double right = operands.right[pair.second].values[k];
-    const bool negative = k >= depth - operands.form.negative_coordinates;
-    if (operands.form.comparison == Comparison::euclidean) {
-      sum -= (left - right) * (left - right);
-    } else {
-      sum += negative ? -left * right : left * right;
+class PreciseScorer {
+ public:
+  using Wide = std::conditional_t<std::same_as<T, float>, double, long double>;
+
+  /// `operands` must outlive this.
+  PreciseScorer(const KernelOperands<T>& operands, Index rows)
+      : operands_(operands), rows_(rows, operands.left.depth()), squares_(rows) {
+    for (Index row = 0; row < rows; ++row) {
+      std::copy_n(operands.left[row].values, rows_.cols(), rows_.row(row).data());
+      squares_[row] = rows_.row(row).squaredNorm();
     }
-    left_squares += left * left;
-    right_squares += right * right;
   }
-  if (operands.form.comparison == Comparison::cosine) sum /= std::sqrt(left_squares * right_squares);
-  if (!operands.has_terms()) return sum;
-  const simd::Terms<T> probe = operands.left.terms().of(pair.first, Role::probe);
-  const simd::Terms<T> item = operands.right.terms().of(pair.second, Role::gallery);
-  return sum * probe.scale + sum * item.scale + probe.offset + item.offset;
-}
+
+  Wide operator()(RowPair pair) const {
+    const Wide sum = compared(pair);
+    if (!operands_.has_terms()) return sum;
+    const simd::Terms<T> probe = operands_.left.terms().of(pair.first, Role::probe);
+    const simd::Terms<T> item = operands_.right.terms().of(pair.second, Role::gallery);
+    return sum * probe.scale + sum * item.scale + probe.offset + item.offset;
+  }
+
+ private:
+  [[nodiscard]] Wide compared(RowPair pair) const {
+    const auto left = rows_.row(pair.first);
+    const auto right = rows_.row(pair.second);
+    const PairForm form = operands_.form;
+    if (form.comparison == Comparison::euclidean) return -(left - right).squaredNorm();
+    const Index negative = form.negative_coordinates;
+    const Index positive = rows_.cols() - negative;
+    const Wide product = left.head(positive).dot(right.head(positive)) - left.tail(negative).dot(right.tail(negative));
+    if (form.comparison == Comparison::dot) return product;
+    return product / std::sqrt(squares_[pair.first] * squares_[pair.second]);
+  }
+
+  const KernelOperands<T>& operands_;
+  RowMatrix<Wide> rows_;
+  std::vector<Wide> squares_;
+};
 
 /// The standard deviation, which is exactly 0 for equal values.
 inline double deviation_of(std::span<const long double> values) {
@@ -81,15 +98,16 @@ std::optional<ScoreResolution> resolution_of(const Scorer<T>& scorer, Index rows
     for (Index first = 0; first < second; ++first) pairs.push_back({first, second});
   std::vector<double> scores(pairs.size());
   scorer.score_listed(pairs, scores.data());
-  std::vector<std::pair<long double, double>> precise_and_rounded;
+  using Wide = typename PreciseScorer<T>::Wide;
+  const PreciseScorer<T> precise_score(*scorer.operands(), rows);
+  std::vector<std::pair<Wide, double>> precise_and_rounded;
   precise_and_rounded.reserve(pairs.size());
-  for (Index i = 0; i < std::ssize(pairs); ++i)
-    precise_and_rounded.emplace_back(precise_score(*scorer.operands(), pairs[i]), scores[i]);
-  std::ranges::sort(precise_and_rounded, std::greater{});
+  for (Index i = 0; i < std::ssize(pairs); ++i) precise_and_rounded.emplace_back(precise_score(pairs[i]), scores[i]);
 
   // A few rows have few pairs, and a deviation needs several.
   constexpr Index kFewestScores = 10;
   const Index highest = std::min(std::max(std::ssize(pairs) / 10, kFewestScores), std::ssize(pairs));
+  std::ranges::partial_sort(precise_and_rounded, precise_and_rounded.begin() + highest, std::greater{});
   std::vector<long double> values;
   std::vector<long double> errors;
   for (const auto& [precise, rounded] : std::span(precise_and_rounded).first(highest)) {
@@ -97,7 +115,7 @@ std::optional<ScoreResolution> resolution_of(const Scorer<T>& scorer, Index rows
     errors.push_back(rounded - precise);
   }
   // Where the highest scores tie, the last digits of the precise ones must not pass for rounding.
-  const auto own_error = double(16 * std::numeric_limits<long double>::epsilon() * std::abs(values.front()));
+  const auto own_error = double(16 * std::numeric_limits<Wide>::epsilon() * std::abs(values.front()));
   return ScoreResolution{.rounding = std::max(deviation_of(errors) - own_error, 0.0), .spread = deviation_of(values)};
 }
 
