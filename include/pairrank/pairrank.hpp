@@ -162,6 +162,7 @@
 #include <pairrank/roc/compare_matchers.hpp>
 #include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>
+#include <pairrank/roc/curve_counts.hpp>
 #include <pairrank/roc/disparity.hpp>
 #include <pairrank/roc/distance.hpp>
 #include <pairrank/roc/error_rate.hpp>

@@ -39,6 +39,18 @@ class Tally {
     return tally;
   }
 
+  /// `scores` descend, and `running` has the weight up to each, or is empty if each weighs 1.
+  static Tally of_running(std::vector<double> scores, std::vector<double> running) {
+    Tally tally;
+    tally.scores_ = std::move(scores);
+    tally.running_ = std::move(running);
+    tally.sum_ += tally.total();
+    return tally;
+  }
+
+  [[nodiscard]] const std::vector<double>& scores() const { return scores_; }
+  [[nodiscard]] const std::vector<double>& running_weights() const { return running_; }
+
   void reserve_more(Index count) {
     scores_.reserve(scores_.size() + count);
     running_.reserve(running_.size() + count);
