@@ -76,16 +76,8 @@ class CalibrateCommand : public Command {
                                 Findings& findings) const {
     LlrFit fit = naming_file(names[0], [&] { return fit_llr(trials.scores, trials.genuine, options_); });
     for (std::size_t k = 0; k < names.size(); ++k) fit.model.systems[k].name = names[k];
-    findings.json["separable"] = fit.separable;
-    findings.json["status"] = to_string(fit.status);
-    findings.json["fit_prior"] = options_.fit_prior;
+    add_llr_fit(findings, fit, options_);
     findings.opening.emplace_back("The figures are of the trials that the model was fitted on; --apply it to others.");
-    if (fit.separable)
-      findings.warnings.emplace_back(
-          "the scores are separable: a threshold makes no error, so they cannot show how large the ratios are. The "
-          "model assumes about one error in each class; fit it on more or harder trials");
-    if (fit.status != FitStatus::converged)
-      findings.warnings.emplace_back("the fit did not converge; look for scores far from all the others");
     return std::move(fit.model);
   }
 
@@ -93,9 +85,7 @@ class CalibrateCommand : public Command {
     const RocCurve curve = naming_file(source, [&] { return ratios.curve(); });
     curve_flags_.add(context, findings, curve);
     cost_flags_.add(findings, curve);
-    if (cllr(curve) > 1 + kCllrRounding)
-      findings.warnings.emplace_back(
-          "the Cllr is above 1, so these ratios mislead; fit the model on trials like these");
+    warn_of_misleading_ratios(findings, curve);
     if (context.wants_plots) plot_curve(findings, curve);
   }
 
@@ -110,8 +100,6 @@ class CalibrateCommand : public Command {
     findings.closing.push_back("Wrote " + scores_path_ + ". Its probabilities assume that a share " + csv_cell(prior_) +
                                " of trials is genuine; see --prior.");
   }
-
-  static constexpr double kCllrRounding = 1e-9;  // scores that tell nothing have a Cllr of 1
 
   CalibrationInput input_;
   CurveFlags curve_flags_;

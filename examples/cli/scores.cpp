@@ -127,10 +127,7 @@ class ScoresCommand : public Command {
     if (guard_ && !evaluation_.given()) add_guards(findings, curve, set.impostor(), guard_options_);
     if (!trials.groups.empty() && !evaluation_.has_groups()) add_groups(findings, curve, trials);
     cost_flags_.add(findings, curve);
-    if (curve.auc() < 0.5)
-      findings.warnings.emplace_back(
-          distances ? "the AUC is below 0.5; if a higher number is the better match, leave out --distance"
-                    : "the AUC is below 0.5; if a lower number is the better match, pass --distance");
+    warn_of_reversed_scores(findings, curve, distances ? "leave out --distance" : "pass --distance");
     if (context.wants_plots) plot_curve(findings, curve);
     if (evaluation_.given())
       passed_ = evaluation_.add(findings, context, guard_, guard_options_.confidence, cost_flags_.wanted());

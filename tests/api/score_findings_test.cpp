@@ -8,6 +8,7 @@
 #ifdef PAIRRANK_WITH_JSON
 #include <pairrank/io/findings/development.hpp>
 #include <pairrank/io/findings/llr.hpp>
+#include <pairrank/io/findings/trials.hpp>
 #endif
 
 namespace user {
@@ -33,5 +34,24 @@ TEST_CASE("the samples of trials, and what is said of their ratios") {
   CHECK(read_trials(scratch.path("llr.csv"), TrialFormat::csv).scores[0] == 1);
 #endif
 }
+
+#ifdef PAIRRANK_WITH_JSON
+TEST_CASE("doubts about scores and their ratios") {
+  const RocCurve sound = roc_curve(Numbers{6, 8}, Numbers{-1, -2});
+  Findings findings;
+  add_llr_fit(findings, LlrFit{}, LlrOptions{.fit_prior = 0.1});
+  warn_of_misleading_ratios(findings, sound);
+  warn_of_reversed_scores(findings, sound, "negate them");
+  CHECK(findings.json["fit_prior"] == 0.1);
+  CHECK(findings.warnings.empty());
+
+  const RocCurve reversed = roc_curve(Numbers{-1, -2}, Numbers{6, 8});
+  add_llr_fit(findings, {.status = FitStatus::step_limit, .separable = true});
+  warn_of_misleading_ratios(findings, reversed);
+  warn_of_reversed_scores(findings, reversed, "negate them");
+  REQUIRE(findings.warnings.size() == 4);
+  CHECK(findings.warnings.back() == "the AUC is below 0.5; if a lower number is the better match, negate them");
+}
+#endif
 
 }  // namespace user

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include <pairrank/backends/fit_llr.hpp>
 #include <pairrank/backends/llr.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/io/atomic_write.hpp>
@@ -15,8 +16,30 @@
 #include <pairrank/io/findings/detail/figures.hpp>
 #include <pairrank/io/findings/findings.hpp>
 #include <pairrank/io/system_scores.hpp>
+#include <pairrank/roc/costs.hpp>
+#include <pairrank/roc/curve.hpp>
 
 namespace pairrank {
+
+/// Adds how the fit ended, with a warning if its ratios are in doubt. `options` are those that it was given.
+inline void add_llr_fit(Findings& findings, const LlrFit& fit, const LlrOptions& options = {}) {
+  findings.json["separable"] = fit.separable;
+  findings.json["status"] = to_string(fit.status);
+  findings.json["fit_prior"] = options.fit_prior;
+  if (fit.separable)
+    findings.warnings.emplace_back(
+        "the scores are separable: a threshold makes no error, so they cannot show how large the ratios are. The "
+        "model assumes about one error in each class; fit it on more or harder trials");
+  if (fit.status != FitStatus::converged)
+    findings.warnings.emplace_back("the fit did not converge; look for scores far from all the others");
+}
+
+/// Warns if the log-likelihood ratios that `curve` holds are worse than none.
+inline void warn_of_misleading_ratios(Findings& findings, const RocCurve& curve) {
+  constexpr double kRounding = 1e-9;  // scores that tell nothing have a Cllr of 1
+  if (cllr(curve) > 1 + kRounding)
+    findings.warnings.emplace_back("the Cllr is above 1, so these ratios mislead; fit the model on trials like these");
+}
 
 /// Adds the model's terms. `scores` has a column for each system, which `names` names. A warning says if they look
 /// unlike the scores that the model was fitted on.

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -40,6 +41,13 @@ inline void add_left_out(Findings& findings, const Trials& trials) {
   if (trials.spoofs > 0)
     findings.warnings.push_back(count_text(trials.spoofs) +
                                 " presentation attacks (probe_attack_type, or the label spoof) are left out");
+}
+
+/// Warns if the AUC is below 0.5, as when distances are taken for scores. `cure` says how to turn them round.
+inline void warn_of_reversed_scores(Findings& findings, const RocCurve& curve, const std::string& cure) {
+  if (curve.auc() >= 0.5) return;
+  const std::string better = findings.points.distances ? "higher" : "lower";
+  findings.warnings.push_back("the AUC is below 0.5; if a " + better + " number is the better match, " + cure);
 }
 
 /// Adds the Neyman-Pearson threshold for each target FPR. `impostor` holds the impostor scores of `curve`.
