@@ -1,0 +1,150 @@
+"""The ROC curve, and what can be asked of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from . import _core
+from ._messages import warn
+from ._options import Numbers, cost_options, filled, reported_points
+from ._report import Preamble, Report, Result
+from .records import DetectionCost, DetectionCostOptions, Interval, OperatingPoint, PairSampling, RocPoints
+
+
+@dataclass(frozen=True)
+class CurveOrigin:
+    """What a curve's report says of how it was counted."""
+
+    preamble: Preamble
+    compared_rows: dict[str, int] | None = None
+    thresholds: list[float] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    has_scores: bool = False  # a count over all pairs does not keep them
+
+
+def add_curve(
+    findings: _core.Findings,
+    curve: _core.RocCurve,
+    origin: CurveOrigin,
+    points: _core.ReportedPoints,
+    costs: list[_core.DetectionCostOptions],
+    plots: bool,
+) -> None:
+    """Adds all that is said of any curve, but not the origin's warnings, which come last."""
+    compared = None if origin.compared_rows is None else filled(_core.ComparedRows(), **origin.compared_rows)
+    findings.add_curve(curve, points, compared)
+    if costs:
+        findings.add_costs(curve, costs)
+    if plots:
+        findings.add_curve_plots(curve, origin.has_scores)
+
+
+class RocCurve(Result):
+    """An exact empirical ROC curve. A query that its counts cannot answer raises ValueError; none is estimated."""
+
+    def __init__(self, curve: _core.RocCurve, origin: CurveOrigin) -> None:
+        self._curve = curve
+        self._origin = origin
+
+    @property
+    def genuine_pairs(self) -> int:
+        """How many genuine pairs were scored."""
+        return self._curve.genuine_pairs
+
+    @property
+    def impostor_pairs(self) -> int:
+        """How many impostor pairs were scored."""
+        return self._curve.impostor_pairs
+
+    @property
+    def max_fpr(self) -> float:
+        """The curve is known from an FPR of 0 up to this one."""
+        return self._curve.max_fpr
+
+    @property
+    def sampling(self) -> PairSampling | None:
+        """None unless the pairs were sampled. Every count and rate is then of those that were scored."""
+        return self._curve.sampling
+
+    def at_fpr(self, fpr: float) -> OperatingPoint:
+        """The best TPR among thresholds whose FPR is at most `fpr`. It is never interpolated."""
+        point = self._curve.at_fpr(fpr)
+        if point.below_resolution and fpr > 0:
+            too_few = f"{self.impostor_pairs:,} impostor pairs cannot show an FPR of {fpr:g}"
+            warn([f"{too_few}, so this is the TPR with no false accept"])
+        return point
+
+    def at_threshold(self, threshold: float) -> OperatingPoint:
+        """The rates at `threshold`. For a curve over all pairs, list it in the `thresholds` of that call."""
+        return self._curve.at_threshold(threshold)
+
+    def auc(self) -> float:
+        """The probability that a genuine score beats an impostor score, a tie counting one half."""
+        return self._curve.auc()
+
+    def partial_auc(self, fpr: float) -> float:
+        """The area under the curve from an FPR of 0 to `fpr`."""
+        return self._curve.partial_auc(fpr)
+
+    def eer(self) -> float | None:
+        """The rate where the FPR equals the FNR, or None if that is beyond `max_fpr`."""
+        return self._curve.eer()
+
+    def points(self) -> RocPoints:
+        """The vertices, as the arrays `fpr`, `tpr` and `threshold`."""
+        return self._curve.points()
+
+    def tpr_sampling_interval(self, fpr: float, *, confidence: float = 0.95) -> Interval:
+        """Where the TPR of all the pairs lies, if only a sample of them was scored."""
+        return self._curve.tpr_sampling_interval(fpr, confidence)
+
+    def min_dcf(
+        self, *, target_prior: float = 0.01, miss_cost: float = 1.0, false_accept_cost: float = 1.0
+    ) -> DetectionCost:
+        """The least normalised detection cost over thresholds."""
+        return self._curve.min_dcf(cost_options(DetectionCostOptions(target_prior, miss_cost, false_accept_cost)))
+
+    def actual_dcf(
+        self, *, target_prior: float = 0.01, miss_cost: float = 1.0, false_accept_cost: float = 1.0
+    ) -> DetectionCost:
+        """The cost at the Bayes threshold, reading each score as a natural-log likelihood ratio."""
+        return self._curve.actual_dcf(cost_options(DetectionCostOptions(target_prior, miss_cost, false_accept_cost)))
+
+    def cllr(self) -> float:
+        """The cost in bits of the scores, read as natural-log likelihood ratios."""
+        return self._curve.cllr()
+
+    def min_cllr(self) -> float:
+        """The Cllr after the best increasing recalibration."""
+        return self._curve.min_cllr()
+
+    def report(
+        self,
+        *,
+        fprs: Numbers = (),
+        thresholds: Numbers | None = None,
+        costs: Sequence[DetectionCostOptions] = (),
+        confidence: float = 0.95,
+    ) -> Report:
+        """The report of `pairrank verify` or `pairrank scores`.
+
+        By default it gives the powers of ten that the pairs can show, and the thresholds of the call. Each of `costs`
+        adds a minDCF. `confidence` is that of the intervals for the error of sampling.
+        """
+        origin = self._origin
+        points = reported_points("fprs", fprs, origin.thresholds if thresholds is None else thresholds, confidence)
+        settings = [cost_options(setting) for setting in costs]
+
+        def find(plots: bool) -> _core.Findings:
+            findings = origin.preamble.findings()
+            if origin.has_scores:
+                findings.add_nothing_left_out()
+            add_curve(findings, self._curve, origin, points, settings, plots)
+            findings.add_warnings(origin.warnings)
+            return findings
+
+        return Report(find)
+
+    def __repr__(self) -> str:
+        pairs = f"{self.genuine_pairs:,} genuine and {self.impostor_pairs:,} impostor pairs"
+        reach = f"AUC {self.auc():.6f}" if self.max_fpr == 1 else f"up to FPR {self.max_fpr:g}"
+        return f"<RocCurve of {pairs}{', sampled' if self.sampling else ''}, {reach}>"

@@ -1,0 +1,122 @@
+"""Choosing and fitting a similarity for a false-accept rate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import _core
+from ._arrays import ArrayLike, as_rows, column_names, in_column_order, with_precision
+from ._labels import check_same_index, complete
+from ._messages import Progress, showing, warn
+from ._model import StoredSimilarity
+from ._options import choice, filled
+from ._report import FixedResult, Preamble, Report, figure
+from .records import MatcherCandidate, OperatingPoint
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatcherFit(FixedResult):
+    """A similarity with its threshold, and the evidence for both.
+
+    `validation` is the point at the target FPR over the held-out pairs, and `start_validation` is cosine's. `status`
+    is "no_improvement" where cosine was kept, and "constraint_unmet" where the groups' rates stay too far apart.
+    """
+
+    model: StoredSimilarity
+    name: str
+    status: str
+    validation: OperatingPoint
+    start_validation: OperatingPoint
+    candidates: list[MatcherCandidate]
+    warnings: list[str]
+
+    def __repr__(self) -> str:
+        rates = f"held-out TPR {figure(self.validation.tpr)}, from cosine's {figure(self.start_validation.tpr)}"
+        return f"<MatcherFit: {self.name}, {rates}; {self.status}>"
+
+
+def fit_matcher(
+    rows: ArrayLike,
+    identities: ArrayLike,
+    *,
+    fpr: float = 1e-3,
+    backend: str = "automatic",
+    holdout: str = "identities",
+    validation_share: float = 0.2,
+    centring: str | None = None,
+    shrinkage: float | None = None,
+    norm: str | None = None,
+    cohort: ArrayLike | None = None,
+    cohort_top: int = 0,
+    dimensions: int = 0,
+    embeddings: bool = True,
+    groups: ArrayLike | None = None,
+    equal_fnr: bool = False,
+    strength: float = 4.0,
+    max_ratio: float = 1.5,
+    seed: int = 0,
+    threads: int = 0,
+    progress: Progress = None,
+) -> MatcherFit:
+    """Chooses a similarity for new people by cross-validation. Cosine is kept unless one is better beyond noise.
+
+    Its report is that of `pairrank learn`. An option left at None or 0 is chosen from the data.
+
+    Args:
+        fpr: The false-accept rate to choose for, and to set the threshold for.
+        backend: "cosine", "centring", "whitening", "lda" or "plda". "automatic" also tries the pointwise-ROC solver.
+        holdout: "identities" for new people, or "rows" for new rows of known classes.
+        validation_share: The share that each fold holds out.
+        centring: "none", "mean" or "standardise".
+        shrinkage: From 0, which is full whitening, to 1, which is none.
+        norm: "z", "t" or "s", to normalise the scores against a cohort whether or not that helps.
+        cohort: Rows of other people. By default it is made of the identities' means.
+        cohort_top: How many of a row's highest cohort scores count.
+        dimensions: Of LDA and PLDA.
+        embeddings: Whether the model may hold embeddings of people.
+        groups: Each row's group, to be given equal FPRs at one threshold.
+        equal_fnr: Equalise the groups' FNRs too.
+        strength: Bounds the penalty on their differences.
+        max_ratio: The most that one group's rate may be over another's.
+    """
+    options = filled(
+        _core.MatcherFitOptions(),
+        fpr=fpr,
+        backend=choice(_core.Backend, "backend", backend),
+        holdout=choice(_core.Holdout, "holdout", holdout),
+        validation_share=validation_share,
+        centring=None if centring is None else choice(_core.ColumnCentring, "centring", centring),
+        shrinkage=shrinkage,
+        norm=None if norm is None else choice(_core.ScoreNorm, "norm", norm),
+        cohort_top=cohort_top,
+        dimensions=dimensions,
+        embeddings=embeddings,
+        parity=filled(_core.RateParity(), equal_fnr=equal_fnr, strength=strength, max_ratio=max_ratio),
+        seed=seed,
+        threads=threads,
+    )
+    for name, labels in [("identities", identities), ("groups", groups)]:
+        check_same_index(rows, labels, name)
+    matrix = with_precision(as_rows(rows, "rows"), np.float32)
+    count, dimension = matrix.shape
+    codes = complete(identities, "identities", count).codes
+    data = _core.LabelledRows(matrix, codes, [] if groups is None else complete(groups, "groups", count).texts(), [])
+    others = None
+    if cohort is not None:
+        cohort_rows = as_rows(in_column_order(cohort, column_names(rows), "cohort"), "cohort")
+        others = _core.LabelledRows(with_precision(cohort_rows, np.float32), codes[:0], [], [])
+    with showing(progress) as show:
+        fit = _core.fit_matcher(data, others, options, show)
+    fields = fit.fields()
+
+    def find(_plots: bool) -> _core.Findings:
+        method = "auto" if backend == "automatic" else backend
+        title = f"{fields['name']}, learned from {count:,} rows ({fields['status']})"
+        findings = Preamble(title, {"method": method, "rows": count, "dimension": dimension}).findings()
+        findings.add_matcher_fit(fit)
+        return findings
+
+    report = Report(find)
+    warn(report.warnings)
+    model = StoredSimilarity(fit.stored(column_names(rows)), fields["name"])
+    return MatcherFit(_report=report, model=model, warnings=report.warnings, **fields)

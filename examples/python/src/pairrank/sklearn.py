@@ -1,0 +1,126 @@
+"""The learner as a scikit-learn estimator. It needs scikit-learn 1.6 or later."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ._arrays import Array, ArrayLike
+from ._learn import fit_matcher
+from ._messages import Progress, warn
+from ._model import StoredSimilarity, load_similarity
+from ._pairs import pair_roc
+from ._report import FilePath
+
+__all__ = ["MatcherLearner"]
+
+
+class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """`pairrank.fit_matcher` as a transformer, with the same options. `y` holds the identities.
+
+    Attributes:
+        model_: The `StoredSimilarity`, to pass as the `similarity` of any call.
+        fit_: The `MatcherFit`, with its report. A loaded estimator has none.
+    """
+
+    def __init__(
+        self,
+        *,
+        fpr: float = 1e-3,
+        backend: str = "automatic",
+        holdout: str = "identities",
+        validation_share: float = 0.2,
+        centring: str | None = None,
+        shrinkage: float | None = None,
+        norm: str | None = None,
+        cohort_top: int = 0,
+        dimensions: int = 0,
+        embeddings: bool = True,
+        equal_fnr: bool = False,
+        strength: float = 4.0,
+        max_ratio: float = 1.5,
+        seed: int = 0,
+        threads: int = 0,
+        progress: Progress = None,
+    ) -> None:
+        self.fpr = fpr
+        self.backend = backend
+        self.holdout = holdout
+        self.validation_share = validation_share
+        self.centring = centring
+        self.shrinkage = shrinkage
+        self.norm = norm
+        self.cohort_top = cohort_top
+        self.dimensions = dimensions
+        self.embeddings = embeddings
+        self.equal_fnr = equal_fnr
+        self.strength = strength
+        self.max_ratio = max_ratio
+        self.seed = seed
+        self.threads = threads
+        self.progress = progress
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, *, parity_groups: ArrayLike | None = None, cohort: ArrayLike | None = None
+    ) -> Self:
+        """Learns from rows and their identities.
+
+        `parity_groups` are the `groups` of `fit_matcher`. scikit-learn keeps that name for what a splitter holds out.
+        """
+        self.fit_ = fit_matcher(X, y, groups=parity_groups, cohort=cohort, **self.get_params())
+        self._adopt(self.fit_.model)
+        return self
+
+    def transform(self, X: ArrayLike, *, side: str | None = None) -> Array:
+        """Vectors whose dot product is the model's score, up to rounding.
+
+        A model with PLDA or a cohort gives a query other vectors than a gallery row. Say which `side` is meant, "query"
+        or "gallery": without one it gives the gallery's, with a warning.
+        """
+        check_is_fitted(self)
+        vectors, _, two_sided = self.model_.index_vectors(X, side=side or "gallery")
+        if two_sided and side is None:
+            warn(
+                [
+                    "this model scores a query's vector by a gallery row's, and these are the gallery's; pass `side`, "
+                    "or give `model_` as the `similarity` of the original rows"
+                ]
+            )
+        return vectors
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        """The TPR at `fpr` over all pairs of these rows. To judge on new people, split by identity."""
+        check_is_fitted(self)
+        curve = pair_roc(X, y, similarity=self.model_, max_fpr=self.fpr, threads=self.threads, progress=self.progress)
+        return curve.at_fpr(self.fpr).tpr
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model file of `pairrank learn`."""
+        check_is_fitted(self)
+        self.model_.save(path)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """A fitted estimator from a model file. A file keeps the target FPR, but none of the other options."""
+        model = load_similarity(path)
+        estimator = cls() if model.calibration is None else cls(fpr=model.calibration.fpr)
+        estimator._adopt(model)
+        return estimator
+
+    def _adopt(self, model: StoredSimilarity) -> None:
+        self.model_ = model
+        self.n_features_in_ = model.columns
+        self.__dict__.pop("feature_names_in_", None)
+        if model.feature_names:
+            self.feature_names_in_ = np.array(model.feature_names, dtype=object)
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self.model_.index_vectors(np.empty((0, self.model_.columns))).vectors.shape[1])
+
+    def __sklearn_tags__(self) -> Any:  # noqa: ANN401
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags

@@ -1,0 +1,119 @@
+"""Tensors as inputs, and the loss."""
+
+import pickle
+import runpy
+
+import numpy as np
+import pytest
+from manual import listings
+from samples import ROOT, people
+
+import pairrank
+from pairrank import _core
+from pairrank._arrays import as_rows
+
+pytest.importorskip("torch")
+
+import torch  # noqa: E402
+
+from pairrank.torch import ProcLoss  # noqa: E402
+
+DATA = people(12, rows_each=3, columns=6)
+ROWS = torch.tensor(DATA.rows)
+IDENTITIES = torch.tensor(DATA.identities)
+
+
+@pytest.mark.parametrize("comparison", ["cosine", "dot", "euclidean"])
+@pytest.mark.parametrize(("max_fpr", "weighted"), [(0, False), (0.3, False), (0, True)])
+def test_the_gradient_passes_torchs_check(comparison: str, max_fpr: float, weighted: bool) -> None:
+    loss = ProcLoss(fpr=0.03, max_fpr=max_fpr, comparison=comparison)
+    weights = torch.linspace(0.5, 2, len(ROWS)) if weighted else None
+    rows = ROWS.double().requires_grad_()
+    assert torch.autograd.gradcheck(lambda batch: 3 * loss(batch, IDENTITIES, weights), [rows])
+    assert torch.autograd.grad(loss(rows, IDENTITIES, weights), rows)[0].abs().max() > 1e-3
+
+
+def test_its_defaults_are_the_librarys_and_survive_pickling() -> None:
+    ours, theirs = pickle.loads(pickle.dumps(ProcLoss())), _core.ProcLoss()
+    assert (ours.fpr, ours.max_fpr, ours.smoothing) == (theirs.fpr, theirs.max_fpr, theirs.smoothing)
+    assert ours.comparison == theirs.comparison.name
+
+
+def test_training_raises_the_tpr_of_new_people() -> None:
+    training, new = people(100), people(100, seed=1)
+    rows, identities = torch.tensor(training.rows), [f"person {identity}" for identity in training.identities]
+    scales = torch.ones(rows.shape[1], requires_grad=True)
+    optimiser = torch.optim.Adam([scales], lr=0.03)
+    for _ in range(40):
+        optimiser.zero_grad()
+        ProcLoss(fpr=1e-2)(rows * scales, identities).backward()
+        optimiser.step()
+    before, after = (pairrank.pair_roc(torch.tensor(new.rows) * by, new.identities) for by in [1, scales])
+    assert after.at_fpr(1e-2).tpr > before.at_fpr(1e-2).tpr + 0.2
+
+
+@pytest.mark.parametrize("precision", [torch.float16, torch.bfloat16])
+def test_narrow_floats_are_computed_in_float32(precision: torch.dtype) -> None:
+    narrow = ROWS.to(precision).requires_grad_()
+    wide = narrow.detach().float().requires_grad_()
+    for rows in [narrow, wide]:
+        ProcLoss(fpr=0.03)(rows, IDENTITIES).backward()
+    assert torch.equal(narrow.grad, wide.grad.to(precision))
+    assert pairrank.pair_roc(narrow, IDENTITIES).to_dict() == pairrank.pair_roc(wide, IDENTITIES).to_dict()
+
+
+def test_tensors_are_read_in_place_and_give_the_arrays_result() -> None:
+    rows = ROWS.clone().requires_grad_()
+    assert as_rows(rows, "rows").ctypes.data == rows.data_ptr()
+    expected = pairrank.pair_roc(DATA.rows, DATA.identities).to_dict()
+    assert pairrank.pair_roc(rows, IDENTITIES).to_dict() == expected
+    assert pairrank.pair_roc(list(rows), list(IDENTITIES)).to_dict() == expected
+
+
+def test_a_tensor_keeps_its_memory_during_a_call() -> None:
+    rows = ROWS.clone()
+
+    def free(*_progress: object) -> None:
+        with pytest.raises(RuntimeError, match="not resizable"):
+            rows.untyped_storage().resize_(0)
+        rows.set_(torch.zeros(1))
+
+    assert pairrank.pair_roc(rows, IDENTITIES, progress=free).auc() == pairrank.pair_roc(ROWS, IDENTITIES).auc()
+    assert rows.shape == (1,)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [(ROWS.to("meta"), "on the device meta"), (ROWS.to_sparse(), "sparse"), (ROWS * np.nan, "row 0")],
+    ids=["on a device", "sparse", "NaN"],
+)
+def test_bad_tensors_are_refused(rows: torch.Tensor, message: str) -> None:
+    with pytest.raises(ValueError, match=message):
+        pairrank.pair_roc(rows, IDENTITIES)
+    with pytest.raises(ValueError, match=message):
+        ProcLoss()(rows, IDENTITIES)
+
+
+def test_a_batch_without_a_genuine_pair_is_refused() -> None:
+    with pytest.raises(ValueError, match="no genuine pair"):
+        ProcLoss()(ROWS, torch.arange(len(ROWS)))
+
+
+def test_the_manuals_loop_trains_a_network() -> None:
+    torch.manual_seed(0)
+    network = torch.nn.Linear(ROWS.shape[1], 4)
+    before = ProcLoss()(network(ROWS), IDENTITIES).item()
+    optimiser = torch.optim.Adam(network.parameters(), lr=0.01)
+    (loop,) = (listing for listing in listings("docs/python.md") if "torch" in listing)
+    exec(loop, {"network": network, "optimiser": optimiser, "batches": 20 * [(ROWS, IDENTITIES)]})
+    assert ProcLoss()(network(ROWS), IDENTITIES).item() < before
+
+
+def test_the_fashion_example_fills_a_row_for_each_loss() -> None:
+    pytest.importorskip("pytorch_metric_learning")
+    example = runpy.run_path(str(ROOT / "examples" / "python" / "fashion_mnist.py"))
+    data = people(example["CLASSES"], rows_each=30)
+    images = example["Images"](torch.tensor(data.rows), torch.tensor(data.identities))
+    for contender in example["CONTENDERS"]:
+        row = example["compete"](contender, images, images, images, steps=2, seeds=1)
+        assert row.startswith(f"| {contender.name} | {contender.parameter} ") and "nan" not in row
