@@ -1,0 +1,1 @@
+pairrank_add_program(bench_python timed_calls.cpp)
