@@ -20,7 +20,7 @@ std::vector<Flag> RequirementFlags::declare(Flags& flags) {
 }
 
 void RequirementFlags::check(const std::vector<double>& fprs) const {
-  check_requirements(limits);
+  validate_requirements(limits);
   if (given() && fprs.empty()) refuse("a requirement is judged at a false positive rate; pass --fpr");
 }
 

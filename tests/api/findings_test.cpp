@@ -57,7 +57,7 @@ TEST_CASE("distractors join a gallery") {
 TEST_CASE("requirements on an evaluation") {
   const People people;
   const Requirements requirements{.min_tpr = 0.1, .max_tpr_loss = {}, .max_fpr_ratio = {}};
-  check_requirements(requirements);
+  validate_requirements(requirements);
   const Judgement judgement = judge(evaluate(people.rows, people.identities, Cosine{}, {.fprs = {0.1}}), requirements);
   const RequirementCheck& check = judgement.checks.at(0);
   CHECK((check.requirement == Requirement::min_tpr && check.limit == 0.1 && check.measured.value == 1));

@@ -165,7 +165,7 @@ void bind_requirements(nb::module_& module) {
       .def_rw("min_tpr", &Requirements::min_tpr, nb::for_setter("value"_a.none()))
       .def_rw("max_tpr_loss", &Requirements::max_tpr_loss, nb::for_setter("value"_a.none()))
       .def_rw("max_fpr_ratio", &Requirements::max_fpr_ratio, nb::for_setter("value"_a.none()))
-      .def("check", [](const Requirements& requirements) { check_requirements(requirements); });
+      .def("check", [](const Requirements& requirements) { validate_requirements(requirements); });
   nb::class_<Judgement>(module, "Judgement").def_ro("verdict", &Judgement::verdict);
   module.def("judge", &judge, "evaluation"_a, "requirements"_a, "rival"_a.none());
 }

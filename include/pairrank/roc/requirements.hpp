@@ -87,7 +87,7 @@ inline IntervalEstimate largest_fpr_ratio(const EvaluatedPoint& point, Index ref
 }  // namespace detail
 
 /// @throws std::invalid_argument for a limit that is out of range. Call it before a long evaluation.
-inline void check_requirements(const Requirements& requirements) {
+inline void validate_requirements(const Requirements& requirements) {
   if (requirements.min_tpr) detail::check_rate("judge", "min_tpr", *requirements.min_tpr);
   if (requirements.max_tpr_loss) detail::check_rate("judge", "max_tpr_loss", *requirements.max_tpr_loss);
   const double ratio = requirements.max_fpr_ratio.value_or(1);
@@ -101,7 +101,7 @@ inline void check_requirements(const Requirements& requirements) {
 /// needed.
 [[nodiscard]] inline Judgement judge(const Evaluation& evaluation, const Requirements& requirements,
                                      const Evaluation* rival = nullptr) {
-  check_requirements(requirements);
+  validate_requirements(requirements);
   if (requirements.max_tpr_loss && rival == nullptr)
     detail::reject("judge", "`max_tpr_loss` needs a second matcher to compare with; pass `rival`");
   if (requirements.max_fpr_ratio && evaluation.groups.size() < 2)
