@@ -1,7 +1,7 @@
 """Runs clang-tidy on every source of a configured build: .ci/tidy.py BUILD [OPTIONS FOR CLANG-TIDY].
 
-Nearly all of its time goes to the templates that the sources share, Eigen's and ours. So the sources are joined in a few
-large units, where each instance is checked once.
+Nearly all of its time goes to the templates that the sources share, Eigen's and ours. So the sources are joined in a
+few large units, where each instance is checked once.
 """
 
 import json
