@@ -1,3 +1,9 @@
+option(PAIRRANK_TEST_EXAMPLES "Build all the examples and experiments, as tests; if off, each is built by name" ON)
+if(NOT PAIRRANK_TEST_EXAMPLES)
+  set(only_by_name EXCLUDE_FROM_ALL)
+  set(PAIRRANK_BUILD_TESTS OFF) # in this folder and those below
+endif()
+
 # Each short example is a program example_NAME, and a test that it runs to the end.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
@@ -6,7 +12,7 @@ foreach(source IN LISTS sources)
   if(name MATCHES "^(all_pairs|measure_learn_measure)$")
     set(manner ALONE)
   endif()
-  pairrank_add_program(example_${name} ${source} ${manner})
+  pairrank_add_program(example_${name} ${only_by_name} ${source} ${manner})
   if(PAIRRANK_BUILD_TESTS)
     add_test(NAME "example: ${name}" COMMAND example_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()

@@ -1,7 +1,7 @@
 if(NOT MPI_FOUND)
   return()
 endif()
-pairrank_add_program(example_on_ranks on_ranks.cpp LEVEL 1)
+pairrank_add_program(example_on_ranks ${only_by_name} on_ranks.cpp LEVEL 1)
 target_link_libraries(example_on_ranks PRIVATE MPI::MPI_CXX)
 if(PAIRRANK_BUILD_TESTS)
   include(${PROJECT_SOURCE_DIR}/.cmake/mpi_test.cmake)
