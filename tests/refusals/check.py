@@ -1,8 +1,10 @@
-"""Checks what must not compile: a callable that misses its concept, -ffast-math, and an old toolchain.
+"""Checks what must not compile: a callable that misses its concept, flags that spoil results, an old toolchain.
 
 python3 tests/refusals/check.py g++ -I/usr/include/eigen3
 """
 
+import os
+import platform
 import re
 import subprocess
 import sys
@@ -13,8 +15,8 @@ SOURCE = Path(__file__).resolve().with_name("missed_concepts.cpp")
 INCLUDE = SOURCE.parents[2] / "include"
 
 
-def diagnostics(compiler: list[str], *arguments: str | Path) -> str:
-    command = [*compiler, "-std=c++20", f"-I{INCLUDE}", "-fsyntax-only", *map(str, arguments)]
+def diagnostics(compiler: list[str], *arguments: str | Path, stage: str = "-fsyntax-only") -> str:
+    command = [*compiler, "-std=c++20", f"-I{INCLUDE}", stage, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False).stderr
 
 
@@ -35,6 +37,15 @@ def fast_math_faults(compiler: list[str]) -> Iterator[str]:
             yield f"{flag} is not refused"
 
 
+def intel_syntax_faults(compiler: list[str]) -> Iterator[str]:
+    """With Eigen 3, as Debian 12 has it."""
+    if "clang" not in compiler[0] or platform.machine() != "x86_64":
+        return
+    header = INCLUDE / "pairrank" / "core" / "types.hpp"
+    if "-masm=intel makes" not in diagnostics(compiler, "-masm=intel", "-o", os.devnull, "-xc++", header, stage="-c"):
+        yield "-masm=intel is not refused"
+
+
 def toolchain_faults(compiler: list[str]) -> Iterator[str]:
     version = "__clang_major__" if "clang" in compiler[0] else "__GNUC__"
     for flags in [["-std=c++17"], [f"-U{version}", f"-D{version}=11"]]:
@@ -45,7 +56,8 @@ def toolchain_faults(compiler: list[str]) -> Iterator[str]:
 
 
 def main(compiler: list[str]) -> int:
-    faults = [*concept_faults(compiler), *fast_math_faults(compiler), *toolchain_faults(compiler)]
+    checks = [concept_faults, fast_math_faults, intel_syntax_faults, toolchain_faults]
+    faults = [fault for check in checks for fault in check(compiler)]
     print("\n".join(faults) or f"{compiler[0]} refuses each misuse, and says why.")
     return 1 if faults else 0
 

@@ -14,6 +14,16 @@
 #error "pairrank needs Eigen 3.4 or later"
 #endif
 
+#if defined(__clang__) && defined(__x86_64__) && !EIGEN_VERSION_AT_LEAST(5, 0, 0)
+namespace pairrank::detail {
+/// Under Clang, this Eigen takes minima and maxima by assembly in AT&T's syntax, so in Intel's they come out wrong. No
+/// macro tells the syntax, but braces hold {AT&T|Intel} text for the assembler.
+[[gnu::used]] inline void refuse_intel_syntax() {
+  asm("{|.error \"pairrank: with Clang, -masm=intel makes Eigen 3 compute wrongly; drop it, or use Eigen 5\"}" :);
+}
+}  // namespace pairrank::detail
+#endif
+
 namespace pairrank {
 
 using Index = Eigen::Index;
