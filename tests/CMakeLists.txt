@@ -9,22 +9,19 @@ target_include_directories(pairrank_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 target_link_libraries(pairrank_test_main PUBLIC Catch2::Catch2)
 target_compile_options(pairrank_test_main PRIVATE -O0)
 
-# A suite is one program that holds the tests of several folders, so that the code they share is compiled once. What
-# loops over pairs is optimised at level 2, as users build it.
-set(level_of_engine 2)
-set(level_of_learning 1)
-set(level_of_files 1)
-set(level_of_cli 0)
-set(level_of_api 0)
+# Makes the program suite_NAME, optimised at `level`, which CTest runs. It holds the tests of several folders, so that the
+# code they share is compiled once.
+function(pairrank_add_suite name level)
+  pairrank_add_program(suite_${name} LEVEL ${level})
+  set_target_properties(suite_${name} PROPERTIES PAIRRANK_LEVEL ${level})
+  catch_discover_tests(suite_${name} TEST_PREFIX "${name}:" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+endfunction()
 
-# Adds this folder's *_test.cpp to the program suite_SUITE, which CTest runs. On request they also make the program
-# test_NAME, which is quicker to build after an edit. Further arguments are libraries to link.
+# Adds this folder's *_test.cpp to a suite. On request they also make the program test_NAME, which is quicker to build
+# after an edit. Further arguments are libraries to link.
 function(pairrank_add_tests name suite)
-  if(NOT TARGET suite_${suite})
-    pairrank_add_program(suite_${suite} LEVEL ${level_of_${suite}})
-    catch_discover_tests(suite_${suite} TEST_PREFIX "${suite}:" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
-  endif()
-  pairrank_add_program(test_${name} EXCLUDE_FROM_ALL LEVEL ${level_of_${suite}})
+  get_target_property(level suite_${suite} PAIRRANK_LEVEL)
+  pairrank_add_program(test_${name} EXCLUDE_FROM_ALL LEVEL ${level})
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   foreach(target suite_${suite} test_${name})
     target_sources(${target} PRIVATE ${sources})
@@ -32,4 +29,8 @@ function(pairrank_add_tests name suite)
   endforeach()
 endfunction()
 
+# These take longest to compile, so they start first. What loops over pairs is tested at level 2, as users build it.
+pairrank_add_suite(engine 2)
+pairrank_add_suite(learning 1)
+pairrank_add_suite(files 1)
 pairrank_add_subdirectories()
