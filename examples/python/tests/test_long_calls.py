@@ -5,7 +5,7 @@ import queue
 import signal
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +76,15 @@ def test_an_exception_from_the_progress_callback_ends_the_call(call: Callable[..
         call(DATA.rows, DATA.identities, progress=stop)
 
 
+@pytest.fixture
+def heeding_ctrl_c() -> Iterator[None]:
+    """A Python that a script has started in the background ignores the signal."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("heeding_ctrl_c")
 @pytest.mark.parametrize("call", [pairrank.pair_roc, pairrank.evaluate, pairrank.identify, pairrank.fit_matcher])
 def test_another_thread_runs_and_its_ctrl_c_ends_the_call(call: Callable[..., object]) -> None:
     large = people(50_000, rows_each=2, columns=32)
