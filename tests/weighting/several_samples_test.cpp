@@ -92,6 +92,7 @@ TEST_CASE("one biased sample weighs the inverse of its bias") {
 
 TEST_CASE("a long chain of samples is tied together by its links") {
   std::vector<BiasedSample> chain;
+  chain.reserve(12);
   for (int k = 0; k < 12; ++k) chain.push_back(shifted_sample(500, 1.5 * ((5 * k) % 12) - 8));
   const PooledDraws draws(chain);
   CHECK_THAT(draws.risk(draws.weights()), WithinAbs(1, 0.1));
