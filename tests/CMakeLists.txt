@@ -9,11 +9,19 @@ target_include_directories(pairrank_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 target_link_libraries(pairrank_test_main PUBLIC Catch2::Catch2)
 target_compile_options(pairrank_test_main PRIVATE -O0)
 
+# A suite in one unit takes up to 5 GB to compile, so Ninja starts one more for each 8 GB of memory.
+cmake_host_system_information(RESULT mebibytes QUERY TOTAL_PHYSICAL_MEMORY)
+math(EXPR suites_at_once "1 + ${mebibytes} / 8192")
+set_property(GLOBAL APPEND PROPERTY JOB_POOLS pairrank_suites=${suites_at_once})
+
 # Makes the program suite_NAME, optimised at `level`, which CTest runs. It holds the tests of several folders, so that the
 # code they share is compiled once.
 function(pairrank_add_suite name level)
   pairrank_add_program(suite_${name} LEVEL ${level})
   set_target_properties(suite_${name} PROPERTIES PAIRRANK_LEVEL ${level})
+  if(CMAKE_UNITY_BUILD)
+    set_target_properties(suite_${name} PROPERTIES JOB_POOL_COMPILE pairrank_suites)
+  endif()
   catch_discover_tests(suite_${name} TEST_PREFIX "${name}:" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 endfunction()
 

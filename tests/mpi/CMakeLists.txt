@@ -10,7 +10,6 @@ foreach(ranks RANGE 1 4)
   pairrank_add_mpi_test("mpi: ${ranks} ranks" ${ranks} $<TARGET_FILE:test_mpi> --order decl)
 endforeach()
 
-cmake_host_system_information(RESULT mebibytes QUERY TOTAL_PHYSICAL_MEMORY)
 pairrank_add_mpi_test("mpi: a message past 2^31 bytes" 2 $<TARGET_FILE:test_mpi> [large])
 if(mebibytes LESS 7000)
   set_tests_properties("mpi: a message past 2^31 bytes" PROPERTIES DISABLED ON)
