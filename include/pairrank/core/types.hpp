@@ -58,6 +58,13 @@ concept RealMatrix = DenseExpression<T> && Real<typename T::Scalar>;
 
 namespace detail {
 
+/// A row of a `RowMatrix` or a `RowsRef`, in the type that users' functions receive.
+template <RealMatrix Rows>
+  requires(bool(Rows::IsRowMajor))
+Row<typename Rows::Scalar> row_at(const Rows& rows, Index row) {
+  return {rows.data() + row * rows.outerStride(), rows.cols()};
+}
+
 /// The positions begin, begin + 1, ..., end - 1.
 struct Span {
   Index begin = 0;

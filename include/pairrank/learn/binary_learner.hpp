@@ -102,8 +102,7 @@ Eigen::VectorXd margins_of(std::string_view function, const RowsRef<Scalar>& row
   if constexpr (DifferentiableModel<C>) {
     margins = item_scores(rows, classifier);
   } else {
-    for (Index row = 0; row < rows.rows(); ++row)
-      margins[row] = classifier(Row<Scalar>(rows.row(row).data(), rows.cols()));
+    for (Index row = 0; row < rows.rows(); ++row) margins[row] = classifier(row_at(rows, row));
   }
   if (margins.hasNaN()) reject(function, "a classifier gave a margin of NaN; make it return a number for every row");
   return margins;

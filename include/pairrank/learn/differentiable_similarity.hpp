@@ -19,12 +19,4 @@ concept DifferentiableSimilarity =
       similarity.add_gradient(row, row, slope, gradient);
     };
 
-namespace detail {
-
-template <Real Scalar>
-Row<Scalar> row_at(const RowMatrix<Scalar>& rows, Index row) {
-  return {rows.data() + row * rows.cols(), rows.cols()};
-}
-
-}  // namespace detail
 }  // namespace pairrank

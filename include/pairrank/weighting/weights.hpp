@@ -55,8 +55,7 @@ template <RealMatrix Matrix, ImportanceFunction<typename Matrix::Scalar> F>
   const RowsRef<Scalar> data(rows.matrix());
   detail::check_training_rows<Scalar>("importance_weights", "rows", data, 1);
   std::vector<double> weights(data.rows());
-  for (Index row = 0; row < data.rows(); ++row)
-    weights[row] = importance(Row<Scalar>(data.row(row).data(), data.cols()));
+  for (Index row = 0; row < data.rows(); ++row) weights[row] = importance(detail::row_at(data, row));
   detail::check_weights("importance_weights", "importance", weights);
   return detail::with_mean_one("importance_weights", std::move(weights));
 }

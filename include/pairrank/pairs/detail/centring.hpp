@@ -81,7 +81,7 @@ class Centring {
 
   /// Writes u, with the form's negative coordinates negated on the side of the columns.
   CentredRow centre(simd::ScaledRow<T> row, Side side, Eigen::VectorXd& u) const {
-    u.resize(depth());
+    if (u.size() != depth()) u = Eigen::VectorXd(depth());  // On ARM, GCC 12 takes `resize` for a use after free.
     const auto [squares, along_mean, uncentred] =
         simd::kernels<T>().centre_row({row, unit_, mean_.data(), signed_mean_.data(), depth(), u.data()});
     if (side == Side::columns) u.tail(form_.negative_coordinates) *= -1;
