@@ -16,7 +16,7 @@ namespace pairrank::cli {
 struct Flag::Declared {
   CLI::Option* option;
   std::vector<std::string> library_options{};
-  std::vector<std::string> NamedPaths::* path_role = nullptr;
+  PathRole path_role = PathRole::none;
 };
 
 struct Flags::Parser {
@@ -114,17 +114,17 @@ Flag Flag::sets(const std::string& option) const {
 }
 
 Flag Flag::reads(const std::string& placeholder) const {
-  declared_->path_role = &NamedPaths::inputs;
+  declared_->path_role = PathRole::input;
   return form(placeholder);
 }
 
 Flag Flag::writes(const std::string& placeholder) const {
-  declared_->path_role = &NamedPaths::outputs;
+  declared_->path_role = PathRole::output;
   return form(placeholder);
 }
 
 Flag Flag::writes_plots() const {
-  declared_->path_role = &NamedPaths::plot_folders;
+  declared_->path_role = PathRole::plot_folder;
   return form("FOLDER");
 }
 
@@ -154,6 +154,7 @@ template Flag Flags::add(const std::string&, int&, const std::string&);
 template Flag Flags::add(const std::string&, std::int64_t&, const std::string&);
 template Flag Flags::add(const std::string&, std::uint64_t&, const std::string&);
 template Flag Flags::add(const std::string&, std::optional<double>&, const std::string&);
+template Flag Flags::add(const std::string&, std::optional<std::string>&, const std::string&);
 template Flag Flags::add(const std::string&, std::optional<int>&, const std::string&);
 template Flag Flags::add(const std::string&, std::optional<std::int64_t>&, const std::string&);
 template Flag Flags::add_list(const std::string&, std::vector<std::string>&, const std::string&);
@@ -195,11 +196,11 @@ std::optional<std::string> Flags::flag_for(std::string_view option) const {
   return flag;
 }
 
-NamedPaths Flags::paths() const {
-  NamedPaths paths;
+std::vector<std::string> Flags::paths(PathRole role) const {
+  std::vector<std::string> paths;
   for (const Flag::Declared& declared : parser_->declared)
     for (const std::string& path : declared.option->results())
-      if (declared.path_role != nullptr && !path.empty()) (paths.*declared.path_role).push_back(path);
+      if (declared.path_role == role && !path.empty()) paths.push_back(path);
   return paths;
 }
 

@@ -11,6 +11,8 @@
 
 namespace pairrank::cli {
 
+enum class PathRole { none, input, output, plot_folder };
+
 /// A handle on one declared flag. Each setter returns the handle, so that they chain.
 class Flag {
  public:
@@ -41,11 +43,6 @@ class Flag {
   Declared* declared_;
 };
 
-/// The paths that the flags were given.
-struct NamedPaths {
-  std::vector<std::string> inputs, outputs, plot_folders;
-};
-
 /// The flags of one command. `names` is a flag and its aliases, as in "--fpr,--far", or a positional NAME.
 class Flags {
  public:
@@ -70,7 +67,8 @@ class Flags {
 
   /// The flag that sets a library option, such as --max-fpr for max_fpr.
   [[nodiscard]] std::optional<std::string> flag_for(std::string_view option) const;
-  [[nodiscard]] NamedPaths paths() const;
+  /// The paths that the flags were given.
+  [[nodiscard]] std::vector<std::string> paths(PathRole role) const;
   /// The command with the flags that it was given, for a report.
   [[nodiscard]] std::string command_line() const;
 

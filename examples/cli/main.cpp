@@ -1,4 +1,4 @@
-// The pairrank program: picks the command, and prints its findings or its error.
+// The pairrank program: picks the command, and prints its result or its error.
 
 #include <cstdio>
 #include <exception>
@@ -10,9 +10,8 @@
 
 #include <unistd.h>
 
+#include "app/outputs.hpp"
 #include "command.hpp"
-#include "embeddings_flags.hpp"
-#include "outputs.hpp"
 #include "progress_bar.hpp"
 
 namespace pairrank::cli {
@@ -26,9 +25,12 @@ class Invocation {
  public:
   Invocation(const CommandEntry& entry, Flags& flags) : command_(entry.make()), flags_(flags) {
     command_->declare(flags);
-    if (command_->has_report()) outputs_.declare_files(flags);
+    if (command_->has_report()) {
+      flags.add("--report", report_, "Write one self-contained HTML page").writes("FILE.html").under("Files");
+      flags.add("--plots", plots_, "Write each plot as SVG in this folder").writes_plots().under("Files");
+    }
     flags.add("--threads", context_.threads, "Threads to use; 0, the default, means all").within(0, kMostThreads);
-    outputs_.declare_json(flags);
+    flags.add_switch("--json", as_json_, "Print the results as JSON");
   }
 
   /// Gives the exit status.
@@ -38,7 +40,7 @@ class Invocation {
     } catch (const std::bad_alloc&) {
       std::cerr << "pairrank: out of memory; use fewer rows or a larger machine\n";
     } catch (const std::exception& error) {
-      std::cerr << "pairrank: " << valid_utf8(in_own_words(plain_message(error.what()))) << '\n';
+      std::cerr << "pairrank: " << app::terminal_line(app::in_words(error, flag_names()));
     }
     return kBadInput;
   }
@@ -46,61 +48,67 @@ class Invocation {
  private:
   int run_and_publish() {
     if (command_->runs_on_all_ranks()) {
-      context_.ranks = Ranks::all_launched();
-    } else if (launched_rank() > 0) {
+      context_.ranks = app::Ranks::all_launched();
+    } else if (app::launched_rank() > 0) {
       std::fprintf(stderr, "pairrank: rank %d does nothing, since the first MPI rank runs this command alone\n",
-                   launched_rank());
+                   app::launched_rank());
       return 0;
     }
-    warn_of_binding(context_.threads);
+    // Not to std::cerr, which only the first rank may use.
+    if (const auto warning = app::binding_warning(context_.threads))
+      std::fprintf(stderr, "pairrank: %s\n", warning->c_str());
+    context_.wants_plots = !report_.empty() || !plots_.empty();
     context_.ranks.together([&] {
-      if (context_.ranks.is_first()) check_paths(flags_.paths());
+      using enum PathRole;
+      if (context_.ranks.is_first())
+        app::check_paths({flags_.paths(input), flags_.paths(output), flags_.paths(plot_folder)});
     });
-    const Findings findings = find();
+    const Outcome outcome = run_with_progress();
     if (!context_.ranks.is_first()) return 0;
-    outputs_.publish(findings, flags_.command_line());
-    return command_->passed() ? 0 : kNotPassed;
+    publish(outcome.document({flag_names(), context_.wants_plots}));
+    return outcome.passed ? 0 : kNotPassed;
   }
 
-  [[nodiscard]] Findings find() const {
-    Context context = context_;
-    context.wants_plots = outputs_.wants_plots();
+  [[nodiscard]] Outcome run_with_progress() const {
+    app::Context context = context_;
     ProgressBar bar(std::cerr);
     if (isatty(STDERR_FILENO) != 0)
       context.progress = [&bar](const Progress& progress) {
         bar.show(progress);
         return Flow::proceed;
       };
-    context.say = [&bar](const std::string& sentence) {
+    context.say = [&](const Warning& warning) {
       bar.wipe();
-      std::cerr << "pairrank: " << sentence << '\n';
+      std::cerr << "pairrank: " << app::terminal_line(app::in_words(warning.diagnostic(), flag_names()));
     };
-    Findings findings;
-    findings.option_name = [this](const std::string& option) { return flags_.flag_for(option).value_or(option); };
-    try {
-      command_->run(context, findings);
-    } catch (const std::exception&) {
-      check_embeddings_unchanged();  // which would be the true cause
-      throw;
-    }
-    check_embeddings_unchanged();
-    warn_of_invalid_text(findings);
-    for (std::string& warning : findings.warnings) warning = in_own_words(warning);
-    return findings;
+    return command_->run(context);
   }
 
-  [[nodiscard]] std::string in_own_words(const std::string& message) const {
-    return naming_flags(message, [this](std::string_view option) { return flags_.flag_for(option); });
+  /// Writes the files, and then prints.
+  void publish(const app::Document& document) const {
+    const app::OptionNames names = flag_names();
+    const app::ReportTable settings{
+        .rows = {{"Command", flags_.command_line()}, {"Version", "pairrank " PAIRRANK_VERSION}}};
+    if (!plots_.empty()) app::write_plots(plots_, document);
+    if (!report_.empty()) app::write_text(report_, to_html(document, names, settings));
+    std::cout << (as_json_ ? to_json(document, names) : to_text(document, names));
+    if (!std::cout.flush())
+      app::refuse("cannot write the results to standard output", cure("check the disk or the pipe"));
+  }
+
+  [[nodiscard]] app::OptionNames flag_names() const {
+    return [this](const std::string& name) { return flags_.flag_for(name); };
   }
 
   std::unique_ptr<Command> command_;
   const Flags& flags_;
-  OutputFlags outputs_;
-  Context context_;
+  app::Context context_;
+  std::string report_, plots_;
+  bool as_json_ = false;
 };
 
 int run_program(int argc, char** argv) {
-  if (launched_rank() > 0) {
+  if (app::launched_rank() > 0) {
     std::cout.setstate(std::ios::failbit);
     std::cerr.setstate(std::ios::failbit);
   }

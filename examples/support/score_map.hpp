@@ -5,11 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/io/plot.hpp>
-
+#include "app/present/plot.hpp"
 #include "text_table.hpp"
 
 namespace pairrank::examples {
+
+using app::Plot, app::PlotSeries, app::SeriesStyle;
 
 /// `score(x, y)` on a grid over the unit square, coloured by which of five equal bands of its range it falls in.
 Plot score_map(std::string title, std::string x_label, std::string y_label, const auto& score) {

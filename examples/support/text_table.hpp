@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/io/report_text.hpp>
+#include "app/present/figures.hpp"
+#include "app/present/table.hpp"
 
 namespace pairrank::examples {
 
@@ -25,7 +26,7 @@ inline std::string significant(double value, int digits = 4) {
 }
 
 /// 87307271 becomes 87,307,271.
-inline std::string with_commas(std::int64_t count) { return count_text(count); }
+inline std::string with_commas(std::int64_t count) { return app::count_text(count); }
 
 /// A table for a terminal, filled a row at a time.
 class TextTable {
@@ -37,7 +38,7 @@ class TextTable {
   friend std::ostream& operator<<(std::ostream& out, const TextTable& table) { return out << to_text(table.table_); }
 
  private:
-  ReportTable table_;
+  app::ReportTable table_;
 };
 
 }  // namespace pairrank::examples

@@ -9,11 +9,12 @@
 #include <string_view>
 #include <utility>
 
-#include <pairrank/io/plot.hpp>
-
 #include "../support/text_table.hpp"
+#include "app/present/plot.hpp"
 
 namespace pairrank::thesis {
+
+using app::AxisScale, app::Plot, app::PlotSeries, app::SeriesStyle;
 
 using examples::fixed;
 using examples::significant;

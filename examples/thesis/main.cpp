@@ -13,7 +13,7 @@
 #include <system_error>
 #include <vector>
 
-#include <pairrank/io/svg.hpp>
+#include <pairrank/io/atomic_write.hpp>
 
 #include "experiment.hpp"
 
@@ -43,7 +43,7 @@ void Run::expect(bool holds, std::string_view claim) {
 void Run::save_figure(std::string_view name, const Plot& plot) const {
   std::filesystem::create_directories(figures);
   const std::filesystem::path path = figures / (std::string(name) + ".svg");
-  write_svg(path, plot);
+  write_atomically(path, [&](std::ostream& out) { out << to_svg(plot); });
   std::cout << "  figure: " << path.string() << '\n';
 }
 

@@ -16,6 +16,7 @@
 #include <pairrank/backends/fit_whitening.hpp>
 #include <pairrank/backends/llr.hpp>
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/error.hpp>
 #include <pairrank/core/fit_status.hpp>
 #include <pairrank/core/interval.hpp>
 #include <pairrank/core/labels.hpp>
@@ -27,6 +28,7 @@
 #include <pairrank/core/sort.hpp>
 #include <pairrank/core/sum.hpp>
 #include <pairrank/core/threads.hpp>
+#include <pairrank/core/together.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/core/wide_integer.hpp>
 #include <pairrank/core/workers.hpp>
@@ -56,15 +58,10 @@
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/pair_list.hpp>
 #include <pairrank/io/places_table.hpp>
-#include <pairrank/io/plot.hpp>
-#include <pairrank/io/report.hpp>
-#include <pairrank/io/report_text.hpp>
-#include <pairrank/io/roc_plots.hpp>
 #include <pairrank/io/score_list.hpp>
 #include <pairrank/io/score_options.hpp>
 #include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/shares_table.hpp>
-#include <pairrank/io/svg.hpp>
 #include <pairrank/io/system_scores.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_encoder.hpp>

@@ -13,8 +13,8 @@ std::string whole_number_table(int count) {
   const CheckpointedRows sample(count);
   std::string text = "identity,x,y\n";
   for (int row = 0; row < count; ++row)
-    text += detail::concatenate('p', 100'000 + sample.identities[row], ',', sample.rows(row, 0), ',',
-                                sample.rows(row, 1), '\n');
+    text +=
+        concatenate('p', 100'000 + sample.identities[row], ',', sample.rows(row, 0), ',', sample.rows(row, 1), '\n');
   return text;
 }
 

@@ -38,8 +38,8 @@ TEST_CASE("scores --intervals: the EER and minDCF have intervals") {
   for (int a = 0; a < 120; ++a)
     for (int b = a + 1; b < 120; ++b) {
       const bool same = a / 3 == b / 3;
-      text += detail::concatenate('p', a / 3, '/', a, ",p", b / 3, '/', b, ',', int(same), ',',
-                                  random.normal() + 2 * int(same), '\n');
+      text += concatenate('p', a / 3, '/', a, ",p", b / 3, '/', b, ',', int(same), ',', random.normal() + 2 * int(same),
+                          '\n');
     }
   const Scratch scratch;
   const auto result = json_of(

@@ -88,8 +88,8 @@ TEST_CASE("scores: a column of the trials gives groups with intervals, if each k
     for (int b = a % 2; b < a; b += 2) {
       const bool genuine = a / 8 == b / 8;
       const auto person = [](int row) { return row / 8 * 2 + row % 2; };
-      table += detail::concatenate("u", a, ",u", b, ",p", person(a), ",p", person(b), ",", int(genuine), ",",
-                                   random.normal() + 3 * genuine, a % 2 == 0 ? ",f" : ",m", b < 20 ? ",x\n" : ",y\n");
+      table += concatenate("u", a, ",u", b, ",p", person(a), ",p", person(b), ",", int(genuine), ",",
+                           random.normal() + 3 * genuine, a % 2 == 0 ? ",f" : ",m", b < 20 ? ",x\n" : ",y\n");
     }
   const Arguments plain{"scores", scratch.write("t.csv", table), "--format", "csv", "--fpr", "0.1"};
   const auto counted = json_of(plain + Arguments{"--group", "sex"})["points"][0]["groups"]["f"];

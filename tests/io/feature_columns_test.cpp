@@ -46,7 +46,7 @@ TEST_CASE("features: a vector in one cell is read however Python or R printed it
         "\"array([0.5, -1., 20.], dtype=float32)\"", "\"[np.float32(0.5), np.float32(-1.0), np.float32(20.0)]\""}) {
     CAPTURE(cell);
     const std::string rest = ",\"[1, 2, 3, 4]\"," + cell + ",0.9\n";
-    const Embeddings data = embeddings_of(detail::concatenate("identity,box,embedding,confidence\na", rest, "b", rest));
+    const Embeddings data = embeddings_of(concatenate("identity,box,embedding,confidence\na", rest, "b", rest));
     REQUIRE(data.columns() == 3);
     CHECK(values_of(data) == RowMatrix<double>{{0.5, -1, 20}, {0.5, -1, 20}});
     CHECK(warnings_of(data.inputs).empty());

@@ -59,7 +59,7 @@ TEST_CASE("ramps have knots at the quantiles of the rows and of the distinct val
 TEST_CASE("a table encoder leaves out columns that cannot generalise, and says so") {
   std::string text = "n,name,user_id,same,void,x,zip\n";
   for (int row = 0; row < 12; ++row)
-    text += detail::concatenate(row, ",p", row, ",", 7 * row, ",k,,", row % 5, ",", 75000 + row % 2, "\n");
+    text += concatenate(row, ",p", row, ",", 7 * row, ",k,,", row % 5, ",", 75000 + row % 2, "\n");
   const Table table = table_to_encode(text);
   const auto fit = fit_table_encoder(table, {.categorical = {"zip"}});
   CHECK(fit.model.feature_names() == std::vector<std::string>{"x", "zip=75000", "zip=75001"});

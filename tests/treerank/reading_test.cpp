@@ -31,7 +31,7 @@ TEST_CASE("a user's rule prints itself, if it can") {
   struct Product {
     bool operator()(Row<float> row) const { return row[0] * row[1] > limit; }
     [[nodiscard]] std::string to_text(std::span<const std::string> names) const {
-      return detail::concatenate(names[0], " * ", names[1], "\nis over \"", limit, '"');
+      return concatenate(names[0], " * ", names[1], "\nis over \"", limit, '"');
     }
     float limit = 3;
   };

@@ -64,7 +64,7 @@ void compare_with_product(benchmark::State& state, const LabelledRows& data, con
   const int tile = fastest_tile(data.rows, options.threads);
   report_ratio(state, counting(data, options), [&] { upper_triangle_products(data.rows, tile, options.threads); });
   detail::simd::chosen_instruction_set() = best;
-  state.SetLabel(detail::concatenate(name_of(ours), " beside OpenBLAS ", core, ", tile ", tile));
+  state.SetLabel(concatenate(name_of(ours), " beside OpenBLAS ", core, ", tile ", tile));
 }
 
 void against_product(benchmark::State& state, Index rows, double max_fpr) {

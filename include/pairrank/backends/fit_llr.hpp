@@ -59,7 +59,8 @@ class LlrFitter {
     genuine_trials_ = double(std::ranges::count(genuine_, 1));
     impostor_trials_ = double(standard_.rows()) - genuine_trials_;
     if (genuine_trials_ == 0 || impostor_trials_ == 0)
-      reject("fit_llr", "there is no ", genuine_trials_ == 0 ? "genuine" : "impostor", " trial; pass both kinds");
+      reject("fit_llr", "there is no ", genuine_trials_ == 0 ? "genuine" : "impostor", " trial",
+             cure("pass both kinds"));
     for (Index column = 0; column < standard_.cols(); ++column) standardise(column);
   }
 
@@ -112,7 +113,7 @@ class LlrFitter {
       const double standard = (scores[row] - unit.centre) / unit.scale;
       if (std::abs(standard) > kFarthest)
         reject("fit_llr", "a score is ", scores[row], " ", at_row(row), " while most lie from ", bulk.low, " to ",
-               bulk.high, "; drop it if it marks a failure, or pass logarithms if the scores are ratios");
+               bulk.high, cure("drop it if it marks a failure"), cure("pass logarithms if the scores are ratios"));
       scores[row] = standard;
     }
     units_.push_back(unit);

@@ -57,7 +57,8 @@ template <DifferentiableModel Model>
 EmbeddingSimilarity<Model> normalised(const EmbeddingSimilarity<Model>& similarity,
                                       RowMatrix<typename Model::Scalar> cohort, ScoreNorm kind, Index top) {
   if (similarity.comparison() != Comparison::cosine || similarity.cohort_norm())
-    reject("fit_score_norm", "the similarity is not a plain cosine of embeddings; pass one without crowding or PLDA");
+    reject("fit_score_norm", "the similarity is not a plain cosine of embeddings",
+           cure("pass one without crowding or PLDA"));
   const Index counted = std::min(top, cohort.rows());
   return {similarity.model(), CohortNorm(std::move(cohort), kind, counted)};
 }

@@ -29,8 +29,8 @@ struct LlrModel {
   template <RealMatrix Matrix>
   [[nodiscard]] Eigen::VectorXd llrs(const Matrix& scores) const {
     if (scores.cols() != std::ssize(systems))
-      detail::reject("llrs", "the model takes ", systems.size(), " scores for each trial but was given ", scores.cols(),
-                     "; pass those of the systems that it was fitted on, in the same order");
+      reject("llrs", "the model takes ", systems.size(), " scores for each trial but was given ", scores.cols(),
+             cure("pass those of the systems that it was fitted on, in the same order"));
     Eigen::VectorXd sums = Eigen::VectorXd::Constant(scores.rows(), offset);
     for (Index column = 0; column < scores.cols(); ++column)
       if (const double weight = systems[column].weight; weight != 0)
@@ -44,8 +44,8 @@ struct LlrModel {
   /// @throws std::invalid_argument for a fusion, or a weight that is not above 0.
   [[nodiscard]] double threshold_for(double llr) const {
     if (systems.size() != 1 || systems[0].weight <= 0)
-      detail::reject("threshold_for", "this needs a model of one system whose higher scores are the better matches; ",
-                     "put a threshold on the result of `llrs` instead");
+      reject("threshold_for", "this needs a model of one system whose higher scores are the better matches",
+             cure("put a threshold on the result of ", option("llrs"), " instead"));
     return (llr - offset) / systems[0].weight;
   }
 };

@@ -2,79 +2,40 @@
 
 #include <cmath>
 #include <concepts>
-#include <initializer_list>
 #include <iterator>
 #include <limits>
-#include <locale>
-#include <ostream>
-#include <sstream>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include <pairrank/core/error.hpp>
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/types.hpp>
 
 namespace pairrank::detail {
-
-/// A value to print, with its type erased: a string stream in each of the many messages took long to compile.
-class MessagePart {
- public:
-  template <class T>
-  explicit MessagePart(const T& value)
-      : value_(&value), print_([](std::ostream& out, const void* held) { out << *static_cast<const T*>(held); }) {}
-  explicit MessagePart(const char* text)
-      : value_(text), print_([](std::ostream& out, const void* held) { out << static_cast<const char*>(held); }) {}
-
-  void print(std::ostream& out) const { print_(out, value_); }
-
- private:
-  const void* value_;
-  void (*print_)(std::ostream&, const void*);
-};
-
-[[gnu::noinline]] inline std::string join_parts(std::initializer_list<MessagePart> parts) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  for (const MessagePart& part : parts) part.print(text);
-  return text.str();
-}
-
-std::string concatenate(const auto&... parts) { return join_parts({MessagePart(parts)...}); }
-
-[[noreturn, gnu::cold, gnu::noinline]] inline void reject_parts(std::string_view function,
-                                                                std::initializer_list<MessagePart> parts) {
-  throw std::invalid_argument(concatenate("pairrank::", function, ": ", join_parts(parts)));
-}
-
-/// Throws the library's error for bad input. The parts name the argument, the row and, last, the cure.
-[[noreturn, gnu::cold, gnu::noinline]] void reject(std::string_view function, const auto&... parts) {
-  reject_parts(function, {MessagePart(parts)...});
-}
 
 inline std::string at_row(Index row) { return concatenate("at row ", row, " (counting from 0)"); }
 
 inline void check_length(std::string_view function, std::string_view name, Index length, std::string_view other,
                          Index other_length) {
   if (length != other_length)
-    reject(function, "`", name, "` has ", length, " entries but `", other, "` has ", other_length,
-           " rows; pass one entry for each row");
+    reject(function, option(name), " has ", length, " entries but ", option(other), " has ", other_length, " rows",
+           cure("pass one entry for each row"));
 }
 
 inline void check_at_least(std::string_view function, std::string_view name, Index value, Index least) {
-  if (value < least) reject(function, "`", name, "` is ", value, "; pass at least ", least);
+  if (value < least) reject(function, option(name), " is ", value, cure("pass at least ", least));
 }
 
 /// For a rate that may be 0 or 1.
 inline void check_rate(std::string_view function, std::string_view name, double value) {
   if (std::isnan(value) || value < 0 || value > 1)
-    reject(function, "`", name, "` is ", value, "; pass a rate from 0 to 1");
+    reject(function, option(name), " is ", value, cure("pass a rate from 0 to 1"));
 }
 
 /// For a level or a confidence, which may be neither 0 nor 1.
 inline void check_level(std::string_view function, std::string_view name, double value) {
   if (std::isnan(value) || value <= 0 || value >= 1)
-    reject(function, "`", name, "` is ", value, "; pass a value strictly between 0 and 1");
+    reject(function, option(name), " is ", value, cure("pass a value strictly between 0 and 1"));
 }
 
 template <Real Scalar>
@@ -83,8 +44,8 @@ void check_finite(std::string_view function, std::string_view name, const RowsRe
     if ((rows.row(row) * Scalar(0)).sum() == 0) continue;  // NaN unless all are finite; vectorises
     Index column = 0;
     while (std::isfinite(rows(row, column))) ++column;
-    reject(function, "`", name, "` is ", std::isnan(rows(row, column)) ? "NaN " : "infinite ", at_row(row), ", column ",
-           column, "; drop or repair that row");
+    reject(function, option(name), " is ", std::isnan(rows(row, column)) ? "NaN " : "infinite ", at_row(row),
+           ", column ", column, cure("drop or repair that row"));
   }
 }
 
@@ -100,14 +61,17 @@ constexpr bool has_wrapped_round([[maybe_unused]] const T& value) {
   }
 }
 
-inline constexpr std::string_view kWrappedCure =
-    ", a negative number that wrapped round in an unsigned type; convert to double before negating or subtracting";
+[[gnu::cold]] inline Diagnostic wrapped_round() {
+  Diagnostic fault = cure("convert to double before negating or subtracting");
+  fault.cause = phrase(", a negative number that wrapped round in an unsigned type");
+  return fault;
+}
 
 /// What a user's callable returned, as a `Score`. The check costs nothing unless the type is unsigned.
 template <Real Score, class T>
 Score returned_score(std::string_view function, std::string_view callable, const T& value) {
   if constexpr (std::unsigned_integral<T>)
-    if (has_wrapped_round(value)) reject(function, "the ", callable, " returned ", +value, kWrappedCure);
+    if (has_wrapped_round(value)) reject(function, "the ", callable, " returned ", +value, wrapped_round());
   return Score(value);
 }
 
@@ -115,9 +79,10 @@ Score returned_score(std::string_view function, std::string_view callable, const
 void check_scores(std::string_view function, std::string_view name, const NumberRange auto& scores) {
   Index row = 0;
   for (const auto score : scores) {
-    if (std::isnan(double(score))) reject(function, "`", name, "` is NaN ", at_row(row), "; drop or impute that row");
+    if (std::isnan(double(score)))
+      reject(function, option(name), " is NaN ", at_row(row), cure("drop or impute that row"));
     if constexpr (std::unsigned_integral<ElementOf<decltype(scores)>>)
-      if (has_wrapped_round(score)) reject(function, "`", name, "` is ", +score, " ", at_row(row), kWrappedCure);
+      if (has_wrapped_round(score)) reject(function, option(name), " is ", +score, " ", at_row(row), wrapped_round());
     ++row;
   }
 }
@@ -126,7 +91,8 @@ void check_weights(std::string_view function, std::string_view name, const Numbe
   Index row = 0;
   for (const auto weight : weights) {
     if (!std::isfinite(double(weight)) || double(weight) < 0)
-      reject(function, "`", name, "` is ", double(weight), " ", at_row(row), "; pass finite weights of 0 or more");
+      reject(function, option(name), " is ", double(weight), " ", at_row(row),
+             cure("pass finite weights of 0 or more"));
     ++row;
   }
 }

@@ -51,7 +51,7 @@ class MpiWorkers {
   /// `workers` is 0 for one on each rank; with more, each rank holds several.
   /// @throws std::invalid_argument if MPI is not running, or `workers` is below the number of ranks or varies by rank.
   explicit MpiWorkers(MPI_Comm communicator = MPI_COMM_WORLD, int workers = 0) {
-    if (!detail::mpi_is_running()) detail::reject("MpiWorkers", "MPI is not running; make an MpiSession first");
+    if (!detail::mpi_is_running()) reject("MpiWorkers", "MPI is not running", cure("make an MpiSession first"));
     MPI_Comm_size(communicator, &ranks_);
     MPI_Comm_rank(communicator, &rank_);
     size_ = workers == 0 ? ranks_ : workers;
@@ -60,10 +60,11 @@ class MpiWorkers {
     MPI_Allreduce(&size_, &least, 1, MPI_INT, MPI_MIN, communicator);
     MPI_Allreduce(&size_, &most, 1, MPI_INT, MPI_MAX, communicator);
     if (least != most)
-      detail::reject("MpiWorkers", "`workers` is ", least, " on one rank but ", most,
-                     " on another; pass the same on all");
+      reject("MpiWorkers", option("workers"), " is ", least, " on one rank but ", most, " on another",
+             cure("pass the same on all"));
     if (size_ < ranks_)
-      detail::reject("MpiWorkers", "`workers` is ", size_, " on ", ranks_, " ranks; pass at least one for each rank");
+      reject("MpiWorkers", option("workers"), " is ", size_, " on ", ranks_, " ranks",
+             cure("pass at least one for each rank"));
     MPI_Comm_dup(communicator, &communicator_);
     MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);  // ranks cannot agree on anything over a broken link
   }
@@ -115,8 +116,8 @@ class MpiWorkers {
     // The others must hear of it before they send, or they would wait for ever.
     MPI_Allreduce(MPI_IN_PLACE, &short_rank, 1, MPI_INT, MPI_MIN, communicator_);
     if (short_rank < ranks_)
-      throw std::runtime_error(detail::concatenate("pairrank::MpiWorkers: rank ", short_rank,
-                                                   " has no memory for what it is sent; use more ranks"));
+      throw std::runtime_error(
+          concatenate("pairrank::MpiWorkers: rank ", short_rank, " has no memory for what it is sent; use more ranks"));
     return incoming;
   }
 

@@ -39,7 +39,8 @@ class ThreadTeam {
   /// `threads` is the option of that name, where 0 means one for each core.
   ThreadTeam(std::string_view function, int threads) : size_(threads == 0 ? usable_cores() : threads) {
     if (threads < 0 || threads > kMaxThreads)
-      reject(function, "`threads` is ", threads, "; pass 1 to ", kMaxThreads, ", or 0 for one on each core");
+      reject(function, option("threads"), " is ", threads, cure("pass 1 to ", kMaxThreads),
+             cure("0 for one on each core"));
   }
 
   [[nodiscard]] int size() const { return size_; }

@@ -105,7 +105,8 @@ inline void check_audit(const GroupedLabels& labels, const AuditOptions& options
   check_level_range(kName, options.range);
   check_level(kName, "confidence", options.confidence);
   if (options.resamples != 0 && (options.resamples < 20 || options.resamples > kMostResamples))
-    reject(kName, "`resamples` is ", options.resamples, "; pass 20 to ", kMostResamples, ", or 0 for no intervals");
+    reject(kName, option("resamples"), " is ", options.resamples, cure("pass 20 to ", kMostResamples),
+           cure("0 for no intervals"));
 }
 
 inline FairnessAudit audit_cells(CellScores cells, const GroupedLabels& labels, const AuditOptions& options) {

@@ -85,7 +85,7 @@ inline void check_roc_levels(std::string_view function, const RocLevels& levels)
     detail::check_weights("gamma_of", "mixture", mixture);
     const double total = mixture[0] + mixture[1] + mixture[2] + mixture[3];
     if (std::abs(total - 1) > kRounding)
-      detail::reject("gamma_of", "a mixture's shares add up to ", total, "; pass shares that add up to 1");
+      reject("gamma_of", "a mixture's shares add up to ", total, cure("pass shares that add up to 1"));
   }
   const auto lean = [](const MixtureAuc& auc) { return auc.lower[0] + auc.lower[1] - auc.higher[0] - auc.higher[1]; };
   if (std::abs(lean(left) - lean(right)) > kRounding) return std::nullopt;

@@ -16,8 +16,8 @@ inline constexpr std::string_view kFitFairForest = "fit_fair_forest";
 
 inline ForestOptions with_shared_options(ForestOptions forest, const FairOptions& options) {
   if (!forest.weights.empty() || forest.seed != 0 || forest.threads != 0 || forest.progress)
-    reject(kFitFairForest, "`forest` has weights, a seed, threads or a progress callback; set them in `options`, ",
-           "which serves the whole fit");
+    reject(kFitFairForest, option("forest"), " has weights, a seed, threads or a progress callback",
+           cure("set them in ", option("options"), ", which serves the whole fit"));
   forest.seed = options.seed;
   forest.threads = options.threads;
   forest.progress = options.progress;

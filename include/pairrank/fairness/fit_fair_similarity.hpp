@@ -38,8 +38,8 @@ inline void check_group_rates(const EncodedLabels<std::string>& groups, std::spa
     const Index distinct = std::ssize(encode_labels(people[group]).classes);
     if (distinct < 2 || (fnr && distinct == std::ssize(people[group])))
       reject(kFitFairSimilarity, "the group '", groups.classes[group], "' has no ",
-             distinct < 2 ? "impostor" : "genuine", " pair among the ", which,
-             " rows, so its rate is undefined; pass more of its rows, or merge it with another group");
+             distinct < 2 ? "impostor" : "genuine", " pair among the ", which, " rows, so its rate is undefined",
+             cure("pass more of its rows"), cure("merge it with another group"));
   }
 }
 
@@ -74,7 +74,8 @@ FairSimilarityFit<Scalar> fit_fair_network(const RowsRef<Scalar>& rows, const st
                                            const RateParity& parity, const EmbeddingFitOptions& options) {
   check_length(kFitFairSimilarity, "groups", std::ssize(groups), "rows", rows.rows());
   if (loss.comparison() != Comparison::cosine)
-    reject(kFitFairSimilarity, "`loss` does not compare by cosine; pass it to fit_embedding with a RateParityPenalty");
+    reject(kFitFairSimilarity, option("loss"), " does not compare by cosine",
+           cure("pass it to fit_embedding with a RateParityPenalty"));
   RateParityPenalty penalty(groups, parity);
   EncodedLabels<std::string> encoded = encode_groups(groups);
   const RowSplit judged = rows_to_judge(encoded, identities, parity, options);

@@ -34,24 +34,25 @@ constexpr std::string_view side_name(Index cell) { return cell % 2 == 0 ? "negat
 
 inline void check_groups(std::string_view function, const EncodedLabels<std::string>& groups) {
   if (std::ssize(groups.classes) > kMostGroups)
-    reject(function, "there are ", groups.classes.size(), " groups and the limit is ", kMostGroups,
-           "; merge some, or cut a numeric column into ranges");
+    reject(function, "there are ", groups.classes.size(), " groups and the limit is ", kMostGroups, cure("merge some"),
+           cure("cut a numeric column into ranges"));
   for (Index row = 0; row < std::ssize(groups.codes); ++row) {
     const int code = groups.codes[row];
     if (code < 0 || code >= std::ssize(groups.classes) || groups.classes[code].empty())
-      reject(function, "the group is missing ", at_row(row), "; give that row a group, or drop it");
+      reject(function, "the group is missing ", at_row(row), cure("give that row a group"), cure("drop it"));
   }
 }
 
 inline void check_several_groups(std::string_view function, std::span<const std::string> names) {
   if (names.size() < 2)
-    reject(function, "every row is in the group '", names.front(), "'; pass rows of two groups or more to compare");
+    reject(function, "every row is in the group '", names.front(), "'",
+           cure("pass rows of two groups or more to compare"));
 }
 
 inline void check_group_pair(std::string_view function, GroupPair pair, Index groups) {
   if (std::min(pair.first, pair.second) < 0 || std::max(pair.first, pair.second) >= groups || pair.first == pair.second)
     reject(function, "the groups to compare are ", pair.first, " and ", pair.second, " but there ",
-           groups == 1 ? "is " : "are ", groups, "; pass two different ones, counting from 0");
+           groups == 1 ? "is " : "are ", groups, cure("pass two different ones, counting from 0"));
 }
 
 inline std::vector<GroupPair> all_group_pairs(Index groups) {
@@ -86,8 +87,8 @@ class GroupedLabels {
       positives += *cell++ % 2;
     }
     if (positives == 0 || positives == rows())
-      detail::reject("GroupedLabels", positives == 0 ? "no" : "every", " label equals `positive`, which is ", positive,
-                     "; pass rows of both classes, and the positive one's label");
+      reject("GroupedLabels", positives == 0 ? "no" : "every", " label equals ", option("positive"), ", which is ",
+             positive, cure("pass rows of both classes, and the positive one's label"));
   }
 
   [[nodiscard]] Index rows() const { return std::ssize(cells_); }

@@ -23,7 +23,7 @@ inline void check_level_range(std::string_view function, Interval range) {
   check_rate(function, "range", range.low);
   check_rate(function, "range", range.high);
   if (range.low >= range.high)
-    reject(function, "`range` is from ", range.low, " to ", range.high, "; pass the lower level first");
+    reject(function, option("range"), " is from ", range.low, " to ", range.high, cure("pass the lower level first"));
 }
 
 /// The share of `other` above the threshold that `level` of `reference` passes. Tied scores pass in proportion.
@@ -67,7 +67,7 @@ class GroupedScores {
   [[nodiscard]] std::optional<double> auc(Index negatives_group, Index positives_group) const {
     for (const Index group : {negatives_group, positives_group})
       if (group < 0 || group >= groups())
-        detail::reject("auc", "there is no group ", group, "; pass a number from 0 to ", groups() - 1);
+        reject("auc", "there is no group ", group, cure("pass a number from 0 to ", groups() - 1));
     return plus_half(sum_of({{detail::cell_of(ClassSide::negatives, negatives_group),
                               detail::cell_of(ClassSide::positives, positives_group), 1}}));
   }
@@ -195,7 +195,7 @@ template <NumberRange Scores>
 /// @throws std::invalid_argument unless there are two groups, each with both classes.
 [[nodiscard]] inline Gamma gamma_of(AucParity parity, const GroupedLabels& labels,
                                     std::span<const double> weights = {}) {
-  if (labels.groups() != 2) detail::reject("gamma_of", "there are ", labels.groups(), " groups; pass the rows of two");
+  if (labels.groups() != 2) reject("gamma_of", "there are ", labels.groups(), " groups", cure("pass the rows of two"));
   const auto totals = detail::cell_totals(labels, detail::weights_or_ones("gamma_of", weights, labels.rows()));
   for (Index cell = 0; cell < 4; ++cell) detail::check_cell("gamma_of", labels.names(), totals, cell);
   const auto place = [](Index cell) { return cell % 2 * 2 + cell / 2; };

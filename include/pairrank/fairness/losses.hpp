@@ -86,7 +86,7 @@ template <NumberRange Scores>
   detail::check_smoothing(kName, options);
   return detail::on_all_rows(kName, scores, labels, weights, detail::CellSplit::sides, [&](auto& cells) {
     if (!cells.has(0) || !cells.has(1))
-      detail::reject(kName, "the rows of a class all have weight 0; give some a weight above 0");
+      reject(kName, "the rows of a class all have weight 0", cure("give some a weight above 0"));
     return 0.5 + detail::add_auc_terms(cells, {{0, 1, -1}}, options, 0);
   });
 }
@@ -123,7 +123,7 @@ template <NumberRange Scores>
   constexpr std::string_view kName = "smoothed_roc_gap";
   detail::check_group_pair(kName, pair, labels.groups());
   detail::check_above_zero(kName, "bandwidth", at.bandwidth);
-  if (std::isnan(at.threshold)) detail::reject(kName, "`threshold` is NaN; pass a score");
+  if (std::isnan(at.threshold)) reject(kName, option("threshold"), " is NaN", cure("pass a score"));
   return detail::on_all_rows(kName, scores, labels, weights, detail::CellSplit::groups, [&](auto& cells) {
     const auto share = [&](Index group, double sign) {
       detail::check_cell(kName, labels.names(), cells.totals(), detail::cell_of(side, group));

@@ -210,15 +210,15 @@ class RocPenalty : public detail::MultiplierList {
   void check_arguments(const RocLevels& levels, Index count) const {
     detail::check_several_groups(kName, labels_.names());
     detail::check_roc_levels(kName, levels);
-    if (count == 0) detail::reject(kName, "there is no level; pass one for the negatives or for the positives");
+    if (count == 0) reject(kName, "there is no level", cure("pass one for the negatives or for the positives"));
     detail::check_zero_or_more(kName, "strength", options_.strength);
     detail::check_above_zero(kName, "multiplier_rate", options_.multiplier_rate);
     detail::check_above_zero(kName, "bandwidth", options_.bandwidth);
     detail::check_zero_or_more(kName, "threshold_rate", options_.threshold_rate);
     detail::check_weights(kName, "level_strengths", options_.level_strengths);
     if (!options_.level_strengths.empty() && std::ssize(options_.level_strengths) != count)
-      detail::reject(kName, "`level_strengths` has ", options_.level_strengths.size(), " entries for ", count,
-                     " levels; pass one for each");
+      reject(kName, option("level_strengths"), " has ", options_.level_strengths.size(), " entries for ", count,
+             " levels", cure("pass one for each"));
   }
 
   void follow(Gap& gap, detail::Multiplier& multiplier, const detail::Tally& first, const detail::Tally& second) const {

@@ -37,18 +37,18 @@ class RateParityPenalty {
         parity_(parity),
         accepts_(std::ssize(groups_.classes), parity.strength),
         rejects_(accepts_) {
-    if (groups_.codes.empty()) detail::reject(kName, "`groups` is empty; pass one for each row");
+    if (groups_.codes.empty()) reject(kName, option("groups"), " is empty", cure("pass one for each row"));
     detail::check_groups(kName, groups_);
     detail::check_several_groups(kName, groups_.classes);
     detail::check_zero_or_more(kName, "strength", parity.strength);
-    if (!(parity.max_ratio >= 1)) detail::reject(kName, "`max_ratio` is ", parity.max_ratio, "; pass 1 or more");
+    if (!(parity.max_ratio >= 1)) reject(kName, option("max_ratio"), " is ", parity.max_ratio, cure("pass 1 or more"));
   }
 
   /// @throws std::invalid_argument if the solver shows no threshold, or the batch holds no scores of pairs.
   template <Real Scalar>
   double operator()(const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) {
     if (!batch.threshold || batch.identities.empty() || batch.scores.cols() != batch.scores.rows())
-      detail::reject(kName, "the loss shows no threshold on the scores of pairs; train with ProcLoss");
+      reject(kName, "the loss shows no threshold on the scores of pairs", cure("train with ProcLoss"));
     detail::check_row_numbers(kName, "batch", batch.rows, std::ssize(groups_.codes));
     const detail::BatchErrors errors(batch, groups_.codes, std::ssize(groups_.classes));
     // Multipliers count in units of the FNR that a factor of e in FPR buys, which suits good and poor matchers alike.

@@ -71,7 +71,7 @@ inline void align_features(Embeddings& data, const std::vector<std::string>& nam
     file.fail("it has ", data.columns(), " features but ", source, " has ", names.size(),
               data.columns() > std::ssize(names) ? detail::first_lacking(data.feature_names, names)
                                                  : detail::first_lacking(names, data.feature_names),
-              "; pass the same features, and name any others in `ignore`");
+              cure("pass the same features, and name any others in ", option("ignore")));
   const detail::FeatureOrder order = options.by_order ? detail::FeatureOrder{.matched_by = "position, as asked"}
                                                       : detail::order_features(names, data.feature_names, source);
   if (!order.failure.empty()) file.fail(order.failure);
@@ -89,9 +89,8 @@ inline void align_gallery(Embeddings& gallery, const Embeddings& probes, const A
   InputRecord& input = detail::own_record(gallery);
   const std::string source = detail::source_of(probes);
   if (gallery.columns() != probes.columns())
-    detail::reject("align_gallery", source, " has ", probes.columns(), " features but ", input.path, " has ",
-                   gallery.columns(), detail::first_lacking(probes.feature_names, gallery.feature_names),
-                   "; pass embeddings from one model");
+    reject("align_gallery", source, " has ", probes.columns(), " features but ", input.path, " has ", gallery.columns(),
+           detail::first_lacking(probes.feature_names, gallery.feature_names), cure("pass embeddings from one model"));
   align_features(gallery, probes.feature_names, source, options);
   detail::warn(gallery, input, detail::shared_rows_doubt(gallery, probes, source));
   detail::warn(gallery, input, detail::mate_spelling_doubt(gallery, probes, source));
@@ -110,7 +109,8 @@ inline void align_rows(Embeddings& other, const Embeddings& first, const AlignOp
   const auto refuse = [&](const auto&... parts) { file.fail("its samples are not those of ", source, ": ", parts...); };
   if (!matching.failure.empty()) refuse("it ", matching.failure);
   if (matching.rows.empty() && other.rows() != first.rows())
-    refuse("it has ", other.rows(), " rows, not ", first.rows(), "; pass the same samples, or give both files keys");
+    refuse("it has ", other.rows(), " rows, not ", first.rows(), cure("pass the same samples"),
+           cure("give both files keys"));
   detail::record_join(input, matching.joined_by + " to the rows of " + source);
   detail::warn(other, input, matching.doubt);
 
@@ -130,7 +130,7 @@ inline void align_rows(Embeddings& other, const Embeddings& first, const AlignOp
   const auto [ours, theirs] = std::ranges::mismatch(other.identities, first.identities);
   if (ours != other.identities.end() && theirs != first.identities.end())
     refuse("the identity ", detail::at_row(ours - other.identities.begin()), " is ", detail::excerpt(*ours), ", not ",
-           detail::excerpt(*theirs), "; pass the same samples, with the same keys or in the same order");
+           detail::excerpt(*theirs), cure("pass the same samples, with the same keys or in the same order"));
 }
 
 }  // namespace pairrank

@@ -29,7 +29,7 @@ inline constexpr std::uint64_t kCheckpointVersion = 2;
 class CheckpointReader {
  public:
   explicit CheckpointReader(const InputFile& file) : file_(file), stream_(file.open()) {
-    if (!file.starts_with(kCheckpointMagic)) file.fail("it is not a pairrank checkpoint; name another file");
+    if (!file.starts_with(kCheckpointMagic)) file.fail("it is not a pairrank checkpoint", cure("name another file"));
     bytes_left_ = std::uint64_t(file.size()) - kCheckpointMagic.size();
     stream_.seekg(std::ssize(kCheckpointMagic));
   }
@@ -56,7 +56,9 @@ class CheckpointReader {
   }
 
  private:
-  [[noreturn]] void fail() const { file_.fail("this checkpoint is truncated or damaged; remove it and start again"); }
+  [[noreturn]] void fail() const {
+    file_.fail("this checkpoint is truncated or damaged", cure("remove it and start again"));
+  }
 
   const InputFile& file_;
   std::ifstream stream_;
@@ -99,7 +101,7 @@ inline void save_checkpoint(const std::filesystem::path& path, const PairRocChec
   detail::CheckpointReader reader(file);
   if (const std::uint64_t version = reader.word(); version < 1 || version > detail::kCheckpointVersion)
     file.fail("it has version ", version, ", and this pairrank reads versions 1 to ", detail::kCheckpointVersion,
-              "; update pairrank, or remove it and start again");
+              cure("update pairrank"), cure("remove it and start again"));
   PairRocCheckpoint checkpoint{.fingerprint = reader.word()};
   checkpoint.passes.resize(reader.length(3));
   for (PairRocCheckpoint::Pass& pass : checkpoint.passes) {

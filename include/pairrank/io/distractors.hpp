@@ -15,8 +15,8 @@ namespace pairrank {
 inline void append_distractors(Embeddings& gallery, const Embeddings& distractors) {
   detail::check_length("append_distractors", "identities", std::ssize(gallery.identities), "gallery", gallery.rows());
   if (gallery.columns() != distractors.columns())
-    detail::reject("append_distractors", "`gallery` has ", gallery.columns(), " features but `distractors` has ",
-                   distractors.columns(), "; pass embeddings from one model");
+    reject("append_distractors", option("gallery"), " has ", gallery.columns(), " features but ", option("distractors"),
+           " has ", distractors.columns(), cure("pass embeddings from one model"));
   gallery.vectors = detail::stacked_rows(std::array{gallery.vectors, distractors.vectors});
   for (Index row = 0; row < distractors.rows(); ++row)
     gallery.identities.push_back("distractor " + std::to_string(row));

@@ -40,7 +40,7 @@ void check_finite_vectors(const InputFile& file, const SharedRows<Scalar>& vecto
     for (Index column = 0; column < vectors.cols(); ++column)
       if (!std::isfinite(vectors(row, column)))
         file.fail("the value ", at_row(row), ", column ", column, ", is ",
-                  std::isnan(vectors(row, column)) ? "NaN" : "infinite", "; drop or repair that row");
+                  std::isnan(vectors(row, column)) ? "NaN" : "infinite", cure("drop or repair that row"));
   }
 }
 
@@ -80,9 +80,9 @@ inline Embeddings read_embedding_file(const InputFile& file, const EmbeddingFile
   if (!data) return read_table_embeddings(file, options, source);
   std::visit([&](const auto& vectors) { check_finite_vectors(file, vectors); }, data->vectors);
   if (source == LabelSource::own && data->identities.empty())
-    file.fail("it holds vectors but no identities; name a file of labels too");
+    file.fail("it holds vectors but no identities", cure("name a file of labels too"));
   if (!is_npz(file) && !(options.ignore.empty() && options.keep.empty()))
-    file.fail("only a table has columns to ignore or keep; name none");
+    file.fail("only a table has columns to ignore or keep", cure("name none"));
   data->inputs[0].rows = data->rows();
   return *std::move(data);
 }
@@ -92,11 +92,11 @@ inline void attach_labels(Embeddings& data, const InputFile& file, const Embeddi
   if (is_npz(file)) {
     const std::vector<NamedArray> arrays = open_npz(file, options);
     const std::optional<Table> labels = npz_label_table(file, arrays, data.rows());
-    if (!labels) file.fail("it has no vector of ", data.rows(), " labels; it holds ", npz_contents(arrays));
+    if (!labels) file.fail("it has no vector of ", data.rows(), " labels", cure("it holds ", npz_contents(arrays)));
     attach_label_table(data, file, *labels, keys, options);
     data.inputs.back().format = ".npz archive";
   } else if (is_npy(file)) {
-    if (!options.group.empty()) file.fail("a .npy vector has no column of groups; pass the labels as a table");
+    if (!options.group.empty()) file.fail("a .npy vector has no column of groups", cure("pass the labels as a table"));
     data.identities = read_npy_labels(file.path);
     check_label_count(file, std::ssize(data.identities), data);
     data.inputs.push_back({.role = "labels",
@@ -137,7 +137,7 @@ inline void attach_labels(Embeddings& data, const InputFile& file, const Embeddi
   for (const detail::LabelColumn& asked : detail::label_columns_asked(options))
     if (source != detail::LabelSource::nowhere && !asked.is_read(data))
       file.fail("it has no column ", detail::excerpt(asked.name), " to give each row's ", asked.role,
-                "; pass `labels` as a table with that column");
+                cure("pass ", option("labels"), " as a table with that column"));
   InputRecord& labels = has_label_file ? data.inputs.back() : data.inputs.front();
   if (options.labelled) {
     detail::warn(data, labels, detail::placeholder_doubt(data.identities));

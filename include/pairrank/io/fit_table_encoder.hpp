@@ -68,7 +68,7 @@ class ColumnSurvey {
         if (!looks_numeric(text)) refuse(row, "is not a number, as most of its column is");
         const double number = table.number(row, column, MissingValues::as_nan);
         if (std::isnan(number)) continue;
-        if (std::abs(number) > 1e150) table.reject_cell(row, column, "is too large; repair or remove the row");
+        if (std::abs(number) > 1e150) table.reject_cell(row, column, "is too large", cure("repair or remove the row"));
         numbers_.push_back(number);
       } else if (!categorical && !looks_numeric(text) && is_decorated_number(text) && !resembles_date(text)) {
         decorated.push_back(row);
@@ -116,8 +116,8 @@ class ColumnSurvey {
 
  private:
   [[noreturn]] void refuse(Index row, std::string_view fault) const {
-    table_.reject_cell(row, column_, fault,
-                       "; save plain numbers, or name the column as categorical or as one to ignore");
+    table_.reject_cell(row, column_, fault, cure("save plain numbers"),
+                       cure("name the column as categorical or as one to ignore"));
   }
 
   const Table& table_;
@@ -139,7 +139,8 @@ class ColumnSurvey {
 [[nodiscard]] inline TableEncoderFit fit_table_encoder(const Table& table, const TableEncoderOptions& options = {}) {
   constexpr Index kMostRamps = 1000;
   if (options.ramps < 0 || options.ramps == 1 || options.ramps > kMostRamps)
-    detail::reject("fit_table_encoder", "`ramps` is ", options.ramps, "; pass 0 for none, or 2 to ", kMostRamps);
+    reject("fit_table_encoder", option("ramps"), " is ", options.ramps, cure("pass 0 for none"),
+           cure("2 to ", kMostRamps));
   const auto columns_named = [&](const std::vector<std::string>& names) {
     std::set<Index> columns;
     for (const std::string& name : names) columns.insert(table.column(name));
@@ -169,7 +170,7 @@ class ColumnSurvey {
   }
   if (codings.empty())
     detail::InputFile{"fit_table_encoder", table.path()}.fail(
-        "no column is left to learn from; add one that varies and does more than name the rows");
+        "no column is left to learn from", cure("add one that varies and does more than name the rows"));
   return {TableEncoder(std::move(codings), table.has_header() ? 0 : table.columns()), std::move(notes)};
 }
 

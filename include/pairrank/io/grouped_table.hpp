@@ -48,9 +48,9 @@ class GroupedTableReader {
       : table_(table), columns_(columns), label_(table.column(columns.label)), group_(table.column(columns.group)) {}
 
   TableGroups read() && {
-    if (label_ == group_) file_.fail("the label and the group are the same column; name two different ones");
+    if (label_ == group_) file_.fail("the label and the group are the same column", cure("name two different ones"));
     if (columns_.group_range && !columns_.group_values.empty())
-      file_.fail("the group is given both by values and by a range; give one");
+      file_.fail("the group is given both by values and by a range", cure("give one"));
     EncodedLabels<std::string> labels = encode_labels(table_.labels(label_));
     const std::vector<int> classes = rows_among(label_, labels, {&columns_.positive, 1});
     std::erase(labels.classes, columns_.positive);
@@ -73,17 +73,18 @@ class GroupedTableReader {
     for (const std::string& value : chosen) {
       const auto place = std::ranges::find(found.classes, value);
       if (place == found.classes.end())
-        file_.fail("column ", name_of(column), " never holds ", excerpt(value), "; choose among ",
-                   quoted_values(found.classes));
+        file_.fail("column ", name_of(column), " never holds ", excerpt(value),
+                   cure("choose among ", quoted_values(found.classes)));
       is_chosen[place - found.classes.begin()] = 1;
     }
     for (int code = 0; code < std::ssize(found.classes); ++code)
       for (const std::string& value : chosen)
         if (is_chosen[code] == 0 && plain_label(value) == plain_label(found.classes[code]))
           table_.reject_cell(std::ranges::find(found.codes, code) - found.codes.begin(), column,
-                             "looks like another spelling of ", excerpt(value), "; write it one way throughout");
+                             "looks like another spelling of ", excerpt(value), cure("write it one way throughout"));
     if (std::ranges::count(is_chosen, 0) == 0)
-      file_.fail("column ", name_of(column), " holds only ", quoted_values(chosen), "; add rows to compare them with");
+      file_.fail("column ", name_of(column), " holds only ", quoted_values(chosen),
+                 cure("add rows to compare them with"));
     std::vector<int> flags;
     flags.reserve(found.codes.size());
     for (const int code : found.codes) flags.push_back(is_chosen[code]);
@@ -95,7 +96,7 @@ class GroupedTableReader {
     EncodedLabels<std::string> groups = encode_labels(labels);
     if (std::ssize(groups.classes) > kMostGroups)
       file_.fail("column ", name_of(group_), " has ", groups.classes.size(), " values and the limit is ", kMostGroups,
-                 " groups; set some values, or a range of numbers, against the rest");
+                 " groups", cure("set some values"), cure("a range of numbers, against the rest"));
     if (std::string doubt = group_spelling_doubt(labels); !doubt.empty())
       notes_.push_back(concatenate(table_.path().string(), ": ", doubt));
     return groups;
@@ -116,7 +117,7 @@ class GroupedTableReader {
     }
     if (const Index count = std::ranges::count(inside, 1); count == 0 || count == table_.rows())
       file_.fail(count == 0 ? "no" : "every", " number of column ", name_of(group_), " is from ", name,
-                 "; give a range, low end first, that divides the rows");
+                 cure("give a range, low end first, that divides the rows"));
     return {std::move(inside), {"outside " + name, name}};
   }
 

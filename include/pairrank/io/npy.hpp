@@ -74,8 +74,8 @@ inline void check_unchanged(const StoredMatrix& vectors) {
       std::visit([](const auto& rows) { return std::get_deleter<detail::FileMapping>(rows.storage()); }, vectors);
   if (mapping != nullptr && mapping->was_rewritten())
     detail::InputFile{"check_unchanged", mapping->path}.fail(
-        "it was overwritten while it was being read, so no result can be trusted; run again, and save new arrays ",
-        "under another name");
+        "it was overwritten while it was being read, so no result can be trusted",
+        cure("run again, and save new arrays under another name"));
 }
 
 /// Reads a NumPy vector of numbers or strings as labels.
@@ -84,14 +84,14 @@ inline void check_unchanged(const StoredMatrix& vectors) {
   auto stream = file.open();
   const detail::NpyHeader header = detail::read_npy_header(file, stream);
   if (header.rows > 1 && header.columns > 1)
-    file.fail("it has ", header.columns, " columns; pass a vector with one label for each row");
+    file.fail("it has ", header.columns, " columns", cure("pass a vector with one label for each row"));
   std::vector<std::string> labels;
   std::string item(header.item_bytes, '\0');
   for (Index row = 0; row < header.rows * header.columns; ++row) {
     detail::read_exactly(file, stream, item.data(), header.item_bytes);
     labels.push_back(detail::npy_label(file, header, item));
     if (labels.back().empty() || labels.back() == "nan" || labels.back() == "-nan")
-      file.fail("the label ", detail::at_row(row), " is missing; fill it in or remove the row");
+      file.fail("the label ", detail::at_row(row), " is missing", cure("fill it in or remove the row"));
   }
   return labels;
 }
@@ -100,10 +100,10 @@ inline void check_unchanged(const StoredMatrix& vectors) {
 template <RealMatrix Matrix>
 void write_npy(const std::filesystem::path& path, const Matrix& matrix) {
   using Scalar = typename Matrix::Scalar;
-  const std::string shape = Matrix::IsVectorAtCompileTime ? detail::concatenate(matrix.size(), ",")
-                                                          : detail::concatenate(matrix.rows(), ", ", matrix.cols());
-  std::string header = detail::concatenate("{'descr': '", std::endian::native == std::endian::little ? '<' : '>', 'f',
-                                           sizeof(Scalar), "', 'fortran_order': False, 'shape': (", shape, "), }");
+  const std::string shape =
+      Matrix::IsVectorAtCompileTime ? concatenate(matrix.size(), ",") : concatenate(matrix.rows(), ", ", matrix.cols());
+  std::string header = concatenate("{'descr': '", std::endian::native == std::endian::little ? '<' : '>', 'f',
+                                   sizeof(Scalar), "', 'fortran_order': False, 'shape': (", shape, "), }");
   header.resize(detail::round_up(std::ssize(header) + 11, 64) - 11, ' ');
   header += '\n';
   const RowsRef<Scalar> rows(matrix.matrix());

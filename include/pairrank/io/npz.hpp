@@ -89,11 +89,12 @@ inline void read_npz_values(const InputFile& file, std::istream& stream, Index s
 inline NamedArray read_npz_entry(const InputFile& file, zip_t* archive, Index entry, Index& bytes_left) {
   zip_stat_t about{};
   if (zip_stat_index(archive, zip_uint64_t(entry), 0, &about) != 0 || about.size > zip_uint64_t(bytes_left))
-    file.fail("it claims more bytes than it can hold, so it is damaged; save it again with numpy.savez");
+    file.fail("it claims more bytes than it can hold, so it is damaged", cure("save it again with numpy.savez"));
   bytes_left -= Index(about.size);
   const std::string_view name = about.name;
   if (!name.ends_with(".npy"))
-    file.fail("it is a zip archive that holds ", excerpt(name), ", and so no .npz file; save it with numpy.savez");
+    file.fail("it is a zip archive that holds ", excerpt(name), ", and so no .npz file",
+              cure("save it with numpy.savez"));
   NamedArray array{.name = std::string(name.substr(0, name.size() - 4))};
   ZipEntryBuffer buffer(archive, entry);
   std::istream stream(&buffer);
@@ -104,7 +105,8 @@ inline NamedArray read_npz_entry(const InputFile& file, zip_t* archive, Index en
     const std::string prefix = concatenate("pairrank::", file.function, ": ", file.path.string(), ": ");
     if (array.labels.empty()) array.fault = std::string(error.what()).substr(prefix.size());
   }
-  if (!buffer.is_intact()) file.fail("its array ", excerpt(array.name), " is damaged or encrypted; copy it again");
+  if (!buffer.is_intact())
+    file.fail("its array ", excerpt(array.name), " is damaged or encrypted", cure("copy it again"));
   return array;
 }
 
@@ -119,11 +121,12 @@ inline NamedArray read_npz_entry(const InputFile& file, zip_t* archive, Index en
   (void)file.open();
   Index bytes_left = kBestCompression * file.size();
   const std::unique_ptr<zip_t, void (*)(zip_t*)> archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
-  if (!archive) file.fail("it is no zip archive, or is truncated; copy it again, or save it with numpy.savez");
+  if (!archive)
+    file.fail("it is no zip archive, or is truncated", cure("copy it again"), cure("save it with numpy.savez"));
   std::vector<NamedArray> arrays(zip_get_num_entries(archive.get(), 0));
   for (Index entry = 0; entry < std::ssize(arrays); ++entry)
     arrays[entry] = detail::read_npz_entry(file, archive.get(), entry, bytes_left);
-  if (arrays.empty()) file.fail("it is empty; check the export");
+  if (arrays.empty()) file.fail("it is empty", cure("check the export"));
   return arrays;
 }
 

@@ -131,7 +131,7 @@ inline FoundPairs read_tabular_list(const InputFile& file, std::string text, con
   const auto line_of = lines_of_rows(table);
   held.reset();  // the text of a long list is most of the memory, and the checks below need their own
   if (const FaultyPairs twice = question_pairs(found, samples, line_of, list); twice.count > 0)
-    file.fail_at(line_of(twice.first), "this pair is a duplicate of line ", line_of(twice.earlier), "; remove one");
+    file.fail_at(line_of(twice.first), "this pair is a duplicate of line ", line_of(twice.earlier), cure("remove one"));
   return found;
 }
 
@@ -139,7 +139,7 @@ inline PairList read_pairs(const std::filesystem::path& path, const ListedSample
                            const PairListOptions& options) {
   const InputFile file{"read_pair_list", path};
   if (samples.rows > std::numeric_limits<std::uint32_t>::max())
-    file.fail("a list may name at most 2^32 - 1 rows; pass fewer");
+    file.fail("a list may name at most 2^32 - 1 rows", cure("pass fewer"));
   std::string text = file.text();
   PairList list;
   const FoundPairs found = is_lfw_pair_file(text) ? read_lfw_list(file, text, samples, list)
@@ -179,7 +179,8 @@ inline PairList read_pairs(const std::filesystem::path& path, const ListedSample
 /// @throws std::invalid_argument if the list was not read so, or has another length than `scores`.
 inline void write_pair_scores(const std::filesystem::path& path, const PairList& list, std::span<const double> scores) {
   const Index lines = list.layout.table ? list.layout.table->rows() : std::ssize(list.layout.keys) / 2;
-  if (lines == 0) detail::reject("write_pair_scores", "the list's text was not kept; read it with `for_scoring`");
+  if (lines == 0)
+    reject("write_pair_scores", "the list's text was not kept", cure("read it with ", option("for_scoring")));
   detail::check_length("write_pair_scores", "scores", std::ssize(scores), "list", lines);
   write_atomically(path, [&](std::ostream& out) { list.layout.write(out, scores); });
 }

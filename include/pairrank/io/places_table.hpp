@@ -30,8 +30,8 @@ inline bool could_count_from_zero(std::span<const double> places) {
   for (const std::string& name : names) {
     const Index column = table.column(name);
     if (std::ranges::count(columns, column) > 0)
-      detail::InputFile{"places_in", table.path()}.fail("column ", detail::excerpt(name),
-                                                        " is named twice; name each label's column once");
+      detail::InputFile{"places_in", table.path()}.fail("column ", detail::excerpt(name), " is named twice",
+                                                        cure("name each label's column once"));
     columns.push_back(column);
   }
   RowMatrix<double> places = table.matrix(columns, MissingValues::as_nan);
@@ -41,7 +41,8 @@ inline bool could_count_from_zero(std::span<const double> places) {
   for (Index row = 0; row < places.rows(); ++row)
     for (Index label = 0; label < places.cols(); ++label)
       if (places(row, label) < 0 || (places(row, label) == 0 && !from_zero))
-        table.reject_cell(row, columns[label], "is no place; count places from 1, and leave an unknown one empty");
+        table.reject_cell(row, columns[label], "is no place",
+                          cure("count places from 1, and leave an unknown one empty"));
   return places;
 }
 

@@ -124,8 +124,8 @@ inline PlotSeries density_series(std::string name, std::span<const RocPoint> poi
 /// @throws std::invalid_argument for a curve from `pair_roc`, which keeps no impostor scores.
 [[nodiscard]] inline Plot distribution_plot(const RocCurve& curve) {
   if (data_of(curve).binned)
-    detail::reject("distribution_plot",
-                   "a curve from pair_roc keeps no impostor scores; pass the roc_curve of a sample of pairs");
+    reject("distribution_plot", "a curve from pair_roc keeps no impostor scores",
+           cure("pass the roc_curve of a sample of pairs"));
   const std::vector<RocPoint> points = curve.points();
   double low = HUGE_VAL, high = -HUGE_VAL;
   for (const RocPoint& point : points) {

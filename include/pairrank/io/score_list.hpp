@@ -30,10 +30,11 @@ namespace detail {
 
 inline ScoreList read_npy_scores(const InputFile& file, const ScoreFileOptions& options) {
   const RowMatrix<double> values = read_npy<double>(file.path);
-  if (values.rows() > 1 && values.cols() > 1) file.fail("it has ", values.cols(), " columns; pass a vector of scores");
+  if (values.rows() > 1 && values.cols() > 1)
+    file.fail("it has ", values.cols(), " columns", cure("pass a vector of scores"));
   for (Index row = 0; row < values.size(); ++row)
     if (std::isnan(values.data()[row]) && options.failed == FailedScores::refuse)
-      file.fail("the score ", at_row(row), " is a failed comparison (NaN); ", kFailedScoreCure);
+      file.fail("the score ", at_row(row), " is a failed comparison (NaN)", cure(kFailedScoreCure));
   return {.scores = {values.data(), values.data() + values.size()},
           .inputs = {{.role = "scores", .path = file.path.string(), .format = ".npy array", .rows = values.size()}}};
 }
@@ -49,7 +50,7 @@ inline bool has_one_number_a_line(const InputFile& file, std::string_view text, 
     if (line.cells[0].text.starts_with(concatenate(first + double(numbered), ','))) ++numbered;
   if (decimal == 0 && numbered > 2 && numbered == std::ssize(lines.records))
     file.fail_at(lines.records[0].line, excerpt(lines.records[0].cells[0].text),
-                 " may be one score or a row number and a score; state the decimal mark");
+                 " may be one score or a row number and a score", cure("state the decimal mark"));
   return true;
 }
 
@@ -96,8 +97,8 @@ inline Index last_as_score_column(const InputFile& file, const Table& table, Inp
   const bool wrapped =
       all_integers && !table.has_header() && std::ssize(columns) > kMostKeysAndScore && !counts_up(table, 0);
   if (one_line || wrapped || !std::ranges::all_of(columns, holds_keys))
-    file.fail("several of its ", table.columns(), " columns could hold the scores; write one score a line, or ",
-              "choose their column with `score_column`");
+    file.fail("several of its ", table.columns(), " columns could hold the scores", cure("write one score a line"),
+              cure("choose their column with ", option("score_column")));
   if (all_integers)
     input.warnings.push_back(concatenate(file.path.string(), ": all its ", columns.size(), " columns hold integers, ",
                                          "and only the last was read as scores; settle it with `score_column`"));

@@ -17,14 +17,14 @@ template <class Key>
 Shares<Key> read_shares_by(std::string_view function, const Table& table, Index columns, auto key_at) {
   const InputFile file{function, table.path()};
   if (table.columns() != columns)
-    file.fail("it has ", table.columns(), " columns; give ", columns == 2 ? "a name" : "a class, a stratum",
-              " and a share on each line");
+    file.fail("it has ", table.columns(), " columns",
+              cure("give ", columns == 2 ? "a name" : "a class, a stratum", " and a share on each line"));
   Shares<Key> shares;
   for (Index row = 0; row < table.rows(); ++row) {
     // A header that was read as a row. Were it a damaged share, the others would not sum to 1.
     if (row == 0 && !table.has_header() && !looks_numeric(table.cell(row, columns - 1))) continue;
     if (!shares.emplace(key_at(row), table.number(row, columns - 1)).second)
-      file.fail_at(table.line(row), key_text(key_at(row)), " is listed again; keep one line for it");
+      file.fail_at(table.line(row), key_text(key_at(row)), " is listed again", cure("keep one line for it"));
   }
   check_shares(concatenate(function, ": ", table.path().string()), shares);
   return shares;

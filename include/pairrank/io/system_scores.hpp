@@ -58,9 +58,9 @@ class SystemScoresReader {
       : format_(format), options_(options) {}
 
   SystemScores read(std::span<const SystemFile> files) {
-    if (files.empty()) reject(kFunction, "`files` is empty; name at least one");
+    if (files.empty()) reject(kFunction, option("files"), " is empty", cure("name at least one"));
     if (!format_ && (!options_.trials.empty() || !options_.subset.empty()))
-      reject(kFunction, "`trials` and `subset` need the `format` of the scores");
+      reject(kFunction, option("trials"), " and ", option("subset"), " need the ", option("format"), " of the scores");
     systems_ = std::ssize(files);
     for (Index system = 0; system < systems_; ++system) {
       const InputFile file{kFunction, files[system].path};
@@ -167,7 +167,7 @@ class SystemScoresReader {
       if (other.has_labels() && first_->has_labels() && other.is_genuine(row) != result_.genuine[k])
         trials.file.fail_at(trials.table.line(row), "this trial has the other label on line ",
                             first_->scores().table.line(kept_[k]), " of ", result_.inputs[0].path,
-                            "; pass scores of the same trials");
+                            cure("pass scores of the same trials"));
       result_.scores(k, system) = score_in(trials.table, row, *trials.layout.score, options_.failed);
     }
     result_.inputs.push_back(trials.finish_record());
@@ -206,7 +206,7 @@ class SystemScoresReader {
   void check_same_length(const InputFile& file, Index scores) const {
     if (scores != listed_)
       file.fail("it has ", scores, " scores but ", result_.inputs[0].path, " has ", listed_,
-                "; pass one for each trial, in the same order");
+                cure("pass one for each trial, in the same order"));
   }
 
   std::optional<TrialFormat> format_;

@@ -65,7 +65,7 @@ class Table {
       if (exact ? names_[column] != name : !detail::same_name(names_[column], name)) continue;
       if (found)
         file_.fail("columns ", *found + 1, " and ", column + 1, " are both named ", detail::excerpt(name),
-                   "; rename one");
+                   cure("rename one"));
       found = column;
     }
     return found;
@@ -75,12 +75,13 @@ class Table {
   [[nodiscard]] Index column(std::string_view name) const {
     if (const auto found = find_column(name)) return *found;
     if (!has_header())
-      file_.fail("there is no column ", detail::excerpt(name), ", since no header row was found; add one, or give the ",
-                 "column's number, from 1 to ", columns());
+      file_.fail("there is no column ", detail::excerpt(name), ", since no header row was found", cure("add one"),
+                 cure("give the column's number, from 1 to ", columns()));
     std::string known;
     for (Index k = 0; k < std::min<Index>(columns(), 24); ++k)
       known += (k > 0 ? ", " : "") + detail::excerpt(names_[k]);
-    file_.fail("there is no column ", detail::excerpt(name), "; choose one of ", known, columns() > 24 ? ", ..." : "");
+    file_.fail("there is no column ", detail::excerpt(name),
+               cure("choose one of ", known, columns() > 24 ? ", ..." : ""));
   }
 
   /// Quotes make a mark such as "NA" an ordinary label.
@@ -106,12 +107,12 @@ class Table {
     if (!value && decimal_ != '.') value = detail::parse_comma_number(text);
     if (value ? std::isnan(*value) : detail::marks_missing(text)) {
       if (missing == MissingValues::as_nan) return std::numeric_limits<double>::quiet_NaN();
-      reject_cell(row, column, "is a missing value (NaN); fill it in or remove the row");
+      reject_cell(row, column, "is a missing value (NaN)", cure("fill it in or remove the row"));
     }
-    if (!value) reject_cell(row, column, "is not a number; correct it or remove the row");
+    if (!value) reject_cell(row, column, "is not a number", cure("correct it or remove the row"));
     if (mark != (decimal_ == ',' ? ',' : '.') && detail::could_group_thousands(text, mark))
-      reject_cell(row, column, "may have a decimal mark or a thousands separator; state the decimal mark, or save ",
-                  "the numbers without separators");
+      reject_cell(row, column, "may have a decimal mark or a thousands separator", cure("state the decimal mark"),
+                  cure("save the numbers without separators"));
     return *value;
   }
 
@@ -128,7 +129,7 @@ class Table {
     for (Index row = 0; row < rows(); ++row)
       for (Index k = 0; k < values.cols(); ++k) {
         values(row, k) = number(row, chosen[k], missing);
-        if (std::isinf(values(row, k))) reject_cell(row, chosen[k], "is infinite; repair or remove the row");
+        if (std::isinf(values(row, k))) reject_cell(row, chosen[k], "is infinite", cure("repair or remove the row"));
       }
     return values;
   }
@@ -140,7 +141,8 @@ class Table {
     for (Index row = 0; row < rows(); ++row) {
       const bool absent = is_missing(row, column);
       if (absent && missing == MissingLabels::refuse)
-        reject_cell(row, column, "is a missing label; fill it in, or put it in quotes if it is a real one");
+        reject_cell(row, column, "is a missing label", cure("fill it in"),
+                    cure("put it in quotes if it is a real one"));
       values.emplace_back(absent ? std::string_view() : cell(row, column));
     }
     return values;
@@ -202,7 +204,7 @@ class Table {
     for (Index row = 0; row < rows(); ++row) {
       Index column = 0;
       while (column < columns() && cell(row, column) == names_[column]) ++column;
-      if (column == columns()) file_.fail_at(line(row), "this row repeats the header; remove it");
+      if (column == columns()) file_.fail_at(line(row), "this row repeats the header", cure("remove it"));
     }
   }
 
@@ -212,7 +214,8 @@ class Table {
     if (!detail::is_one_of(cell(last, 0), {"total", "totals", "grand total", "sum", "average", "mean"})) return;
     for (Index row = 0; row < last; ++row)
       if (cell(row, 0) == cell(last, 0)) return;
-    reject_cell(last, 0, "starts what looks like a row of totals; remove the row, or move it up if it is data");
+    reject_cell(last, 0, "starts what looks like a row of totals", cure("remove the row"),
+                cure("move it up if it is data"));
   }
 
   void settle_decimal_mark(char stated) {

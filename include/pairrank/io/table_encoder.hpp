@@ -32,14 +32,14 @@ class TableEncoder {
   /// @throws std::invalid_argument without columns, for unsorted categories or knots, or a deviation not above 0.
   explicit TableEncoder(std::vector<ColumnCoding> columns, Index unnamed_columns = 0)
       : columns_(std::move(columns)), unnamed_columns_(unnamed_columns) {
-    if (columns_.empty()) detail::reject("TableEncoder", "there are no columns; pass at least one");
+    if (columns_.empty()) reject("TableEncoder", "there are no columns", cure("pass at least one"));
     for (const ColumnCoding& column : columns_) {
       if (std::ranges::adjacent_find(column.categories, std::greater_equal{}) != column.categories.end())
-        detail::reject("TableEncoder", "the categories of ", detail::excerpt(column.name),
-                       " are not strictly ascending; sort them and drop repeats");
+        reject("TableEncoder", "the categories of ", detail::excerpt(column.name), " are not strictly ascending",
+               cure("sort them and drop repeats"));
       if (!std::isfinite(column.mean) || !std::isfinite(column.deviation) || column.deviation <= 0)
-        detail::reject("TableEncoder", "column ", detail::excerpt(column.name), " has mean ", column.mean,
-                       " and deviation ", column.deviation, "; both must be finite, and the deviation above 0");
+        reject("TableEncoder", "column ", detail::excerpt(column.name), " has mean ", column.mean, " and deviation ",
+               column.deviation, cure("both must be finite, and the deviation above 0"));
       check_knots(column);
       width_ += column.width();
     }
@@ -107,8 +107,8 @@ class TableEncoder {
       sound = sound && std::isfinite(length) && length > 0;
     }
     if (!sound)
-      detail::reject("TableEncoder", "the knots of ", detail::excerpt(column.name),
-                     " make no ramps; give a column of numbers none, or two or more that are finite and ascending");
+      reject("TableEncoder", "the knots of ", detail::excerpt(column.name), " make no ramps",
+             cure("give a column of numbers none"), cure("two or more that are finite and ascending"));
   }
 
   std::vector<ColumnCoding> columns_;

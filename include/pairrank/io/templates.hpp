@@ -45,7 +45,7 @@ inline std::vector<std::string> labels_of_templates(const InputFile& file, std::
     if (labels[row].empty() || labels[row] == pooled[code]) continue;
     if (!plural.empty())
       file.fail("the template ", excerpt(names[code]), " has two ", plural, ", ", excerpt(pooled[code]), " and ",
-                excerpt(labels[row]), "; correct the labels, or split the template");
+                excerpt(labels[row]), cure("correct the labels"), cure("split the template"));
     is_mixed[code] = true;
   }
   for (Index code = 0; code < std::ssize(pooled); ++code)

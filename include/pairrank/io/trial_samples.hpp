@@ -123,11 +123,12 @@ inline std::vector<std::string> groups_of_samples(const TrialSamples& samples,
                                                      const TrialSampleOptions& options = {}) {
   const detail::InputFile file{"find_trial_samples", trials.inputs.empty() ? "" : trials.inputs[0].path};
   const bool own_columns = !trials.identities.empty() && options.labels.empty();
-  if (trials.genuine.empty()) file.fail("it has no labelled trial; name the file of trials too");
+  if (trials.genuine.empty()) file.fail("it has no labelled trial", cure("name the file of trials too"));
   if (!own_columns && trials.keys.size() < 2)
-    file.fail("it does not name both sides of each trial, so their identities are unknown; pass a format that does");
+    file.fail("it does not name both sides of each trial, so their identities are unknown",
+              cure("pass a format that does"));
   if (!trials.identities.empty() && trials.keys.size() > 2 && !own_columns)
-    file.fail("it has identities of its own; leave out `labels`");
+    file.fail("it has identities of its own", cure("leave out ", option("labels")));
   TrialSamples samples = detail::list_samples(trials, own_columns);
   if (own_columns) {
     samples.source = "the columns " + trials.identities[0].name + " and " + trials.identities[1].name;
@@ -138,14 +139,14 @@ inline std::vector<std::string> groups_of_samples(const TrialSamples& samples,
     samples.inputs = {map.record()};
     samples.source = options.labels.string();
   } else if (!detail::take_identities_from_keys(samples, trials.genuine)) {
-    file.fail("its keys, such as ", detail::excerpt(samples.keys[0]),
-              ", do not show their identities; pass a table of keys and identities as `labels`");
+    file.fail("its keys, such as ", detail::excerpt(samples.keys[0]), ", do not show their identities",
+              cure("pass a table of keys and identities as ", option("labels")));
   }
   if (const std::vector<Index> wrong = detail::contradicted_trials(samples, trials.genuine); !wrong.empty()) {
     const auto [enrolled, tested] = samples.pairs[wrong[0]];
     file.fail("trials whose label contradicts the identities in ", samples.source, ": ", wrong.size(),
               ", the first being ", detail::excerpt(samples.keys[enrolled]), " ", detail::excerpt(samples.keys[tested]),
-              "; correct one or the other");
+              cure("correct one or the other"));
   }
   if (samples.groups.empty() && !trials.groups.empty())
     samples.groups = detail::groups_of_samples(samples, trials.groups);

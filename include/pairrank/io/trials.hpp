@@ -76,8 +76,8 @@ class ProbeCodes {
   const Table& table = scored.scores().table;
   const detail::TrialLayout& layout = scored.scores().layout;
   if (!scored.has_labels())
-    file.fail("its scores have no labels; ", format == TrialFormat::csv ? "name a column 'label', or " : "",
-              "name the file of trials too");
+    file.fail("its scores have no labels",
+              cure(format == TrialFormat::csv ? "name a column 'label', or " : "", "name the file of trials too"));
   const std::vector<std::string> groups =
       options.group.empty() ? std::vector<std::string>() : scored.groups(options.group);
   Trials trials{.inputs = scored.finish_records()};
@@ -111,9 +111,10 @@ class ProbeCodes {
   for (Index row = 0; row < table.rows(); ++row) {
     const double count = table.number(row, 0);
     if (count < 0 || count >= 0x1p53 || count != std::floor(count))
-      table.reject_cell(row, 0, "is not a count; in a histogram, line k holds the number of scores equal to k");
+      table.reject_cell(row, 0, "is not a count", cure("in a histogram, line k holds the number of scores equal to k"));
     if (row > 0 && table.line(row) != table.line(row - 1) + 1)
-      file.fail_at(table.line(row) - 1, "a blank line would shift the scores; write 0 for a score that never occurs");
+      file.fail_at(table.line(row) - 1, "a blank line would shift the scores",
+                   cure("write 0 for a score that never occurs"));
     counts.push_back(std::int64_t(count));
   }
   return counts;

@@ -36,12 +36,12 @@ struct KeyedVectors {
   const Index length = detail::read_int32(file, stream);
   if (length < 1 || size % (4 + 4 * length) != 0)
     file.fail("its ", size, " bytes are not a whole number of vectors of length ", length,
-              ", so it is truncated or not an fvecs file; copy or save it again");
+              ", so it is truncated or not an fvecs file", cure("copy or save it again"));
   RowMatrix<float> vectors(size / (4 + 4 * length), length);
   for (Index row = 0; row < vectors.rows(); ++row) {
     if (const Index stated = row == 0 ? length : detail::read_int32(file, stream); stated != length)
       file.fail("the vector ", detail::at_row(row), " has length ", stated, " but the first has ", length,
-                "; pass vectors of one length");
+                cure("pass vectors of one length"));
     detail::read_little_endian(file, stream, vectors.row(row).data(), length);
   }
   return vectors;

@@ -77,10 +77,10 @@ inline std::vector<std::string_view> kaldi_keys(const InputFile& file, const Emb
     if (!column.all_differ()) continue;
     for (const std::string_view key : column.keys)
       if (key.empty() || key.find_first_of(" \t\r\n") != std::string_view::npos)
-        file.fail("a key in a Kaldi archive is one word, and ", excerpt(key), " is not; write .csv or .npy");
+        file.fail("a key in a Kaldi archive is one word, and ", excerpt(key), " is not", cure("write .csv or .npy"));
     return column.keys;
   }
-  file.fail("a Kaldi archive needs a different key for each row, and these rows have none; write .csv or .npy");
+  file.fail("a Kaldi archive needs a different key for each row, and these rows have none", cure("write .csv or .npy"));
 }
 
 /// With `keys` a Kaldi archive, and without them an fvecs file.
@@ -114,7 +114,7 @@ inline std::vector<std::filesystem::path> write_embeddings(const std::filesystem
                                     ".hdf5",  ".hdf",   ".pkl",     ".pickle", ".pt",      ".pth",   ".safetensors",
                                     ".mat",   ".json",  ".jsonl",   ".xlsx",   ".xls",     ".gz",    ".zip",
                                     ".bvecs", ".ivecs", ".fbin",    ".faiss",  ".rds",     ".html",  ".svg"}))
-    file.fail("a ", extension, " file is not written; end the name in .npy, .csv, .tsv, .ark or .fvecs");
+    file.fail("a ", extension, " file is not written", cure("end the name in .npy, .csv, .tsv, .ark or .fvecs"));
   const std::vector<detail::KeyView> labels = detail::label_columns_of(data);
   std::vector<std::filesystem::path> written{path};
   const auto write = [&]<class Scalar>(const SharedRows<Scalar>& rows) {

@@ -60,7 +60,7 @@ struct KemenyResult {
 [[nodiscard]] inline KemenyResult kemeny_ranking(const RowMatrix<double>& wins, const KemenyOptions& options = {}) {
   detail::check_wins("kemeny_ranking", wins);
   if (options.exact_limit < 1 || options.exact_limit > 24)
-    detail::reject("kemeny_ranking", "`exact_limit` is ", options.exact_limit, "; pass 1 to 24");
+    reject("kemeny_ranking", option("exact_limit"), " is ", options.exact_limit, cure("pass 1 to 24"));
   KemenyResult result{.ranking = copeland_ranking(wins)};
   Ranking& order = result.ranking;
   for (Index begin = 0, end = 1; begin < wins.rows(); begin = end++) {

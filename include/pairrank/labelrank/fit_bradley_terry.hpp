@@ -37,7 +37,7 @@ inline void check_chains_of_wins(const RowMatrix<double>& wins) {
     const Index missed = std::find(reached.begin(), reached.end(), false) - reached.begin();
     if (missed < wins.rows())
       reject("fit_bradley_terry", "no chain of wins leads from item ", outward ? 0 : missed, " to item ",
-             outward ? missed : 0, ", so no finite strengths fit best; set `prior` above 0");
+             outward ? missed : 0, ", so no finite strengths fit best", cure("set ", option("prior"), " above 0"));
   }
 }
 
@@ -61,7 +61,8 @@ inline double sweep_strengths(const RowMatrix<double>& wins, double prior, std::
   for (double& strength : strengths) {
     strength /= total;
     if (!std::isnormal(strength))
-      reject("fit_bradley_terry", "the strengths differ by more than a double can hold; raise `prior`");
+      reject("fit_bradley_terry", "the strengths differ by more than a double can hold",
+             cure("raise ", option("prior")));
   }
   return change;
 }

@@ -37,7 +37,7 @@ template <class Label, LabelsLike<std::vector<Label>> L, NumberRange W>
   const Index rows = std::ssize(ranked.rankings);
   detail::check_length("top_k_error", "labels", std::ssize(labels), "rankings", rows);
   detail::check_at_least("top_k_error", "k", k, 1);
-  if (rows == 0) detail::reject("top_k_error", "there are no rows; pass at least one");
+  if (rows == 0) reject("top_k_error", "there are no rows", cure("pass at least one"));
   const std::vector<double> all = detail::given_weights("top_k_error", weights, rows);
   const Index places = std::min(k, std::ssize(ranked.classes));
   detail::CompensatedSum missed;
@@ -46,7 +46,8 @@ template <class Label, LabelsLike<std::vector<Label>> L, NumberRange W>
   for (const auto& truth : labels) {
     const Ranking& ranking = ranked.rankings[row];
     if (std::ssize(ranking) < places)
-      detail::reject("top_k_error", "`k` is ", k, " but only ", ranking.size(), " labels were kept; raise `top`");
+      reject("top_k_error", option("k"), " is ", k, " but only ", ranking.size(), " labels were kept",
+             cure("raise ", option("top")));
     const auto is_truth = [&](int code) { return ranked.classes.at(code) == Label(truth); };
     if (std::none_of(ranking.begin(), ranking.begin() + places, is_truth)) missed += all[row];
     total += all[row++];

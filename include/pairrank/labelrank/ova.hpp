@@ -31,7 +31,7 @@ class OvaRanker {
   /// A copy of the classifier of a position in `classes()`. @throws std::invalid_argument if there is none.
   [[nodiscard]] Classifier classifier(Index position) const {
     if (position < 0 || position >= bank_.size())
-      detail::reject("OvaRanker::classifier", "there is no class ", position, "; pass 0 to ", bank_.size() - 1);
+      reject("OvaRanker::classifier", "there is no class ", position, cure("pass 0 to ", bank_.size() - 1));
     return bank_.at(position);
   }
 

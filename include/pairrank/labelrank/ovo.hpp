@@ -23,8 +23,8 @@ class OvoRanker {
       : classes_(std::move(classes)), columns_(columns), bank_("OvoRanker", columns, std::move(duels)) {
     detail::check_classes("OvoRanker", classes_);
     if (bank_.size() != detail::duel_count(std::ssize(classes_)))
-      detail::reject("OvoRanker", "there are ", bank_.size(), " duels for ", classes_.size(), " classes; pass ",
-                     detail::duel_count(std::ssize(classes_)));
+      reject("OvoRanker", "there are ", bank_.size(), " duels for ", classes_.size(), " classes",
+             cure("pass ", detail::duel_count(std::ssize(classes_))));
   }
 
   [[nodiscard]] const std::vector<Label>& classes() const { return classes_; }
@@ -33,8 +33,8 @@ class OvoRanker {
   /// A copy of the duel of two positions in `classes()`. @throws std::invalid_argument unless 0 <= low < high < K.
   [[nodiscard]] Classifier duel(Index low, Index high) const {
     if (low < 0 || low >= high || high >= std::ssize(classes_))
-      detail::reject("OvoRanker::duel", "there is no duel (", low, ", ", high, "); pass low < high < ",
-                     classes_.size());
+      reject("OvoRanker::duel", "there is no duel (", low, ", ", high, ")",
+             cure("pass low < high < ", classes_.size()));
     return bank_.at(detail::duel_count(high) + low);
   }
 

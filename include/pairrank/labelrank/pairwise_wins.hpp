@@ -14,11 +14,13 @@ namespace detail {
 
 inline void check_wins(std::string_view function, const RowMatrix<double>& wins) {
   if (wins.rows() != wins.cols() || wins.rows() == 0)
-    reject(function, "`wins` is ", wins.rows(), " by ", wins.cols(), "; pass a row and a column for each item");
+    reject(function, option("wins"), " is ", wins.rows(), " by ", wins.cols(),
+           cure("pass a row and a column for each item"));
   for (Index winner = 0; winner < wins.rows(); ++winner)
     for (Index loser = 0; loser < wins.cols(); ++loser)
       if (const double count = wins(winner, loser); std::isnan(count) || count < 0 || count > 1e100)
-        reject(function, "`wins` is ", count, " ", at_row(winner), ", column ", loser, "; pass counts from 0 to 1e100");
+        reject(function, option("wins"), " is ", count, " ", at_row(winner), ", column ", loser,
+               cure("pass counts from 0 to 1e100"));
 }
 
 }  // namespace detail
@@ -29,9 +31,9 @@ inline void check_wins(std::string_view function, const RowMatrix<double>& wins)
 [[nodiscard]] inline RowMatrix<double> pairwise_wins(std::span<const Ranking> rankings,
                                                      std::span<const double> weights = {}) {
   constexpr Index kMostItems = 8192;
-  if (rankings.empty()) detail::reject("pairwise_wins", "`rankings` is empty; pass at least one");
+  if (rankings.empty()) reject("pairwise_wins", option("rankings"), " is empty", cure("pass at least one"));
   const Index items = std::ssize(rankings.front());
-  if (items > kMostItems) detail::reject("pairwise_wins", "there are ", items, " items; pass at most ", kMostItems);
+  if (items > kMostItems) reject("pairwise_wins", "there are ", items, " items", cure("pass at most ", kMostItems));
   const std::vector<double> all = detail::weights_or_ones("pairwise_wins", weights, std::ssize(rankings));
   RowMatrix<double> wins = RowMatrix<double>::Zero(items, items);
   for (Index voter = 0; voter < std::ssize(rankings); ++voter) {

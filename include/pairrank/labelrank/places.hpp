@@ -49,7 +49,7 @@ template <RealMatrix Matrix, DenseExpression Places, NumberRange W, BinaryLearne
   const RowMatrix<double> given = places.matrix().template cast<double>();
   const detail::PlacedDuels placed(kName, given, all);
   if (const auto label = placed.unplaced_label())
-    detail::reject(kName, "no row orders label ", *label, " against another; drop that column of `places`");
+    reject(kName, "no row orders label ", *label, " against another", cure("drop that column of ", option("places")));
   auto duels = detail::train_duels<Scalar>(kName, data, placed.duels(), learner, options);
   std::vector<int> labels(given.cols());
   std::iota(labels.begin(), labels.end(), 0);
@@ -75,8 +75,8 @@ template <class Label, DenseExpression Places, NumberRange W>
   const RowMatrix<double> given = places.matrix().template cast<double>();
   detail::check_length(kName, "places", given.rows(), "rankings", std::ssize(ranked.rankings));
   if (given.cols() != std::ssize(ranked.classes))
-    detail::reject(kName, "`places` has ", given.cols(), " columns; pass one for each of the ", ranked.classes.size(),
-                   " labels");
+    reject(kName, option("places"), " has ", given.cols(), " columns",
+           cure("pass one for each of the ", ranked.classes.size(), " labels"));
   const std::vector<double> all = detail::given_weights(kName, weights, given.rows());
   detail::CompensatedSum sum;
   detail::CompensatedSum total;

@@ -20,13 +20,14 @@ namespace detail {
 /// `places_of`, for a ranking that must have `items` items.
 inline std::vector<int> checked_places(std::string_view function, const Ranking& ranking, Index items) {
   if (std::ssize(ranking) != items)
-    reject(function, "a ranking has ", ranking.size(), " items and ", items, " are expected; pass whole rankings of ",
-           "the same items");
+    reject(function, "a ranking has ", ranking.size(), " items and ", items, " are expected",
+           cure("pass whole rankings of the same items"));
   std::vector<int> places(items, -1);
   for (int place = 0; place < items; ++place) {
     const int item = ranking[place];
     if (item < 0 || item >= items || places[item] >= 0)
-      reject(function, "a ranking has item ", item, " at place ", place, "; list each of 0 to ", items - 1, " once");
+      reject(function, "a ranking has item ", item, " at place ", place,
+             cure("list each of 0 to ", items - 1, " once"));
     places[item] = place;
   }
   return places;
@@ -86,7 +87,7 @@ Ranking best_first(Index items, Index top, auto key) {
 
 /// The sum over items of the squared difference between their two places, for up to 3 million items.
 [[nodiscard]] inline std::int64_t spearman_distance(const Ranking& a, const Ranking& b) {
-  if (a.size() > 3'000'000) detail::reject("spearman_distance", "the sum could overflow; pass at most 3 million items");
+  if (a.size() > 3'000'000) reject("spearman_distance", "the sum could overflow", cure("pass at most 3 million items"));
   return detail::sum_over_shifts("spearman_distance", a, b, [](std::int64_t shift) { return shift * shift; });
 }
 

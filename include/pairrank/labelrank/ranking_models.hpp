@@ -67,7 +67,8 @@ class PlackettLuce {
       detail::check_above_zero("PlackettLuce", "strengths", strength);
       total += strength;
     }
-    if (std::isinf(total)) detail::reject("PlackettLuce", "the sum of `strengths` overflows; scale them down");
+    if (std::isinf(total))
+      reject("PlackettLuce", "the sum of ", option("strengths"), " overflows", cure("scale them down"));
   }
 
   [[nodiscard]] const std::vector<double>& strengths() const { return strengths_; }
@@ -107,7 +108,7 @@ class Thurstone {
     detail::check_length("Thurstone", "deviations", std::ssize(deviations_), "means", std::ssize(means_));
     for (const double deviation : deviations_) detail::check_zero_or_more("Thurstone", "deviations", deviation);
     for (const double mean : means_)
-      if (!std::isfinite(mean)) detail::reject("Thurstone", "`means` holds ", mean, "; pass finite numbers");
+      if (!std::isfinite(mean)) reject("Thurstone", option("means"), " holds ", mean, cure("pass finite numbers"));
   }
 
   [[nodiscard]] const std::vector<double>& means() const { return means_; }

@@ -81,7 +81,8 @@ std::vector<double> as_doubles(const NumberRange auto& values) { return {std::be
 std::vector<double> given_weights(std::string_view function, const NumberRange auto& weights, Index count) {
   check_length(function, "weights", std::ssize(weights), "rows", count);
   std::vector<double> all = weights_or_ones(function, as_doubles(weights), count);
-  if (count > 0 && std::ranges::max(all) > 1e100) reject(function, "`weights` has a value above 1e100; rescale them");
+  if (count > 0 && std::ranges::max(all) > 1e100)
+    reject(function, option("weights"), " has a value above 1e100", cure("rescale them"));
   return all;
 }
 
@@ -90,7 +91,8 @@ std::vector<int> as_flags(std::string_view function, std::string_view name, cons
   std::vector<int> flags;
   for (const double value : as_doubles(values)) {
     if (value != 1 && value != 0 && value != -1)
-      reject(function, "`", name, "` is ", value, " ", at_row(std::ssize(flags)), "; pass 1 for yes, 0 or -1 for no");
+      reject(function, option(name), " is ", value, " ", at_row(std::ssize(flags)),
+             cure("pass 1 for yes, 0 or -1 for no"));
     flags.push_back(int(value > 0));
   }
   return flags;
@@ -104,7 +106,8 @@ Eigen::VectorXd margins_of(std::string_view function, const RowsRef<Scalar>& row
   } else {
     for (Index row = 0; row < rows.rows(); ++row) margins[row] = classifier(row_at(rows, row));
   }
-  if (margins.hasNaN()) reject(function, "a classifier gave a margin of NaN; make it return a number for every row");
+  if (margins.hasNaN())
+    reject(function, "a classifier gave a margin of NaN", cure("make it return a number for every row"));
   return margins;
 }
 
@@ -124,8 +127,8 @@ template <RealMatrix Matrix, NumberRange P, NumberRange W, BinaryLearner<typenam
   std::array<double, 2> totals{};
   for (Index row = 0; row < data.rows(); ++row) totals[flags[row]] += all[row];
   if (totals[0] == 0 || totals[1] == 0)
-    detail::reject("fit_binary", "no ", totals[0] == 0 ? "negative" : "positive",
-                   " row has a weight above 0; pass rows of both classes");
+    reject("fit_binary", "no ", totals[0] == 0 ? "negative" : "positive", " row has a weight above 0",
+           cure("pass rows of both classes"));
   return detail::as_fit(learner(BinarySample<Scalar>{data, flags, all, options.seed, options.progress}));
 }
 

@@ -53,7 +53,8 @@ double central_difference(Scalar& entry, double step, const std::function<double
   const auto reach = Scalar(step * std::max(1.0, std::abs(double(centre))));
   const Scalar above = centre + reach;
   const Scalar below = centre - reach;
-  if (above == below) reject(kCheckGradient, "`step` is ", step, ", which is lost in rounding; pass a larger one");
+  if (above == below)
+    reject(kCheckGradient, option("step"), " is ", step, ", which is lost in rounding", cure("pass a larger one"));
   const double rise = value_at(above) - value_at(below);
   return rise / (double(above) - double(below));
 }
@@ -82,8 +83,8 @@ template <RealMatrix Point, RealMatrix Gradient>
   detail::check_zero_or_more(kCheckGradient, "step", options.step);
   detail::check_zero_or_more(kCheckGradient, "tolerance", options.tolerance);
   if (gradient.rows() != point.rows() || gradient.cols() != point.cols())
-    detail::reject(kCheckGradient, "`gradient` is ", gradient.rows(), " by ", gradient.cols(), " but `point` is ",
-                   point.rows(), " by ", point.cols(), "; give one derivative for each entry");
+    reject(kCheckGradient, option("gradient"), " is ", gradient.rows(), " by ", gradient.cols(), " but ",
+           option("point"), " is ", point.rows(), " by ", point.cols(), cure("give one derivative for each entry"));
   const double step = options.step > 0 ? options.step : kUsual.step;
   const RowMatrix<double> given = gradient.matrix().template cast<double>();  // a copy, since `value` may overwrite it
 
@@ -94,7 +95,7 @@ template <RealMatrix Point, RealMatrix Gradient>
     const double derivative = given.data()[entry];
     const double estimate = detail::central_difference(point(entry / given.cols(), entry % given.cols()), step, value);
     if (!std::isfinite(estimate))
-      detail::reject(kCheckGradient, "the value is not finite when entry ", entry, " moves; check at another point");
+      reject(kCheckGradient, "the value is not finite when entry ", entry, " moves", cure("check at another point"));
     if (!std::isfinite(derivative)) return {false, HUGE_VAL, entry, derivative, estimate};
     largest_entry = std::max({largest_entry, std::abs(derivative), std::abs(estimate)});
     if (std::abs(derivative - estimate) <= largest_gap) continue;
@@ -102,7 +103,7 @@ template <RealMatrix Point, RealMatrix Gradient>
     check = {.entry = entry, .given = derivative, .estimated = estimate};
   }
   if (largest_entry == 0)
-    detail::reject(kCheckGradient, "the value is flat here, so nothing would be checked; check at another point");
+    reject(kCheckGradient, "the value is flat here, so nothing would be checked", cure("check at another point"));
   check.error = largest_gap / largest_entry;
   check.passed = check.error <= (options.tolerance > 0 ? options.tolerance : kUsual.tolerance);
   return check;

@@ -29,7 +29,8 @@ class CohortNorm {
   /// `cohort` has two unit rows or more. @throws std::invalid_argument for fewer, or a `top` outside 2 to their number.
   CohortNorm(RowMatrix<Scalar> cohort, ScoreNorm kind, Index top) : cohort_(std::move(cohort)), kind_(kind), top_(top) {
     detail::check_training_rows<Scalar>("CohortNorm", "cohort", cohort_, 2);
-    if (top < 2 || top > cohort_.rows()) detail::reject("CohortNorm", "`top` is ", top, "; pass 2 to ", cohort_.rows());
+    if (top < 2 || top > cohort_.rows())
+      reject("CohortNorm", option("top"), " is ", top, cure("pass 2 to ", cohort_.rows()));
   }
 
   [[nodiscard]] const RowMatrix<Scalar>& cohort() const { return cohort_; }

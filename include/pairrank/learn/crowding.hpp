@@ -38,7 +38,7 @@ class Crowding {
       : prototypes_(std::move(prototypes)), typical_(typical), strength_(strength) {
     detail::check_training_rows<Scalar>("Crowding", "prototypes", prototypes_, 2);
     detail::check_zero_or_more("Crowding", "strength", strength);
-    if (!std::isfinite(typical)) detail::reject("Crowding", "`typical` is ", typical, "; pass a cosine");
+    if (!std::isfinite(typical)) reject("Crowding", option("typical"), " is ", typical, cure("pass a cosine"));
   }
 
   [[nodiscard]] const RowMatrix<Scalar>& prototypes() const { return prototypes_; }

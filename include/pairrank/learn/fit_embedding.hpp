@@ -27,7 +27,7 @@ EmbeddingFit<Network<Scalar>> fit_network_embedding(std::string_view function, c
   const EmbeddingSimilarity start(start_embedding<Scalar>(function, rows, task.split.training, options),
                                   loss.comparison());
   const double length = typical_length<Scalar>(rows, task.split.training);
-  if (!(length > 0)) reject(function, "every training row is zero; pass rows that vary");
+  if (!(length > 0)) reject(function, "every training row is zero", cure("pass rows that vary"));
   auto run = train_embedding(task, RowMatrix<Scalar>(rows / Scalar(length)), start.model(), loss, penalty);
   undo_scaling(run.fit.model, length);
   return conclude_embedding(task, rows, start, std::move(run), bool(penalty.add));
@@ -39,7 +39,8 @@ EmbeddingFit<Model> fit_given_embedding(const RowsRef<typename Model::Scalar>& r
                                         const LossRef<Scalar>& penalty, const EmbeddingFitOptions& options) {
   check_training_rows<Scalar>("fit_embedding", "rows", rows, 4);
   if (options.dimensions != 0 || options.rank != 0 || !options.hidden.empty())
-    reject("fit_embedding", "`dimensions`, `hidden` and `rank` shape the default model; drop them, or drop `start`");
+    reject("fit_embedding", option("dimensions"), ", ", option("hidden"), " and ", option("rank"),
+           " shape the default model", cure("drop them"), cure("drop ", option("start")));
   const EmbeddingTask task("fit_embedding", std::move(codes), options);
   auto run = train_embedding(task, rows, start, loss, penalty);
   return conclude_embedding(task, rows, EmbeddingSimilarity(std::move(start), loss.comparison()), std::move(run),

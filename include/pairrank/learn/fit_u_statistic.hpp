@@ -59,7 +59,8 @@ template <class Part>
 DealtSample dealt_sample(Cluster& cluster, HeldSample<Part>& held) {
   const Shard shard = locate_shard(cluster, held.checked_shape(cluster, kFitUStatisticName).rows);
   if (shard.total < Part::kDegree)
-    reject(kFitUStatisticName, "a sample has ", shard.total, " rows but degree ", Part::kDegree, "; pass more rows");
+    reject(kFitUStatisticName, "a sample has ", shard.total, " rows but degree ", Part::kDegree,
+           cure("pass more rows"));
   return {shard, Part::kDegree, [&cluster, &held](const Deal& deal) {
             held.move(cluster, deal);
             return held.sizes();

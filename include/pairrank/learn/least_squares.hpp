@@ -34,7 +34,8 @@ template <RealMatrix Matrix, NumberRange T, NumberRange W>
   detail::check_finite<double>(kName, "targets", column);
   // The solvers' tolerances suit targets of unit size.
   const Standardiser scale = fit_standardiser(column, all).model;
-  if (!std::isfinite(column.squaredNorm())) detail::reject(kName, "the squares of `targets` overflow; scale them down");
+  if (!std::isfinite(column.squaredNorm()))
+    reject(kName, "the squares of ", option("targets"), " overflow", cure("scale them down"));
   for (double& value : values) value = (value - scale.mean()[0]) / scale.deviation()[0];
   const detail::CentredRows<Double> data(kName, given, all);
   auto fit = detail::solve_one_output(data, values, all, {detail::ScalarLoss::Kind::squared}, data.zero_map(1),

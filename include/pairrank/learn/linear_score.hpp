@@ -17,7 +17,7 @@ class LinearScore {
     bool sound = coefficients_.size() > 0 && std::isfinite(intercept);
     for (const double value : std::span(coefficients_.data(), coefficients_.size()))
       sound = sound && std::isfinite(value);
-    if (!sound) detail::reject("LinearScore", "there is no coefficient, or one is not finite; pass finite numbers");
+    if (!sound) reject("LinearScore", "there is no coefficient, or one is not finite", cure("pass finite numbers"));
   }
 
   [[nodiscard]] const Eigen::VectorXd& coefficients() const { return coefficients_; }

@@ -51,7 +51,7 @@ template <DifferentiableModel Model, RealMatrix Matrix>
 [[nodiscard]] Eigen::VectorXd item_scores(const Matrix& rows, const Model& model) {
   const auto outputs = model_outputs(rows, model);
   if (outputs.cols() != 1)
-    detail::reject("item_scores", "the model has ", outputs.cols(), " outputs; pass a model with one");
+    reject("item_scores", "the model has ", outputs.cols(), " outputs", cure("pass a model with one"));
   return outputs.col(0).template cast<double>();
 }
 

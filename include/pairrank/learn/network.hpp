@@ -48,9 +48,9 @@ class Network {
         normaliser_(shape_.normalise_outputs ? shape_.outputs : 0, std::move(output_mean),
                     std::move(output_deviation)) {
     if (parameters_.size() != places_.back().end())
-      detail::reject("Network", "the shape has ", places_.back().end(), " parameters but `parameters` holds ",
-                     parameters_.size());
-    if (!parameters_.allFinite()) detail::reject("Network", "`parameters` holds a NaN or an infinity");
+      reject("Network", "the shape has ", places_.back().end(), " parameters but ", option("parameters"), " holds ",
+             parameters_.size());
+    if (!parameters_.allFinite()) reject("Network", option("parameters"), " holds a NaN or an infinity");
   }
 
   [[nodiscard]] const NetworkShape& shape() const { return shape_; }

@@ -49,13 +49,13 @@ inline std::vector<LayerPlace> layer_places(const NetworkShape& shape) {
   check_at_least("Network", "outputs", shape.outputs, 1);
   for (const Index width : shape.hidden) check_at_least("Network", "hidden", width, 1);
   if (shape.shortcut == Shortcut::identity && shape.inputs != shape.outputs)
-    reject("Network", "an identity shortcut cannot join ", shape.inputs, " inputs to ", shape.outputs,
-           " outputs; use Shortcut::linear");
+    reject("Network", "an identity shortcut cannot join ", shape.inputs, " inputs to ", shape.outputs, " outputs",
+           cure("use Shortcut::linear"));
   std::vector<LayerPlace> places;
   const auto append = [&](Index inputs, Index outputs, bool biased) {
     const Index offset = places.empty() ? 0 : places.back().end();
     if (double(offset) + (double(inputs) + 1) * double(outputs) > double(kMaxParameters))
-      reject("Network", "the model would have more than ", kMaxParameters, " parameters; use narrower layers");
+      reject("Network", "the model would have more than ", kMaxParameters, " parameters", cure("use narrower layers"));
     places.push_back({offset, inputs, outputs, biased});
   };
   Index width = shape.inputs;

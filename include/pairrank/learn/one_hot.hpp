@@ -21,9 +21,9 @@ class OneHot {
  public:
   /// @throws std::invalid_argument unless `categories` is strictly ascending and not empty.
   explicit OneHot(std::vector<Label> categories) : categories_(std::move(categories)) {
-    if (categories_.empty()) detail::reject("OneHot", "there are no categories; pass at least one");
+    if (categories_.empty()) reject("OneHot", "there are no categories", cure("pass at least one"));
     if (std::adjacent_find(categories_.begin(), categories_.end(), std::greater_equal{}) != categories_.end())
-      detail::reject("OneHot", "`categories` is not strictly ascending; sort it and drop repeats");
+      reject("OneHot", option("categories"), " is not strictly ascending", cure("sort it and drop repeats"));
   }
 
   /// Column k stands for `categories()[k]`.
@@ -39,8 +39,8 @@ class OneHot {
       if (found != after) {
         coded(row, found - categories_.begin()) = 1;
       } else if (unseen == UnseenCategory::reject) {
-        detail::reject("OneHot::transform", "the category '", Label(value), "' ", detail::at_row(row),
-                       " was not seen in training; pass UnseenCategory::zeros to code it as all zeros");
+        reject("OneHot::transform", "the category '", Label(value), "' ", detail::at_row(row),
+               " was not seen in training", cure("pass UnseenCategory::zeros to code it as all zeros"));
       }
       ++row;
     }

@@ -32,7 +32,8 @@ class Pca {
     detail::check_training_rows<double>("Pca", "axes", axes_, 1);
     detail::check_length("Pca", "variances", variances_.size(), "axes", axes_.rows());
     if (mean_.size() != axes_.cols() || !mean_.allFinite())
-      detail::reject("Pca", "`mean` must hold ", axes_.cols(), " finite numbers, one for each column of `axes`");
+      reject("Pca", option("mean"), " must hold ", axes_.cols(), " finite numbers, one for each column of ",
+             option("axes"));
     for (const double variance : variances_) detail::check_above_zero("Pca", "variances", variance);
   }
 
@@ -76,10 +77,10 @@ namespace detail {
 inline Index kept_components(const Eigen::VectorXd& spectrum, const PcaOptions& options) {
   const double noise = spectrum[0] * double(spectrum.size()) * 8 * std::numeric_limits<double>::epsilon();
   const Index rank = (spectrum.array() > noise).count();
-  if (rank == 0) reject("fit_pca", "every row is the same; pass rows that vary");
+  if (rank == 0) reject("fit_pca", "every row is the same", cure("pass rows that vary"));
   if (options.components > rank)
-    reject("fit_pca", "`components` is ", options.components, " but the rows vary in only ", rank,
-           " directions; pass at most ", rank);
+    reject("fit_pca", option("components"), " is ", options.components, " but the rows vary in only ", rank,
+           " directions", cure("pass at most ", rank));
   if (options.components > 0) return options.components;
   const double spare = (1 - options.variance_share) * spectrum.head(rank).sum();
   Index kept = rank;
@@ -101,7 +102,8 @@ Pca principal_axes(const RowsRef<Scalar>& rows, const Eigen::VectorXd& centre, c
   };
   const Square scatter =
       scatter_matrix(std::max(rows.rows(), rows.cols()), std::min(rows.rows(), rows.cols()), fill, team);
-  if (!scatter.allFinite()) reject("fit_pca", "the squares of `rows` overflow; scale the rows down");
+  if (!scatter.allFinite())
+    reject("fit_pca", "the squares of ", option("rows"), " overflow", cure("scale the rows down"));
   const Eigen::SelfAdjointEigenSolver<Square> solver(scatter);
   const Eigen::VectorXd spectrum = solver.eigenvalues().reverse();
   RowMatrix<double> axes(kept_components(spectrum, options), spectrum.size());

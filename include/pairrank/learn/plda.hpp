@@ -24,7 +24,7 @@ class Plda {
     detail::check_training_rows<double>("Plda", "transform", transform_, 1);
     detail::check_length("Plda", "between", between_.size(), "transform", transform_.rows());
     if (mean_.size() != transform_.cols() || !mean_.allFinite())
-      detail::reject("Plda", "`mean` must hold ", transform_.cols(), " finite numbers, one for each column");
+      reject("Plda", option("mean"), " must hold ", transform_.cols(), " finite numbers, one for each column");
     for (const double variance : between_) detail::check_zero_or_more("Plda", "between", variance);
   }
 

@@ -23,8 +23,8 @@ double add_cross_entropy(std::string_view function, const RowsRef<Scalar>& logit
   for (Index row = 0; row < logits.rows(); ++row) {
     const int truth = classes[row];
     if (truth < 0 || truth >= logits.cols())
-      reject(function, "there is a class ", truth, " but the logits have ", logits.cols(),
-             " columns; number the classes from 0, as encode_labels does");
+      reject(function, "there is a class ", truth, " but the logits have ", logits.cols(), " columns",
+             cure("number the classes from 0, as encode_labels does"));
     const Scalar largest = logits.row(row).maxCoeff();
     odds = (logits.row(row).array() - largest).exp();
     const auto total = double(odds.sum());
@@ -64,7 +64,7 @@ class SoftmaxLoss {
     classes.reserve(batch.rows.size());
     for (const Index row : batch.rows) {
       if (row >= std::ssize(classes_))
-        detail::reject("SoftmaxLoss", "`classes` has no entry ", detail::at_row(row), "; pass one for each row");
+        reject("SoftmaxLoss", option("classes"), " has no entry ", detail::at_row(row), cure("pass one for each row"));
       classes.push_back(classes_[row]);
     }
     return detail::add_cross_entropy<Scalar>("SoftmaxLoss", batch.scores, classes, batch.weights, gradient.scores);

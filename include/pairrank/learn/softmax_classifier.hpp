@@ -24,8 +24,8 @@ class SoftmaxClassifier {
       : classes_(std::move(classes)), network_(std::move(network)) {
     detail::check_classes("SoftmaxClassifier", classes_);
     if (network_.shape().outputs != std::ssize(classes_))
-      detail::reject("SoftmaxClassifier", "the network has ", network_.shape().outputs, " outputs for ",
-                     classes_.size(), " classes; pass one output for each class");
+      reject("SoftmaxClassifier", "the network has ", network_.shape().outputs, " outputs for ", classes_.size(),
+             " classes", cure("pass one output for each class"));
   }
 
   [[nodiscard]] const std::vector<Label>& classes() const { return classes_; }

@@ -72,7 +72,8 @@ inline RowSplit hold_out_places(std::string_view function, std::string_view unit
 inline std::vector<RowSplit> deal_places(std::string_view function, std::string_view units,
                                          std::span<const Index> places, Index count, Index folds) {
   check_at_least(function, "folds", folds, 2);
-  if (count < folds) reject(function, "`folds` is ", folds, " but there are ", count, " ", units, "; pass fewer folds");
+  if (count < folds)
+    reject(function, option("folds"), " is ", folds, " but there are ", count, " ", units, cure("pass fewer folds"));
   std::vector<RowSplit> splits(folds);
   for (Index fold = 0; fold < folds; ++fold)
     for (Index row = 0; row < std::ssize(places); ++row)
@@ -84,7 +85,7 @@ inline void check_row_numbers(std::string_view function, std::string_view name, 
                               Index count) {
   for (const Index row : rows)
     if (row < 0 || row >= count)
-      reject(function, "`", name, "` names row ", row, " but there are ", count, " rows; count rows from 0");
+      reject(function, option(name), " names row ", row, " but there are ", count, " rows", cure("count rows from 0"));
 }
 
 }  // namespace detail

@@ -17,7 +17,7 @@ class Standardiser {
   Standardiser(Eigen::VectorXd mean, Eigen::VectorXd deviation)
       : mean_(std::move(mean)), deviation_(std::move(deviation)) {
     detail::check_length("Standardiser", "deviation", deviation_.size(), "mean", mean_.size());
-    if (!mean_.allFinite()) detail::reject("Standardiser", "`mean` is not finite; pass finite numbers");
+    if (!mean_.allFinite()) reject("Standardiser", option("mean"), " is not finite", cure("pass finite numbers"));
     for (const double value : deviation_) detail::check_above_zero("Standardiser", "deviation", value);
   }
 

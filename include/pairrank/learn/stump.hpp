@@ -20,7 +20,7 @@ struct Stump {
   template <Real Scalar>
   [[nodiscard]] double operator()(const Row<Scalar>& row) const {
     if (feature < 0 || feature >= row.size())
-      detail::reject("Stump", "it tests column ", feature, " but the row has ", row.size(), "; pass rows of its kind");
+      reject("Stump", "it tests column ", feature, " but the row has ", row.size(), cure("pass rows of its kind"));
     return (double(row[feature]) > threshold) == positive_above ? 1 : -1;
   }
   bool operator==(const Stump&) const = default;

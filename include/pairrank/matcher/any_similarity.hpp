@@ -47,9 +47,8 @@ inline constexpr double kTolerableFprFactor = 3;
   const bool of_people = calibration.holdout != Holdout::rows;
   const auto& interval = calibration.fpr_interval;
   const bool is_wide = interval && interval->high > detail::kTolerableFprFactor * calibration.fpr;
-  const std::string rate =
-      is_wide ? detail::concatenate("as high as ", detail::two_digits(interval->high)) : "far higher";
-  warnings.push_back(detail::concatenate(
+  const std::string rate = is_wide ? concatenate("as high as ", detail::two_digits(interval->high)) : "far higher";
+  warnings.push_back(concatenate(
       "the held-out rows, of ", calibration.identities, " identities, are too few to support an FPR of ",
       calibration.fpr, ", so the threshold's rate on new ", of_people ? "people" : "rows", " is uncertain and may be ",
       rate, "; set it on more ", of_people ? "people" : "rows", ", or aim at a higher rate"));

@@ -37,7 +37,8 @@ class ValidatedLearner {
         groups_(encode_groups(options.groups)) {
     check_training_rows<Scalar>(kFitValidated, "rows", rows, 4);
     if (options.groups.empty()) return;
-    if (options.kind != LearnerKind::proc) reject(kFitValidated, "only proc can equalise `groups`; use that");
+    if (options.kind != LearnerKind::proc)
+      reject(kFitValidated, "only proc can equalise ", option("groups"), cure("use that"));
     check_groups(kFitValidated, groups_);
   }
 

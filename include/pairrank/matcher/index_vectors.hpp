@@ -77,7 +77,7 @@ template <RealMatrix X>
     if constexpr (PackedSimilarity<S>) {
       return detail::vectors_of(view, similarity, side);
     } else {
-      detail::reject("index_vectors", "a tree or a forest scores whole pairs and has no embedding");
+      reject("index_vectors", "a tree or a forest scores whole pairs and has no embedding");
     }
   };
   return std::visit(embed, model);

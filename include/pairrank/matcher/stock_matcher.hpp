@@ -19,7 +19,7 @@ inline constexpr std::array kStockMatchers{"cosine", "dot", "euclidean", "hammin
   if (name == "dot") return Matcher(Dot{});
   if (name == "euclidean") return Matcher(Euclidean{});
   if (name == "hamming") return Matcher(Hamming{});
-  detail::reject("stock_matcher", "there is no similarity named '", name, "'; pass cosine, dot, euclidean or hamming");
+  reject("stock_matcher", "there is no similarity named '", name, "'", cure("pass cosine, dot, euclidean or hamming"));
 }
 
 }  // namespace pairrank

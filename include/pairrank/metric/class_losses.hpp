@@ -29,7 +29,7 @@ void fit_class_vectors(std::string_view function, const Batch<Scalar>& batch, Ro
   for (const int identity : batch.identities)
     if (identity < 0 || identity >= vectors.rows())
       reject(function, "there is an identity ", identity, " but the loss was made for ", vectors.rows(),
-             "; pass their number, and count them from 0");
+             cure("pass their number, and count them from 0"));
 }
 
 }  // namespace detail

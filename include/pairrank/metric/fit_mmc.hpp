@@ -50,7 +50,8 @@ inline std::vector<RowPair> mmc_sample(const RowsByClass& identities, std::span<
   const Index draws =
       options.draws > 0 ? options.draws : divide_up(std::max<Index>(50'000, 10 * std::ssize(codes)), each);
   if (draws > kMostPairs / each)
-    reject("fit_mmc", draws, " draws of ", each, " pairs are over ", kMostPairs, " pairs; draw fewer, or single pairs");
+    reject("fit_mmc", draws, " draws of ", each, " pairs are over ", kMostPairs, " pairs", cure("draw fewer"),
+           cure("single pairs"));
   if (options.impostors == MmcImpostors::pairs) return ImpostorPairSampler(codes).draw(draws, options.seed);
   std::vector<RowPair> pairs;
   std::vector<Index> deck = identities.rows;
@@ -85,9 +86,9 @@ RowMatrix<Scalar> genuine_whitening(const RowsRef<Scalar>& rows, const Pca& pca,
   squares.diagonal() += ridge * pca.variances().sum() / double(rows.cols()) * pca.variances().cwiseInverse();
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixX<Scalar>> spectrum(squares);
   if (const Index free = (spectrum.eigenvalues().array() < 1e-10).count(); free > 0)
-    reject(
-        "fit_mmc", "in ", free, " of ", points.cols(),
-        " directions the rows vary but no genuine pair does, so the distance is unbounded; set `ridge`, such as 0.1");
+    reject("fit_mmc", "in ", free, " of ", points.cols(),
+           " directions the rows vary but no genuine pair does, so the distance is unbounded",
+           cure("set ", option("ridge"), ", such as 0.1"));
   RowMatrix<Scalar> first = pca.axes().transpose();
   RowMatrix<Scalar> second = spectrum.eigenvectors();
   first.array().rowwise() /= pca.variances().transpose().array().sqrt();

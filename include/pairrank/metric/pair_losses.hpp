@@ -23,7 +23,8 @@ struct SquaredDistance {
 
   SquaredDistance(std::string_view function, Comparison comparison)
       : offset(comparison == Comparison::cosine ? 2 : 0), slope(comparison == Comparison::cosine ? -2 : -1) {
-    if (comparison == Comparison::dot) reject(function, "a dot product gives no distance; use cosine or euclidean");
+    if (comparison == Comparison::dot)
+      reject(function, "a dot product gives no distance", cure("use cosine or euclidean"));
   }
   double operator()(double score) const { return offset + slope * score; }
 };

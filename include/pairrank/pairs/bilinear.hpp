@@ -24,12 +24,13 @@ class Bilinear {
     // A dependent type, so that only programs that call this compile the decomposition.
     using Square = Eigen::MatrixX<std::common_type_t<typename A::Scalar, double>>;
     if (matrix.rows() != matrix.cols() || matrix.rows() == 0)
-      detail::reject("Bilinear", "`matrix` is ", matrix.rows(), " by ", matrix.cols(), "; pass a square matrix");
+      reject("Bilinear", option("matrix"), " is ", matrix.rows(), " by ", matrix.cols(), cure("pass a square matrix"));
     const Square& square = matrix.template cast<double>();
     detail::check_finite<double>("Bilinear", "matrix", square);
     const double rounding = std::sqrt(double(std::numeric_limits<typename A::Scalar>::epsilon()));
     if ((square - square.transpose()).cwiseAbs().maxCoeff() > rounding * square.cwiseAbs().maxCoeff())
-      detail::reject("Bilinear", "`matrix` is not symmetric, and pairs have no order; pass (A + A.transpose()) / 2");
+      reject("Bilinear", option("matrix"), " is not symmetric, and pairs have no order",
+             cure("pass (A + A.transpose()) / 2"));
     const Eigen::SelfAdjointEigenSolver<Square> spectrum(square);
     factor_.resize(square.rows(), square.cols());
     for (Index row = 0; row < factor_.rows(); ++row) {
@@ -42,10 +43,12 @@ class Bilinear {
   /// From the stored parameters: F, and the number of its last rows whose sign is negative.
   Bilinear(RowMatrix<double> factor, Index negative_coordinates)
       : factor_(std::move(factor)), negative_coordinates_(negative_coordinates) {
-    if (factor_.size() == 0) detail::reject("Bilinear", "`factor` is empty; pass at least one row and one column");
+    if (factor_.size() == 0)
+      reject("Bilinear", option("factor"), " is empty", cure("pass at least one row and one column"));
     detail::check_finite<double>("Bilinear", "factor", factor_);
     if (negative_coordinates < 0 || negative_coordinates > factor_.rows())
-      detail::reject("Bilinear", "`negative_coordinates` is ", negative_coordinates, "; pass 0 to ", factor_.rows());
+      reject("Bilinear", option("negative_coordinates"), " is ", negative_coordinates,
+             cure("pass 0 to ", factor_.rows()));
   }
 
   [[nodiscard]] const RowMatrix<double>& factor() const { return factor_; }
@@ -57,8 +60,8 @@ class Bilinear {
   [[nodiscard]] RowMatrix<typename X::Scalar> embed(const X& rows) const {
     using Scalar = typename X::Scalar;
     if (rows.cols() != factor_.cols())
-      detail::reject("Bilinear", "the rows have ", rows.cols(), " columns but the form has ", factor_.cols(),
-                     "; pass the features that it was made for");
+      reject("Bilinear", "the rows have ", rows.cols(), " columns but the form has ", factor_.cols(),
+             cure("pass the features that it was made for"));
     return detail::product(RowsRef<Scalar>(rows.matrix()), RowsRef<Scalar>(factor_.cast<Scalar>()).transpose());
   }
 

@@ -55,8 +55,8 @@ class PairSampler {
   /// One uniform pair. @throws std::invalid_argument if there is none.
   [[nodiscard]] RowPair draw(RandomStream& random) const {
     if (size() == 0)
-      detail::reject(kName, kGenuine ? "no two rows share an identity, so there is no genuine pair to draw"
-                                     : "there are not two identities, so there is no impostor pair to draw");
+      reject(kName, kGenuine ? "no two rows share an identity, so there is no genuine pair to draw"
+                             : "there are not two identities, so there is no impostor pair to draw");
     return (*this)[random.below(size())];
   }
 

@@ -44,7 +44,8 @@ Eigen::RowVectorXd pooled_row(const RowsRef<Scalar>& rows, std::vector<Index> me
     const auto values = rows.row(row).template cast<double>();
     const double length = options.unit_length ? values.norm() : 1;
     if (length == 0)
-      reject("pool_templates", "the vector ", at_row(row), " is zero and has no length to scale; drop that row");
+      reject("pool_templates", "the vector ", at_row(row), " is zero and has no length to scale",
+             cure("drop that row"));
     sum += (weight / length) * values;
     total_weight += weight;
   }
@@ -55,10 +56,10 @@ Eigen::RowVectorXd pooled_row(const RowsRef<Scalar>& rows, std::vector<Index> me
 template <Real Scalar>
 void check_pooled_row(const RowMatrix<Scalar>& pooled, Index row, const auto& name) {
   if (!pooled.row(row).allFinite())
-    reject("pool_templates", "the template '", name, "' has a NaN or infinite value; drop or repair that row");
+    reject("pool_templates", "the template '", name, "' has a NaN or infinite value", cure("drop or repair that row"));
   if ((pooled.row(row).array() == 0).all())
-    reject("pool_templates", "the template '", name,
-           "' pools to zero, as its rows cancel or have no weight; remove it");
+    reject("pool_templates", "the template '", name, "' pools to zero, as its rows cancel or have no weight",
+           cure("remove it"));
 }
 
 }  // namespace detail

@@ -130,7 +130,8 @@ template <NumberRows X, Similarity<X> S>
   constexpr Index kRows = 64;
   const detail::InputRows<detail::CoordinateOf<X>> input("score_resolution", "embeddings", embeddings);
   const Index rows = input.rows.rows();
-  if (rows < 2) detail::reject("score_resolution", "`embeddings` has no pair of rows; pass at least two rows");
+  if (rows < 2)
+    reject("score_resolution", option("embeddings"), " has no pair of rows", cure("pass at least two rows"));
   RowMatrix<detail::CoordinateOf<X>> sample(std::min(rows, kRows), input.rows.cols());
   RandomStream random(0);
   for (Index i = 0; i < sample.rows(); ++i) {

@@ -31,8 +31,8 @@ inline void check_listed_pairs(std::string_view function, std::span<const RowPai
   for (Index i = 0; i < std::ssize(pairs); ++i) {
     const auto [first, second] = pairs[i];
     if (first < 0 || first >= first_rows || second < 0 || second >= second_rows)
-      reject(function, "`pairs` is (", first, ", ", second, ") ", at_row(i), "; pass rows from (0, 0) to (",
-             first_rows - 1, ", ", second_rows - 1, ")");
+      reject(function, option("pairs"), " is (", first, ", ", second, ") ", at_row(i),
+             cure("pass rows from (0, 0) to (", first_rows - 1, ", ", second_rows - 1, ")"));
   }
 }
 

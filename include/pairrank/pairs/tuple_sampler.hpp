@@ -133,12 +133,12 @@ class TupleSampler {
   explicit TupleSampler(std::vector<SampleShape> shapes, const TupleSamplerOptions& options = {})
       : shapes_(std::move(shapes)) {
     std::vector<Index> left;  // for each slot, the rows that the slots before it leave
-    if (shapes_.empty()) detail::reject("TupleSampler", "`shapes` is empty; pass at least one sample");
+    if (shapes_.empty()) reject("TupleSampler", option("shapes"), " is empty", cure("pass at least one sample"));
     for (const auto [rows, degree] : shapes_) {
       if (degree < 1 || degree > detail::kMaxDegree)
-        detail::reject("TupleSampler", "a degree is ", degree, "; pass 1 to ", detail::kMaxDegree);
+        reject("TupleSampler", "a degree is ", degree, cure("pass 1 to ", detail::kMaxDegree));
       if (rows < degree)
-        detail::reject("TupleSampler", "a sample has ", rows, " rows but degree ", degree, "; pass more rows");
+        reject("TupleSampler", "a sample has ", rows, " rows but degree ", degree, cure("pass more rows"));
       for (int taken = 0; taken < degree; ++taken) left.push_back(rows - taken);
       if (__builtin_mul_overflow(count_, detail::count_subsets(rows, degree), &count_))
         count_ = detail::kCountlessTuples;
@@ -163,10 +163,12 @@ class TupleSampler {
   void draw(std::uint64_t first, std::span<Index> rows) const {
     const Index count = std::ssize(rows) / width();
     if (count * width() != std::ssize(rows))
-      detail::reject("TupleSampler", "`rows` has ", rows.size(), " entries; pass ", width(), " for each tuple");
+      reject("TupleSampler", option("rows"), " has ", rows.size(), " entries",
+             cure("pass ", width(), " for each tuple"));
     if (order_) {
       if (detail::Uint128(first) + count > count_)
-        detail::reject("TupleSampler", "there are only ", double(count_), " tuples; draw fewer, or with replacement");
+        reject("TupleSampler", "there are only ", double(count_), " tuples", cure("draw fewer"),
+               cure("with replacement"));
       if (count_ <= INT64_MAX) {
         order_->read(Index(first), rows.last(count));
         detail::unrank_tuples(shapes_, rows, count);

@@ -23,7 +23,7 @@ LevelFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass
   check_level_options(kName, options);
   check_decomposable(kName, rows.rows(), rows.cols());
   PairCounts(identities).check(kName, "the rows");
-  if (rows.isZero(0)) reject(kName, "every row is zero; pass rows that vary");
+  if (rows.isZero(0)) reject(kName, "every row is zero", cure("pass rows that vary"));
   ThreadTeam team(kName, options.threads);
   // The solution lies in the span of the rows, so with more columns than rows it is sought there.
   std::optional<Pca> span;
@@ -32,7 +32,7 @@ LevelFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass
   const BilinearProblem problem =
       span ? bilinear_problem(span->transform(rows), identities, team) : bilinear_problem(rows, identities, team);
   if (!problem.genuine.allFinite() || !problem.impostor.allFinite())
-    reject(kName, "the squares of `rows` overflow; scale the rows down");
+    reject(kName, "the squares of ", option("rows"), " overflow", cure("scale the rows down"));
   const double bound = 2 * (options.level + options.allowance) - 1;
   const double reach = problem.impostor.stableNorm();
   const Eigen::MatrixX<Scalar> matrix =

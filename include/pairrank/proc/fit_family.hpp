@@ -54,7 +54,7 @@ template <Sample X, LabelRange Identities, std::ranges::input_range Family>
         similarity_risks(rows, identities, similarity, {.threads = options.threads, .progress = options.progress});
     candidates.push_back({risks.genuine.value, risks.impostor.value});
   }
-  if (candidates.empty()) detail::reject(kName, "`family` is empty; pass at least one similarity");
+  if (candidates.empty()) reject(kName, option("family"), " is empty", cure("pass at least one similarity"));
   return detail::best_candidate(candidates, options);
 }
 
@@ -68,7 +68,7 @@ template <Sample X, LabelRange Identities, std::ranges::input_range Family>
   detail::check_level_options(kName, options);
   const double bound = options.multiplier ? 1 : std::min(1.0, options.level + options.allowance);
   if (bound > curve.max_fpr())
-    detail::reject(kName, "this needs the curve up to an FPR of ", bound, "; raise its `max_fpr`");
+    reject(kName, "this needs the curve up to an FPR of ", bound, cure("raise its ", option("max_fpr")));
   std::vector<RocPoint> points(1);
   if (options.multiplier) {
     points = curve.points();

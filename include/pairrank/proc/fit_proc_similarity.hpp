@@ -48,12 +48,14 @@ void check_symmetric(const RowsRef<typename S::Scalar>& rows, const S& similarit
   for (Index a = 0; a < tried.rows(); ++a)
     for (Index b = 0; b < tried.rows(); ++b)
       if (a != b) scores(a, b) = similarity(row_at(tried, a), row_at(tried, b));
-  if (!scores.allFinite()) reject(kFitProcSimilarity, "`start` gives a score that is not finite; pass a sound model");
+  if (!scores.allFinite())
+    reject(kFitProcSimilarity, option("start"), " gives a score that is not finite", cure("pass a sound model"));
   Index first = 0;
   Index second = 0;
   if ((scores - scores.transpose()).maxCoeff(&first, &second) > kRounding * scores.cwiseAbs().maxCoeff())
-    reject(kFitProcSimilarity, "`start` scores rows ", first, " and ", second, " as ", scores(first, second),
-           " but as ", scores(second, first), " when they are swapped; make it symmetric, by adding both orders");
+    reject(kFitProcSimilarity, option("start"), " scores rows ", first, " and ", second, " as ", scores(first, second),
+           " but as ", scores(second, first), " when they are swapped",
+           cure("make it symmetric, by adding both orders"));
 }
 
 template <DifferentiableSimilarity S>
@@ -83,7 +85,8 @@ template <RealMatrix Matrix, LabelRange Identities, DifferentiableSimilarity S>
   const RowsRef<Scalar> data(rows.matrix().template cast<Scalar>());
   detail::check_training_rows<Scalar>(kName, "rows", data, 4);
   if (options.dimensions != 0 || options.rank != 0 || !options.hidden.empty())
-    detail::reject(kName, "`dimensions`, `hidden` and `rank` shape the model of `fit_proc`; drop them");
+    reject(kName, option("dimensions"), ", ", option("hidden"), " and ", option("rank"), " shape the model of ",
+           option("fit_proc"), cure("drop them"));
   detail::check_symmetric(data, start);
   const detail::EmbeddingTask task(kName, detail::identity_codes(kName, rows, identities), options);
   const auto point_of = [&](const S& similarity) { return task.curve(data, similarity).at_fpr(options.fpr); };

@@ -37,9 +37,9 @@ namespace detail {
 inline void check_level_options(std::string_view function, const LevelOptions& options) {
   check_rate(function, "level", options.level);
   if (!std::isfinite(options.allowance))
-    reject(function, "`allowance` is ", options.allowance, "; pass a finite value");
+    reject(function, option("allowance"), " is ", options.allowance, cure("pass a finite value"));
   if (options.multiplier && (!std::isfinite(*options.multiplier) || *options.multiplier < 0))
-    reject(function, "`multiplier` is ", *options.multiplier, "; pass a finite value of 0 or more");
+    reject(function, option("multiplier"), " is ", *options.multiplier, cure("pass a finite value of 0 or more"));
 }
 
 }  // namespace detail

@@ -42,8 +42,8 @@ struct ProcLoss {
       append(impostor, ends[row], count);
     }
     if (genuine.weight == 0 || impostor.weight == 0)
-      detail::reject("ProcLoss", "the batch has no ", genuine.weight == 0 ? "genuine" : "impostor",
-                     " pair of weight above 0; draw several identities, with two rows or more of some");
+      reject("ProcLoss", "the batch has no ", genuine.weight == 0 ? "genuine" : "impostor", " pair of weight above 0",
+             cure("draw several identities, with two rows or more of some"));
     detail::check_above_zero("ProcLoss", "smoothing", smoothing);
     return detail::SmoothedFnr<Scalar>(genuine, impostor, {"ProcLoss", fpr, max_fpr}, smoothing)
         .add(batch, gradient, penalty);
@@ -56,7 +56,8 @@ namespace detail {
 template <Real Scalar>
 double add_item_proc_loss(std::string_view function, const Batch<Scalar>& batch, const std::vector<bool>& is_positive,
                           const ProcLoss& loss, BatchGradient<Scalar>& gradient, const PenaltyCall<Scalar>& penalty) {
-  if (batch.scores.cols() != 1) reject(function, "there are ", batch.scores.cols(), " scores for each row; give one");
+  if (batch.scores.cols() != 1)
+    reject(function, "there are ", batch.scores.cols(), " scores for each row", cure("give one"));
   struct Items {
     std::vector<Index> places;
     std::vector<Scalar> scores, weights, slopes;
@@ -76,8 +77,8 @@ double add_item_proc_loss(std::string_view function, const Batch<Scalar>& batch,
                      std::accumulate(side.weights.begin(), side.weights.end(), 0.0));
   }
   if (sides[0].view.weight == 0 || sides[1].view.weight == 0)
-    reject(function, "there is no ", sides[0].view.weight == 0 ? "negative" : "positive",
-           " of weight above 0; pass items of both classes");
+    reject(function, "there is no ", sides[0].view.weight == 0 ? "negative" : "positive", " of weight above 0",
+           cure("pass items of both classes"));
   check_above_zero(function, "smoothing", loss.smoothing);
   const double value =
       SmoothedFnr<Scalar>(sides[1].view, sides[0].view, {function, loss.fpr, loss.max_fpr}, loss.smoothing)

@@ -36,8 +36,8 @@ namespace detail {
 /// The lowest score that is accepted where the two rates are closest; none if that is to reject all.
 inline std::optional<double> equal_error_score(const RocCurve& curve) {
   if (!curve.eer())
-    reject("choose_threshold", "the EER lies beyond the FPR of ", curve.max_fpr(),
-           " that was counted; raise `max_fpr`");
+    reject("choose_threshold", "the EER lies beyond the FPR of ", curve.max_fpr(), " that was counted",
+           cure("raise ", option("max_fpr")));
   const CurveData& data = data_of(curve);
   std::optional<double> best;
   double least_gap = 1;

@@ -28,11 +28,12 @@ struct MatcherComparison {
 [[nodiscard]] inline MatcherComparison compare_matchers(const Evaluation& first, const Evaluation& second) {
   if (first.pairing.rows_digest != second.pairing.rows_digest || first.identities != second.identities ||
       first.pairing.hardest_scores.size() != second.pairing.hardest_scores.size())
-    detail::reject("compare_matchers", "the two evaluations have different rows or identities; give both the same ",
-                   "labels, `max_rows_per_identity` and `seed`");
+    reject("compare_matchers", "the two evaluations have different rows or identities",
+           cure("give both the same labels, ", option("max_rows_per_identity"), " and ", option("seed")));
   const Index targets = std::ssize(first.pairing.targets);
   const auto differ = [&] {
-    detail::reject("compare_matchers", "the two evaluations have different `fprs` or `confidence`; give both the same");
+    reject("compare_matchers", "the two evaluations have different ", option("fprs"), " or ", option("confidence"),
+           cure("give both the same"));
   };
   if (first.confidence != second.confidence || targets != std::ssize(second.pairing.targets)) differ();
   const detail::PairedLimits limits(first.pairing, second.pairing, first.confidence);

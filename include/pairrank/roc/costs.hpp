@@ -41,15 +41,16 @@ inline ErrorCosts error_costs(std::string_view function, const DetectionCostOpti
   const double miss = options.miss_cost * options.target_prior;
   const double false_accept = options.false_accept_cost * (1 - options.target_prior);
   if (miss <= 0 || false_accept <= 0 || !std::isfinite(miss + false_accept))
-    reject(function, "`miss_cost` is ", options.miss_cost, " and `false_accept_cost` is ", options.false_accept_cost,
-           "; pass finite costs above 0");
+    reject(function, option("miss_cost"), " is ", options.miss_cost, " and ", option("false_accept_cost"), " is ",
+           options.false_accept_cost, cure("pass finite costs above 0"));
   return {miss, false_accept};
 }
 
 /// The Cllr of weight * score + offset.
 inline double cllr_of_line(const RocCurve& curve, double weight, double offset) {
   const CurveData& data = data_of(curve);
-  if (data.binned) reject("cllr", "this curve has counts of the impostor scores and not their values; use roc_curve");
+  if (data.binned)
+    reject("cllr", "this curve has counts of the impostor scores and not their values", cure("use roc_curve"));
   const auto mean_loss = [&](const Tally& scores, double sign) {
     CompensatedSum sum;
     for (Index i = 0; i < scores.size(); ++i) {
@@ -106,8 +107,8 @@ inline double cllr_of_line(const RocCurve& curve, double weight, double offset) 
     return true;
   });
   if (least > false_accept * curve.max_fpr())
-    detail::reject("min_dcf", "this needs the curve up to an FPR of ", std::min(1.0, least / false_accept),
-                   ", but it was counted up to ", curve.max_fpr(), "; raise `max_fpr`");
+    reject("min_dcf", "this needs the curve up to an FPR of ", std::min(1.0, least / false_accept),
+           ", but it was counted up to ", curve.max_fpr(), cure("raise ", option("max_fpr")));
   return {least / std::min(miss, false_accept),
           threshold ? curve.at_threshold(*threshold) : OperatingPoint{.false_rejects = genuine}};
 }
@@ -120,8 +121,8 @@ inline double cllr_of_line(const RocCurve& curve, double weight, double offset) 
 /// @throws std::invalid_argument if `curve.max_fpr()` is under 1.
 [[nodiscard]] inline double min_cllr(const RocCurve& curve) {
   if (curve.max_fpr() < 1)
-    detail::reject("min_cllr", "this needs the whole curve, but it was counted up to an FPR of ", curve.max_fpr(),
-                   "; set `max_fpr` to 1");
+    reject("min_cllr", "this needs the whole curve, but it was counted up to an FPR of ", curve.max_fpr(),
+           cure("set ", option("max_fpr"), " to 1"));
   // Pooling adjacent violators gives the sides of the curve's convex hull, and a side's slope is its likelihood ratio.
   struct Side {
     double genuine;

@@ -129,12 +129,12 @@ class RocCurve {
   /// The rates at `threshold`. A curve from `pair_roc` knows them at the genuine scores within its `max_fpr`, and at
   /// the `thresholds` of its options.
   [[nodiscard]] OperatingPoint at_threshold(double threshold) const {
-    if (std::isnan(threshold)) detail::reject("at_threshold", "`threshold` is NaN; pass a score");
+    if (std::isnan(threshold)) reject("at_threshold", option("threshold"), " is NaN", cure("pass a score"));
     const OperatingPoint point = point_at(threshold);
     if (!data_.binned || std::ranges::count(data_.asked_thresholds, threshold) > 0) return point;
     if (point.fpr > max_fpr() || data_.genuine.entries_above(threshold) == data_.genuine.entries_at_least(threshold))
-      detail::reject("at_threshold", "the impostors were not counted at ", threshold,
-                     "; list it in the `thresholds` option of pair_roc");
+      reject("at_threshold", "the impostors were not counted at ", threshold,
+             cure("list it in the ", option("thresholds"), " option of pair_roc"));
     return point;
   }
 
@@ -195,8 +195,8 @@ class RocCurve {
   void check_known(std::string_view function, double fpr) const {
     detail::check_rate(function, "fpr", fpr);
     if (fpr > max_fpr())
-      detail::reject(function, "this needs the curve up to an FPR of ", fpr, ", but it was counted up to ", max_fpr(),
-                     "; raise `max_fpr`");
+      reject(function, "this needs the curve up to an FPR of ", fpr, ", but it was counted up to ", max_fpr(),
+             cure("raise ", option("max_fpr")));
   }
 
   [[nodiscard]] OperatingPoint point_at(double threshold) const {

@@ -41,12 +41,14 @@ inline Tally tally_of_counts(std::string_view name, ScoreCounts counts) {
   constexpr std::string_view kFunction = "curve_from_counts";
   check_scores(kFunction, name, counts.scores);
   if (counts.scores.empty() || counts.pairs < 1 || !std::ranges::is_sorted(counts.scores, std::greater{}))
-    reject(kFunction, "`", name, "` has no pair, or its scores do not descend; pass what `curve_counts` gave");
+    reject(kFunction, option(name), " has no pair, or its scores do not descend",
+           cure("pass what ", option("curve_counts"), " gave"));
   if (const std::vector<double>& running = counts.running_weights; !running.empty()) {
     check_length(kFunction, "running_weights", std::ssize(running), name, std::ssize(counts.scores));
     check_weights(kFunction, "running_weights", running);
     if (running.front() == 0 || !std::ranges::is_sorted(running))
-      reject(kFunction, "the running weights of `", name, "` do not rise from above 0; pass what `curve_counts` gave");
+      reject(kFunction, "the running weights of ", option(name), " do not rise from above 0",
+             cure("pass what ", option("curve_counts"), " gave"));
   }
   return Tally::of_running(std::move(counts.scores), std::move(counts.running_weights));
 }

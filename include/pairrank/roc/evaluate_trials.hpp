@@ -37,8 +37,8 @@ inline std::vector<Index> rows_named_by(std::span<const RowPair> pairs, Index ro
   for (Index trial = 0; trial < std::ssize(pairs); ++trial) {
     for (const Index row : {pairs[trial].first, pairs[trial].second}) {
       if (row < 0 || row >= rows)
-        reject("evaluate_trials", "`pairs` has the row ", row, " ", at_row(trial), ", and `identities` has ", rows,
-               " entries; pass rows from 0 up");
+        reject("evaluate_trials", option("pairs"), " has the row ", row, " ", at_row(trial), ", and ",
+               option("identities"), " has ", rows, " entries", cure("pass rows from 0 up"));
       is_named[row] = 1;
     }
   }
@@ -51,11 +51,11 @@ inline std::vector<Index> rows_named_by(std::span<const RowPair> pairs, Index ro
 inline void check_trial_options(const EvaluateOptions& options) {
   if (options.max_rows_per_identity > 0 || options.false_accepts > 0 || options.impostor_pairs > 0 ||
       has_sessions(options))
-    reject("evaluate_trials", "the list says which pairs count, so it takes no cap on rows, sessions or sampling; ",
-           "leave those options unset");
+    reject("evaluate_trials", "the list says which pairs count, so it takes no cap on rows, sessions or sampling",
+           cure("leave those options unset"));
   if (options.on_checkpoint || options.resume_from != nullptr)
-    reject("evaluate_trials", "the scores are given, so there is nothing to save; leave `on_checkpoint` and ",
-           "`resume_from` unset");
+    reject("evaluate_trials", "the scores are given, so there is nothing to save",
+           cure("leave ", option("on_checkpoint"), " and ", option("resume_from"), " unset"));
 }
 
 /// `groups` has no codes if there are none.
@@ -88,8 +88,8 @@ inline Evaluation evaluate_list(const auto& scores, std::span<const RowPair> pai
     genuine_scores.push_back(score);
   }
   if (genuine_scores.empty() || impostors.pairs.empty())
-    reject("evaluate_trials", "there is no ", genuine_scores.empty() ? "genuine" : "impostor",
-           " trial; check that `identities` has the identity of each row");
+    reject("evaluate_trials", "there is no ", genuine_scores.empty() ? "genuine" : "impostor", " trial",
+           cure("check that ", option("identities"), " has the identity of each row"));
   check_pair_counts("evaluate_trials", std::ssize(genuine_scores), 1, plan.counting.max_genuine_pairs);
 
   const PairSet all_named{all_rows(std::ssize(named)), all_rows(std::ssize(named)), {}};

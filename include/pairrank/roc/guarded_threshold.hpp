@@ -52,9 +52,9 @@ template <NumberRange R>
     return detail::beta_cdf(fpr, double(k + 1), double(count - k)) >= options.confidence;
   });
   if (allowed < 0)
-    return {.refusal = detail::concatenate("an FPR of ", fpr, " needs at least ",
-                                           std::ceil(std::log1p(-options.confidence) / std::log1p(-fpr)),
-                                           " independent negatives, and there are ", count)};
+    return {.refusal = concatenate("an FPR of ", fpr, " needs at least ",
+                                   std::ceil(std::log1p(-options.confidence) / std::log1p(-fpr)),
+                                   " independent negatives, and there are ", count)};
   std::vector<double> scores(std::begin(negatives), std::end(negatives));
   std::ranges::nth_element(scores, scores.begin() + allowed, std::greater{});
   const double cut = scores[allowed];

@@ -48,8 +48,8 @@ class Identification {
     for (Index probe = 0; probe < std::ssize(searches_); ++probe) {
       const ProbeSearch& search = searches_[probe];
       if (search.candidates.empty() || (search.mate_score ? search.rank < 1 : search.rank.has_value()))
-        detail::reject("Identification", "the search ", detail::at_row(probe),
-                       " is incomplete; give it a candidate, and a rank from 1 exactly if it has a mate's score");
+        reject("Identification", "the search ", detail::at_row(probe), " is incomplete",
+               cure("give it a candidate, and a rank from 1 exactly if it has a mate's score"));
       mated_ += int(search.mate_score.has_value());
     }
   }
@@ -67,8 +67,8 @@ class Identification {
       const bool rise =
           ranks.empty() || (ranks[0] >= 1 && std::ranges::adjacent_find(ranks, std::greater_equal{}) == ranks.end());
       if (!rise || ranks.empty() == searches_[probe].mate_score.has_value())
-        detail::reject("Identification", "`mate_ranks` does not fit the search ", detail::at_row(probe),
-                       "; give each of its mates a rank, rising from 1");
+        reject("Identification", option("mate_ranks"), " does not fit the search ", detail::at_row(probe),
+               cure("give each of its mates a rank, rising from 1"));
     }
   }
 
@@ -79,7 +79,8 @@ class Identification {
   /// @throws std::invalid_argument unless `IdentifyOptions::retrieval` was set, and some probe has a mate.
   [[nodiscard]] Retrieval retrieval() const {
     check_some_mate("retrieval");
-    if (mate_ranks_.empty()) detail::reject("retrieval", "only each probe's best mate was ranked; set `retrieval`");
+    if (mate_ranks_.empty())
+      reject("retrieval", "only each probe's best mate was ranked", cure("set ", option("retrieval")));
     Retrieval sums;
     for (const std::vector<Index>& ranks : mate_ranks_) {
       if (ranks.empty()) continue;
@@ -96,7 +97,8 @@ class Identification {
   [[nodiscard]] Identification of_probes(std::span<const Index> probes) const {
     for (const Index probe : probes)
       if (probe < 0 || probe >= std::ssize(searches_))
-        detail::reject("of_probes", "`probes` has ", probe, "; pass probes from 0 to ", std::ssize(searches_) - 1);
+        reject("of_probes", option("probes"), " has ", probe,
+               cure("pass probes from 0 to ", std::ssize(searches_) - 1));
     return {detail::values_at<ProbeSearch>(searches_, probes),
             mate_ranks_.empty() ? mate_ranks_ : detail::values_at<std::vector<Index>>(mate_ranks_, probes)};
   }
@@ -121,7 +123,7 @@ class Identification {
 
   /// The open-set rates at `threshold`, where a mate must also come within `rank`. O(probes).
   [[nodiscard]] OpenSetPoint at_threshold(double threshold, Index rank = 1) const {
-    if (std::isnan(threshold)) detail::reject("at_threshold", "`threshold` is NaN; pass a score");
+    if (std::isnan(threshold)) reject("at_threshold", option("threshold"), " is NaN", cure("pass a score"));
     detail::check_at_least("at_threshold", "rank", rank, 1);
     Index hits = 0;
     Index alarms = 0;
@@ -142,7 +144,7 @@ class Identification {
     detail::check_at_least("at_fpir", "rank", rank, 1);
     check_some_mate("at_fpir");
     if (non_mated_probes() == 0)
-      detail::reject("at_fpir", "every probe has a mate, so the FPIR is undefined; add probes of other identities");
+      reject("at_fpir", "every probe has a mate, so the FPIR is undefined", cure("add probes of other identities"));
     std::vector<double> hits;
     std::vector<double> alarms;
     for (const ProbeSearch& search : searches_) {
@@ -157,7 +159,7 @@ class Identification {
 
  private:
   void check_some_mate(std::string_view function) const {
-    if (mated_ == 0) detail::reject(function, "no probe has a mate in the gallery; check that both are labelled alike");
+    if (mated_ == 0) reject(function, "no probe has a mate in the gallery", cure("check that both are labelled alike"));
   }
 
   std::vector<ProbeSearch> searches_;

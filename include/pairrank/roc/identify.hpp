@@ -30,8 +30,8 @@ namespace detail {
 
 inline Identification search_list(std::span<const Trial> trials, Index probes, const IdentifyOptions& options) {
   if (options.rank_by_identity || has_sessions(options))
-    reject("identify", "a list of scores names no gallery identities or sessions; leave `rank_by_identity` and ",
-           "`sessions` unset");
+    reject("identify", "a list of scores names no gallery identities or sessions",
+           cure("leave ", option("rank_by_identity"), " and ", option("sessions"), " unset"));
   std::vector<int> probe_codes;
   for (const Trial& trial : trials) probe_codes.push_back(trial.code);
   const RowsByClass by_probe(probe_codes, probes);
@@ -99,7 +99,7 @@ template <NumberRange R, NumberRange G, LabelRange L>
   detail::check_at_least("identify", "candidates", options.candidates, 1);
   const auto encoded = encode_labels(probes);
   const auto trials = detail::list_trials("identify", scores, "is_mate", is_mate, "probes", encoded.codes);
-  if (trials.empty()) detail::reject("identify", "`scores` is empty; pass at least one comparison");
+  if (trials.empty()) reject("identify", option("scores"), " is empty", cure("pass at least one comparison"));
   return detail::search_list(trials, std::ssize(encoded.classes), options);
 }
 

@@ -52,7 +52,8 @@ RocCurve count_curve(const Scorer<Score>& scorer, std::span<const LabelledPairs>
                      Cluster& cluster) {
   Passes passes("pair_roc", options, cluster);
   if (passes.journal().is_in_use() && (sets.size() != 1 || sets[0].weight != 1))
-    reject("pair_roc", "a weighted curve has no checkpoints; leave `on_checkpoint` and `resume_from` unset");
+    reject("pair_roc", "a weighted curve has no checkpoints",
+           cure("leave ", option("on_checkpoint"), " and ", option("resume_from"), " unset"));
   CurveData curve{.max_fpr = options.max_fpr, .asked_thresholds = options.thresholds};
   std::vector<Source<Score>> impostors;
   std::int64_t genuine_to_keep = 0;
@@ -84,17 +85,16 @@ inline std::vector<LabelledPairs> pairs_by_weight(const Roll& identities, const 
   constexpr std::size_t kMaxStrata = 64;
   check_options("pair_roc", options);
   if (asks_for_sampling(options) || has_sessions(options))
-    reject("pair_roc", "a weighted curve takes neither sessions nor a sample of the pairs; leave those options unset");
+    reject("pair_roc", "a weighted curve takes neither sessions nor a sample of the pairs",
+           cure("leave those options unset"));
   std::map<double, std::vector<Index>> strata;
   for (Index row = 0; row < std::ssize(weights); ++row)
     if (weights[row] > 0) strata[weights[row]].push_back(row);
   if (strata.size() > kMaxStrata)
-    reject("pair_roc", "`weights` takes ", strata.size(),
-           " values, and each pair of values is counted apart; pass one "
-           "weight for each of at most ",
-           kMaxStrata, " strata");
+    reject("pair_roc", option("weights"), " takes ", strata.size(), " values, and each pair of values is counted apart",
+           cure("pass one weight for each of at most ", kMaxStrata, " strata"));
   if (!strata.empty() && (strata.begin()->first < 1e-100 || strata.rbegin()->first > 1e100))
-    reject("pair_roc", "`weights` has a value outside 1e-100 to 1e100; rescale them");
+    reject("pair_roc", option("weights"), " has a value outside 1e-100 to 1e100", cure("rescale them"));
   std::vector<std::pair<double, Cohort>> cohorts;
   std::vector<LabelledPairs> sets;
   for (const auto& [weight, rows] : strata) {

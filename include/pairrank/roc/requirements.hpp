@@ -92,7 +92,7 @@ inline void validate_requirements(const Requirements& requirements) {
   if (requirements.max_tpr_loss) detail::check_rate("judge", "max_tpr_loss", *requirements.max_tpr_loss);
   const double ratio = requirements.max_fpr_ratio.value_or(1);
   if (!std::isfinite(ratio) || ratio < 1)
-    detail::reject("judge", "`max_fpr_ratio` is ", ratio, "; pass a ratio of 1 or more, such as 1.5");
+    reject("judge", option("max_fpr_ratio"), " is ", ratio, cure("pass a ratio of 1 or more, such as 1.5"));
 }
 
 /// A requirement is met only where its whole interval is within the limit, so a matcher that truly misses it rarely
@@ -103,9 +103,9 @@ inline void validate_requirements(const Requirements& requirements) {
                                      const Evaluation* rival = nullptr) {
   validate_requirements(requirements);
   if (requirements.max_tpr_loss && rival == nullptr)
-    detail::reject("judge", "`max_tpr_loss` needs a second matcher to compare with; pass `rival`");
+    reject("judge", option("max_tpr_loss"), " needs a second matcher to compare with", cure("pass ", option("rival")));
   if (requirements.max_fpr_ratio && evaluation.groups.size() < 2)
-    detail::reject("judge", "`max_fpr_ratio` needs two groups or more, and there are ", evaluation.groups.size());
+    reject("judge", option("max_fpr_ratio"), " needs two groups or more, and there are ", evaluation.groups.size());
   MatcherComparison comparison;
   if (requirements.max_tpr_loss) comparison = compare_matchers(evaluation, *rival);
 
@@ -125,7 +125,7 @@ inline void validate_requirements(const Requirements& requirements) {
       check(Requirement::max_fpr_ratio, *limit, detail::largest_fpr_ratio(point, evaluation.reference_group));
   }
   if (judgement.checks.empty())
-    detail::reject("judge", "there is nothing to judge; set a requirement, and evaluate at one target FPR or more");
+    reject("judge", "there is nothing to judge", cure("set a requirement, and evaluate at one target FPR or more"));
   return judgement;
 }
 

@@ -68,8 +68,8 @@ std::vector<WeightedScore<ScoreOf<R>>> weigh(std::string_view function, std::str
 
 inline RocCurve curve_of(std::string_view function, ClassScores genuine, ClassScores impostor) {
   if (genuine.count == 0 || impostor.count == 0)
-    reject(function, "there is no ", genuine.count == 0 ? "genuine" : "impostor",
-           " score, so the curve is undefined; pass at least one of each class, of weight above 0");
+    reject(function, "there is no ", genuine.count == 0 ? "genuine" : "impostor", " score, so the curve is undefined",
+           cure("pass at least one of each class, of weight above 0"));
   return RocCurve({std::move(genuine.tally), std::move(impostor.tally), genuine.count, impostor.count});
 }
 
@@ -82,8 +82,8 @@ std::pair<std::vector<Entry>, std::vector<Entry>> split_by_label(const std::vect
   auto entry = entries.begin();
   for (const auto& label : labels) (positive == label ? sides.first : sides.second).push_back(*entry++);
   if (sides.first.empty() || sides.second.empty())
-    reject("labelled_roc_curve", sides.first.empty() ? "no" : "every", " label equals `positive`, which is ", positive,
-           "; pass scores of both classes, and the positive one's label");
+    reject("labelled_roc_curve", sides.first.empty() ? "no" : "every", " label equals ", option("positive"),
+           ", which is ", positive, cure("pass scores of both classes, and the positive one's label"));
   return sides;
 }
 

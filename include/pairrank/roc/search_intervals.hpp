@@ -102,7 +102,7 @@ template <LabelRange L>
                        std::ssize(found.searches()));
   detail::check_confidence("search_intervals", options.confidence);
   if (found.mated_probes() == 0)
-    detail::reject("search_intervals", "no probe has a mate in the gallery; check that both are labelled alike");
+    reject("search_intervals", "no probe has a mate in the gallery", cure("check that both are labelled alike"));
   const detail::ProbeMeans means(found, encode_labels(identities).codes, options.confidence);
   SearchIntervals result;
   for (const Index rank : options.ranks) {

@@ -71,7 +71,7 @@ inline std::optional<double> most_accurate_threshold(std::span<const Trial> tria
 inline FoldAccuracy cross_validate(std::vector<Trial> trials, Index folds) {
   constexpr Index kMaxFolds = 1000;  // each fold costs a pass over all the trials
   if (folds < 2 || folds > kMaxFolds)
-    reject("fold_accuracy", "`folds` takes ", folds, " values; pass from 2 to ", kMaxFolds, " folds");
+    reject("fold_accuracy", option("folds"), " takes ", folds, " values", cure("pass from 2 to ", kMaxFolds, " folds"));
   radix_sort(std::span(trials), [](const Trial& trial) { return trial.score; });
   FoldAccuracy result;
   for (int fold = 0; fold < folds; ++fold) result.folds.push_back({most_accurate_threshold(trials, fold)});
@@ -96,7 +96,7 @@ inline FoldAccuracy cross_validate(std::vector<Trial> trials, Index folds) {
 
 inline TrialGroups count_by_group(std::span<const Trial> trials, std::span<const std::string> names, double threshold,
                                   const DisparityOptions& options) {
-  if (std::isnan(threshold)) reject("errors_by_group", "`threshold` is NaN; pass a score");
+  if (std::isnan(threshold)) reject("errors_by_group", option("threshold"), " is NaN", cure("pass a score"));
   TrialGroups result;
   for (const std::string& name : names) result.groups.push_back({name});
   for (const Trial& trial : trials) {

@@ -49,7 +49,7 @@ struct DyadicTree {
  private:
   void check(std::string_view function) const {
     detail::check_level(function, "alpha", alpha);
-    if (depth < 0 || depth > 15) detail::reject(function, "`depth` is ", depth, "; pass 0 to 15");
+    if (depth < 0 || depth > 15) reject(function, option("depth"), " is ", depth, cure("pass 0 to 15"));
   }
 
   [[nodiscard]] double chance_of_right(double x, int level, int node) const {

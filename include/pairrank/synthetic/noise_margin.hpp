@@ -21,7 +21,7 @@ class NoiseMargin {
   /// 0.9.
   explicit NoiseMargin(double exponent) : exponent_(exponent) {
     if (std::isnan(exponent) || exponent < 0.1 || exponent > 0.9)
-      detail::reject("NoiseMargin", "`exponent` is ", exponent, "; pass a value from 0.1 to 0.9");
+      reject("NoiseMargin", option("exponent"), " is ", exponent, cure("pass a value from 0.1 to 0.9"));
     floor_ = 0.5 - (std::sqrt(1 - 2 * kLevel) - exponent * std::pow(1 - 2 * kFlat, 1 / exponent)) / (4 * kFlat);
   }
 

@@ -55,7 +55,8 @@ struct PowerDensities {
   void check(std::string_view function) const {
     detail::check_level(function, "positive_share", positive_share);
     if (!std::isfinite(alpha + beta) || alpha < 0 || beta < 0)
-      detail::reject(function, "`alpha` is ", alpha, " and `beta` is ", beta, "; pass finite values of 0 or more");
+      reject(function, option("alpha"), " is ", alpha, " and ", option("beta"), " is ", beta,
+             cure("pass finite values of 0 or more"));
   }
 };
 

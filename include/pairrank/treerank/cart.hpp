@@ -28,7 +28,7 @@ namespace detail {
 inline void check_cart(std::string_view function, const CartLeafRank& cart) {
   check_at_least(function, "CartLeafRank::depth", cart.depth, 1);
   if (cart.bins < 2 || cart.bins > kMaxFeatureBins)
-    reject(function, "`CartLeafRank::bins` is ", cart.bins, "; pass 2 to ", kMaxFeatureBins);
+    reject(function, "`CartLeafRank::bins` is ", cart.bins, cure("pass 2 to ", kMaxFeatureBins));
 }
 
 inline CartEntry cart_entry(bool positive, double cost, Index example, Index slot) {

@@ -69,11 +69,11 @@ class RankingForest {
   /// @throws std::invalid_argument if there is no tree or their widths differ.
   RankingForest(std::vector<RankingTree> trees, ForestAggregation aggregation)
       : trees_(std::move(trees)), aggregation_(aggregation) {
-    if (trees_.empty()) detail::reject("RankingForest", "`trees` is empty; pass at least one");
+    if (trees_.empty()) reject("RankingForest", option("trees"), " is empty", cure("pass at least one"));
     for (const RankingTree& tree : trees_) {
       if (tree.columns() != columns())
-        detail::reject("RankingForest", "tree ", votes_.size(), " has ", tree.columns(), " columns but tree 0 has ",
-                       columns(), "; pass trees of one width");
+        reject("RankingForest", "tree ", votes_.size(), " has ", tree.columns(), " columns but tree 0 has ", columns(),
+               cure("pass trees of one width"));
       votes_.push_back(detail::leaf_votes(tree, aggregation));
     }
   }
@@ -85,8 +85,8 @@ class RankingForest {
       : RankingForest(std::move(trees), aggregation) {
     corrections_ = std::move(corrections);
     if (corrections_.size() != trees_.size())
-      detail::reject("RankingForest", "`corrections` has ", corrections_.size(), " lists for ", trees_.size(),
-                     " trees; pass one for each");
+      reject("RankingForest", option("corrections"), " has ", corrections_.size(), " lists for ", trees_.size(),
+             " trees", cure("pass one for each"));
     for (Index tree = 0; tree < std::ssize(trees_); ++tree) correct_votes(tree);
   }
 
@@ -111,8 +111,8 @@ class RankingForest {
     const std::vector<double>& own = corrections_[tree];
     const auto is_finite = [](double correction) { return std::abs(correction) < kLargest; };
     if (own.size() != votes_[tree].size() || !std::ranges::all_of(own, is_finite))
-      detail::reject("RankingForest", "tree ", tree, " has ", votes_[tree].size(),
-                     " leaves; pass a finite correction for each");
+      reject("RankingForest", "tree ", tree, " has ", votes_[tree].size(), " leaves",
+             cure("pass a finite correction for each"));
     for (Index leaf = 0; leaf < std::ssize(own); ++leaf) votes_[tree][leaf] += own[leaf];
   }
 

@@ -34,8 +34,8 @@ void share_gain(double gain, const auto& parts, Eigen::VectorXd& importance) {
     } else if (const auto* linear = std::get_if<LinearRule>(&node.rule)) {
       detail::share_gain(tree.auc_gain(at), linear->terms, importance);
     } else {
-      detail::reject("feature_importance", "node ", at, " holds a user's classifier, whose features are unknown; ",
-                     "have the LeafRank return a ThresholdRule or a LinearRule");
+      reject("feature_importance", "node ", at, " holds a user's classifier, whose features are unknown",
+             cure("have the LeafRank return a ThresholdRule or a LinearRule"));
     }
   }
   return importance;

@@ -95,7 +95,7 @@ struct LinearLeafRank {
   template <std::same_as<TreeCell> Cell = TreeCell>
   [[nodiscard]] LinearRule operator()(const Cell& cell) const {
     if (!std::isfinite(weight_decay) || weight_decay < 0)
-      detail::reject("LinearLeafRank", "`weight_decay` is ", weight_decay, "; pass a finite value of 0 or more");
+      reject("LinearLeafRank", option("weight_decay"), " is ", weight_decay, cure("pass a finite value of 0 or more"));
     detail::check_at_least("LinearLeafRank", "steps", steps, 1);
     const detail::StandardisedCell standard(cell);
     const Index width = std::ssize(standard.columns);

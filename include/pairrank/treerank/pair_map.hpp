@@ -88,8 +88,8 @@ inline void map_combined(Row<float> x, Row<float> y, float* out) {
 inline void check_pairs_within(std::string_view function, std::span<const RowPair> pairs, Index left, Index right) {
   for (const auto [first, second] : pairs)
     if (first < 0 || first >= left || second < 0 || second >= right)
-      reject(function, "`pairs` holds (", first, ", ", second, "), which is out of range; there are ", left, " and ",
-             right, " rows");
+      reject(function, option("pairs"), " holds (", first, ", ", second, "), which is out of range",
+             cure("there are ", left, " and ", right, " rows"));
 }
 
 using PairBlockMap =
@@ -115,7 +115,7 @@ inline PairBlockMap stock_block_map(StockMap map) {
     case StockMap::combined:
       return map_stock_pairs<map_combined, 5, 2>;
   }
-  reject("PairMap", "`map` is not a value of StockMap");
+  reject("PairMap", option("map"), " is not a value of StockMap");
 }
 
 RowMatrix<float> map_user_pairs(const SymmetricMap auto& map, const RowsRef<float>& left, const RowsRef<float>& right,
@@ -128,7 +128,8 @@ RowMatrix<float> map_user_pairs(const SymmetricMap auto& map, const RowsRef<floa
     const auto& mapped = map(swapped ? y : x, swapped ? x : y);
     if (i == 0) features.resize(std::ssize(pairs), mapped.size());
     if (mapped.size() != features.cols())
-      reject("PairMap", "the map gave ", features.cols(), " features, then ", mapped.size(), "; keep to one length");
+      reject("PairMap", "the map gave ", features.cols(), " features, then ", mapped.size(),
+             cure("keep to one length"));
     features.row(i) = mapped.matrix().template cast<float>().reshaped().transpose();
   }
   return features;
@@ -157,15 +158,15 @@ class PairMap {
   [[nodiscard]] RowMatrix<float> features(const RowsRef<float>& left, const RowsRef<float>& right,
                                           std::span<const RowPair> pairs) const {
     if (left.cols() != right.cols() || left.cols() == 0)
-      detail::reject("PairMap", "the rows have ", left.cols(), " and ", right.cols(),
-                     " columns; pass one width above 0");
+      reject("PairMap", "the rows have ", left.cols(), " and ", right.cols(), " columns",
+             cure("pass one width above 0"));
     detail::check_pairs_within("PairMap", pairs, left.rows(), right.rows());
     RowMatrix<float> mapped = block_map_(left, right, pairs);
     if ((mapped * 0.0F).sum() == 0) return mapped;
     Index at = 0;
     while (std::isfinite(mapped.data()[at])) ++at;
-    detail::reject("PairMap", "feature ", at % mapped.cols(), " of a pair is ",
-                   std::isnan(mapped.data()[at]) ? "NaN" : "infinite", "; rescale the rows or repair the map");
+    reject("PairMap", "feature ", at % mapped.cols(), " of a pair is ",
+           std::isnan(mapped.data()[at]) ? "NaN" : "infinite", cure("rescale the rows or repair the map"));
   }
 
  private:

@@ -22,7 +22,8 @@ namespace detail {
 inline std::vector<std::string> names_or_numbers(std::string_view function, std::span<const std::string> names,
                                                  Index count, std::string_view stem) {
   if (!names.empty() && std::ssize(names) != count)
-    reject(function, "`names` has ", names.size(), " entries but there are ", count, " columns; pass one for each");
+    reject(function, option("names"), " has ", names.size(), " entries but there are ", count, " columns",
+           cure("pass one for each"));
   std::vector<std::string> all(names.begin(), names.end());
   while (std::ssize(all) < count) all.push_back(concatenate(stem, all.size()));
   return all;
@@ -104,7 +105,7 @@ template <TreeRanker Ranker>
   std::vector<std::string> features;
   const auto add = [&](std::initializer_list<std::string_view> kinds) {
     for (const std::string_view kind : kinds)
-      for (const std::string& column : columns) features.push_back(detail::concatenate(kind, "(", column, ")"));
+      for (const std::string& column : columns) features.push_back(concatenate(kind, "(", column, ")"));
   };
   if (map == StockMap::oriented) add({"along", "across"});
   if (map == StockMap::difference_sum) add({"gap", "sum"});
@@ -140,11 +141,11 @@ template <TreeRanker Ranker>
   const auto lines = detail::node_lines(tree, detail::names_or_numbers("to_graphviz", names, tree.columns(), "x"));
   std::string text = "digraph ranking_tree {\n  ordering=out;\n  node [shape=box];\n";
   for (Index at = 0; const TreeNode& node : tree.nodes()) {
-    text += detail::concatenate("  n", at, " [label=\"");
+    text += concatenate("  n", at, " [label=\"");
     for (const std::string& line : lines[at]) text.append(detail::graphviz_escaped(line)).append("\\l");
     text += node.is_leaf() ? "\", style=rounded];\n"
-                           : detail::concatenate("\"];\n  n", at, " -> n", node.left, " [label=\"yes\"];\n  n", at,
-                                                 " -> n", node.right, " [label=\"no\"];\n");
+                           : concatenate("\"];\n  n", at, " -> n", node.left, " [label=\"yes\"];\n  n", at, " -> n",
+                                         node.right, " [label=\"no\"];\n");
     ++at;
   }
   return text + "}\n";

@@ -144,18 +144,18 @@ class TreeLinks {
 
   void follow(Index from, Index to) {
     if (to < 0 || to >= std::ssize(reached_))
-      reject(function_, entry_, " ", from, " leads to ", entry_, " ", to, ", which is out of range; there are ",
-             reached_.size());
+      reject(function_, entry_, " ", from, " leads to ", entry_, " ", to, ", which is out of range",
+             cure("there are ", reached_.size()));
     if (to <= from)
       reject(function_, entry_, " ", from, " leads back to ", entry_, " ", to,
-             "; a child must come after its parent, so that there is no cycle");
-    if (reached_[to]) reject(function_, entry_, " ", to, " has two parents; give each one parent");
+             cure("a child must come after its parent, so that there is no cycle"));
+    if (reached_[to]) reject(function_, entry_, " ", to, " has two parents", cure("give each one parent"));
     reached_[to] = true;
   }
 
   void finish() const {
     for (Index entry = 1; entry < std::ssize(reached_); ++entry)
-      if (!reached_[entry]) reject(function_, "nothing leads to ", entry_, " ", entry, "; give each one parent");
+      if (!reached_[entry]) reject(function_, "nothing leads to ", entry_, " ", entry, cure("give each one parent"));
   }
 
  private:
@@ -166,10 +166,10 @@ class TreeLinks {
 
 inline void check_rule_part(std::string_view function, int feature, double number, float credit, Index features) {
   if (feature < 0 || feature >= features)
-    reject(function, "a rule reads feature ", feature, ", which is out of range; there are ", features);
-  if (!std::isfinite(number)) reject(function, "a rule holds ", number, "; pass finite thresholds and weights");
+    reject(function, "a rule reads feature ", feature, ", which is out of range", cure("there are ", features));
+  if (!std::isfinite(number)) reject(function, "a rule holds ", number, cure("pass finite thresholds and weights"));
   if (!std::isfinite(credit) || credit < 0)
-    reject(function, "a rule has a credit of ", credit, "; pass finite credits of 0 or more");
+    reject(function, "a rule has a credit of ", credit, cure("pass finite credits of 0 or more"));
 }
 
 inline void check_rule(std::string_view function, const SplitRule& rule, Index features) {

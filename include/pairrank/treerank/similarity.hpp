@@ -76,8 +76,8 @@ class MappedSimilarity {
   void score_tile(const RowsRef<Scalar>& left, const RowsRef<Scalar>& right,
                   Eigen::Ref<RowMatrix<double>> scores) const {
     if (scores.rows() != left.rows() || scores.cols() != right.rows())
-      detail::reject(kName, "`scores` is ", scores.rows(), " by ", scores.cols(), "; make it ", left.rows(), " by ",
-                     right.rows());
+      reject(kName, option("scores"), " is ", scores.rows(), " by ", scores.cols(),
+             cure("make it ", left.rows(), " by ", right.rows()));
     std::vector<RowPair> pairs;
     pairs.reserve(scores.size());
     for (Index i = 0; i < left.rows(); ++i)
@@ -98,8 +98,8 @@ class MappedSimilarity {
 
   void check_features(const RowMatrix<float>& features) const {
     if (features.cols() != ranker_.columns())
-      detail::reject(kName, "the map gives ", features.cols(), " features but the trees read ", ranker_.columns(),
-                     "; pass the map and the width that they were fitted with");
+      reject(kName, "the map gives ", features.cols(), " features but the trees read ", ranker_.columns(),
+             cure("pass the map and the width that they were fitted with"));
   }
 
   void score_listed(const RowMatrix<float>& left, const RowMatrix<float>& right, std::span<const RowPair> pairs,

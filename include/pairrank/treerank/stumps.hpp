@@ -85,7 +85,7 @@ struct SquareLeafRank {
   [[nodiscard]] ThresholdRule operator()(const TreeCell& cell) const {
     const auto half = int(cell.features.cols() / 2);
     if (!detail::is_maxima_then_minima(cell.features))
-      detail::reject("SquareLeafRank", "the features are not maxima followed by minima; use StockMap::max_min");
+      reject("SquareLeafRank", "the features are not maxima followed by minima", cure("use StockMap::max_min"));
     ThresholdRule rule;
     double best = 0;
     std::vector<bool> tried(half);

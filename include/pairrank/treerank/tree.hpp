@@ -79,7 +79,7 @@ class RankingTree {
   void check() const {
     constexpr std::string_view kName = "RankingTree";
     detail::check_feature_count(kName, "columns", columns_);
-    if (nodes_.empty()) detail::reject(kName, "`nodes` is empty; pass at least the root");
+    if (nodes_.empty()) reject(kName, option("nodes"), " is empty", cure("pass at least the root"));
     detail::TreeLinks links(kName, "node", std::ssize(nodes_));
     for (Index at = 0; const TreeNode& node : nodes_) {
       detail::check_rate(kName, "positive_share", node.positive_share);

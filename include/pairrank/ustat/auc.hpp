@@ -38,7 +38,8 @@ struct Placements {
 
 inline UStatistic count_auc(std::vector<double> positives, std::vector<double> negatives) {
   if (positives.empty() || negatives.empty())
-    reject("auc_statistic", "`", positives.empty() ? "positives" : "negatives", "` is empty; pass at least one score");
+    reject("auc_statistic", option(positives.empty() ? "positives" : "negatives"), " is empty",
+           cure("pass at least one score"));
   sort_ascending(positives);
   sort_ascending(negatives);
   const Shapes shapes{{std::ssize(positives), 1}, {std::ssize(negatives), 1}};

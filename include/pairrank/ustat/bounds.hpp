@@ -73,7 +73,7 @@ inline double hoeffding_bound(std::string_view function, Index terms, std::int64
   detail::check_at_least("pointwise_roc_bound", "kernels", kernels, 1);
   detail::check_level("pointwise_roc_bound", "confidence", confidence);
   if (std::isnan(kappa) || kappa <= 0 || kappa > 0.5)
-    detail::reject("pointwise_roc_bound", "`kappa` is ", kappa, "; pass a value above 0 and at most 0.5");
+    reject("pointwise_roc_bound", option("kappa"), " is ", kappa, cure("pass a value above 0 and at most 0.5"));
   return 2 / kappa * (1 + 1 / kappa) *
          std::sqrt(std::log(2 * (double(kernels) + 1) / (1 - confidence)) / double(rows - 1));
 }

@@ -49,7 +49,8 @@ inline Concordance count_concordance(const Levels& times, std::span<const double
     for_rows(level, true, [&](Index row) { later.insert(risks.of(row)); });
   }
   if (result.comparable == 0)
-    reject("concordance_index", "there are no comparable pairs; pass an event that some other row is known to outlast");
+    reject("concordance_index", "there are no comparable pairs",
+           cure("pass an event that some other row is known to outlast"));
 
   LevelCounter earlier_events(risks.size());
   const auto look_back = [&](Index row) {
@@ -84,8 +85,8 @@ template <NumberRange Times, NumberRange Events, NumberRange Risks>
   const std::vector<double> codes(std::begin(events), std::end(events));
   for (Index row = 0; row < std::ssize(codes); ++row)
     if (codes[row] != 0 && codes[row] != 1)
-      detail::reject(kName, "`events` is ", codes[row], " ", detail::at_row(row),
-                     "; pass 1 for an event and 0 for a censoring");
+      reject(kName, option("events"), " is ", codes[row], " ", detail::at_row(row),
+             cure("pass 1 for an event and 0 for a censoring"));
   const detail::Levels time_levels(detail::ranked_values(kName, "times", times));
   return detail::count_concordance(time_levels, codes, detail::Levels(detail::ranked_values(kName, "risks", risks)));
 }

@@ -35,7 +35,7 @@ struct UStatistic {
   [[nodiscard]] Interval interval(double confidence = 0.95) const {
     detail::check_level("UStatistic::interval", "confidence", confidence);
     if (!standard_error || !components)
-      detail::reject("UStatistic::interval", "there is no standard error; use more rows or more tuples");
+      reject("UStatistic::interval", "there is no standard error", cure("use more rows or more tuples"));
     const auto weights = detail::complete_weights(detail::checked_shapes("UStatistic::interval", *components, rows));
     const double degenerate = weights[weights.size() - 1] * components->interaction;
     const double z = -normal_quantile((1 - confidence) / 2);

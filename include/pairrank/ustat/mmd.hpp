@@ -24,7 +24,7 @@ class GaussianKernel {
   /// @throws std::invalid_argument unless `bandwidth` is finite and above 0.
   explicit GaussianKernel(double bandwidth) : slope_(-0.5 / (bandwidth * bandwidth)) {
     if (bandwidth <= 0 || !std::isfinite(bandwidth) || !std::isfinite(slope_))
-      detail::reject("GaussianKernel", "`bandwidth` is ", bandwidth, "; pass a finite value above 0");
+      reject("GaussianKernel", option("bandwidth"), " is ", bandwidth, cure("pass a finite value above 0"));
   }
 
   double operator()(double a, double b) const { return std::exp(slope_ * (a - b) * (a - b)); }
@@ -103,10 +103,11 @@ template <Sample X, SampleLike<X> Z, TupleKernel<ItemOf<X>, ItemOf<X>> Kernel>
   detail::check_shapes(kName, {{detail::item_count(xs), 2}, {detail::item_count(zs), 2}});
   if constexpr (DenseExpression<X> && DenseExpression<Z>)
     if (!X::IsVectorAtCompileTime && xs.cols() != zs.cols())
-      detail::reject(kName, "`xs` has ", xs.cols(), " columns but `zs` has ", zs.cols(), "; pass the same features");
+      reject(kName, option("xs"), " has ", xs.cols(), " columns but ", option("zs"), " has ", zs.cols(),
+             cure("pass the same features"));
   detail::ThreadTeam team(kName, options.threads);
   const auto term = [&](std::string_view stage, const auto&... parts) {
-    const std::string function = detail::concatenate(kName, ", ", stage);
+    const std::string function = concatenate(kName, ", ", stage);
     return detail::MmdTerm(detail::BoundKernel(kernel, parts...).complete(function), {team, options.progress, stage});
   };
   const detail::MmdTerm within_x = term("pairs within xs", with_degree<2>(xs));

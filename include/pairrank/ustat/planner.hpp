@@ -24,12 +24,12 @@ std::optional<std::int64_t> least_enough(std::int64_t most, auto enough) {
 
 inline void check_wanted_error(std::string_view function, double standard_error) {
   if (!std::isfinite(standard_error) || standard_error <= 0)
-    reject(function, "`standard_error` is ", standard_error, "; pass a finite value above 0");
+    reject(function, option("standard_error"), " is ", standard_error, cure("pass a finite value above 0"));
 }
 
 [[noreturn]] inline void reject_precision(std::string_view function, double wanted, double complete) {
-  reject(function, "`standard_error` is ", wanted, " but even all the tuples of these rows give ", std::sqrt(complete),
-         "; ask for more than that, or gather more rows");
+  reject(function, option("standard_error"), " is ", wanted, " but even all the tuples of these rows give ",
+         std::sqrt(complete), cure("ask for more than that"), cure("gather more rows"));
 }
 
 }  // namespace detail

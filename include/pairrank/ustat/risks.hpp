@@ -85,7 +85,8 @@ UStatistic mean_over_set(const Scorer<Score>& scorer, const PairSet& set, double
     return sum_block(block, scores_of, centre);
   });
   if (!std::isfinite(sums.sum))
-    reject(kRisksName, "the similarity is infinite on some pair, or its sum overflows; pass one with a finite mean");
+    reject(kRisksName, "the similarity is infinite on some pair, or its sum overflows",
+           cure("pass one with a finite mean"));
   const auto pairs = double(set.pairs());
   const double shift = sums.sum / pairs;
   // Each row meets one span of later columns, so counting the earlier rows that meet it takes one running sum.
@@ -130,8 +131,10 @@ inline UStatistic mean_over_draws(const ErasedKernel& kernel, std::span<const in
 template <Real Score>
 SimilarityRisks measure_risks(const Scorer<Score>& scorer, std::span<const int> codes, const RiskOptions& options) {
   const LabelledPairs pairs = pairs_within(Cohort(codes));
-  if (pairs.genuine.pairs() == 0) reject(kRisksName, "there are no genuine pairs; pass two rows of one identity");
-  if (pairs.impostor.pairs() == 0) reject(kRisksName, "there are no impostor pairs; pass rows of two identities");
+  if (pairs.genuine.pairs() == 0)
+    reject(kRisksName, "there are no genuine pairs", cure("pass two rows of one identity"));
+  if (pairs.impostor.pairs() == 0)
+    reject(kRisksName, "there are no impostor pairs", cure("pass rows of two identities"));
   ThreadTeam team(kRisksName, options.threads);
   const Walk walk{team, options.progress};
   const ErasedKernel kernel = listed_kernel(scorer, std::ssize(codes));

@@ -52,7 +52,7 @@ inline double distributed_variance(std::string_view function, const HoeffdingCom
   RoundVariance round(shapes, design.scheme, design.tuples);
   round.add_round(shares);
   if (round.weight() == 0)
-    reject(function, "none of the ", design.workers, " workers holds a whole tuple; use fewer workers");
+    reject(function, "none of the ", design.workers, " workers holds a whole tuple", cure("use fewer workers"));
   return weigh(round.complete() + round.excess() / double(design.rounds), components);
 }
 

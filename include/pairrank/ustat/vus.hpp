@@ -142,7 +142,7 @@ template <NumberRange Scores, LabelRange Grades>
   const auto encoded = encode_labels(grades);
   const Index classes = std::ssize(encoded.classes);
   if (classes < 2 || classes > kMostClasses)
-    detail::reject(kName, "`grades` has ", classes, " distinct values; pass 2 to ", kMostClasses, " classes");
+    reject(kName, option("grades"), " has ", classes, " distinct values", cure("pass 2 to ", kMostClasses, " classes"));
   return detail::OrderedTuples(detail::ranked_values(kName, "scores", scores), encoded.codes, classes,
                                options.credit_ties)
       .estimate();

@@ -22,7 +22,7 @@ struct SurvivalCurve {
 
   /// The probability that the event comes strictly after `time`. @throws std::invalid_argument for a NaN.
   [[nodiscard]] double at(double time) const {
-    if (std::isnan(time)) detail::reject("SurvivalCurve::at", "`time` is NaN; pass a number");
+    if (std::isnan(time)) reject("SurvivalCurve::at", option("time"), " is NaN", cure("pass a number"));
     const auto passed = std::ranges::upper_bound(times, time) - times.begin();
     return passed == 0 ? 1 : survival.at(passed - 1);
   }
@@ -36,7 +36,7 @@ struct Durations {
 
   Durations(std::string_view function, const NumberRange auto& given_times, const NumberRange auto& flags)
       : times(as_doubles(given_times)), observed(as_flags(function, "observed", flags)) {
-    if (times.empty()) reject(function, "`times` is empty; pass at least one");
+    if (times.empty()) reject(function, option("times"), " is empty", cure("pass at least one"));
     check_length(function, "observed", std::ssize(observed), "times", std::ssize(times));
     check_scores(function, "times", times);
   }
@@ -94,7 +94,7 @@ template <NumberRange T, NumberRange O>
   const detail::Durations durations("censoring_weights", times, observed);
   std::vector<double> weights(durations.times.size());
   if (!durations.weigh(detail::all_rows(std::ssize(times)), weights))
-    detail::reject("censoring_weights", "no event is observed; check that `observed` is 1 for an event");
+    reject("censoring_weights", "no event is observed", cure("check that ", option("observed"), " is 1 for an event"));
   return weights;
 }
 
@@ -109,8 +109,8 @@ template <NumberRange T, NumberRange O, LabelRange S>
   std::vector<double> weights(durations.times.size());
   for (Index code = 0; code < members.classes(); ++code)
     if (!durations.weigh(members.rows_of(code), weights))
-      detail::reject("censoring_weights", "no event is observed in stratum ",
-                     detail::key_text<LabelOf<S>>(encoded.classes[code]), "; merge it with another");
+      reject("censoring_weights", "no event is observed in stratum ",
+             detail::key_text<LabelOf<S>>(encoded.classes[code]), cure("merge it with another"));
   return weights;
 }
 

@@ -36,8 +36,8 @@ template <RealMatrix Matrix, RealMatrix Target, BinaryLearner<typename Matrix::S
   constexpr std::string_view kName = "estimate_weights";
   const Index count = rows.rows();
   if (target_rows.cols() != rows.cols())
-    detail::reject(kName, "`rows` has ", rows.cols(), " columns and `target_rows` has ", target_rows.cols(),
-                   "; pass the same features");
+    reject(kName, option("rows"), " has ", rows.cols(), " columns and ", option("target_rows"), " has ",
+           target_rows.cols(), cure("pass the same features"));
   detail::check_at_least(kName, "folds", options.folds, 2);
   RowMatrix<Scalar> both(count + target_rows.rows(), rows.cols());
   both.topRows(count) = rows.matrix();
@@ -86,11 +86,12 @@ template <RealMatrix Matrix, class Label>
   RowMatrix<double> likelihoods = probabilities.matrix().template cast<double>();
   detail::check_training_rows<double>(kName, "probabilities", likelihoods, 1);
   if (likelihoods.cols() != std::ssize(training_shares))
-    detail::reject(kName, "`probabilities` has ", likelihoods.cols(), " columns for ", training_shares.size(),
-                   " classes; pass one for each");
+    reject(kName, option("probabilities"), " has ", likelihoods.cols(), " columns for ", training_shares.size(),
+           " classes", cure("pass one for each"));
   for (Index row = 0; row < likelihoods.rows(); ++row)
     if (likelihoods.row(row).minCoeff() < 0 || std::abs(likelihoods.row(row).sum() - 1) > 1e-3)
-      detail::reject(kName, "`probabilities` is no distribution ", detail::at_row(row), "; pass chances that sum to 1");
+      reject(kName, option("probabilities"), " is no distribution ", detail::at_row(row),
+             cure("pass chances that sum to 1"));
   Eigen::RowVectorXd shares(likelihoods.cols());
   for (Index k = 0; const auto& entry : training_shares) {
     detail::check_above_zero(kName, "training_shares", entry.second);

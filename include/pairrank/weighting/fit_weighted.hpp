@@ -70,12 +70,13 @@ Fit<Model> fit_graded_pairs(std::string_view function, const RowsRef<typename Mo
   check_length(function, "grades", std::ssize(grades), "rows", rows.rows());
   check_scores(function, "grades", grades);
   const double ordered = ordered_pair_share(grades, with_mean_one(function, weights));
-  if (ordered == 0) reject(function, "all rows of weight above 0 have one grade; pass rows of two grades or more");
+  if (ordered == 0)
+    reject(function, "all rows of weight above 0 have one grade", cure("pass rows of two grades or more"));
   const bool drawn = options.batch_size != 0 && options.optimiser != Optimiser::lbfgs;
   if (drawn) check_at_least(function, "batch_size", options.batch_size, 2);
   const auto mean_loss = [&](const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) {
     if (batch.scores.cols() != 1)
-      reject(function, "the model has ", batch.scores.cols(), " outputs; pass a model with one");
+      reject(function, "the model has ", batch.scores.cols(), " outputs", cure("pass a model with one"));
     const Index count = batch.scores.rows();
     // Fixed in advance: dividing by the batch's own weight of pairs would bias the gradient.
     const double unit = 1 / (ordered * double(count) * double(count - Index(drawn)));

@@ -27,8 +27,8 @@ struct PuSample {
         labelled_share(double(std::ranges::count(labelled, 1)) / double(std::max<Index>(std::ssize(labelled), 1))) {
     check_level(function, "positive_share", share);
     if (labelled_share == 0 || labelled_share == 1)
-      reject(function, labelled_share == 0 ? "no" : "every",
-             " row is labelled; pass known positives and unlabelled rows");
+      reject(function, labelled_share == 0 ? "no" : "every", " row is labelled",
+             cure("pass known positives and unlabelled rows"));
   }
 
   [[nodiscard]] double of_positive() const { return positive_share / labelled_share; }
@@ -85,7 +85,8 @@ template <NumberRange L, NumberRange P>
   std::vector<double> weights = detail::as_doubles(posteriors);
   for (Index row = 0; double& weight : weights) {
     if (std::isnan(weight) || weight < 0 || weight > 1)
-      detail::reject("pu_weights", "`posteriors` is ", weight, " ", detail::at_row(row), "; pass chances from 0 to 1");
+      reject("pu_weights", option("posteriors"), " is ", weight, " ", detail::at_row(row),
+             cure("pass chances from 0 to 1"));
     weight = sample.labelled[row++] == 1 ? sample.of_positive() : (1 - weight) * sample.of_unlabelled();
   }
   return weights;

@@ -71,8 +71,9 @@ class PooledSamples {
       double with_earlier = 0;
       for (Index k = 0; k < last; ++k) with_earlier += links(last, k);
       if (with_earlier < kLeastOverlap)
-        reject(kName, "sample ", names_[last], " does not overlap sample ", names_[0], ", directly or through others, ",
-               "so their shares of the target cannot be found; add rows that more than one sample could have drawn");
+        reject(kName, "sample ", names_[last], " does not overlap sample ", names_[0],
+               ", directly or through others, so their shares of the target cannot be found",
+               cure("add rows that more than one sample could have drawn"));
       for (Index k = 0; k < last; ++k)
         for (Index l = 0; l < k; ++l) links(k, l) += links(last, k) * links(last, l) / with_earlier;
     }
@@ -90,16 +91,18 @@ class PooledSamples {
  private:
   void check_biases(const std::vector<int>& codes) const {
     check_length(kName, "samples", std::ssize(codes), "biases", rows());
-    if (rows() == 0) reject(kName, "`biases` has no row; pass at least one");
+    if (rows() == 0) reject(kName, option("biases"), " has no row", cure("pass at least one"));
     if (log_terms_.cols() != samples())
-      reject(kName, "`biases` has ", log_terms_.cols(), " columns for ", samples(), " samples; pass one for each");
+      reject(kName, option("biases"), " has ", log_terms_.cols(), " columns for ", samples(), " samples",
+             cure("pass one for each"));
     for (Index row = 0; row < rows(); ++row) {
       for (Index k = 0; k < samples(); ++k)
         if (const double bias = log_terms_(row, k); !std::isfinite(bias) || bias < 0)
-          reject(kName, "`biases` is ", bias, " ", at_row(row), ", column ", k, "; pass finite values of 0 or more");
+          reject(kName, option("biases"), " is ", bias, " ", at_row(row), ", column ", k,
+                 cure("pass finite values of 0 or more"));
       if (log_terms_(row, codes[row]) == 0)
-        reject(kName, "sample ", names_[codes[row]], " has a bias of 0 ", at_row(row), ", which it drew; ",
-               "order the columns of `biases` as the samples' labels ascend");
+        reject(kName, "sample ", names_[codes[row]], " has a bias of 0 ", at_row(row), ", which it drew",
+               cure("order the columns of ", option("biases"), " as the samples' labels ascend"));
     }
   }
 
@@ -153,8 +156,8 @@ template <LabelRange S, RealMatrix Matrix>
   const Minimum found = minimise(Eigen::VectorXd::Zero(pooled.samples()), pooled, options);
   pooled.check_overlap(found.point);
   if (found.status != FitStatus::converged)
-    detail::reject(detail::PooledSamples::kName, "the search for the samples' factors ended as ",
-                   to_string(found.status), "; check the biases, or merge samples whose biases are alike");
+    reject(detail::PooledSamples::kName, "the search for the samples' factors ended as ", to_string(found.status),
+           cure("check the biases"), cure("merge samples whose biases are alike"));
   return pooled.weights(found.point);
 }
 

@@ -55,11 +55,12 @@ double check_shares(std::string_view function, const Shares<Key>& shares) {
   CompensatedSum total;
   for (const auto& [key, share] : shares) {
     if (std::isnan(share) || share < 0 || share > 1)
-      reject(function, "the share of ", key_text(key), " is ", share, "; pass shares from 0 to 1");
+      reject(function, "the share of ", key_text(key), " is ", share, cure("pass shares from 0 to 1"));
     total += share;
   }
   if (std::abs(total.value() - 1) > 1e-5)
-    reject(function, "the shares sum to ", total.value(), ", not 1; divide each by that sum, or add those left out");
+    reject(function, "the shares sum to ", total.value(), ", not 1", cure("divide each by that sum"),
+           cure("add those left out"));
   return total.value();
 }
 
@@ -72,9 +73,9 @@ std::vector<double> share_ratios(std::string_view function, std::string_view uni
   for (const Key& key : keys) ++ratios[key];
   for (const auto& [key, share] : target)
     if (share > 0 && !ratios.contains(key))
-      reject(
-          function, unit, " ", key_text(key), " has a target share of ", share,
-          " but no row, so no weight can stand for it; check its spelling, add rows of it, or merge it with another");
+      reject(function, unit, " ", key_text(key), " has a target share of ", share,
+             " but no row, so no weight can stand for it", cure("check its spelling, add rows of it"),
+             cure("merge it with another"));
   for (auto& [key, ratio] : ratios)
     ratio = target.contains(key) ? target.at(key) / total * double(keys.size()) / ratio : 0;
   std::vector<double> weights;

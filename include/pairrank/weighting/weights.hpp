@@ -25,7 +25,7 @@ namespace detail {
 
 /// Checked weights, divided by the largest so that no sum of them or of their squares overflows.
 inline std::vector<double> relative_weights(std::string_view function, std::vector<double> weights) {
-  if (weights.empty()) reject(function, "`weights` is empty; pass at least one");
+  if (weights.empty()) reject(function, option("weights"), " is empty", cure("pass at least one"));
   weights = weights_or_ones(function, weights, std::ssize(weights));
   const double largest = std::ranges::max(weights);
   for (double& weight : weights) weight /= largest;
@@ -75,7 +75,8 @@ template <NumberRange W>
 /// @throws std::invalid_argument for a ceiling under 1, a negative weight, or if none is above 0.
 template <NumberRange W>
 [[nodiscard]] std::vector<double> clip_weights(const W& weights, double ceiling) {
-  if (std::isnan(ceiling) || ceiling < 1) detail::reject("clip_weights", "`ceiling` is ", ceiling, "; pass 1 or more");
+  if (std::isnan(ceiling) || ceiling < 1)
+    reject("clip_weights", option("ceiling"), " is ", ceiling, cure("pass 1 or more"));
   std::vector<double> clipped = detail::given_weights("clip_weights", weights, std::ssize(weights));
   std::vector<double> sorted = clipped;
   std::erase(sorted, 0.0);

@@ -49,8 +49,7 @@ TEST_CASE("model file: a damaged field is named with its place") {
   CHECK_THROWS_WITH(model["words"].texts(), says("`model.words[1]` is not a string"));
   CHECK_THROWS_WITH(model["words"].vector(), says("`model.words[0]` is not a number"));
   CHECK_THROWS_WITH(model["matrix"].matrix(), says("but has 1 values"));
-  CHECK_THROWS_WITH(file.checked([] { detail::reject("Tree", "a cycle"); }),
-                    says("m.json: the model in it is not valid"));
+  CHECK_THROWS_WITH(file.checked([] { reject("Tree", "a cycle"); }), says("m.json: the model in it is not valid"));
 }
 
 TEST_CASE("model file: other files are refused quickly") {

@@ -23,7 +23,7 @@ Table table_of_shops(int rows, int shops) {
   for (int row = 0; row < rows; ++row) {
     const int shop = row % shops;
     const Index kind = random.uniform() < 0.7 ? shop % 3 : random.below(3);
-    text += detail::concatenate("s", shop, ",", random.normal() + double(kind), ",k", kind, "\n");
+    text += concatenate("s", shop, ",", random.normal() + double(kind), ",k", kind, "\n");
   }
   return table_to_classify(text);
 }

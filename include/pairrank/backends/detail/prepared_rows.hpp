@@ -30,7 +30,7 @@ Standardiser fit_columns(std::string_view function, const RowsRef<Scalar>& rows,
   if (centring == ColumnCentring::mean) return {columns.mean(), ones};
   if (rows.cols() > kWidestSquareLayer)
     reject(function, "it can standardise at most ", kWidestSquareLayer, " columns, and there are ", rows.cols(),
-           "; standardise them beforehand");
+           cure("standardise them beforehand"));
   return columns;
 }
 

@@ -18,7 +18,7 @@ namespace pairrank::detail {
 
 template <Real Scalar>
 void check_varied(std::string_view function, const RowMatrix<Scalar>& deviations, std::string_view what) {
-  if (deviations.isZero(0)) reject(function, what, " all point the same way; pass rows that vary");
+  if (deviations.isZero(0)) reject(function, what, " all point the same way", cure("pass rows that vary"));
 }
 
 /// The axes along which the rows `deviations`, which are already centred, vary.
@@ -103,8 +103,8 @@ AffineMap lda_map(std::string_view function, const RowMatrix<Scalar>& units, con
   const Pca between = spectrum_of(function, whitened, threads);
   const Index most = std::min(between.components(), identities.classes() - 1);
   if (dimensions > most)
-    reject(function, "`dimensions` is ", dimensions, " but the identities differ in only ", most,
-           " directions; pass at most that");
+    reject(function, option("dimensions"), " is ", dimensions, " but the identities differ in only ", most,
+           " directions", cure("pass at most that"));
   const Index kept = dimensions > 0 ? dimensions : std::min(most, kUsualDimensions);
   return composed(whitening, {between.axes().topRows(kept).transpose(), {}, Eigen::RowVectorXd::Zero(kept)});
 }

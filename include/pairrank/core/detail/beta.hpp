@@ -14,7 +14,7 @@ namespace pairrank::detail {
 
 inline void check_beta_shape(std::string_view function, std::string_view name, double value) {
   if (std::isnan(value) || value <= 0 || value > 1e18)
-    reject(function, "`", name, "` is ", value, "; pass a value above 0, up to 1e18");
+    reject(function, option(name), " is ", value, cure("pass a value above 0, up to 1e18"));
 }
 
 /// log Gamma(z) less Stirling's approximation of it. (`std::lgamma` writes a global, so threads cannot share it.)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -48,6 +49,50 @@ std::span<const std::byte> take_bytes(std::span<const std::byte> bytes, std::spa
   return bytes.subspan(values.size_bytes());
 }
 
+/// An error crosses to other processes as a list of texts, each with its part in the record.
+enum class RecordPart : std::int64_t { function, file, line, words, option, next_cure };
+
+inline Message record_bytes(const Diagnostic& record) {
+  Message message;
+  const auto add = [&](RecordPart part, const std::string& text) {
+    const std::array<std::int64_t, 2> head{std::int64_t(part), std::ssize(text)};
+    append_bytes(message, std::span<const std::int64_t>(head));
+    append_bytes(message, std::span(text));
+  };
+  const auto add_phrase = [&](const Phrase& words) {
+    for (const Phrase::Piece& piece : words.pieces)
+      add(piece.is_option ? RecordPart::option : RecordPart::words, piece.text);
+  };
+  add(RecordPart::function, record.function);
+  add(RecordPart::file, record.file);
+  add(RecordPart::line, std::to_string(record.line));
+  add_phrase(record.cause);
+  for (const Phrase& words : record.cures) {
+    add(RecordPart::next_cure, "");
+    add_phrase(words);
+  }
+  return message;
+}
+
+inline Diagnostic record_from(std::span<const std::byte> bytes) {
+  Diagnostic record;
+  Phrase* current = &record.cause;
+  while (!bytes.empty()) {
+    std::array<std::int64_t, 2> head{};
+    bytes = take_bytes(bytes, std::span<std::int64_t>(head));
+    std::string text(head[1], ' ');
+    bytes = take_bytes(bytes, std::span(text));
+    const auto part = RecordPart(head[0]);
+    if (part == RecordPart::function) record.function = text;
+    if (part == RecordPart::file) record.file = text;
+    if (part == RecordPart::line) record.line = std::stoll(text);
+    if (part == RecordPart::next_cure) current = &record.cures.emplace_back();
+    if (part == RecordPart::words || part == RecordPart::option)
+      current->pieces.push_back({text, part == RecordPart::option});
+  }
+  return record;
+}
+
 /// The collective operations of one public call, on any `Workers`, which must outlive it. All processes make the same
 /// calls in the same order, on the calling thread, inside `run`.
 ///
@@ -68,20 +113,22 @@ class Cluster {
   [[nodiscard]] Span local_workers() const { return workers_of(process_); }
 
   /// Calls `body`. If it throws on any process, every process throws the error of the first that failed: that one the
-  /// exception itself, the others `std::invalid_argument`, `Cancelled` or `std::runtime_error` with its message.
+  /// exception itself, the others an `Error`, `Cancelled` or `std::runtime_error` with its message.
   void run(const std::function<void()>& body) {
     if (processes_ == 1) return body();
     try {
       body();
       exchange(std::vector<Message>(processes_));
+    } catch (const Error& error) {
+      spread(Status::invalid_argument, error.diagnostic());
     } catch (const std::invalid_argument& error) {
-      spread(Status::invalid_argument, error.what());
-    } catch (const Cancelled& error) {
-      spread(Status::cancelled, error.what());
+      spread(Status::invalid_argument, {.cause = phrase(error.what())});
+    } catch (const Cancelled&) {
+      spread(Status::cancelled, {});
     } catch (const std::exception& error) {
-      spread(Status::other_error, error.what());
+      spread(Status::other_error, {.cause = phrase(error.what())});
     } catch (...) {
-      spread(Status::other_error, "pairrank: another process threw an exception of unknown type");
+      spread(Status::other_error, {.cause = phrase("pairrank: another process threw an exception of unknown type")});
     }
   }
 
@@ -160,18 +207,17 @@ class Cluster {
       const auto status = Status(message.back());
       if (status == Status::sound) continue;
       all_have_failed_ = true;
-      const std::string text(reinterpret_cast<const char*>(message.data()), message.size() - 1);
-      if (status == Status::invalid_argument) throw std::invalid_argument(text);
+      const Diagnostic record = record_from(std::span(message).first(message.size() - 1));
+      if (status == Status::invalid_argument) throw Error(record);
       if (status == Status::cancelled) throw Cancelled();
-      throw std::runtime_error(text);
+      throw std::runtime_error(to_text(record));
     }
   }
 
   /// Called while an exception is being handled.
-  [[noreturn]] void spread(Status status, const std::string& text) {
+  [[noreturn]] void spread(Status status, const Diagnostic& record) {
     if (!std::exchange(all_have_failed_, true)) {
-      Message message;
-      append_bytes(message, std::span(text));
+      const Message message = record_bytes(record);
       throw_first_failure(exchange_with(status, std::vector<Message>(processes_, message)), process_);
     }
     throw;

@@ -38,7 +38,7 @@ inline void check_same_everywhere(Cluster& cluster, std::string_view function, s
   for (int process = 1; process < cluster.processes(); ++process)
     if (values[process] != values[0])
       reject(function, what, " is ", values[0], " on process 0 but ", values[process], " on process ", process,
-             "; pass the same on all");
+             cure("pass the same on all"));
 }
 
 /// For each worker, local or not, the rows of this process's shard that go to it: ascending, counted within the shard.

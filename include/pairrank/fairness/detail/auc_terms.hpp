@@ -110,7 +110,7 @@ inline AucTerms auc_terms(std::string_view function, const AucConstraint& constr
   if (const auto* gamma = std::get_if<Gamma>(&constraint)) {
     const auto finite = [](double weight) { return std::isfinite(weight); };
     if (!std::ranges::all_of(gamma->weights, finite) || std::ranges::count(gamma->weights, 0.0) == 5)
-      reject(function, "Gamma is all zeros or not finite; pass five finite weights, not all 0");
+      reject(function, "Gamma is all zeros or not finite", cure("pass five finite weights, not all 0"));
   }
   return std::visit([&](const auto& kind) { return AucTermWriter(totals).gap(kind, pair); }, constraint);
 }
@@ -120,7 +120,7 @@ inline void check_cell(std::string_view function, std::span<const std::string> n
                        Index cell, std::string_view rows = "rows") {
   if (totals[cell] == 0)
     reject(function, "the group '", names[cell / 2], "' has no ", side_name(cell), " among the ", rows,
-           ", so the constraint is undefined; pass more of them, or merge it with another group");
+           ", so the constraint is undefined", cure("pass more of them"), cure("merge it with another group"));
 }
 
 inline void check_term_cells(std::string_view function, std::span<const std::string> names,

@@ -40,8 +40,8 @@ inline std::vector<std::vector<double>> bootstrap_cells(CellScores cells, std::s
                                                         const ProgressCallback& progress) {
   constexpr Index kMostValues = Index(1) << 27;
   if (std::ssize(statistics) * resamples > kMostValues)
-    reject("audit_scores", resamples, " resamples of ", statistics.size(),
-           " figures would take over 1 GiB; pass fewer resamples, groups or levels");
+    reject("audit_scores", resamples, " resamples of ", statistics.size(), " figures would take over 1 GiB",
+           cure("pass fewer resamples, groups or levels"));
   for (auto& cell : cells) radix_sort(std::span(cell), [](const WeightedScore<double>& row) { return row.score; });
   std::vector<std::vector<double>> draws(statistics.size(), std::vector<double>(resamples));
   std::atomic<Index> done = 0;

@@ -109,7 +109,8 @@ class FairTask {
  private:
   void check_options() const {
     if (options.strengths.empty() || options.weight_decays.empty())
-      reject(kFitFair, "`strengths` or `weight_decays` is empty; pass at least one value of each");
+      reject(kFitFair, option("strengths"), " or ", option("weight_decays"), " is empty",
+             cure("pass at least one value of each"));
     for (const double strength : options.strengths) check_zero_or_more(kFitFair, "strengths", strength);
     for (const double decay : options.weight_decays) check_zero_or_more(kFitFair, "weight_decays", decay);
     check_zero_or_more(kFitFair, "max_gap", options.max_gap);
@@ -117,8 +118,8 @@ class FairTask {
     check_at_least(kFitFair, "batch_size", options.batch_size, 2);
     constexpr Index kLargestBatch = 1 << 15;
     if (options.batch_size > kLargestBatch)
-      reject(kFitFair, "`batch_size` is ", options.batch_size, ", and a step's time grows as its square; pass at most ",
-             kLargestBatch);
+      reject(kFitFair, option("batch_size"), " is ", options.batch_size, ", and a step's time grows as its square",
+             cure("pass at most ", kLargestBatch));
     check_level(kFitFair, "validation_share", options.validation_share);
     if (!std::holds_alternative<NoConstraint>(constraint)) check_several_groups(kFitFair, labels.names());
     if (const auto* levels = std::get_if<RocLevels>(&constraint)) check_roc_levels(kFitFair, *levels);
@@ -133,7 +134,7 @@ class FairTask {
   /// Refuses rows on which the AUC or a gap would be undefined.
   void check_cells(std::span<const Index> rows, std::string_view which) const {
     const GroupedScores found = measure(rows, std::vector<double>(rows.size()));
-    if (!found.auc()) reject(kFitFair, "the ", which, " lack a class; pass more rows of both classes");
+    if (!found.auc()) reject(kFitFair, "the ", which, " lack a class", cure("pass more rows of both classes"));
     std::vector<double> totals;
     for (const Tally& cell : tallies_of(found)) totals.push_back(cell.total());
     const std::vector<double> all = cell_totals(labels, weights_);

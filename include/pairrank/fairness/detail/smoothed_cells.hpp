@@ -129,7 +129,7 @@ class SmoothedCells {
  private:
   static std::vector<int> codes_of(std::string_view function, std::span<const Index> rows, Index columns,
                                    const GroupedLabels& labels, CellSplit split) {
-    if (columns != 1) reject(function, "there are ", columns, " scores for each row; give one");
+    if (columns != 1) reject(function, "there are ", columns, " scores for each row", cure("give one"));
     check_row_numbers(function, "batch", rows, labels.rows());
     std::vector<int> codes;
     codes.reserve(rows.size());

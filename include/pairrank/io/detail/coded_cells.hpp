@@ -28,16 +28,16 @@ inline void check_unnamed_columns(const Table& table, std::span<const ColumnCodi
       table.columns() == std::ssize(codings) && codings.back().name == std::to_string(table.columns());
   if (unnamed_columns > 0 && table.columns() != unnamed_columns && !only_features)
     InputFile{"TableEncoder::transform", table.path()}.fail(
-        "it has ", table.columns(), " columns, and the model was trained on ", unnamed_columns,
-        " that had no header; keep the same columns in the same order");
+        "it has ", table.columns(), " columns, and the model was trained on ", unnamed_columns, " that had no header",
+        cure("keep the same columns in the same order"));
 }
 
 template <Real Scalar>
 void check_features_fit(const Table& table, Index rows, Index width) {
   if (const double gib = double(rows) * double(width) * sizeof(Scalar) * 0x1p-30; gib > 8)
     InputFile{"TableEncoder::transform", table.path()}.fail(
-        rows, " rows of ", width, " features would take ", std::ceil(gib),
-        " GiB and the limit is 8; pass fewer rows, or leave out the text columns with most categories");
+        rows, " rows of ", width, " features would take ", std::ceil(gib), " GiB and the limit is 8",
+        cure("pass fewer rows"), cure("leave out the text columns with most categories"));
 }
 
 /// A cell's number, or its category's position in `coding.categories`, or one of the two marks above.
@@ -46,7 +46,7 @@ inline double coded_cell(const Table& table, Index row, Index column, const Colu
   if (coding.categories.empty()) {
     const double number = coding.dates ? days_in(table, row, column) : table.number(row, column, MissingValues::as_nan);
     if (std::abs((number - coding.mean) / coding.deviation) > largest)
-      table.reject_cell(row, column, "is too large; repair the row");
+      table.reject_cell(row, column, "is too large", cure("repair the row"));
     return number;
   }
   if (table.is_missing(row, column)) return kMissingCell;

@@ -102,7 +102,7 @@ inline double days_in(const Table& table, Index row, Index column) {
   const std::string_view text = table.cell(row, column);
   if (marks_missing(text) || text == "NaT") return std::numeric_limits<double>::quiet_NaN();
   const std::optional<double> days = parse_date(text);
-  if (!days) table.reject_cell(row, column, "is not a date with the year first; write it as 2024-03-31");
+  if (!days) table.reject_cell(row, column, "is not a date with the year first", cure("write it as 2024-03-31"));
   return *days;
 }
 

@@ -31,7 +31,7 @@ struct Enrolment {
 inline std::vector<TextRecord> enrolment_lines(const InputFile& file, std::string_view text,
                                                std::span<const KeyView> keys) {
   TextRecord record;
-  if (!RecordScanner(text, kNoDelimiter).next(record)) file.fail("it is empty; check the export");
+  if (!RecordScanner(text, kNoDelimiter).next(record)) file.fail("it is empty", cure("check the export"));
   const std::size_t mark = record.cells[0].text.find_first_of(",;");
   RecordScanner scanner(text, mark == std::string_view::npos ? ' ' : record.cells[0].text[mark]);
   std::vector<TextRecord> lines;
@@ -39,10 +39,11 @@ inline std::vector<TextRecord> enrolment_lines(const InputFile& file, std::strin
     check_record_width(file, record);
     while (record.width() > 1 && record.cells.back().text.empty()) record.cells.pop_back();
     if (record.width() < 2 || record.filled() < record.width())
-      file.fail_at(record.line, "this is neither 'sample model' nor 'model sample sample ...'; correct or remove it");
+      file.fail_at(record.line, "this is neither 'sample model' nor 'model sample sample ...'",
+                   cure("correct or remove it"));
     lines.push_back(record);
   }
-  if (lines.empty()) file.fail("it is empty; check the export");
+  if (lines.empty()) file.fail("it is empty", cure("check the export"));
   const auto is_heading = [&](std::string_view name) {
     const bool is_usual = is_label_name(name) || is_key_name(name) || names_enrolled_side(name) ||
                           names_tested_side(name) || is_one_of(name, {"model", "spk"});
@@ -67,7 +68,8 @@ inline bool lists_samples_first(const InputFile& file, std::span<const TextRecor
   const bool both_are_keys = known == distinct;
   const auto is_mirror = [](const TextRecord& line) { return line.cells[0].text == line.cells[1].text; };
   if (both_are_keys && !std::ranges::all_of(lines, is_mirror))
-    file.fail("both its columns hold keys of samples, so either could name the models; give the models other names");
+    file.fail("both its columns hold keys of samples, so either could name the models",
+              cure("give the models other names"));
   return known[0] >= known[1];
 }
 
@@ -92,8 +94,8 @@ inline Enrolment read_enrolment_file(const InputFile& file, std::span<const KeyV
   for (Index entry = 0; entry < std::ssize(enrolment.rows); ++entry) {
     enrolment.rows[entry] = join.rows[enrolment.rows[entry]];
     if (!seen.emplace(enrolment.models[entry], enrolment.rows[entry]).second)
-      file.fail_at(line_numbers[entry], "the model ", excerpt(enrolment.models[entry]),
-                   " is given one sample twice; remove one");
+      file.fail_at(line_numbers[entry], "the model ", excerpt(enrolment.models[entry]), " is given one sample twice",
+                   cure("remove one"));
   }
   return enrolment;
 }

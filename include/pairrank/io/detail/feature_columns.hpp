@@ -91,8 +91,8 @@ inline void choose_list_column(const InputFile& file, const Table& table, std::s
   }
   for (const Index column : candidates)
     if (column != best && (claim(column) == claim(best) || is_kept(column)))
-      file.fail("columns ", title, " and ", excerpt(column_title(table, column)),
-                " both hold lists of numbers; name the one embedding in `keep`");
+      file.fail("columns ", title, " and ", excerpt(column_title(table, column)), " both hold lists of numbers",
+                cure("name the one embedding in ", option("keep")));
   features.lists = best;
   std::erase_if(features.left_out, [&](const auto& column) { return column.first == best; });
   const auto dropped = std::erase_if(features.numbers, [&](Index column) {
@@ -112,8 +112,10 @@ inline void refuse_encoded_vectors(const Table& table, const FeatureColumns& fea
   for (const auto& [column, reason] : features.left_out)
     if (reason == kHoldsText && is_embedding_name(table.names()[column]) &&
         table.cell(0, column).size() >= kShortestEncoding)
-      table.reject_cell(0, column, "is no list of numbers; if it encodes the embedding, save that as [0.1, 0.2, ...], ",
-                        "and if not, name the column in `ignore`");
+      table.reject_cell(
+          0, column, "is no list of numbers",
+          cure("if it encodes the embedding, save that as [0.1, 0.2, ...], and if not, name the column in ",
+               option("ignore")));
 }
 
 /// The columns that are neither `taken` nor plainly something else.
@@ -126,8 +128,9 @@ inline FeatureColumns choose_features(const InputFile& file, const Table& table,
     if (!keep && std::ranges::count(taken, column) > 0) continue;
     const std::string_view reason = reason_to_leave_out(table, column);
     if (reason == kHoldsText && mostly_holds(table, column, starts_cut_vector))
-      table.reject_cell(0, column, "starts a list of numbers that runs over several cells; put each list in quotes, ",
-                        "or give each coordinate a column (if this is JSON, save it as CSV or .npy)");
+      table.reject_cell(0, column, "starts a list of numbers that runs over several cells",
+                        cure("put each list in quotes"),
+                        cure("give each coordinate a column (if this is JSON, save it as CSV or .npy)"));
     if (reason == kHoldsText && list_length(table, column) > 0) {
       lists.push_back(column);
       features.left_out.emplace_back(column, kHoldsLists);
@@ -140,7 +143,7 @@ inline FeatureColumns choose_features(const InputFile& file, const Table& table,
   if (!lists.empty()) choose_list_column(file, table, lists, kept, features);
   refuse_encoded_vectors(table, features);
   if (features.numbers.empty() && !features.lists)
-    file.fail("it has no column of numbers to use as a feature; give each coordinate its own column");
+    file.fail("it has no column of numbers to use as a feature", cure("give each coordinate its own column"));
   return features;
 }
 
@@ -151,15 +154,16 @@ inline RowMatrix<double> read_list_column(const Table& table, Index column) {
     const std::size_t before = values.size();
     const std::string_view word = parse_vector_cell(table.cell(row, column), values);
     if (word == "...")
-      table.reject_cell(row, column,
-                        "is a vector that was abridged with '...' when it was saved; save it with tolist()");
-    if (!word.empty()) table.reject_cell(row, column, "lists ", excerpt(word), ", which is not a number; correct it");
+      table.reject_cell(row, column, "is a vector that was abridged with '...' when it was saved",
+                        cure("save it with tolist()"));
+    if (!word.empty())
+      table.reject_cell(row, column, "lists ", excerpt(word), ", which is not a number", cure("correct it"));
     if (row == 0) length = values.size();
     if (values.size() - before != length || length == 0)
       table.reject_cell(row, column, "lists ", values.size() - before, " numbers but line ", table.line(0), " lists ",
-                        length, "; pass vectors of one length");
+                        length, cure("pass vectors of one length"));
     if (!std::ranges::all_of(std::span(values).last(length), [](double value) { return std::isfinite(value); }))
-      table.reject_cell(row, column, "lists a NaN or an infinite value; repair or remove the row");
+      table.reject_cell(row, column, "lists a NaN or an infinite value", cure("repair or remove the row"));
   }
   return Eigen::Map<const RowMatrix<double>>(values.data(), table.rows(), Index(length));
 }

@@ -64,10 +64,11 @@ class IdentityMap {
             ? find_any_column(table_, {"identity", "speaker", "speaker_id", "subject", "subject_id", "person"})
             : table_.column(identity);
     if (!found && columns.size() == 2) found = columns[1];
-    if (!found) file.fail("it needs a column of keys and one of identities; name the latter with `identity`");
+    if (!found)
+      file.fail("it needs a column of keys and one of identities", cure("name the latter with ", option("identity")));
     identity_ = *found;
     std::erase(columns, identity_);
-    if (columns.empty()) file.fail("it has no column of keys; add one, with a row for each key of the trials");
+    if (columns.empty()) file.fail("it has no column of keys", cure("add one, with a row for each key of the trials"));
     key_ = find_any_column(table_, {"key", "utterance", "utt", "file", "filename", "path"}).value_or(columns[0]);
   }
 
@@ -81,7 +82,7 @@ class IdentityMap {
     for (const std::string& key : wanted)
       if (!row_of_person.contains(key)) samples.push_back(key);
     const KeyJoin join = join_keys(samples, keys);
-    if (join.unmatched > 0) file.fail("it ", join.failure, "; give each key of the trials one row");
+    if (join.unmatched > 0) file.fail("it ", join.failure, cure("give each key of the trials one row"));
     joined_by_ = join.joined_by;
     auto next = join.rows.begin();
     for (const std::string& key : wanted) rows_.push_back(row_of_person.contains(key) ? row_of_person[key] : *next++);

@@ -32,16 +32,16 @@ struct InputFile {
   std::string_view function;
   std::filesystem::path path;
 
-  [[noreturn]] void fail(const auto&... parts) const { reject(function, path.string(), ": ", parts...); }
+  [[noreturn]] void fail(const auto&... parts) const { reject(function, in_file(path.string()), parts...); }
   [[noreturn]] void fail_at(Index line, const auto&... parts) const {
-    reject(function, path.string(), ", line ", line, ": ", parts...);
+    reject(function, in_file(path.string(), line), parts...);
   }
 
   [[nodiscard]] std::ifstream open() const {
     std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored)) fail("this is a folder; name a file in it");
+    if (std::filesystem::is_directory(path, ignored)) fail("this is a folder", cure("name a file in it"));
     std::ifstream stream(path, std::ios::binary);
-    if (!stream) fail("cannot open it (", std::generic_category().message(errno), "); check the path");
+    if (!stream) fail("cannot open it (", std::generic_category().message(errno), ")", cure("check the path"));
     return stream;
   }
 
@@ -49,7 +49,7 @@ struct InputFile {
   [[nodiscard]] Index size() const {
     std::error_code error;
     const auto bytes = std::filesystem::file_size(path, error);
-    if (error) fail("a .npy array or other binary data cannot be read from a pipe; save it to a regular file");
+    if (error) fail("a .npy array or other binary data cannot be read from a pipe", cure("save it to a regular file"));
     return Index(bytes);
   }
 
@@ -71,7 +71,8 @@ struct InputFile {
     std::error_code unknown;
     const auto stated = std::filesystem::file_size(path, unknown);
     const auto check_size = [&](std::uintmax_t size) {
-      if (size > kLargestTextFile) fail("it has more than 16 GiB, which is the limit for text; save the data as .npy");
+      if (size > kLargestTextFile)
+        fail("it has more than 16 GiB, which is the limit for text", cure("save the data as .npy"));
     };
     if (!unknown) check_size(stated);
     std::string bytes;
@@ -80,13 +81,13 @@ struct InputFile {
       const std::string_view part(block.data(), std::size_t(stream.gcount()));
       if (bytes.empty()) refuse_foreign_format(part);
       if (part.find('\0') != std::string_view::npos)
-        fail("it holds NUL bytes, so it is probably UTF-16 text, or else binary (a workbook, an archive); ",
-             "save it as UTF-8 text");
+        fail("it holds NUL bytes, so it is probably UTF-16 text, or else binary (a workbook, an archive)",
+             cure("save it as UTF-8 text"));
       if (bytes.empty() && !unknown) bytes.reserve(stated);
       check_size(bytes.size() + part.size());
       bytes += part;
     }
-    if (stream.bad()) fail("reading failed; check the disk");
+    if (stream.bad()) fail("reading failed", cure("check the disk"));
     if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
     return bytes;
   }

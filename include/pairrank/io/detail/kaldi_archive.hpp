@@ -58,17 +58,17 @@ inline KaldiEntry read_kaldi_entry(const InputFile& file, std::istream& stream, 
     file.fail("entry ", entry_number, ", ", excerpt(entry.key), ", ", parts...);
   };
   const std::string_view type = std::string_view(mark).substr(2);
-  if (type.starts_with("CM")) fail("is a compressed matrix; pass an archive of vectors");
+  if (type.starts_with("CM")) fail("is a compressed matrix", cure("pass an archive of vectors"));
   if (mark[0] != 0 || mark[1] != 'B' || (type != "FV \4" && type != "DV \4" && type != "FM \4" && type != "DM \4"))
-    fail("is not a binary vector of floats or doubles; write the archive again with copy-vector");
+    fail("is not a binary vector of floats or doubles", cure("write the archive again with copy-vector"));
   entry.is_double = type[0] == 'D';
   entry.length = read_int32(file, stream);
   if (type[1] == 'M') {
-    if (entry.length != 1) fail("is a matrix of ", entry.length, " rows; pool the frames into one vector");
+    if (entry.length != 1) fail("is a matrix of ", entry.length, " rows", cure("pool the frames into one vector"));
     stream.ignore();
     entry.length = read_int32(file, stream);
   }
-  if (entry.length < 1) fail("has length ", entry.length, "; write the archive again");
+  if (entry.length < 1) fail("has length ", entry.length, cure("write the archive again"));
   return entry;
 }
 
@@ -76,7 +76,7 @@ inline void check_like_first(const InputFile& file, const KaldiEntry& entry, con
   if (entry.length != first.length || entry.is_double != first.is_double)
     file.fail(excerpt(entry.key), " has ", entry.length, entry.is_double ? " doubles" : " floats", " but ",
               excerpt(first.key), " has ", first.length, first.is_double ? " doubles" : " floats",
-              "; pass vectors of one length and precision");
+              cure("pass vectors of one length and precision"));
 }
 
 /// Two passes: the first checks every entry against the size of the file, so that the matrix is allocated once.
@@ -95,13 +95,13 @@ inline KaldiVectors read_binary_kaldi(const InputFile& file) {
     offsets.push_back(stream.tellg());
     end = offsets.back() + entry.length * (entry.is_double ? 8 : 4);
     if (end > size)
-      file.fail("it ends inside the vector of ", excerpt(entry.key), ", so it is truncated; copy it again");
+      file.fail("it ends inside the vector of ", excerpt(entry.key), ", so it is truncated", cure("copy it again"));
     stream.seekg(end);
     archive.keys.push_back(entry.key);
   }
   if (const auto rows = repeated_key(archive.keys))
     file.fail("entries ", rows->first + 1, " and ", rows->second + 1, " both have the key ",
-              excerpt(archive.keys[rows->first]), "; remove one");
+              excerpt(archive.keys[rows->first]), cure("remove one"));
   const auto fill = [&](auto vectors) {
     for (Index row = 0; row < vectors.rows(); ++row)
       read_little_endian(file, stream.seekg(offsets[row]), vectors.row(row).data(), first.length);
@@ -124,8 +124,8 @@ inline KaldiVectors read_text_kaldi(const InputFile& file) {
   Index length = 0;
   for (TextRecord record; scanner.next(record);) {
     if (record.width() < 2 || record.cells[1].text != "[")
-      file.fail_at(record.line, "this is not 'key [ v1 v2 ... ]'; pass a Kaldi archive of vectors, or a list whose ",
-                   "name ends in .scp");
+      file.fail_at(record.line, "this is not 'key [ v1 v2 ... ]'", cure("pass a Kaldi archive of vectors"),
+                   cure("a list whose name ends in .scp"));
     archive.keys.emplace_back(record.cells[0].text);
     lines.push_back(record.line);
     Index start = 2;
@@ -133,21 +133,22 @@ inline KaldiVectors read_text_kaldi(const InputFile& file) {
     const Index count = record.width() - start - 1;
     check_record_width(file, record);
     if (count < 1 || record.cells.back().text != "]")
-      file.fail_at(record.line, "the vector does not end with ' ]' on this line; pass one whole vector for each key");
+      file.fail_at(record.line, "the vector does not end with ' ]' on this line",
+                   cure("pass one whole vector for each key"));
     if (length == 0) length = count;
     if (count != length)
       file.fail_at(record.line, "this vector has ", count, " values but the first has ", length,
-                   "; pass vectors of one length");
+                   cure("pass vectors of one length"));
     for (Index k = start; k < start + count; ++k) {
       const auto value = parse_number(record.cells[k].text);
-      if (!value) file.fail_at(record.line, excerpt(record.cells[k].text), " is not a number; correct it");
+      if (!value) file.fail_at(record.line, excerpt(record.cells[k].text), " is not a number", cure("correct it"));
       values.push_back(*value);
     }
   }
-  if (values.empty()) file.fail("it is empty; check the export");
+  if (values.empty()) file.fail("it is empty", cure("check the export"));
   if (const auto rows = repeated_key(archive.keys))
     file.fail_at(lines[rows->second], "the key ", excerpt(archive.keys[rows->first]), " is a duplicate of line ",
-                 lines[rows->first], "; remove one");
+                 lines[rows->first], cure("remove one"));
   archive.vectors = SharedRows<double>(Eigen::Map<RowMatrix<double>>(values.data(), std::ssize(archive.keys), length));
   return archive;
 }

@@ -41,7 +41,7 @@ inline std::filesystem::path find_kaldi_archive(const InputFile& script, const s
   for (const std::filesystem::path& place : places)
     if (std::filesystem::is_regular_file(place, ignored)) return place;
   script.fail_at(line, "there is no archive ", excerpt(named.string()),
-                 "; run from the folder that the list was made in, or put the archive beside the list");
+                 cure("run from the folder that the list was made in"), cure("put the archive beside the list"));
 }
 
 class KaldiScriptReader {
@@ -76,27 +76,29 @@ class KaldiScriptReader {
       const std::size_t gap = std::min(whole.find_first_of(" \t"), whole.size());
       const std::string_view place = trimmed(whole.substr(gap));
       if (place.ends_with('|'))
-        script_.fail_at(record.line, "this is a command, and none is ever run; write an archive with copy-vector");
+        script_.fail_at(record.line, "this is a command, and none is ever run",
+                        cure("write an archive with copy-vector"));
       const std::size_t colon = place.rfind(':');
       const std::string_view digits = colon == std::string_view::npos ? "" : place.substr(colon + 1);
       const double offset = all_digits(digits) ? parse_number(digits).value_or(-1) : -1;
       if (offset < 0 || offset > 0x1p53)
-        script_.fail_at(record.line, "this is not 'key archive:offset'; pass a list of vectors, such as xvector.scp");
+        script_.fail_at(record.line, "this is not 'key archive:offset'",
+                        cure("pass a list of vectors, such as xvector.scp"));
       lines_by_archive_[std::string(place.substr(0, colon))].push_back({std::ssize(lines), record.line, Index(offset)});
       result_.keys.emplace_back(whole.substr(0, gap));
       lines.push_back(record.line);
     }
-    if (lines.empty()) script_.fail("it is empty; check the export");
+    if (lines.empty()) script_.fail("it is empty", cure("check the export"));
     if (const auto rows = repeated_key(result_.keys))
       script_.fail_at(lines[rows->second], "the key ", excerpt(result_.keys[rows->first]), " is a duplicate of line ",
-                      lines[rows->first], "; remove one");
+                      lines[rows->first], cure("remove one"));
   }
 
   void read_vector(const InputFile& archive, Index size, std::ifstream& stream, const ScriptLine& line) {
     const std::string& key = result_.keys[line.row];
     const auto refuse_stale = [&] {
       script_.fail_at(line.line, "no whole vector starts at byte ", line.offset, " of ", archive.path.string(),
-                      ", so the list is stale or the archive is truncated; write both again");
+                      ", so the list is stale or the archive is truncated", cure("write both again"));
     };
     if (line.offset >= size) refuse_stale();
     std::string before(std::min(line.offset, std::ssize(key) + 1), '\0');

@@ -120,7 +120,7 @@ inline std::vector<KeyView> stated_key_column(const Table& table, const std::str
   const auto column = name.empty() ? std::nullopt : table.find_column(name);
   if (!column) return {};
   for (Index row = 0; row < table.rows(); ++row)
-    if (table.cell(row, *column).empty()) table.reject_cell(row, *column, "is a missing key; fill it in");
+    if (table.cell(row, *column).empty()) table.reject_cell(row, *column, "is a missing key", cure("fill it in"));
   return {view_of_column(table, *column, KeyKind::stated)};
 }
 

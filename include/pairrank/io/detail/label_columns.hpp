@@ -53,7 +53,7 @@ inline std::vector<double> weights_in(const Table& table, Index column) {
   for (Index row = 0; row < table.rows(); ++row) {
     weights[row] = table.number(row, column);
     if (weights[row] < 0 || std::isinf(weights[row]))
-      table.reject_cell(row, column, "is not a weight; pass finite numbers of 0 or more");
+      table.reject_cell(row, column, "is not a weight", cure("pass finite numbers of 0 or more"));
   }
   return weights;
 }

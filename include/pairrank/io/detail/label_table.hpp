@@ -109,7 +109,8 @@ inline std::optional<Index> find_identity_column(const InputFile& file, const Ta
       labels.has_header() ? std::string_view(labels.names()[candidates[0]]) : labels.cell(0, candidates[0]);
   if (!is_one_of(heading, {"group", "gender", "sex"})) return candidates[0];
   if (!options.labelled) return std::nullopt;
-  file.fail("there is no column 'identity', only ", excerpt(heading), "; add one, or name that one as the identity");
+  file.fail("there is no column 'identity', only ", excerpt(heading), cure("add one"),
+            cure("name that one as the identity"));
 }
 
 }  // namespace pairrank::detail

@@ -42,7 +42,7 @@ inline LfwPairs read_lfw_pairs(const InputFile& file, std::string_view text) {
   LfwPairs list;
   while (scanner.next(record)) {
     if (record.width() != 3 && record.width() != 4)
-      file.fail_at(record.line, "this is neither 'name i j' nor 'name1 i name2 j'; correct it");
+      file.fail_at(record.line, "this is neither 'name i j' nor 'name1 i name2 j'", cure("correct it"));
     list.genuine.push_back(record.width() == 3);
     list.keys.push_back(key_of(0, 1));
     list.keys.push_back(list.genuine.back() ? key_of(0, 2) : key_of(2, 3));
@@ -50,7 +50,7 @@ inline LfwPairs read_lfw_pairs(const InputFile& file, std::string_view text) {
   }
   if (double(list.lines.size()) != folds * fold_size)
     file.fail("its first line promises ", folds * fold_size, " pairs but it has ", list.lines.size(),
-              "; copy it again");
+              cure("copy it again"));
   for (Index k = 0; folds > 1 && k < std::ssize(list.lines); ++k) list.folds.push_back(int(k / Index(fold_size)));
   return list;
 }

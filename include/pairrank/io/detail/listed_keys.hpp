@@ -53,15 +53,16 @@ class ListedKeys {
     auto [join, column] = best_join(columns);
     if (column == nullptr)
       file.fail_at(lines_[0], "no embedding has the key ", excerpt(keys_[0]),
-                   "; add a column of keys to the labels, or list row numbers");
+                   cure("add a column of keys to the labels"), cure("list row numbers"));
     const Index line = lines_[join.first_unmatched];
     if (join.rows[join.first_unmatched] == kAmbiguousKey)
-      file.fail_at(line, "the file of ", noun, "s ", join.failure,
-                   "; give each row its own key, or name another `key`");
+      file.fail_at(line, "the file of ", noun, "s ", join.failure, cure("give each row its own key"),
+                   cure("name another ", option("key")));
     if (join.unmatched > 0)
       file.fail_at(line, "no ", noun, " has the key ", excerpt(keys_[join.first_unmatched]), " (theirs look like ",
                    excerpt(column->keys[0]), "), and ", join.unmatched, " of the ", keys_.size(),
-                   " keys in this file are unknown; add it, or remove the line, or name another `key`");
+                   " keys in this file are unknown", cure("add it"), cure("remove the line"),
+                   cure("name another ", option("key")));
     if (!column->name.empty()) join.joined_by += ", in " + title_of_keys(*column);
     return std::move(join);
   }

@@ -46,8 +46,8 @@ inline std::shared_ptr<const char> map_file(const InputFile& file, Index bytes) 
   const int cause = errno;
   if (descriptor >= 0) ::close(descriptor);
   if (mapping.start == MAP_FAILED)
-    file.fail("cannot map it into memory (", std::generic_category().message(cause),
-              "); copy it to a local disk, or raise the limit on memory");
+    file.fail("cannot map it into memory (", std::generic_category().message(cause), ")",
+              cure("copy it to a local disk"), cure("raise the limit on memory"));
   return {static_cast<const char*>(mapping.start), mapping};
 }
 

@@ -34,7 +34,8 @@ decltype(auto) with_npy_type(const NpyHeader& header, auto&& use) {
 }
 
 inline void read_exactly(const InputFile& file, std::istream& stream, void* to, Index bytes) {
-  if (!stream.read(static_cast<char*>(to), bytes)) file.fail("it ends early, so it is truncated; copy it again");
+  if (!stream.read(static_cast<char*>(to), bytes))
+    file.fail("it ends early, so it is truncated", cure("copy it again"));
 }
 
 /// Where the value at position `stored` of a Fortran-ordered file belongs in C order.
@@ -62,7 +63,7 @@ void convert_npy_values(const InputFile& file, std::istream& stream, const NpyHe
         constexpr Stored kExact = Stored(1) << 53;
         if (value > kExact || (std::is_signed_v<Stored> && std::int64_t(value) < -std::int64_t(kExact)))
           file.fail("the integer ", value, " ", at_row(position / header.columns),
-                    " is beyond 2^53 and would be rounded; scale the array, or save it as float64");
+                    " is beyond 2^53 and would be rounded", cure("scale the array"), cure("save it as float64"));
       }
       values[position] = Scalar(value);
     }
@@ -78,7 +79,7 @@ bool is_stored_as(const NpyHeader& header) {
 
 template <Real Scalar>
 RowMatrix<Scalar> read_npy_values(const InputFile& file, std::istream& stream, const NpyHeader& header) {
-  if (header.kind == 'S' || header.kind == 'U') file.fail("it holds strings; pass an array of numbers");
+  if (header.kind == 'S' || header.kind == 'U') file.fail("it holds strings", cure("pass an array of numbers"));
   RowMatrix<Scalar> values(header.rows, header.columns);
   if (is_stored_as<Scalar>(header)) {
     read_exactly(file, stream, values.data(), values.size() * header.item_bytes);
@@ -96,7 +97,7 @@ inline std::string npy_label(const InputFile& file, const NpyHeader& header, con
     std::u32string points;
     for (std::size_t at = 0; at < item.size(); at += 4) points += load_number<char32_t>(&item[at], header.order);
     if (std::ranges::any_of(points, [](char32_t c) { return c > 0x10FFFF || (c >= 0xD800 && c <= 0xDFFF); }))
-      file.fail("it holds a string that is not Unicode; save it again");
+      file.fail("it holds a string that is not Unicode", cure("save it again"));
     const std::u8string bytes = std::filesystem::path(points.substr(0, points.find(U'\0'))).u8string();
     return {bytes.begin(), bytes.end()};
   }

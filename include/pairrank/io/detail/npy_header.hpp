@@ -36,7 +36,8 @@ struct NpyHeader {
 };
 
 [[noreturn]] inline void reject_npy_header(const InputFile& file, std::string_view key) {
-  file.fail("its .npy header has no readable '", key, "', so the file is damaged; save it again with numpy.save");
+  file.fail("its .npy header has no readable '", key, "', so the file is damaged",
+            cure("save it again with numpy.save"));
 }
 
 /// What follows `key` and its colon in a Python dictionary literal.
@@ -56,18 +57,19 @@ inline Index npy_count(const InputFile& file, std::string_view digits, std::stri
 }
 
 inline void parse_npy_type(const InputFile& file, std::string_view entry, NpyHeader& header) {
-  if (entry.starts_with('[')) file.fail("it holds a structured array; save a plain array of numbers");
+  if (entry.starts_with('[')) file.fail("it holds a structured array", cure("save a plain array of numbers"));
   if (!entry.starts_with('\'') && !entry.starts_with('"')) reject_npy_header(file, "descr");
   const std::string_view descr = entry.substr(1, entry.find(entry[0], 1) - 1);
   if (descr.starts_with('<')) header.order = std::endian::little;
   if (descr.starts_with('>')) header.order = std::endian::big;
   const std::string_view type = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
   if (type.starts_with('O'))
-    file.fail("it holds pickled Python objects; save it as numbers or strings, with astype('float32') or astype(str)");
+    file.fail("it holds pickled Python objects",
+              cure("save it as numbers or strings, with astype('float32') or astype(str)"));
   const bool text = (type.starts_with('S') || type.starts_with('U')) && type.size() <= 7;
   const std::vector<std::string_view> numeric{"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"};
   if (!text && std::ranges::find(numeric, type) == numeric.end())
-    file.fail("its element type ", excerpt(descr), " is not supported; save it as float32 or float64");
+    file.fail("its element type ", excerpt(descr), " is not supported", cure("save it as float32 or float64"));
   header.kind = type[0];
   header.item_bytes = npy_count(file, type.substr(1), "descr") * (header.kind == 'U' ? 4 : 1);
   if (header.item_bytes == 0) reject_npy_header(file, "descr");
@@ -90,17 +92,17 @@ inline std::vector<Index> parse_npy_shape(const InputFile& file, std::string_vie
 inline void check_npy_size(const InputFile& file, NpyHeader& header, Index bytes) {
   std::string shape;
   for (const Index extent : header.shape) shape += (shape.empty() ? "" : " x ") + std::to_string(extent);
-  if (std::ranges::count(header.shape, 0) > 0) file.fail("its array is empty (", shape, "); check the export");
+  if (std::ranges::count(header.shape, 0) > 0) file.fail("its array is empty (", shape, ")", cure("check the export"));
   const Index held = bytes - header.data_offset;
   Index claimed = header.item_bytes;
   for (const Index extent : header.shape)
     claimed = extent > held / claimed ? std::numeric_limits<Index>::max() : claimed * extent;
   if (claimed > held)
     file.fail("its header claims ", shape, " values of ", header.item_bytes, " bytes, but only ", held,
-              " bytes follow, so the file is truncated or damaged; copy or save it again");
+              " bytes follow, so the file is truncated or damaged", cure("copy or save it again"));
   if (claimed < held)
-    file.fail(held - claimed, " bytes follow its array of ", shape,
-              " values; if several arrays were saved into one file, join them with numpy.concatenate");
+    file.fail(held - claimed, " bytes follow its array of ", shape, " values",
+              cure("if several arrays were saved into one file, join them with numpy.concatenate"));
   header.rows = header.shape.empty() ? 1 : header.shape[0];
   header.columns = claimed / header.item_bytes / header.rows;
 }
@@ -111,20 +113,20 @@ inline NpyHeader read_npy_header(const InputFile& file, std::istream& stream, st
   const auto take = [&](Index count) {
     std::string bytes(count, '\0');
     if (!stream.read(bytes.data(), count))
-      file.fail("it ends inside its .npy header, so it is truncated; copy or save it again");
+      file.fail("it ends inside its .npy header, so it is truncated", cure("copy or save it again"));
     return bytes;
   };
   const std::string start = take(8);
   if (!start.starts_with(kNpyMagic)) {
     file.refuse_foreign_format(start);
-    file.fail("it does not start as a .npy file does; save it with numpy.save");
+    file.fail("it does not start as a .npy file does", cure("save it with numpy.save"));
   }
   const int version = static_cast<unsigned char>(start[6]);
-  if (version < 1 || version > 3) file.fail("it has .npy version ", version, "; save it as version 1, 2 or 3");
+  if (version < 1 || version > 3) file.fail("it has .npy version ", version, cure("save it as version 1, 2 or 3"));
   const Index length =
       version == 1 ? load_number<std::uint16_t>(take(2).data()) : Index(load_number<std::uint32_t>(take(4).data()));
   if (length > kLongestNpyHeader)
-    file.fail("its header claims ", length, " bytes and the limit is ", kLongestNpyHeader, "; save it again");
+    file.fail("its header claims ", length, " bytes and the limit is ", kLongestNpyHeader, cure("save it again"));
   const std::string dictionary = take(length);
 
   NpyHeader header;

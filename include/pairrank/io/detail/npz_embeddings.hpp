@@ -24,8 +24,8 @@ namespace pairrank::detail {
 inline std::vector<NamedArray> open_npz(const InputFile& file, const EmbeddingFileOptions& options) {
   if (options.npz_reader != nullptr) return options.npz_reader(file.path);
   (void)file.open();
-  file.fail("it is a .npz archive, which needs libzip: build the program with it, or in the library pass read_npz as ",
-            "the options' npz_reader; or save the one array with numpy.save");
+  file.fail("it is a .npz archive, which needs libzip: build the program with it, or in the library pass ",
+            "read_npz as the options' npz_reader", cure("or save the one array with numpy.save"));
 }
 
 inline std::string npz_contents(std::span<const NamedArray> arrays) {
@@ -51,7 +51,7 @@ inline std::optional<Table> npz_label_table(const InputFile& file, std::span<con
     text.back() = '\n';
   }
   Table table(file, std::move(text), {.delimiter = ',', .header = TableHeader::present});
-  if (table.rows() != rows) file.fail("some of its labels are missing; fill them in or remove the rows");
+  if (table.rows() != rows) file.fail("some of its labels are missing", cure("fill them in or remove the rows"));
   return table;
 }
 
@@ -86,7 +86,8 @@ inline const NamedArray& find_npz_matrix(const InputFile& file, std::span<const 
   if (found.size() > 1 && options.keep.empty())
     std::erase_if(found, [](const NamedArray* array) { return !is_embedding_name(array->name); });
   if (found.size() != 1)
-    file.fail("it has no single matrix of embeddings; name one in `keep`, among ", npz_contents(arrays));
+    file.fail("it has no single matrix of embeddings",
+              cure("name one in ", option("keep"), ", among ", npz_contents(arrays)));
   return *found[0];
 }
 
@@ -121,8 +122,9 @@ inline Embeddings read_npz_embeddings(const InputFile& file, EmbeddingFileOption
       take_own_keys(*labels, options, {}, take_own_labels(*labels, options, source, data)[0], source, data);
   }
   if (own_labels && data.identities.empty())
-    file.fail("it has no vector ", excerpt(identity_name(options)), " with a label for each row; name a file of ",
-              "`labels`, or the `identity` among ", npz_contents(arrays));
+    file.fail("it has no vector ", excerpt(identity_name(options)), " with a label for each row",
+              cure("name a file of ", option("labels")),
+              cure("the ", option("identity"), " among ", npz_contents(arrays)));
   for (const NamedArray& array : arrays) {
     const auto is_listed = [&](const auto& columns) {
       return std::ranges::count(columns, array.name, &ColumnNote::name);

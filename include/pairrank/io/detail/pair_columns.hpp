@@ -84,7 +84,8 @@ inline Index distinct_among_first_cells(const Table& table, Index column) {
 inline Index find_unnamed_label(const InputFile& file, const Table& table, Index first, Index last) {
   const bool first_fits = holds_trial_labels(table, first);
   if (first_fits && holds_trial_labels(table, last))
-    file.fail("either its first or its last column could be the label; add a header such as row_a, row_b, same");
+    file.fail("either its first or its last column could be the label",
+              cure("add a header such as row_a, row_b, same"));
   if (first_fits) return first;
   if (mostly_holds(table, last, is_trial_label)) return last;
   // Neither will be read, so the message should be about the one that was meant.
@@ -134,9 +135,10 @@ inline PairColumns find_pair_columns(const InputFile& file, const Table& table, 
     if (const auto sides = named_sides()) return *sides;
   }
   if (rest.size() == 2)
-    file.fail("it has 2 columns and so no labels; add them, or only write the pairs' scores with `scores_out`");
-  file.fail("it has ", table.columns(), " columns; pass two keys or rows and a label, or name the columns row_a, ",
-            "row_b, same and optionally fold");
+    file.fail("it has 2 columns and so no labels", cure("add them"),
+              cure("only write the pairs' scores with ", option("scores_out")));
+  file.fail("it has ", table.columns(), " columns", cure("pass two keys or rows and a label"),
+            cure("name the columns row_a, row_b, same and optionally fold"));
 }
 
 /// Folds are names or whole numbers. Among numbers, any other cell would silently become a fold of its own.
@@ -146,7 +148,7 @@ inline std::vector<int> fold_codes(const Table& table, Index column) {
   for (Index row = 0; row < table.rows(); ++row) {
     const double fold = table.number(row, column);
     if (std::abs(fold) > 1e9 || fold != std::floor(fold))
-      table.reject_cell(row, column, "is not a fold; number the folds 0, 1, 2 and so on");
+      table.reject_cell(row, column, "is not a fold", cure("number the folds 0, 1, 2 and so on"));
     folds[row] = int(fold);
   }
   return encode_labels(folds).codes;

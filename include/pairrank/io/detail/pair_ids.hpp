@@ -96,8 +96,8 @@ class SideReader {
   [[nodiscard]] std::uint32_t row_in(Index row, Index column) const {
     const double number = table_.number(row, column);
     if (!is_row(number))
-      table_.reject_cell(row, column, "is not a row of the embeddings; pass rows from 0 to ", samples_.rows - 1,
-                         ", or name the column that has these numbers with `key`");
+      table_.reject_cell(row, column, "is not a row of the embeddings", cure("pass rows from 0 to ", samples_.rows - 1),
+                         cure("name the column that has these numbers with ", option("key")));
     return std::uint32_t(number);
   }
 

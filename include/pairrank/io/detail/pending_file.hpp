@@ -138,8 +138,8 @@ class PendingFile {
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
-    reject("write_atomically", shown_.string(), ": cannot write it (", cause,
-           "); name a file in a folder that exists, has room and may be written to");
+    reject("write_atomically", shown_.string(), ": cannot write it (", cause, ")",
+           cure("name a file in a folder that exists, has room and may be written to"));
   }
 
   std::optional<DeferredSignals> deferred_;

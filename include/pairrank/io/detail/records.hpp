@@ -40,8 +40,8 @@ struct TextRecord {
 
 inline void check_record_width(const InputFile& file, const TextRecord& record) {
   if (record.too_wide())
-    file.fail_at(record.line, "this row has more than ", kWidestRecord,
-                 " cells, which is the limit; save wide data as .npy");
+    file.fail_at(record.line, "this row has more than ", kWidestRecord, " cells, which is the limit",
+                 cure("save wide data as .npy"));
 }
 
 /// Splits text into records and cells as RFC 4180 does, with any line ending. A space as the delimiter stands for

@@ -23,14 +23,14 @@
 
 namespace pairrank::detail {
 
-/// `cure` is one more thing to try.
-inline void check_label_count(const InputFile& file, Index labels, const Embeddings& data, std::string cure = "") {
+/// `advice` is one more thing to try.
+inline void check_label_count(const InputFile& file, Index labels, const Embeddings& data, std::string advice = "") {
   if (labels == data.rows()) return;
-  if (labels == data.columns()) cure += ", or transpose the embeddings if each is a column";
+  if (labels == data.columns()) advice += ", or transpose the embeddings if each is a column";
   for (const std::string& warning : data.inputs[0].warnings)
-    if (warning.find("`header`") != std::string::npos) cure += ". Note that " + warning;
+    if (warning.find("`header`") != std::string::npos) advice += ". Note that " + warning;
   file.fail("it has ", labels, " labels but ", data.inputs[0].path, data.inputs.size() > 1 ? " with its shards" : "",
-            " has ", data.rows(), " rows; give one label for each row", cure);
+            " has ", data.rows(), " rows", cure("give one label for each row", advice));
 }
 
 inline void refuse_repeated_key(const Table& labels, const KeyView& column) {
@@ -38,7 +38,7 @@ inline void refuse_repeated_key(const Table& labels, const KeyView& column) {
   while (column_title(labels, place) != column.name) ++place;
   if (const auto rows = repeated_key(column.keys))
     labels.reject_cell(rows->second, place, "is a key already given on line ", labels.line(rows->first),
-                       "; remove one, or match the rows in order with `by_order`");
+                       cure("remove one"), cure("match the rows in order with ", option("by_order")));
 }
 
 /// The row of `labels` for each embedding. `columns` are those of its columns that could be keys.
@@ -52,11 +52,11 @@ inline RowMatching match_labels(const InputFile& file, const Table& labels, cons
   if (!matching.rows.empty()) return matching;
   const bool may_have_header = !labels.has_header() && labels.rows() == data.rows() + 1;
   const bool may_have_none = labels.has_header() && labels.rows() + 1 == data.rows();
-  std::string cure;
-  if (may_have_header) cure = ", or name the identity column if the first line is a header";
-  if (may_have_none) cure = ", or give the identity column's number if the first line is no header";
-  if (!matching.doubt.empty()) cure += ". Note that " + matching.doubt;
-  check_label_count(file, labels.rows(), data, cure);
+  std::string advice;
+  if (may_have_header) advice = ", or name the identity column if the first line is a header";
+  if (may_have_none) advice = ", or give the identity column's number if the first line is no header";
+  if (!matching.doubt.empty()) advice += ". Note that " + matching.doubt;
+  check_label_count(file, labels.rows(), data, advice);
   return matching;
 }
 

@@ -28,7 +28,7 @@ inline constexpr std::string_view kFailedScoreCure = "remove it, or ask for fail
 inline double score_in(const Table& table, Index row, Index column, FailedScores failed) {
   const double score = table.number(row, column, MissingValues::as_nan);
   if (std::isnan(score) && failed == FailedScores::refuse)
-    table.reject_cell(row, column, "is a failed comparison (NaN); ", kFailedScoreCure);
+    table.reject_cell(row, column, "is a failed comparison (NaN)", cure(kFailedScoreCure));
   return score;
 }
 

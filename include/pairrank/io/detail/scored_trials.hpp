@@ -27,7 +27,7 @@ inline TrialLabels labels_of(const TrialTable& trials) {
   TrialLabels labels{.genuine = std::vector<bool>(table.rows())};
   for (Index row = 0; row < table.rows(); ++row) {
     for (const Index column : layout.identities)
-      if (table.cell(row, column).empty()) table.reject_cell(row, column, "is a missing identity; fill it in");
+      if (table.cell(row, column).empty()) table.reject_cell(row, column, "is a missing identity", cure("fill it in"));
     labels.genuine[row] = table.cell(row, layout.identities[0]) == table.cell(row, layout.identities[1]);
     if (layout.attack)
       labels.attack.push_back(!table.is_missing(row, *layout.attack) && table.cell(row, *layout.attack) != "None");
@@ -111,9 +111,9 @@ class ScoredTrials {
 
   void open_key(const InputFile& file, TrialFormat format) {
     if (scores_.layout.has_labels())
-      scores_.file.fail("in this format the scores come with their labels; name no file of trials");
+      scores_.file.fail("in this format the scores come with their labels", cure("name no file of trials"));
     if (scores_.layout.keys.empty())
-      scores_.file.fail("it has no keys by which to find its trials; name two columns 'enrol' and 'test'");
+      scores_.file.fail("it has no keys by which to find its trials", cure("name two columns 'enrol' and 'test'"));
     key_.emplace(file, file.text(), "trials", TableOptions{});
     const bool by_utterance = format == TrialFormat::csv && scores_.layout.keys.size() == 1;
     key_->layout = LayoutFinder(*key_).of_key(by_utterance ? TrialFormat::asvspoof : format);
@@ -123,7 +123,7 @@ class ScoredTrials {
   void choose_subset(const std::string& condition) {
     const std::size_t equals = condition.find('=');
     if (equals == std::string::npos)
-      scores_.file.fail("`subset` is ", excerpt(condition), "; write it as COLUMN=VALUE");
+      scores_.file.fail(option("subset"), " is ", excerpt(condition), cure("write it as COLUMN=VALUE"));
     const std::string name = condition.substr(0, equals);
     const std::string value = condition.substr(equals + 1);
     TrialTable& holder = file_with_column(name);
@@ -133,7 +133,7 @@ class ScoredTrials {
     const auto kept = std::count(chosen_.begin(), chosen_.end(), true);
     if (kept == 0)
       holder.file.fail("no row has ", excerpt(value), " in column ", excerpt(name), ", whose first value is ",
-                       excerpt(holder.table.cell(0, column)), "; correct `subset`");
+                       excerpt(holder.table.cell(0, column)), cure("correct ", option("subset")));
     holder.note_use(column, concatenate("the subset of ", kept, " rows with ", excerpt(value)));
   }
 

@@ -39,7 +39,8 @@ inline void join_shard_keys(const InputFile& file, std::span<const Embeddings> s
   for (const Embeddings& shard : shards.subspan(1)) {
     const std::vector<KeyView> own = key_views(shard);
     if (is_an_archive(shard) != is_an_archive(shards[0]))
-      file.fail("of it and ", shard.inputs[0].path, ", only one is an archive with keys; pass shards of one kind");
+      file.fail("of it and ", shard.inputs[0].path, ", only one is an archive with keys",
+                cure("pass shards of one kind"));
     std::erase_if(columns, [&](KeyView& column) {
       const auto more = std::ranges::find(own, column.name, &KeyView::name);
       if (more != own.end()) column.keys.insert(column.keys.end(), more->keys.begin(), more->keys.end());
@@ -66,11 +67,11 @@ inline Embeddings join_shards(const InputFile& file, std::vector<Embeddings> sha
     const InputFile part{file.function, shard.inputs[0].path};
     if (shard.columns() != shards[0].columns())
       part.fail("it has ", shard.columns(), " features but ", file.path.string(), " has ", shards[0].columns(),
-                "; pass shards from one model");
+                cure("pass shards from one model"));
     std::error_code ignored;
     for (const InputRecord& earlier : all.inputs)
       if (std::filesystem::equivalent(earlier.path, part.path, ignored))
-        part.fail("it is named twice; name each shard once");
+        part.fail("it is named twice", cure("name each shard once"));
     if (!parts.empty()) align_features(shard, all.feature_names, file.path.string(), {by_order});
     parts.push_back(shard.vectors);
     all.inputs.push_back(shard.inputs[0]);

@@ -63,7 +63,7 @@ class TableCells {
       check_shape(file, record);
       append(record);
     }
-    if (rows_ == 0) file.fail(layout.header ? "it has a header but no rows" : "it is empty", "; check the export");
+    if (rows_ == 0) file.fail(layout.header ? "it has a header but no rows" : "it is empty", cure("check the export"));
   }
 
   [[nodiscard]] Index rows() const { return rows_; }
@@ -94,12 +94,12 @@ class TableCells {
 
   void check_shape(const InputFile& file, TextRecord& record) const {
     check_record_width(file, record);
-    if (record.open_quote) file.fail_at(record.line, "a quote opens and never closes; close it or remove it");
+    if (record.open_quote) file.fail_at(record.line, "a quote opens and never closes", cure("close it or remove it"));
     while (record.width() > width_ && record.cells.back().text.empty()) record.cells.pop_back();
     if (record.width() != width_)
       file.fail_at(record.line, "this row has ", record.width(), record.width() == 1 ? " cell" : " cells",
                    " but the table has ", width_, width_ == 1 ? " column" : " columns",
-                   "; complete or remove the row, and quote any cell that holds the delimiter");
+                   cure("complete or remove the row, and quote any cell that holds the delimiter"));
   }
 
   /// A no-break space becomes the space that it looks like. `to` may overlap the cell's text if it does not start after

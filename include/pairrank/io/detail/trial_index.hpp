@@ -73,7 +73,7 @@ class TrialIndex {
     for (const TwinRows& twin : twins_)
       if (!twin.mirrored)
         trials_.file.fail_at(trials_.table.line(twin.row), "the trial ", trials_.name_of(twin.row),
-                             " is a duplicate of line ", trials_.table.line(twin.earlier), "; remove one");
+                             " is a duplicate of line ", trials_.table.line(twin.earlier), cure("remove one"));
   }
 
  private:

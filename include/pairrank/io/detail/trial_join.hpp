@@ -61,7 +61,7 @@ inline TrialJoin join_respelt_trials(const TrialTable& wanted, const TrialIndex&
 
 /// Finds every trial of `wanted`, which has as many keys as the indexed file.
 inline TrialJoin join_trials(const TrialTable& wanted, const TrialIndex& index, std::string_view lacking,
-                             std::string_view cure) {
+                             std::string_view advice) {
   const TrialTable& other = index.trials();
   TrialJoin join;
   join.rows.reserve(wanted.table.rows());
@@ -77,7 +77,7 @@ inline TrialJoin join_trials(const TrialTable& wanted, const TrialIndex& index, 
   if (const Index row = std::ranges::find(join.rows, -1) - join.rows.begin(); row < wanted.table.rows())
     wanted.file.fail_at(wanted.table.line(row), keys.size() == 1 ? "the key " : "the pair ", wanted.name_of(row),
                         " has no ", lacking, " in ", other.file.path.string(), " (whose first is ", other.name_of(0),
-                        "); ", cure);
+                        ")", cure(advice));
   return join;
 }
 
@@ -88,7 +88,7 @@ inline std::vector<Index> scoring_rows(const TrialTable& scores, const TrialJoin
     Index& earlier = scored_by[join.rows[row]];
     if (earlier >= 0)
       scores.file.fail_at(scores.table.line(row), "the score of ", scores.name_of(row), " is a duplicate of line ",
-                          scores.table.line(earlier), "; remove one");
+                          scores.table.line(earlier), cure("remove one"));
     earlier = row;
   }
   return scored_by;
@@ -98,7 +98,7 @@ inline constexpr std::string_view kUnscoredCure = "score it, or give it the scor
 
 [[noreturn]] inline void reject_unscored(const TrialTable& trials, Index row, const TrialTable& scores) {
   trials.file.fail_at(trials.table.line(row), "the trial ", trials.name_of(row), " has no score in ",
-                      scores.file.path.string(), "; ", kUnscoredCure);
+                      scores.file.path.string(), cure(kUnscoredCure));
 }
 
 }  // namespace pairrank::detail

@@ -67,12 +67,13 @@ class TrialLabelReader {
       if (known.text == text) return known.genuine;
     const std::optional<bool> label = trial_label(text);
     if (!label)
-      table_.reject_cell(row, column_, "is not a trial label; write 1 or target for a genuine trial, and 0, -1 or ",
-                         "nontarget for an impostor, or check the format");
+      table_.reject_cell(row, column_, "is not a trial label",
+                         cure("write 1 or target for a genuine trial, and 0, -1 or nontarget for an impostor"),
+                         cure("check the format"));
     has_zero_ |= parse_number(text) == 0.0;
     has_minus_one_ |= parse_number(text) == -1.0;
     if (has_zero_ && has_minus_one_)
-      table_.reject_cell(row, column_, "is a third label among 1, 0 and -1; keep two of them");
+      table_.reject_cell(row, column_, "is a third label among 1, 0 and -1", cure("keep two of them"));
     has_spoofs_ |= is_spoof(text);
     has_impostors_ |= !*label && !is_spoof(text);
     if (spellings_.size() < kMostRemembered) spellings_.push_back({text, *label});
@@ -93,7 +94,7 @@ inline std::vector<bool> trial_labels(const Table& table, Index column) {
   const TrialLabels labels = TrialLabelReader(table, column).read();
   if (!labels.attack.empty())
     table.reject_cell(std::find(labels.attack.begin(), labels.attack.end(), true) - labels.attack.begin(), column,
-                      "is a third class beside genuine and impostor trials; keep two of them");
+                      "is a third class beside genuine and impostor trials", cure("keep two of them"));
   return labels.genuine;
 }
 

@@ -61,7 +61,8 @@ class LayoutFinder {
   }
 
   [[noreturn]] void reject_width(std::string_view expected) const {
-    trials_.file.fail_at(table_.line(0), "it has ", width(), " columns, not '", expected, "'; check the format");
+    trials_.file.fail_at(table_.line(0), "it has ", width(), " columns, not '", expected, "'",
+                         cure("check the format"));
   }
 
   void require_width(Index wanted, std::string_view expected) const {
@@ -246,7 +247,8 @@ class LayoutFinder {
     if (!layout.label) layout.label = find_label_column(table_);
     const std::vector<Index> others = other_columns(layout);
     if (!layout.label || others.empty())
-      trials_.file.fail("it has no column of utterances beside one that says bonafide or spoof; pass the protocol");
+      trials_.file.fail("it has no column of utterances beside one that says bonafide or spoof",
+                        cure("pass the protocol"));
     const Index utterance = find_utterance_column().value_or(others.size() == 1 ? others[0] : others[1]);
     layout.keys = {utterance};
     if (utterance != others[0]) layout.keys = {others[0], utterance};

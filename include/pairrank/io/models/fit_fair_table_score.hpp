@@ -26,7 +26,8 @@ class FairTableFitter {
         labels_(labels),
         options_(options),
         rows_(options.encoding.rows.empty() ? all_rows(table.rows()) : options.encoding.rows) {
-    if (options.ramps.empty()) reject(kName, "`ramps` is empty; pass at least one value, or 0 for no ramps");
+    if (options.ramps.empty())
+      reject(kName, option("ramps"), " is empty", cure("pass at least one value"), cure("0 for no ramps"));
     check_length(kName, "labels", labels.rows(), "rows", std::ssize(rows_));
   }
 

@@ -73,7 +73,7 @@ class TableClassifierFitter {
     notes.insert(notes.end(), coded.notes().begin(), coded.notes().end());
     Fit<TableRanker> ranker = train(coded, rows);
     if (ranker.status == FitStatus::diverged)
-      reject(function_, table_.path().string(), ": training diverged; lower `learning_rate`");
+      reject(function_, table_.path().string(), ": training diverged", cure("lower ", option("learning_rate")));
     return {.model = {std::move(encoder), std::move(ranker.model)}, .status = ranker.status, .notes = std::move(notes)};
   }
 
@@ -119,7 +119,7 @@ class TableClassifierFitter {
                                                                          const std::vector<double>& weights,
                                                                          const TableClassifierOptions& options = {}) {
   constexpr std::string_view kName = "fit_table_classifier_from_places";
-  if (places.size() < 2) detail::reject(kName, "`places` needs two columns or more, one for each label");
+  if (places.size() < 2) reject(kName, option("places"), " needs two columns or more, one for each label");
   return detail::TableClassifierFitter(kName, table, detail::PlaceTargets(table, places), weights, options).run();
 }
 

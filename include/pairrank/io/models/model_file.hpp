@@ -32,11 +32,11 @@ inline void write_model_file(const std::filesystem::path& path, std::string_view
   try {
     text = document.dump();
   } catch (const Json::type_error&) {
-    reject("save_model", path.string(), ": a label or a column name is not UTF-8; save the data as UTF-8 text");
+    reject("save_model", path.string(), ": a label or a column name is not UTF-8", cure("save the data as UTF-8 text"));
   }
   if (std::ssize(text) >= kLargestModelFile)
-    reject("save_model", path.string(), ": the model takes ", text.size(),
-           " bytes and the limit is 1 GiB; fit a smaller one");
+    reject("save_model", path.string(), ": the model takes ", text.size(), " bytes and the limit is 1 GiB",
+           cure("fit a smaller one"));
   write_atomically(path, [&](std::ostream& out) { out << text << '\n'; });
 }
 
@@ -46,7 +46,7 @@ class ModelFile {
   /// `function` is the public function that errors name; pass a literal.
   ModelFile(std::string_view function, const std::filesystem::path& path) : file_{function, path}, document_(parse()) {
     if (!document_.is_object() || document_.value("format", Json()) != Json(kModelFormat))
-      file_.fail("it is not a pairrank model; pass a file written by save_model or by the pairrank program");
+      file_.fail("it is not a pairrank model", cure("pass a file written by save_model or by the pairrank program"));
   }
   ModelFile(const ModelFile&) = delete;
   ModelFile& operator=(const ModelFile&) = delete;
@@ -57,10 +57,10 @@ class ModelFile {
   /// The model, if it is of this kind and of a version no later than `newest_version`.
   [[nodiscard]] ModelField model(std::string_view expected_kind, int newest_version) const {
     if (kind() != expected_kind)
-      file_.fail("it holds a model of kind ", excerpt(kind()), "; pass one of kind ", excerpt(expected_kind));
+      file_.fail("it holds a model of kind ", excerpt(kind()), cure("pass one of kind ", excerpt(expected_kind)));
     if (version() > newest_version)
       file_.fail("it has version ", version(), ", and this pairrank reads up to version ", newest_version,
-                 "; update pairrank");
+                 cure("update pairrank"));
     return root()["model"];
   }
 
@@ -70,7 +70,7 @@ class ModelFile {
       return construct();
     } catch (const std::invalid_argument& error) {
       if (std::string_view(error.what()).find(file_.path.string() + ": ") != std::string_view::npos) throw;
-      file_.fail("the model in it is not valid (", error.what(), "); copy or save it again");
+      file_.fail("the model in it is not valid (", error.what(), ")", cure("copy or save it again"));
     }
   }
 
@@ -87,23 +87,23 @@ class ModelFile {
       if (in_string && byte == '\\') ++at;
       if (!in_string) depth += int(byte == '[' || byte == '{') - int(byte == ']' || byte == '}');
       if (depth > kDeepestModelNesting)
-        file_.fail("it nests deeper than ", kDeepestModelNesting, " levels, as no model does; check the path");
+        file_.fail("it nests deeper than ", kDeepestModelNesting, " levels, as no model does", cure("check the path"));
     }
   }
 
   [[nodiscard]] Json parse() const {
     std::error_code error;
     if (const auto size = std::filesystem::file_size(file_.path, error); !error && Index(size) > kLargestModelFile)
-      file_.fail("it has ", size, " bytes and a model file has at most 1 GiB; check the path");
+      file_.fail("it has ", size, " bytes and a model file has at most 1 GiB", cure("check the path"));
     const std::string text = file_.text();
     check_nesting(text);
     try {
       return Json::parse(text);
     } catch (const Json::parse_error& failure) {
       file_.fail("it is not valid JSON at byte ", failure.byte, " of ", text.size(),
-                 ", so it is truncated, damaged or not a model; copy or save it again");
+                 ", so it is truncated, damaged or not a model", cure("copy or save it again"));
     } catch (const Json::out_of_range&) {
-      file_.fail("it holds a number too large for a double, so it is damaged; copy or save it again");
+      file_.fail("it holds a number too large for a double, so it is damaged", cure("copy or save it again"));
     }
   }
 

@@ -142,8 +142,8 @@ inline void save_model(const std::filesystem::path& path, const StoredSimilarity
   if (stored.calibration) file.model["calibration"] = detail::calibration_json(*stored.calibration);
   if (!stored.feature_names.empty()) {
     if (std::ssize(stored.feature_names) != stored.columns())
-      detail::reject("save_model", "`feature_names` has ", stored.feature_names.size(), " names but the model takes ",
-                     stored.columns(), " columns; pass one for each, or none");
+      reject("save_model", option("feature_names"), " has ", stored.feature_names.size(), " names but the model takes ",
+             stored.columns(), " columns", cure("pass one for each"), cure("none"));
     file.model["feature_names"] = stored.feature_names;
   }
   detail::write_model_file(path, file.kind, file.version, std::move(file.model));
@@ -162,8 +162,8 @@ inline void save_model(const std::filesystem::path& path, const AnySimilarity& m
   const std::string kind = file.kind();
   const bool grown = kind == "similarity_tree" || kind == "similarity_forest";
   if (!grown && kind != "embedding" && kind != "bilinear")
-    detail::reject("load_similarity", path.string(), ": it holds a model of kind ", detail::excerpt(kind),
-                   ", which does not compare pairs; pass a similarity, such as `pairrank learn` writes");
+    reject("load_similarity", path.string(), ": it holds a model of kind ", detail::excerpt(kind),
+           ", which does not compare pairs", cure("pass a similarity, such as `pairrank learn` writes"));
   const detail::ModelField model = file.model(kind, detail::newest_version_of(kind));
   return file.checked([&] {
     StoredSimilarity stored{detail::read_any_similarity(file, kind, model)};

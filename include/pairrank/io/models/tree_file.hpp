@@ -58,10 +58,11 @@ inline RankingForest read_corrected_forest(const ModelField& field) {
 
 inline Json with_map_json(Json ranker, Index columns, const PairMap& map) {
   if (ranker.contains("corrections"))
-    reject("save_model", "a similarity's file cannot hold a forest's corrections; save the model's `ranker()`");
+    reject("save_model", "a similarity's file cannot hold a forest's corrections", cure("save the model's `ranker()`"));
   if (!map.stock())
-    reject("save_model", "a file cannot hold a user's map; save the model's `ranker()`, and after loading it pass it ",
-           "with the map to the constructor of SimilarityTree or SimilarityForest");
+    reject("save_model", "a file cannot hold a user's map",
+           cure("save the model's `ranker()`, and after loading it pass it with the map to the constructor of ",
+                "SimilarityTree or SimilarityForest"));
   ranker["columns"] = columns;
   ranker["map"] = kStockMapNames.at(int(*map.stock()));
   return ranker;

@@ -20,7 +20,8 @@ class PlacedDuels {
   PlacedDuels(std::string_view function, const RowMatrix<double>& places, std::span<const double> weights)
       : places_(places), weights_(weights), won_(places.cols()), fought_(places.cols()) {
     if (places.cols() < 2)
-      reject(function, "`places` has ", places.cols(), " columns; pass one for each of two labels or more");
+      reject(function, option("places"), " has ", places.cols(), " columns",
+             cure("pass one for each of two labels or more"));
     for (Index row = 0; row < places.rows(); ++row)
       if (weights[row] > 0) tally(row);
   }

@@ -52,7 +52,7 @@ LabelRankings<Label> rank_blocks(const RowsRef<Scalar>& rows, Index features, co
     standings_of(rows.middleRows(first, std::ssize(block)), block);
     for (Index row = first; const Standings& standings : block) {
       if (std::ranges::any_of(standings, [](const auto& standing) { return std::isnan(standing.second); }))
-        reject("rank_labels", "the margins overflow ", at_row(row), "; drop or repair that row");
+        reject("rank_labels", "the margins overflow ", at_row(row), cure("drop or repair that row"));
       rankings[row] = best_first(count, top, [&](int code) { return standings[code]; });
       cyclic[row++] = duels && has_equal_wins(standings);
     }

@@ -27,8 +27,9 @@ struct PairCounts {
 
   void check(std::string_view function, std::string_view rows) const {
     if (genuine == 0)
-      reject(function, "no two of ", rows, " share an identity; pass more identities that have two rows or more");
-    if (impostor == 0) reject(function, "all of ", rows, " have one identity; pass more identities");
+      reject(function, "no two of ", rows, " share an identity",
+             cure("pass more identities that have two rows or more"));
+    if (impostor == 0) reject(function, "all of ", rows, " have one identity", cure("pass more identities"));
   }
 };
 
@@ -51,8 +52,8 @@ RowMatrix<double> class_means(const RowsRef<Scalar>& rows, const RowsByClass& id
 inline void check_decomposable(std::string_view function, Index rows, Index columns) {
   constexpr Index kLargestSide = 4096;
   if (std::min(rows, columns) > kLargestSide)
-    reject(function, "there are ", rows, " rows of ", columns, " columns, and time grows as the cube of the smaller; ",
-           "pass at most ", kLargestSide, " columns");
+    reject(function, "there are ", rows, " rows of ", columns, " columns, and time grows as the cube of the smaller",
+           cure("pass at most ", kLargestSide, " columns"));
 }
 
 }  // namespace pairrank::detail

@@ -76,8 +76,8 @@ class PlainLearners {
     auto fit = fit_bilinear(
         rows_, codes_, {.level = options_.level.value_or(0), .multiplier = multiplier, .threads = common_.threads});
     if (fit.status == FitStatus::infeasible)
-      reject(kFitValidated, "no bilinear similarity meets this `level`; the smallest feasible one is ",
-             fit.smallest_level);
+      reject(kFitValidated, "no bilinear similarity meets this ", option("level"),
+             cure("the smallest feasible one is ", fit.smallest_level));
     MatcherFit result{.model = std::move(fit.model),
                       .details = {{"genuine_mean", fit.genuine_risk}, {"impostor_mean", fit.impostor_risk}}};
     if (multiplier) result.details["multiplier"] = *multiplier;

@@ -29,17 +29,18 @@ inline void check_matcher_options(const MatcherFitOptions& options, Index column
   check_at_least(kFitMatcher, "dimensions", options.dimensions, 0);
   if (options.cohort_top != 0) check_at_least(kFitMatcher, "cohort_top", options.cohort_top, 2);
   if (options.backend == Backend::centring && options.centring == ColumnCentring::none)
-    reject(kFitMatcher, "`centring` is none, which leaves plain cosine; drop it");
+    reject(kFitMatcher, option("centring"), " is none, which leaves plain cosine", cure("drop it"));
   const bool has_cohort = options.cohort.size() > 0;
   if ((has_cohort || options.norm) && !options.embeddings)
-    reject(kFitMatcher,
-           "a normalisation keeps its cohort in the model, and `embeddings` forbids that; drop one of them");
+    reject(kFitMatcher, "a normalisation keeps its cohort in the model, and ", option("embeddings"), " forbids that",
+           cure("drop one of them"));
   if ((has_cohort || options.norm) && options.backend == Backend::plda)
-    reject(kFitMatcher, "a cohort normalises a cosine, which PLDA is not; drop `norm` and `cohort`");
+    reject(kFitMatcher, "a cohort normalises a cosine, which PLDA is not",
+           cure("drop ", option("norm"), " and ", option("cohort")));
   if (!has_cohort) return;
   if (options.cohort.cols() != columns)
-    reject(kFitMatcher, "`cohort` has ", options.cohort.cols(), " columns but the rows have ", columns,
-           "; pass embeddings from one model");
+    reject(kFitMatcher, option("cohort"), " has ", options.cohort.cols(), " columns but the rows have ", columns,
+           cure("pass embeddings from one model"));
   check_training_rows<float>(kFitMatcher, "cohort", options.cohort, 2);
   [[maybe_unused]] const PackedRows<float> can_be_scored(kFitMatcher, "cohort", options.cohort, Comparison::cosine);
 }
@@ -68,7 +69,8 @@ class MatcherChooser {
     auto [folds, trial_folds] = plan_folds();
     const HeldOutPairs pairs(std::move(folds), codes_, {}, holdout_);
     if (pairs.genuine() == 0 || pairs.impostor() == 0)
-      reject(kFitMatcher, "the folds hold no pairs of one kind; pass more identities that have two rows or more");
+      reject(kFitMatcher, "the folds hold no pairs of one kind",
+             cure("pass more identities that have two rows or more"));
     const std::optional<double> scale_ratio = uneven_scales(rows_);
     const bool can_standardise = rows_.cols() <= kWidestSquareLayer;
     SearchResult search = MatcherSearch<Scalar>(rows_, pairs, trial_folds, groups_, options_)
@@ -112,7 +114,8 @@ class MatcherChooser {
   [[nodiscard]] std::pair<std::vector<Fold>, Index> plan_folds() const {
     const HoldoutOptions holdout{options_.fpr, holdout_, options_.validation_share, options_.seed};
     if (can_fold()) return FoldPlanner(codes_, identities_.classes(), holdout).plan();
-    if (must_fit()) reject(kFitMatcher, too_few_identities(), "; add people, or set `holdout` to rows");
+    if (must_fit())
+      reject(kFitMatcher, too_few_identities(), cure("add people"), cure("set ", option("holdout"), " to rows"));
     // Cosine learns nothing, so every row is new to it.
     return {{Fold{all_rows(rows_.rows()), thinned_rows(identities_, judged_limit(options_.fpr), options_.seed)}}, 1};
   }

@@ -27,8 +27,8 @@ class CheckedTerms {
     if (std::max(sizes) == 0) return;
     for (const Index size : sizes)
       if (size != rows)
-        reject(function, "the similarity gives ", size, " terms for the ", rows, " rows of `", name,
-               "`; return one for each row in all four vectors");
+        reject(function, "the similarity gives ", size, " terms for the ", rows, " rows of ", option(name),
+               cure("return one for each row in all four vectors"));
     as_probe_ = checked(function, name, terms.probe_scales, terms.probe_offsets);
     as_gallery_ = checked(function, name, terms.gallery_scales, terms.gallery_offsets);
     if (as_gallery_ == as_probe_) as_gallery_ = std::vector<simd::Terms<T>>();
@@ -51,8 +51,8 @@ class CheckedTerms {
     for (Index row = 0; row < scales.size(); ++row) {
       const bool sound = scales[row] >= 0 && scales[row] <= kMost && std::abs(offsets[row]) <= kMost;
       if (!sound)
-        reject(function, "the similarity gives `", name, "` the scale ", scales[row], " and the offset ", offsets[row],
-               " ", at_row(row), "; return finite terms, and scales of at least 0");
+        reject(function, "the similarity gives ", option(name), " the scale ", scales[row], " and the offset ",
+               offsets[row], " ", at_row(row), cure("return finite terms, and scales of at least 0"));
       terms[row] = {T(scales[row]), T(offsets[row])};
       largest_ = {std::max(largest_.scale, terms[row].scale), std::max(largest_.offset, std::abs(terms[row].offset))};
     }

@@ -68,8 +68,8 @@ class InputRows {
     for (Index row = 0; row < items.size(); ++row) {
       const auto& item = items[row];
       if (Index(std::size(item)) != matrix.cols())
-        reject(function, "`", name, "` has ", std::size(item), " entries ", at_row(row), " but ", matrix.cols(),
-               " in its first row; pass rows of one length");
+        reject(function, option(name), " has ", std::size(item), " entries ", at_row(row), " but ", matrix.cols(),
+               " in its first row", cure("pass rows of one length"));
       for (const auto entry : item) *next++ = T(entry);
     }
     return matrix;

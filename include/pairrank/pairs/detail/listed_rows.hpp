@@ -75,7 +75,7 @@ void score_listed_rows(const KernelOperands<T>& operands, std::span<const RowPai
 template <RealMatrix A>
 RowMatrix<typename A::Scalar> two_rows(std::string_view function, const A& a, const RealMatrix auto& b) {
   if (a.size() != b.size())
-    reject(function, "the vectors have ", a.size(), " and ", b.size(), " coordinates; pass two of one length");
+    reject(function, "the vectors have ", a.size(), " and ", b.size(), " coordinates", cure("pass two of one length"));
   RowMatrix<typename A::Scalar> rows(2, a.size());
   rows.row(0) = a.reshaped();
   rows.row(1) = b.reshaped();

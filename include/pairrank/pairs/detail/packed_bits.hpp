@@ -21,10 +21,11 @@ class PackedBits {
   template <class T>
   PackedBits(std::string_view function, std::string_view name, const RowsRef<T>& rows) {
     using Unit = std::conditional_t<Real<T>, std::uint8_t, T>;
-    if (rows.cols() == 0 && rows.rows() > 0) reject(function, "`", name, "` has no column; pass one code in each row");
+    if (rows.cols() == 0 && rows.rows() > 0)
+      reject(function, option(name), " has no column", cure("pass one code in each row"));
     const Index bytes = rows.cols() * Index(sizeof(Unit));
     if (8 * bytes > kMostBits)
-      reject(function, "`", name, "` has ", 8 * bytes, " bits in a row; pass at most ", kMostBits);
+      reject(function, option(name), " has ", 8 * bytes, " bits in a row", cure("pass at most ", kMostBits));
     if constexpr (Real<T>) check_bytes(function, name, rows);
     if constexpr (std::is_signed_v<T>) check_not_signs(function, name, rows);
     words_.setZero(rows.rows(), divide_up(bytes, 8));
@@ -60,9 +61,9 @@ class PackedBits {
         most = std::max(most, value);
         const bool in_range = least >= -128 && most <= (least < 0 ? 127 : 255);
         if (std::isnan(value) || !in_range || value != T(int(value)))
-          reject(function, "`", name, "` holds ", value, " ", at_row(row),
-                 ", so it is not all bytes, from 0 to 255 or ",
-                 "from -128 to 127; pack eight bits into each column, as numpy.packbits does");
+          reject(function, option(name), " holds ", value, " ", at_row(row),
+                 ", so it is not all bytes, from 0 to 255 or from -128 to 127",
+                 cure("pack eight bits into each column, as numpy.packbits does"));
       }
   }
 
@@ -78,8 +79,8 @@ class PackedBits {
         any_negative = any_negative || value < 0;
       }
     if (any_negative && rows.size() >= kFewestEntries)
-      reject(function, "`", name, "` holds only -1 and 1, which are signs and not packed bits; use the cosine, which ",
-             "ranks them as the Hamming distance would");
+      reject(function, option(name), " holds only -1 and 1, which are signs and not packed bits",
+             cure("use the cosine, which ranks them as the Hamming distance would"));
   }
 
   RowMatrix<std::uint64_t> words_;

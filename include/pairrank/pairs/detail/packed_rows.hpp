@@ -38,7 +38,8 @@ class PackedRows {
   /// `rows` must outlive this.
   PackedRows(std::string_view function, std::string_view name, const RowsRef<T>& rows, Comparison comparison)
       : data_(rows.data()), stride_(rows.outerStride()), depth_(rows.cols()) {
-    if (depth_ == 0 && rows.rows() > 0) reject(function, "`", name, "` has no column; pass one sample in each row");
+    if (depth_ == 0 && rows.rows() > 0)
+      reject(function, option(name), " has no column", cure("pass one sample in each row"));
     if (comparison == Comparison::cosine) scales_.resize(rows.rows());
     for (Index row = 0; row < rows.rows(); ++row) {
       const double squares = simd::kernels<T>().sum_of_squares(data_ + row * stride_, depth_);
@@ -46,10 +47,10 @@ class PackedRows {
       if (!is_sound(length, comparison)) {
         check_finite<T>(function, name, rows);
         if (rows.row(row).isZero(0))
-          reject(function, "`", name, "` is a zero vector ", at_row(row),
-                 ", which has no cosine; drop that row, or use the dot or Euclidean similarity");
-        reject(function, "`", name, "` is too ", length < 1 ? "small " : "large ", at_row(row), " to be scored in ",
-               sizeof(T) == 4 ? "float" : "double", "; rescale the features");
+          reject(function, option(name), " is a zero vector ", at_row(row), ", which has no cosine",
+                 cure("drop that row"), cure("use the dot or Euclidean similarity"));
+        reject(function, option(name), " is too ", length < 1 ? "small " : "large ", at_row(row), " to be scored in ",
+               sizeof(T) == 4 ? "float" : "double", cure("rescale the features"));
       }
       if (comparison == Comparison::cosine) {
         scales_[row] = T(1 / length);

@@ -17,8 +17,8 @@
 namespace pairrank::detail {
 
 [[noreturn]] inline void reject_nan_score(std::string_view function, RowPair pair) {
-  reject(function, "the similarity is NaN for rows ", pair.first, " and ", pair.second,
-         " (counting from 0); repair those rows or the similarity");
+  reject(function, "the similarity is NaN for rows ", pair.first, " and ", pair.second, " (counting from 0)",
+         cure("repair those rows or the similarity"));
 }
 
 template <Real Score>

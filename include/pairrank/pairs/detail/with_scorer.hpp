@@ -35,7 +35,8 @@ decltype(auto) compared_rows(std::string_view function, std::string_view name, c
     check_finite<T>(function, name, rows);
     RowMatrix<typename std::remove_cvref_t<decltype(similarity.embed(rows))>::Scalar> embedded = similarity.embed(rows);
     if (embedded.rows() != rows.rows())
-      reject(function, "the similarity embeds ", rows.rows(), " rows as ", embedded.rows(), "; return one for each");
+      reject(function, "the similarity embeds ", rows.rows(), " rows as ", embedded.rows(),
+             cure("return one for each"));
     return embedded;
   } else {
     return rows;
@@ -59,7 +60,8 @@ PairForm form_of(std::string_view function, const S& similarity, Index depth) {
   if constexpr (requires { similarity.negative_coordinates(); })
     if (form.comparison == Comparison::dot) form.negative_coordinates = similarity.negative_coordinates();
   if (form.negative_coordinates < 0 || form.negative_coordinates > depth)
-    reject(function, "the similarity has ", form.negative_coordinates, " negative coordinates; give it 0 to ", depth);
+    reject(function, "the similarity has ", form.negative_coordinates, " negative coordinates",
+           cure("give it 0 to ", depth));
   return form;
 }
 
@@ -142,8 +144,8 @@ auto with_scorer(std::string_view function, const X& embeddings, const S& simila
 
 inline void check_same_columns(std::string_view function, Index probes, Index gallery) {
   if (probes != gallery)
-    reject(function, "`probes` has ", probes, " columns but `gallery` has ", gallery,
-           "; pass embeddings from one model");
+    reject(function, option("probes"), " has ", probes, " columns but ", option("gallery"), " has ", gallery,
+           cure("pass embeddings from one model"));
 }
 
 /// The same for probes (rows of the pair matrix) by gallery (its columns).

@@ -118,7 +118,7 @@ class ScoreTask {
     for (const Index row : rows) classes[is_positive_[row] ? 1 : 0].push_back(row);
     if (classes[0].empty() || classes[1].empty())
       reject(kName, "the ", name, " rows hold no ", classes[0].empty() ? "negative" : "positive",
-             "; pass more rows of both classes, and check `positive`");
+             cure("pass more rows of both classes, and check ", option("positive")));
     return classes;
   }
 

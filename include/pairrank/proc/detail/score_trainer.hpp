@@ -59,11 +59,15 @@ template <DifferentiableModel Model>
 ProcScoreFit<Model> fit_given_score(const RowsRef<typename Model::Scalar>& rows, std::vector<bool> is_positive,
                                     const Model& given, const ScoreFitOptions& options) {
   check_training_rows<typename Model::Scalar>(ScoreTask::kName, "rows", rows, 4);
-  if (!options.hidden.empty()) reject(ScoreTask::kName, "`hidden` shapes the default model; drop it, or drop `start`");
+  if (!options.hidden.empty())
+    reject(ScoreTask::kName, option("hidden"), " shapes the default model", cure("drop it"),
+           cure("drop ", option("start")));
   const ScoreTask task(std::move(is_positive), options);
   const auto outputs = model_outputs(take_rows(rows, task.split().held_out), given);
-  if (outputs.cols() != 1) reject(ScoreTask::kName, "`start` has ", outputs.cols(), " outputs; pass a model with one");
-  if (!outputs.allFinite()) reject(ScoreTask::kName, "`start` gives a score that is not finite; pass a sound model");
+  if (outputs.cols() != 1)
+    reject(ScoreTask::kName, option("start"), " has ", outputs.cols(), " outputs", cure("pass a model with one"));
+  if (!outputs.allFinite())
+    reject(ScoreTask::kName, option("start"), " gives a score that is not finite", cure("pass a sound model"));
 
   const auto warm_up = [&](double rate, Index, bool) { return task.warm_up(rows, given, rate, true); };
   const double lowest = ScoreTask::lowest_rate(rows.cols());

@@ -94,13 +94,13 @@ struct EvaluationPlan {
     for (const DetectionCostOptions& cost : given.costs) error_costs("evaluate", cost);
     check_rate("evaluate", "fpr_weight", given.fpr_weight);
     if (given.worst_pairs < 0 || given.worst_pairs > kMaxWorstPairs)
-      reject("evaluate", "`worst_pairs` is ", given.worst_pairs, "; pass from 0 to ", kMaxWorstPairs);
+      reject("evaluate", option("worst_pairs"), " is ", given.worst_pairs, cure("pass from 0 to ", kMaxWorstPairs));
     if (given.max_rows_per_identity < 0 || given.max_rows_per_identity == 1)
-      reject("evaluate", "`max_rows_per_identity` is ", given.max_rows_per_identity,
-             ", which leaves no genuine pair; pass at least 2, or 0 for no cap");
+      reject("evaluate", option("max_rows_per_identity"), " is ", given.max_rows_per_identity,
+             ", which leaves no genuine pair", cure("pass at least 2"), cure("0 for no cap"));
     if (groups > kMaxGroups)
-      reject("evaluate", "`groups` takes ", groups,
-             " values, and each two are measured apart; merge them into at most ", kMaxGroups);
+      reject("evaluate", option("groups"), " takes ", groups, " values, and each two are measured apart",
+             cure("merge them into at most ", kMaxGroups));
     // Counts within the genuine pairs, and between two identities, are held in 32 bits.
     constexpr std::int64_t kMostGenuine = std::numeric_limits<std::int32_t>::max();
     PairRocOptions of_curve{.max_fpr = given.max_fpr,
@@ -116,7 +116,8 @@ struct EvaluationPlan {
     check_options("evaluate", of_curve);
     for (const double fpr : given.fprs)
       if (fpr > given.max_fpr)
-        reject("evaluate", "`fprs` has ", fpr, " but `max_fpr` is ", given.max_fpr, "; raise `max_fpr`");
+        reject("evaluate", option("fprs"), " has ", fpr, " but ", option("max_fpr"), " is ", given.max_fpr,
+               cure("raise ", option("max_fpr")));
     return of_curve;
   }
 
@@ -129,8 +130,8 @@ struct EvaluationPlan {
     if (!options.reference_group.empty()) {
       const auto named = std::ranges::find(group_names, options.reference_group);
       if (named == group_names.end())
-        reject("evaluate", "`reference_group` is '", options.reference_group,
-               "', which no row has; name one of the groups, or leave it empty");
+        reject("evaluate", option("reference_group"), " is '", options.reference_group, "', which no row has",
+               cure("name one of the groups"), cure("leave it empty"));
       return int(named - group_names.begin());
     }
     int largest = 0;

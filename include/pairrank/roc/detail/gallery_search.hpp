@@ -45,18 +45,18 @@ struct SearchPlan {
     const Cohort probes(identities.of_rows());
     const Cohort gallery(identities.of_columns());
     if (!identities.gallery_start && probes.size() < 2)
-      reject("identify", "`embeddings` has no two rows to compare; pass at least two");
+      reject("identify", option("embeddings"), " has no two rows to compare", cure("pass at least two"));
     if (probes.size() == 0 || gallery.size() == 0)
-      reject("identify", probes.size() == 0 ? "`probes`" : "`gallery`", " is empty; pass at least one row");
+      reject("identify", probes.size() == 0 ? "`probes`" : "`gallery`", " is empty", cure("pass at least one row"));
     mates = pairs_across(probes, gallery).genuine;
     all = probes_by_gallery(probes.size(), gallery.size());
     if (options.rank_by_identity) all.column_ids = gallery.rows;
     column_identities = values_at<int>(identities.of_columns(), all.column_ids);
     leave_out_own_sessions(options);
     if (options.retrieval && mates.pairs() > options.max_genuine_pairs)
-      reject("identify", "there are ", mates.pairs(),
-             " mates to rank, each kept in memory, and `max_genuine_pairs` is ", options.max_genuine_pairs,
-             "; keep fewer rows of each identity, or raise that limit");
+      reject("identify", "there are ", mates.pairs(), " mates to rank, each kept in memory, and ",
+             option("max_genuine_pairs"), " is ", options.max_genuine_pairs, cure("keep fewer rows of each identity"),
+             cure("raise that limit"));
   }
 
  private:
@@ -70,8 +70,8 @@ struct SearchPlan {
     mates.make_holes(keys.of_rows(), keys.of_columns());
     all.make_holes(keys.of_rows(), keys.of_columns());
     if (mates_with_any_session > 0 && mates.pairs_that_count() == 0)
-      reject("identify", "`sessions` leaves no probe a mate, since no identity has rows from two sessions; check that ",
-             "it names videos or cameras, and not people");
+      reject("identify", option("sessions"), " leaves no probe a mate, since no identity has rows from two sessions",
+             cure("check that it names videos or cameras, and not people"));
   }
 };
 
@@ -134,8 +134,8 @@ Identification search_gallery(const Scorer<Score>& scorer, const SearchPlan& pla
   for (Index probe = 0; probe < std::ssize(searches); ++probe) {
     searches[probe].candidates = candidates.best_first(probe);
     if (searches[probe].candidates.empty())
-      reject("identify", "the probe ", at_row(probe), " shares its identity and session with the whole gallery; add ",
-             "other rows to the gallery");
+      reject("identify", "the probe ", at_row(probe), " shares its identity and session with the whole gallery",
+             cure("add other rows to the gallery"));
     if (options.retrieval) mate_ranks.push_back(all_ranks.ranks_of(probe));
     if (best_mates.of(probe).empty()) continue;
     searches[probe].mate_score = best_mates.of(probe).front();

@@ -36,12 +36,15 @@ inline void check_options(std::string_view function, const PairRocOptions& optio
 inline void check_pair_counts(std::string_view function, std::int64_t genuine, std::int64_t impostor,
                               std::int64_t max_genuine_pairs) {
   if (genuine == 0)
-    reject(function, "there is no genuine pair, since no identity occurs twice; check that the labels are identities");
+    reject(function, "there is no genuine pair, since no identity occurs twice",
+           cure("check that the labels are identities"));
   if (impostor == 0)
-    reject(function, "there is no impostor pair, since all rows have one identity; pass at least two identities");
+    reject(function, "there is no impostor pair, since all rows have one identity",
+           cure("pass at least two identities"));
   if (genuine > max_genuine_pairs)
-    reject(function, "there are ", genuine, " genuine pairs, each kept in memory, and `max_genuine_pairs` is ",
-           max_genuine_pairs, "; keep fewer rows of each identity, raise that limit, or sample with `false_accepts`");
+    reject(function, "there are ", genuine, " genuine pairs, each kept in memory, and ", option("max_genuine_pairs"),
+           " is ", max_genuine_pairs, cure("keep fewer rows of each identity, raise that limit"),
+           cure("sample with ", option("false_accepts")));
 }
 
 /// Keys that two rows share exactly if they share both identity and session.
@@ -54,7 +57,7 @@ inline Roll session_keys(std::string_view function, const Roll& identities, cons
     check_length(function, "gallery_sessions", std::ssize(labels_of(gallery_sessions).codes), "gallery",
                  std::ssize(identities.of_columns()));
   } else if (!labels_of(gallery_sessions).codes.empty()) {
-    reject(function, "there is no gallery, so leave `gallery_sessions` empty");
+    reject(function, "there is no gallery, so leave ", option("gallery_sessions"), " empty");
   }
   const EncodedLabels<std::string> joined = join_groups(labels_of(sessions), labels_of(gallery_sessions));
   std::vector<std::int64_t> keys(joined.codes.size());
@@ -109,7 +112,8 @@ inline void draw_sample(std::string_view function, const Roll& identities, const
   pairs.impostor = std::move(rings).impostors(drawn);
   sampling.impostor_share = double(pairs.impostor.pairs_that_count()) / double(impostors);
   if (sampling.impostor_share == 0)
-    reject(function, "the sample has no impostor pair; raise `impostor_pairs` or `false_accepts`");
+    reject(function, "the sample has no impostor pair",
+           cure("raise ", option("impostor_pairs"), " or ", option("false_accepts")));
 }
 
 /// All the pairs among the rows of `cohort`, which lists roll numbers.
@@ -133,8 +137,8 @@ inline void leave_out_sessions(std::string_view function, const Roll& identities
   const Roll keys = session_keys(function, identities, options.sessions, options.gallery_sessions);
   genuine.make_holes(keys.of_rows(), keys.of_columns());
   if (genuine.pairs() > 0 && genuine.pairs_that_count() == 0)
-    reject(function, "`sessions` leaves no genuine pair, since no identity has rows from two sessions; check that it ",
-           "names videos or cameras, and not people");
+    reject(function, option("sessions"), " leaves no genuine pair, since no identity has rows from two sessions",
+           cure("check that it names videos or cameras, and not people"));
 }
 
 /// The pairs among the rows of `cohort` that the options ask to be counted.
@@ -142,8 +146,8 @@ inline LabelledPairs choose_pairs(std::string_view function, const Cohort& cohor
                                   const PairRocOptions& options) {
   LabelledPairs pairs = all_pairs_among(cohort, identities);
   if (identities.gallery_start && pairs.genuine.pairs() == 0)
-    reject(function, "there is no genuine pair, since no probe's identity is in the gallery; check that both are ",
-           "labelled alike");
+    reject(function, "there is no genuine pair, since no probe's identity is in the gallery",
+           cure("check that both are labelled alike"));
   if (asks_for_sampling(options)) draw_sample(function, identities, options, pairs);
   leave_out_sessions(function, identities, options, pairs.genuine);
   return pairs;

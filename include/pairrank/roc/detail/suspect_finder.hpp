@@ -54,7 +54,7 @@ class SuspectFinder {
         right_(identities.of_columns()) {
     check_at_least("find_suspects", "count", count_, 1);
     if (left_.size() == 0 || right_.size() == 0 || std::ranges::max(identities.codes) == 0)
-      reject("find_suspects", "there is no pair of rows of two identities; pass at least two identities");
+      reject("find_suspects", "there is no pair of rows of two identities", cure("pass at least two identities"));
   }
 
   Suspects find() && {

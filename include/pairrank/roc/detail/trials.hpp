@@ -33,8 +33,8 @@ std::vector<Trial> list_trials(std::string_view function, const NumberRange auto
   for (const auto score : scores) {
     const auto flag = double(*next_flag++);
     if (flag != 0 && flag != 1)
-      reject(function, "`", flags_name, "` is ", flag, " ", at_row(std::ssize(trials)),
-             "; pass 1 for yes and 0 for no");
+      reject(function, option(flags_name), " is ", flag, " ", at_row(std::ssize(trials)),
+             cure("pass 1 for yes and 0 for no"));
     trials.push_back({double(score), codes[trials.size()], flag == 1});
   }
   return trials;

@@ -65,9 +65,9 @@ inline RandomStream stream_of_tree(const ForestOptions& options, Index tree) {
 
 inline void check_forest_options(std::string_view function, const ForestOptions& options) {
   if (options.trees < 1 || options.trees > kMaxForestTrees)
-    reject(function, "`trees` is ", options.trees, "; pass 1 to ", kMaxForestTrees);
+    reject(function, option("trees"), " is ", options.trees, cure("pass 1 to ", kMaxForestTrees));
   if (std::isnan(options.sample_share) || options.sample_share <= 0 || options.sample_share > 1)
-    reject(function, "`sample_share` is ", options.sample_share, "; pass a share above 0 and at most 1");
+    reject(function, option("sample_share"), " is ", options.sample_share, cure("pass a share above 0 and at most 1"));
   check_at_least(function, "features_tried", options.features_tried, 0);
 }
 

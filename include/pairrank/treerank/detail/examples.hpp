@@ -62,7 +62,7 @@ struct TreeExamples {
     std::ranges::transform(examples, listed.begin(), [&](Index example) { return pairs[example]; });
     RowMatrix<float> block = map->features(rows, rows, listed);
     if (block.cols() != features)
-      reject("PairMap", "the map gave ", features, " features, then ", block.cols(), "; keep to one length");
+      reject("PairMap", "the map gave ", features, " features, then ", block.cols(), cure("keep to one length"));
     return block;
   }
 
@@ -96,7 +96,7 @@ inline std::vector<double> tree_row_weights(std::string_view function, std::span
 
 inline void check_example_count(std::string_view function, std::string_view name, Index count) {
   if (count > kMaxTreeExamples)
-    reject(function, "`", name, "` comes to ", count, " examples; trees take at most ", kMaxTreeExamples);
+    reject(function, option(name), " comes to ", count, " examples", cure("trees take at most ", kMaxTreeExamples));
 }
 
 inline TreeExamples item_examples(std::string_view function, RowMatrix<float> rows, const std::vector<bool>& positive,
@@ -111,8 +111,8 @@ inline TreeExamples item_examples(std::string_view function, RowMatrix<float> ro
   std::iota(examples.identities.begin(), examples.identities.end(), 0);
   for (Index row = 0; row < count; ++row) examples.add({row, row}, positive[row], scaled[row]);
   if (examples.positives() == 0 || examples.negatives() == 0)
-    reject(function, "there is no ", examples.positives() == 0 ? "positive" : "negative",
-           " row with a weight above 0; pass both classes, and check `positive`");
+    reject(function, "there is no ", examples.positives() == 0 ? "positive" : "negative", " row with a weight above 0",
+           cure("pass both classes, and check ", option("positive")));
   return examples;
 }
 
@@ -168,14 +168,15 @@ TreeExamples pair_examples(std::string_view function, RowMatrix<float> rows, std
   examples.draws.reserve(pairs.size());
   for (const auto [first, second] : pairs) {
     if (first < 0 || first >= count || second < 0 || second >= count || first == second)
-      reject(function, "`pairs` holds (", first, ", ", second, "); pass two different rows below ", count);
+      reject(function, option("pairs"), " holds (", first, ", ", second, ")",
+             cure("pass two different rows below ", count));
     examples.add({first, second}, examples.identities[first] == examples.identities[second],
                  weights[first] * weights[second]);
   }
   if (examples.positives() == 0)
-    reject(function, "there is no genuine pair with a weight above 0; pass an identity with two rows");
+    reject(function, "there is no genuine pair with a weight above 0", cure("pass an identity with two rows"));
   if (examples.negatives() == 0)
-    reject(function, "there is no impostor pair with a weight above 0; pass at least two identities");
+    reject(function, "there is no impostor pair with a weight above 0", cure("pass at least two identities"));
   examples.features = map.features(examples.rows, examples.rows, std::span(examples.pairs).first(1)).cols();
   check_feature_count(function, "the map's number of features", examples.features);
   return examples;

@@ -29,13 +29,13 @@ struct TreeAccess {
 
 inline void check_feature_count(std::string_view function, std::string_view name, Index count) {
   if (count < 1 || count > kMaxTreeFeatures)
-    reject(function, "`", name, "` is ", count, "; trees take 1 to ", kMaxTreeFeatures);
+    reject(function, option(name), " is ", count, cure("trees take 1 to ", kMaxTreeFeatures));
 }
 
 inline void check_tree_width(std::string_view function, Index columns, Index expected) {
   if (columns != expected)
     reject(function, "the rows have ", columns, " columns but the model was fitted on ", expected,
-           "; pass rows like the training rows");
+           cure("pass rows like the training rows"));
 }
 
 /// Trees compare in single precision.
@@ -44,8 +44,8 @@ void copy_tree_row(std::string_view function, const RowsRef<Scalar>& rows, Index
   for (Index column = 0; column < rows.cols(); ++column) {
     const Scalar value = rows(row, column);
     if (!(std::abs(value) <= Scalar(std::numeric_limits<float>::max()))) [[unlikely]]
-      reject(function, "`rows` is ", std::isnan(value) ? "NaN" : concatenate(value), " ", at_row(row), ", column ",
-             column, "; trees need finite values within the range of float, so repair or rescale it");
+      reject(function, option("rows"), " is ", std::isnan(value) ? "NaN" : concatenate(value), " ", at_row(row),
+             ", column ", column, cure("trees need finite values within the range of float, so repair or rescale it"));
     out[column] = float(value) + 0.0F;  // the two zeros become one
   }
 }
@@ -63,7 +63,8 @@ RowMatrix<float> tree_input(std::string_view function, const RowsRef<Scalar>& ro
 template <RealMatrix Vector>
 RowMatrix<typename Vector::Scalar> single_row(std::string_view function, const Vector& vector) {
   if (vector.rows() != 1 && vector.cols() != 1)
-    reject(function, "one row was expected, not a ", vector.rows(), " by ", vector.cols(), " matrix; pass a vector");
+    reject(function, "one row was expected, not a ", vector.rows(), " by ", vector.cols(), " matrix",
+           cure("pass a vector"));
   RowMatrix<typename Vector::Scalar> row = vector.matrix();
   row.resize(1, vector.size());
   return row;

@@ -23,11 +23,12 @@ inline constexpr int kMaxPruningFolds = 100;
 inline std::vector<int> pruning_folds(std::string_view function, const TreeExamples& examples,
                                       const TreeOptions& options) {
   if (options.folds < 2 || options.folds > kMaxPruningFolds)
-    reject(function, "`folds` is ", options.folds, "; pass 2 to ", kMaxPruningFolds);
+    reject(function, option("folds"), " is ", options.folds, cure("pass 2 to ", kMaxPruningFolds));
   const int identities = std::ranges::max(examples.identities) + 1;
   if (identities < 2 * options.folds)
-    reject(function, "`folds` is ", options.folds, " but there are ", identities,
-           examples.map ? " identities" : " rows", ", and a fold needs two; pass fewer folds, or no pruning");
+    reject(function, option("folds"), " is ", options.folds, " but there are ", identities,
+           examples.map ? " identities" : " rows", ", and a fold needs two", cure("pass fewer folds"),
+           cure("no pruning"));
   std::vector<int> labels = examples.identities;
   if (!examples.map) {
     std::ranges::fill(labels, -1);
@@ -94,7 +95,8 @@ inline TreeFit<RankingTree> fit_single_tree(std::string_view function, const Tre
   std::vector<PruningStep> history;
   if (pruned && !stopped) {
     if (folds == 0)
-      reject(function, "no fold leaves both classes on both of its sides; pass more examples, or no pruning");
+      reject(function, "no fold leaves both classes on both of its sides", cure("pass more examples"),
+             cure("no pruning"));
     history = prune_at_best_price(nodes, steps, folds);
     if (nodes.size() == 1) status = FitStatus::no_improvement;
   }

@@ -158,8 +158,8 @@ inline TupleMoments complete_moments(const CompleteKernel& kernel, const Walk& w
   constexpr double kMostTuples = 0x1p60;
   const double tuples = count_tuples(kernel.shapes);
   if (tuples > kMostTuples)
-    reject(kernel.function, "there are ", tuples, " tuples, and at most 2^60 can be visited; draw a sample of them, ",
-           "as incomplete_u_statistic does");
+    reject(kernel.function, "there are ", tuples, " tuples, and at most 2^60 can be visited",
+           cure("draw a sample of them, as incomplete_u_statistic does"));
   TupleMoments moments{.centre = kernel.typical_value(), .count = tuples};
   if (kernel.evaluate_run) {
     sum_all_tuples(kernel, walk, moments);

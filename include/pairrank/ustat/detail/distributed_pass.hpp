@@ -94,7 +94,8 @@ class DistributedPass {
       variance.add_round(held);
     }
     if (pooled.count == 0)
-      reject(kernel_.function, "none of the ", design_.workers, " workers ever held a whole tuple; use fewer workers");
+      reject(kernel_.function, "none of the ", design_.workers, " workers ever held a whole tuple",
+             cure("use fewer workers"));
     report_or_cancel(progress, {"rounds", design_.rounds, design_.rounds});
     const double value = pooled.centre + weighted.value() / variance.weight();
     Covariances seen = pooled.about(value);

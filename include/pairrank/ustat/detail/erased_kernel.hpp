@@ -51,7 +51,7 @@ struct ErasedKernel {
       }
     }
     reject(function, "the kernel is ", std::isnan(*bad) ? "NaN" : "infinite", " on rows (", tuple,
-           ") (counting from 0); repair those rows or the kernel");
+           ") (counting from 0)", cure("repair those rows or the kernel"));
   }
 
   /// The median of h on the first few of `draws` tuples: close to most values, whatever the outliers.

@@ -42,9 +42,10 @@ class HeldSample {
   [[nodiscard]] SampleShape checked_shape(Cluster& cluster, std::string_view function) const {
     if constexpr (kMatrix) {
       check_same_everywhere(cluster, function, "the number of columns", shard_.storage().cols());
-      if (shard_.storage().cols() == 0) reject(function, "a sample has no columns; pass at least one");
+      if (shard_.storage().cols() == 0) reject(function, "a sample has no columns", cure("pass at least one"));
     } else if (!kPlainBytes && cluster.processes() > 1) {
-      reject(function, "items of this type cannot be sent between processes; pass numbers, a matrix or plain structs");
+      reject(function, "items of this type cannot be sent between processes",
+             cure("pass numbers, a matrix or plain structs"));
     }
     return {shard_.size(), Part::kDegree};
   }

@@ -18,7 +18,7 @@
 namespace pairrank::detail {
 
 inline void check_no_overflow(std::string_view function, double sum) {
-  if (!std::isfinite(sum)) reject(function, "the sum of the kernel's values overflows; scale the kernel down");
+  if (!std::isfinite(sum)) reject(function, "the sum of the kernel's values overflows", cure("scale the kernel down"));
 }
 
 template <class Terms>

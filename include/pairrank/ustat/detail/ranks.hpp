@@ -25,7 +25,8 @@ std::vector<double> ranked_values(std::string_view function, std::string_view na
 std::vector<double> summed_values(std::string_view function, std::string_view name, const NumberRange auto& values) {
   std::vector<double> copy = ranked_values(function, name, values);
   for (Index row = 0; row < std::ssize(copy); ++row)
-    if (std::isinf(copy[row])) reject(function, "`", name, "` is infinite ", at_row(row), "; drop or repair that row");
+    if (std::isinf(copy[row]))
+      reject(function, option(name), " is infinite ", at_row(row), cure("drop or repair that row"));
   return copy;
 }
 

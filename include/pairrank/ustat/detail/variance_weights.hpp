@@ -33,8 +33,8 @@ inline void check_shapes(std::string_view function, const Shapes& shapes) {
   for (Index sample = 0; const auto [rows, degree] : shapes) {
     if (rows < degree)
       reject(function, shapes.size() == 1 ? "the sample" : concatenate("sample ", sample, " (counting from 0)"),
-             " has ", rows, rows == 1 ? " row" : " rows", " but the kernel takes ", degree, " from it; pass at least ",
-             degree);
+             " has ", rows, rows == 1 ? " row" : " rows", " but the kernel takes ", degree, " from it",
+             cure("pass at least ", degree));
     ++sample;
   }
 }
@@ -43,11 +43,12 @@ inline void check_shapes(std::string_view function, const Shapes& shapes) {
 inline Shapes checked_shapes(std::string_view function, const HoeffdingComponents& components,
                              std::span<const Index> rows) {
   if (rows.empty() || components.degrees.size() != rows.size() || components.single.size() != rows.size())
-    reject(function, "`rows`, `degrees` and `single` have ", rows.size(), ", ", components.degrees.size(), " and ",
-           components.single.size(), " entries; pass one of each for each sample");
+    reject(function, option("rows"), ", ", option("degrees"), " and ", option("single"), " have ", rows.size(), ", ",
+           components.degrees.size(), " and ", components.single.size(), " entries",
+           cure("pass one of each for each sample"));
   const auto check_component = [&](double component) {
     if (!std::isfinite(component) || component < 0)
-      reject(function, "a component is ", component, "; pass finite variances of 0 or more");
+      reject(function, "a component is ", component, cure("pass finite variances of 0 or more"));
   };
   check_component(components.interaction);
   Shapes shapes;
@@ -63,8 +64,8 @@ inline Shapes checked_shapes(std::string_view function, const HoeffdingComponent
 inline void check_draws(std::string_view function, const Shapes& shapes, std::int64_t tuples, Replacement replacement) {
   check_at_least(function, "tuples", tuples, 1);
   if (replacement == Replacement::without && double(tuples) > count_tuples(shapes))
-    reject(function, "`tuples` is ", tuples, " but there are only ", std::int64_t(count_tuples(shapes)),
-           "; draw fewer, or with replacement");
+    reject(function, option("tuples"), " is ", tuples, " but there are only ", std::int64_t(count_tuples(shapes)),
+           cure("draw fewer"), cure("with replacement"));
 }
 
 /// Of h on one tuple.

@@ -23,7 +23,7 @@ using Json = nlohmann::json;
 
 /// JSON has no infinity, so it is written as a string.
 inline Json number_json(double value) {
-  if (std::isnan(value)) reject("save_model", "the model holds a NaN; fit it again");
+  if (std::isnan(value)) reject("save_model", "the model holds a NaN", cure("fit it again"));
   return std::isinf(value) ? Json(value > 0 ? "inf" : "-inf") : Json(value);
 }
 
@@ -49,7 +49,7 @@ class ModelField {
       : file_(&file), value_(&value), place_(std::move(place)) {}
 
   [[noreturn]] void fail(const auto&... parts) const {
-    file_->fail("`", place_, "` ", parts..., ", so the model file is damaged; copy or save it again");
+    file_->fail(option(place_), " ", parts..., ", so the model file is damaged", cure("copy or save it again"));
   }
 
   [[nodiscard]] std::optional<ModelField> find(const std::string& key) const {

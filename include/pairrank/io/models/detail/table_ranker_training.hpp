@@ -51,7 +51,7 @@ inline Fit<TableRanker> train_table_softmax(const CodedTable& coded, std::span<c
   const std::vector<Index> counted = take_entries(rows, sample.rows);
   const auto with = [&]<class Learner>(const Learner& learner) -> Fit<TableRanker> {
     if constexpr (std::same_as<Learner, SvmLearner>) {
-      reject("fit_softmax", "an SVM has no softmax form; fit duels, or choose another learner");
+      reject("fit_softmax", "an SVM has no softmax form", cure("fit duels"), cure("choose another learner"));
     } else {
       check_logits_fit<float, Learner>(sample, coded.width(), options.classifier);
       auto fit = coded.is_sparse(std::ssize(counted))

@@ -100,12 +100,14 @@ class PlaceTargets {
   [[nodiscard]] Fit<TableRanker> train(const CodedTable& coded, std::span<const Index> rows,
                                        const std::vector<double>& weights,
                                        const TableClassifierOptions& options) const {
-    if (options.softmax) reject(kName, "a softmax learns from one label for each row; fit duels to learn from places");
+    if (options.softmax)
+      reject(kName, "a softmax learns from one label for each row", cure("fit duels to learn from places"));
     const RowMatrix<double> places = take_rows(places_, rows);
     const std::vector<double> checked = given_weights(kName, weights, places.rows());
     const PlacedDuels placed(kName, places, checked);
     if (const auto label = placed.unplaced_label())
-      reject(kName, "no row orders ", excerpt(names_[*label]), " against another label; leave it out of `places`");
+      reject(kName, "no row orders ", excerpt(names_[*label]), " against another label",
+             cure("leave it out of ", option("places")));
     return train_table_duels(coded, rows, names_, placed.duels(), options);
   }
 

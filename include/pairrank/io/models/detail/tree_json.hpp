@@ -41,8 +41,8 @@ inline Json tree_json(const RankingTree& tree) {
     } else if (const auto* linear = std::get_if<LinearRule>(&nodes[at].rule)) {
       linear_rules.push_back(linear_rule_json(at, *linear));
     } else {
-      reject("save_model", "node ", at, " holds a user's classifier, which a file cannot; ",
-             "have the LeafRank return a ThresholdRule or a LinearRule");
+      reject("save_model", "node ", at, " holds a user's classifier, which a file cannot",
+             cure("have the LeafRank return a ThresholdRule or a LinearRule"));
     }
   }
   Json json;

@@ -31,8 +31,8 @@ class EmbeddingSchedule {
     check_zero_or_more(function, "learning_rate", options.learning_rate);
     if (steps_ == 0) steps_ = std::clamp(kPasses * std::ssize(training.rows) / batch_size_, fewest_steps, kMostSteps);
     if (options.optimiser == Optimiser::lbfgs && !takes_all_rows())
-      reject(function, "`lbfgs` needs all ", training.rows.size(),
-             " training rows in each batch; raise `batch_size`, or use `adam`");
+      reject(function, option("lbfgs"), " needs all ", training.rows.size(), " training rows in each batch",
+             cure("raise ", option("batch_size")), cure("use ", option("adam")));
   }
 
   [[nodiscard]] Index steps() const { return steps_; }
@@ -56,8 +56,8 @@ class EmbeddingSchedule {
     if (options_.batch_size == 0) return default_batch_size();
     check_at_least(function, "batch_size", options_.batch_size, 4);
     if (options_.batch_size > kLargestBatch)
-      reject(function, "`batch_size` is ", options_.batch_size, ", and memory grows as its square; pass at most ",
-             kLargestBatch);
+      reject(function, option("batch_size"), " is ", options_.batch_size, ", and memory grows as its square",
+             cure("pass at most ", kLargestBatch));
     return options_.batch_size;
   }
 

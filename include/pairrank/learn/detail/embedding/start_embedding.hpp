@@ -37,15 +37,17 @@ inline NetworkShape embedding_shape(std::string_view function, Index columns, co
   check_at_least(function, "dimensions", options.dimensions, 0);
   check_at_least(function, "rank", options.rank, 0);
   if (options.rank > columns)
-    reject(function, "`rank` is ", options.rank, " but the rows have ", columns, " columns; pass at most that");
+    reject(function, option("rank"), " is ", options.rank, " but the rows have ", columns, " columns",
+           cure("pass at most that"));
   if (options.dimensions > columns)
-    reject(function, "`dimensions` is ", options.dimensions, " but the rows have ", columns,
-           " columns; pass at most that");
+    reject(function, option("dimensions"), " is ", options.dimensions, " but the rows have ", columns, " columns",
+           cure("pass at most that"));
   NetworkShape shape{.inputs = columns, .hidden = options.hidden};
   shape.outputs = options.dimensions > 0 ? options.dimensions : columns;
   const bool reduces = shape.outputs < columns;
   if (options.rank > 0 && (reduces || !options.hidden.empty()))
-    reject(function, "`rank` goes with neither `hidden` nor `dimensions`; pass one of them");
+    reject(function, option("rank"), " goes with neither ", option("hidden"), " nor ", option("dimensions"),
+           cure("pass one of them"));
   const bool too_wide = columns > kWidestSquareLayer && !reduces;
   if (!options.hidden.empty()) {
     shape.shortcut = too_wide ? Shortcut::identity : Shortcut::linear;

@@ -22,7 +22,9 @@ struct TargetRates {
     check_level(function, "fpr", fpr);
     if (max_fpr == 0) return;
     check_level(function, "max_fpr", max_fpr);
-    if (max_fpr < fpr) reject(function, "`max_fpr` is ", max_fpr, ", below `fpr`; pass the top of the range, or 0");
+    if (max_fpr < fpr)
+      reject(function, option("max_fpr"), " is ", max_fpr, ", below ", option("fpr"), cure("pass the top of the range"),
+             cure("0"));
   }
 
   /// Up to ten times the target. Two models are compared there, since few impostor pairs decide the target alone.
@@ -37,8 +39,9 @@ struct TargetRates {
   /// Refuses a rate at which `count` impostors cannot show even one false accept.
   void check_resolved(std::string_view function, double count, std::string_view what) const {
     if (low * count < 1)
-      reject(function, "`fpr` is ", low, " but the validation rows hold ", Index(count), " ", what,
-             ", so the smallest rate that they can show is ", 1 / count, "; raise `fpr`, or validate on more rows");
+      reject(function, option("fpr"), " is ", low, " but the validation rows hold ", Index(count), " ", what,
+             ", so the smallest rate that they can show is ", 1 / count, cure("raise ", option("fpr")),
+             cure("validate on more rows"));
   }
 
   /// Where a model is judged on `count` impostors: in and just around the target, evenly spaced in log odds. The mean

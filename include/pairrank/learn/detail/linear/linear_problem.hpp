@@ -37,7 +37,8 @@ struct CentredRows {
       rows.row(row) = data.row(row) - centre;
       squares += rows.row(row).squaredNorm();
     }
-    if (!std::isfinite(squares)) reject(function, "the squares of `rows` overflow; scale the rows down");
+    if (!std::isfinite(squares))
+      reject(function, "the squares of ", option("rows"), " overflow", cure("scale the rows down"));
   }
 
   [[nodiscard]] LinearMap zero_map(Index outputs) const { return LinearMap::Zero(rows.cols() + 1, outputs); }

@@ -70,8 +70,8 @@ class PenaltySearch {
     constexpr Index kMost = 1000;  // each is a fit for each penalty, and holds two weights for each row
     const Index most = std::clamp(rows, kOrdinary, kMost);
     if (folds > most)
-      reject("LogisticLearner", "`folds` is ", folds, " for ", rows, " rows; pass at most ", std::min(rows, kMost),
-             ", and as a rule 5 or 10");
+      reject("LogisticLearner", option("folds"), " is ", folds, " for ", rows, " rows",
+             cure("pass at most ", std::min(rows, kMost), ", and as a rule 5 or 10"));
   }
 
   struct Fold {

@@ -33,8 +33,8 @@ std::pair<std::vector<LabelOf<L>>, WeightedClasses> counted_classes(std::string_
   const auto given = encode_labels(labels);
   auto kept = encode_labels(take_entries(given.codes, counted));
   if (kept.classes.size() < 2)
-    reject(function, "every row of weight above 0 has the label '", given.classes[kept.classes[0]],
-           "'; pass rows of two classes or more");
+    reject(function, "every row of weight above 0 has the label '", given.classes[kept.classes[0]], "'",
+           cure("pass rows of two classes or more"));
   std::vector<LabelOf<L>> classes;
   classes.reserve(kept.classes.size());
   for (const int code : kept.classes) classes.push_back(given.classes[code]);
@@ -51,14 +51,16 @@ auto weighted_classes(std::string_view function, const RowsRef<Scalar>& rows, co
 inline void check_model_fits(std::string_view function, Index classes, double bytes, const ClassifierOptions& options) {
   const auto mebibytes = [](double size) { return Index(std::min(std::ceil(size * 0x1p-20), 1e18)); };
   if (bytes > double(options.memory_limit))
-    reject(function, classes, " classes would need ", mebibytes(bytes), " MiB and `memory_limit` is ",
-           mebibytes(double(options.memory_limit)), " MiB; use fewer classes or features, or raise the limit");
+    reject(function, classes, " classes would need ", mebibytes(bytes), " MiB and ", option("memory_limit"), " is ",
+           mebibytes(double(options.memory_limit)), " MiB", cure("use fewer classes or features"),
+           cure("raise the limit"));
 }
 
 template <class Label>
 void check_classes(std::string_view function, const std::vector<Label>& classes) {
   if (classes.size() < 2 || std::adjacent_find(classes.begin(), classes.end(), std::greater_equal{}) != classes.end())
-    reject(function, "`classes` must hold two labels or more, strictly ascending; sort it and drop repeats");
+    reject(function, option("classes"), " must hold two labels or more, strictly ascending",
+           cure("sort it and drop repeats"));
 }
 
 }  // namespace pairrank::detail

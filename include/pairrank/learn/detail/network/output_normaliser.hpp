@@ -49,7 +49,8 @@ class OutputNormaliser {
   OutputNormaliser(Index outputs, Vector mean, Vector deviation)
       : mean_(std::move(mean)), deviation_(std::move(deviation)) {
     if (mean_.size() != outputs || deviation_.size() != outputs || !mean_.allFinite())
-      reject("Network", "this shape needs ", outputs, " finite numbers in `output_mean` and in `output_deviation`");
+      reject("Network", "this shape needs ", outputs, " finite numbers in ", option("output_mean"), " and in ",
+             option("output_deviation"));
     for (const Scalar value : deviation_) check_above_zero("Network", "output_deviation", double(value));
   }
 

@@ -45,12 +45,12 @@ struct RankedClass {
         validation(validation_rows),
         shard(locate_shard(cluster, rows.rows())),
         validated(cluster.any(validation.rows() > 0)) {
-    if (shard.total == 0) reject(kFitAucName, "`", name, "` has no rows; pass at least one");
+    if (shard.total == 0) reject(kFitAucName, option(name), " has no rows", cure("pass at least one"));
     check_training_rows<Scalar>(kFitAucName, name, rows, 0);
     check_same_everywhere(cluster, kFitAucName, "the number of columns", rows.cols());
     if (validation.rows() > 0 && validation.cols() != rows.cols())
-      reject(kFitAucName, "`validation_", name, "` has ", validation.cols(), " columns but `", name, "` has ",
-             rows.cols(), "; pass the same features");
+      reject(kFitAucName, "`validation_", name, "` has ", validation.cols(), " columns but ", option(name), " has ",
+             rows.cols(), cure("pass the same features"));
     check_finite<double>(kFitAucName, concatenate("validation_", name), validation);
   }
 
@@ -84,10 +84,10 @@ class AucObjective {
         loss_(cluster, {classes_[0].dealt(cluster), classes_[1].dealt(cluster)}, design_of(options)),
         scratch_(loss_.threads()) {
     if (positives.cols() != negatives.cols())
-      reject(kFitAucName, "`positives` has ", positives.cols(), " columns but `negatives` has ", negatives.cols(),
-             "; pass the same features");
+      reject(kFitAucName, option("positives"), " has ", positives.cols(), " columns but ", option("negatives"), " has ",
+             negatives.cols(), cure("pass the same features"));
     if (classes_[0].validated != classes_[1].validated)
-      reject(kFitAucName, "only one class has validation rows; pass some of each, or none");
+      reject(kFitAucName, "only one class has validation rows", cure("pass some of each"), cure("none"));
   }
 
   double operator()(const Model& model, Index step, Vector& gradient) {
@@ -142,7 +142,8 @@ class AucObjective {
     const Index pairs = options_.pairs;
     fill_batch(worker, drawn, scratch);
     const RowMatrix<Scalar> scores = model.forward(scratch.batch, scratch.tape);
-    if (scores.cols() != 1) reject(kFitAucName, "the model has ", scores.cols(), " outputs; pass a model with one");
+    if (scores.cols() != 1)
+      reject(kFitAucName, "the model has ", scores.cols(), " outputs", cure("pass a model with one"));
     scratch.margins.resize(pairs);
     for (Index i = 0; i < pairs; ++i)
       scratch.margins[i] = double(scores(drawn[i], 0)) - double(scores(drawn[pairs + i], 0));

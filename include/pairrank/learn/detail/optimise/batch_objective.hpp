@@ -32,7 +32,8 @@ class BatchSource {
     CompensatedSum total;
     for (const Index row : pool_) total += weights[row];
     if (pool_.empty()) return;
-    if (total.value() == 0) reject(function, "the `", name, "` rows all have weight 0; give some a weight above 0");
+    if (total.value() == 0)
+      reject(function, "the ", option(name), " rows all have weight 0", cure("give some a weight above 0"));
     mean_weight_ = total.value() / double(pool_.size());
   }
 
@@ -54,7 +55,7 @@ class BatchSource {
   void draw(const BatchSampler& sampler, RandomStream random) {
     rows_.clear();
     sampler(random, rows_);
-    if (rows_.empty()) reject(function_, "`sampler` drew no rows; append at least one");
+    if (rows_.empty()) reject(function_, option("sampler"), " drew no rows", cure("append at least one"));
     check_row_numbers(function_, "sampler", rows_, data_.rows());
     gather();
   }
@@ -88,7 +89,7 @@ inline std::vector<Index> planned_training_rows(std::string_view function, const
   for (const Index row : plan.adaptation) held[row] = true;
   std::vector<Index> rows = all_rows(count);
   std::erase_if(rows, [&](Index row) { return bool(held[row]); });
-  if (rows.empty()) reject(function, "every row is held out; leave some to train on");
+  if (rows.empty()) reject(function, "every row is held out", cure("leave some to train on"));
   return rows;
 }
 
@@ -111,9 +112,10 @@ class BatchObjective {
         adaptation_(function, "adaptation", data, weights_, plan.adaptation) {
     check_at_least(function, "adaptation_size", plan.adaptation_size, 0);
     if (penalty_.adapt && adaptation_.empty())
-      reject(function, "the penalty adapts but there are no rows for it to adapt on; hold some out");
+      reject(function, "the penalty adapts but there are no rows for it to adapt on", cure("hold some out"));
     if (plan.sampler && options.optimiser == Optimiser::lbfgs)
-      reject(function, "`lbfgs` needs the same loss at every step; drop `sampler`, or use `adam` or `sgd`");
+      reject(function, option("lbfgs"), " needs the same loss at every step", cure("drop ", option("sampler")),
+             cure("use ", option("adam"), " or ", option("sgd")));
   }
   BatchObjective(const BatchObjective&) = delete;
   BatchObjective& operator=(const BatchObjective&) = delete;

@@ -36,7 +36,8 @@ struct SgdDesign {
 TrainOptions checked_train_options(Cluster& cluster, std::string_view function, const auto& options) {
   check_at_least(function, "repartition_every", options.repartition_every, 0);
   if (options.optimiser == Optimiser::lbfgs)
-    reject(function, "`optimiser` is lbfgs, which cannot follow a loss on random pairs; pass sgd or adam");
+    reject(function, option("optimiser"), " is lbfgs, which cannot follow a loss on random pairs",
+           cure("pass sgd or adam"));
   TrainOptions train{.optimiser = options.optimiser,
                      .steps = options.steps,
                      .learning_rate = options.learning_rate,
@@ -63,7 +64,7 @@ void check_same_start(Cluster& cluster, const Eigen::VectorX<Scalar>& parameters
   for (const Scalar parameter : parameters) start.add(parameter);
   const std::uint64_t digest = start.value();
   if (cluster.any(cluster.gather<std::uint64_t>({&digest, 1}).front() != digest))
-    reject(design.function, "the processes have different options or starting models; pass the same on all");
+    reject(design.function, "the processes have different options or starting models", cure("pass the same on all"));
 }
 
 struct DealtSample {
@@ -103,7 +104,7 @@ class RepartitionedLoss {
     const double weight = total[0];
     if (weight == 0)
       reject(design_.function, "at step ", step, " none of the ", cluster_.size(), " workers holds a ",
-             width() == 2 ? "pair" : "whole tuple", "; use fewer workers, or PartitionScheme::prop_swor");
+             width() == 2 ? "pair" : "whole tuple", cure("use fewer workers"), cure("PartitionScheme::prop_swor"));
     gradient += (total.tail(gradient.size()) / weight).template cast<Scalar>();
     return total[1] / weight;
   }

@@ -22,7 +22,7 @@ inline void check_train_options(std::string_view function, const TrainOptions& o
   check_at_least(function, "batch_size", options.batch_size, 0);
   check_above_zero(function, "learning_rate", options.learning_rate);
   if (!(options.momentum >= 0 && options.momentum < 1))  // NOLINT(readability-simplify-boolean-expr): NaN too
-    reject(function, "`momentum` is ", options.momentum, "; pass a value from 0 to below 1");
+    reject(function, option("momentum"), " is ", options.momentum, cure("pass a value from 0 to below 1"));
   check_zero_or_more(function, "weight_decay", options.weight_decay);
   check_at_least(function, "check_every", options.check_every, 1);
   check_at_least(function, "patience", options.patience, 0);

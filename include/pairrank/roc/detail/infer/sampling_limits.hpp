@@ -42,7 +42,7 @@ inline constexpr double kHighestConfidence = 0.999999;
 inline void check_confidence(std::string_view function, double confidence) {
   check_level(function, "confidence", confidence);
   if (confidence < 0.5 || confidence > kHighestConfidence)
-    reject(function, "`confidence` is ", confidence, "; pass from 0.5 to 0.999999, such as 0.95");
+    reject(function, option("confidence"), " is ", confidence, cure("pass from 0.5 to 0.999999, such as 0.95"));
 }
 
 /// How far a curve must be counted to give the limits of every FPR up to `max_fpr`, at any confidence.

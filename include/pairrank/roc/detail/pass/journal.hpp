@@ -41,8 +41,8 @@ class Journal {
     written_.fingerprint = fingerprint.value;
     if (saved_ == nullptr || saved_->fingerprint == fingerprint.value) return;
     if (saved_->fingerprint != fingerprint.of_version_1)
-      reject(function_, "the checkpoint was made from other rows, labels, similarity or options; pass the same ones, ",
-             "or start without it");
+      reject(function_, "the checkpoint was made from other rows, labels, similarity or options",
+             cure("pass the same ones"), cure("start without it"));
     if (fingerprint.version_1_scored_otherwise) saved_ = nullptr;
   }
 

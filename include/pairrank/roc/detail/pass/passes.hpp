@@ -56,7 +56,7 @@ class Passes {
     const std::uint64_t own = digest.value();
     const std::vector<std::uint64_t> all = cluster_.gather(std::span(&own, 1));
     if (std::ranges::count(all, own) != std::ssize(all))
-      reject(function_, "the processes have different rows, labels or options; give each of them all the rows");
+      reject(function_, "the processes have different rows, labels or options", cure("give each of them all the rows"));
     journal_.sign(fingerprint);
   }
 

@@ -20,7 +20,7 @@ using Words = std::vector<std::int64_t>;
 inline std::int64_t word_of(double score) { return std::bit_cast<std::int64_t>(score); }
 
 [[noreturn]] inline void refuse_damaged(std::string_view function) {
-  reject(function, "the checkpoint is damaged, since its counts do not fit these pairs; start without it");
+  reject(function, "the checkpoint is damaged, since its counts do not fit these pairs", cure("start without it"));
 }
 
 /// Hands each reducer of a pass the words that it saved, and refuses any that cannot be right.

@@ -1,20 +1,21 @@
 #pragma once
-// The program under mpirun. launch.cpp is the one file that knows whether it was built with MPI.
+// Jobs under mpirun. ranks.cpp is the one file that knows whether the application was built with MPI.
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include <pairrank/core/workers.hpp>
 
-namespace pairrank::cli {
+namespace pairrank::app {
 
 /// The rank that a launcher gave this process. It is known without starting MPI, and is 0 without a launcher.
 int launched_rank();
 
-/// Under a launcher, says on stderr if this rank is bound to too few cores. `threads` is the value of --threads.
-void warn_of_binding(int threads);
+/// Under a launcher, whether this rank is bound to too few cores for the `threads` that were asked for.
+std::optional<Warning> binding_warning(int threads);
 
-/// The processes that run a command, as `Workers` for the library: this one alone, or all the MPI ranks.
+/// The processes that run a job, as `Workers` for the library: this one alone, or all the MPI ranks.
 class Ranks {
  public:
   /// Starts MPI if a launcher started several processes. It ends with the last copy of the result.
@@ -35,4 +36,4 @@ class Ranks {
   std::function<std::vector<Message>(std::vector<Message>)> exchange_;
 };
 
-}  // namespace pairrank::cli
+}  // namespace pairrank::app

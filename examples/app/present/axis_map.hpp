@@ -6,11 +6,12 @@
 #include <span>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
+#include <pairrank/core/error.hpp>
 #include <pairrank/core/normal.hpp>
-#include <pairrank/io/plot.hpp>
 
-namespace pairrank::detail {
+#include "app/present/plot.hpp"
+
+namespace pairrank::app {
 
 /// Places values along one axis of a plot, and chooses its ticks.
 class AxisMap {
@@ -29,9 +30,8 @@ class AxisMap {
     if (high_ <= low_ && !axis.high) high_ = low_ + 1;
     if (high_ <= low_ && !axis.low) low_ = high_ - 1;
     if (!std::isfinite(high_ - low_) || high_ <= low_)
-      reject("to_svg", "the limits of the axis '", axis.label,
-             "' do not suit its scale; pass finite ones with low < high, ",
-             "above 0 on a log axis, and between 0 and 1 on a probit axis");
+      reject("to_svg", "the limits of the axis '", axis.label, "' do not suit its scale",
+             cure("pass finite ones with low < high, above 0 on a log axis, and between 0 and 1 on a probit axis"));
   }
 
   /// 0 at the low end and 1 at the high end.
@@ -85,4 +85,4 @@ class AxisMap {
   double high_ = -kInfinity;
 };
 
-}  // namespace pairrank::detail
+}  // namespace pairrank::app

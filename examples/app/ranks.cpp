@@ -1,24 +1,21 @@
-#include <cstdio>
 #include <cstdlib>
-#include <exception>
 #include <initializer_list>
 #include <memory>
 #include <optional>
-#include <span>
-#include <stdexcept>
 #include <string>
 #include <thread>
 #include <utility>
 
 #include <pairrank/core/threads.hpp>
+#include <pairrank/core/together.hpp>
 
-#include "launch.hpp"
+#include "app/ranks.hpp"
 
 #ifdef PAIRRANK_WITH_MPI
 #include <pairrank/core/mpi.hpp>
 #endif
 
-namespace pairrank::cli {
+namespace pairrank::app {
 namespace {
 
 #ifdef PAIRRANK_WITH_MPI
@@ -40,19 +37,18 @@ std::optional<int> rank_from_launcher() { return from_launcher({"OMPI_COMM_WORLD
 
 int launched_rank() { return rank_from_launcher().value_or(0); }
 
-void warn_of_binding(int threads) {
-  if (!rank_from_launcher()) return;
+std::optional<Warning> binding_warning(int threads) {
+  if (!rank_from_launcher()) return std::nullopt;
   const int cores = usable_cores();
   const int machine_cores = int(std::thread::hardware_concurrency());
-  if (cores >= machine_cores) return;
+  if (cores >= machine_cores) return std::nullopt;
   const std::optional<int> ranks_here = from_launcher({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"});
   const bool crowded = threads > cores;
   const bool leaves_cores_idle = threads == 0 && ranks_here && *ranks_here * cores < machine_cores;
-  if (!crowded && !leaves_cores_idle) return;
+  if (!crowded && !leaves_cores_idle) return std::nullopt;
   const std::string harm = crowded ? "its " + std::to_string(threads) + " threads take turns" : "others stay idle";
-  // Not to std::cerr, which only the first rank may use.
-  std::fprintf(stderr, "pairrank: rank %d is bound to %d of the %d cores, so %s; pass --bind-to none to mpirun\n",
-               launched_rank(), cores, machine_cores, harm.c_str());
+  return Warning("rank ", launched_rank(), " is bound to ", cores, " of the ", machine_cores, " cores, so ", harm,
+                 cure("pass --bind-to none to mpirun"));
 }
 
 Ranks Ranks::all_launched() {
@@ -76,19 +72,6 @@ std::vector<Message> Ranks::exchange(std::vector<Message> outgoing) const {
   return exchange_ ? exchange_(std::move(outgoing)) : outgoing;
 }
 
-void Ranks::together(const std::function<void()>& step) const {
-  if (processes_ == 1) return step();
-  std::string failure;
-  try {
-    step();
-  } catch (const std::exception& error) {
-    failure = error.what();
-  }
-  const auto bytes = std::as_bytes(std::span(failure));
-  const Message own(bytes.begin(), bytes.end());
-  for (const Message& message : exchange(std::vector<Message>(processes_, own)))
-    if (!message.empty())
-      throw std::invalid_argument(std::string(reinterpret_cast<const char*>(message.data()), message.size()));
-}
+void Ranks::together(const std::function<void()>& step) const { run_together(*this, step); }
 
-}  // namespace pairrank::cli
+}  // namespace pairrank::app

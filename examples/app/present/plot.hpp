@@ -4,9 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <pairrank/core/detail/toolchain.hpp>
-
-namespace pairrank {
+namespace pairrank::app {
 
 /// A probit axis spaces rates by their normal quantiles, as a DET plot does.
 enum class AxisScale { linear, log, probit };
@@ -31,7 +29,7 @@ struct PlotSeries {
   std::optional<int> colour{};  ///< A position in the palette; by default, that of the series in the plot.
 };
 
-/// A line plot, which `to_svg` in io/svg.hpp draws.
+/// A line plot.
 struct Plot {
   std::string title{};
   PlotAxis x{};
@@ -39,4 +37,8 @@ struct Plot {
   std::vector<PlotSeries> series{};
 };
 
-}  // namespace pairrank
+/// The plot as an SVG element, which stands alone or goes into HTML. All names and labels stay text.
+/// @throws Error if a series has lists of unequal length, or an axis has limits that it cannot show.
+std::string to_svg(const Plot& plot);
+
+}  // namespace pairrank::app

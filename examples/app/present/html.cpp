@@ -1,45 +1,13 @@
-#pragma once
-
 #include <cstddef>
-#include <filesystem>
-#include <ostream>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include <pairrank/io/atomic_write.hpp>
-#include <pairrank/io/detail/markup.hpp>
-#include <pairrank/io/plot.hpp>
-#include <pairrank/io/svg.hpp>
+#include "app/present/document.hpp"
+#include "app/present/plain_text.hpp"
 
-namespace pairrank {
+namespace pairrank::app {
+namespace {
 
-struct ReportTable {
-  std::string caption{};
-  std::vector<std::string> header{};             ///< Empty for a list of names and values.
-  std::vector<std::vector<std::string>> rows{};  ///< The first cell of a row names it.
-  std::vector<std::vector<double>> shades{};     ///< Optionally, from 0 to 1 for each cell, as in a heat map.
-};
-
-/// Shown in the order of its members.
-struct ReportSection {
-  std::string heading{};
-  std::vector<ReportTable> tables{};
-  std::vector<Plot> plots{};
-  std::vector<std::string> notes{};
-  bool folded = false;  ///< On a screen, only the heading shows until it is clicked. In print, all does.
-};
-
-struct Report {
-  std::string title{};
-  std::vector<std::string> warnings{};  ///< Shown before the sections.
-  std::vector<ReportSection> sections{};
-  std::vector<std::string> lead{};  ///< Sentences under the title, for those who read no further.
-};
-
-namespace detail {
-
-inline constexpr std::string_view kReportHead = R"(<!DOCTYPE html>
+constexpr std::string_view kReportHead = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
@@ -68,11 +36,11 @@ p { color: #555; margin: .4em 0; overflow-wrap: anywhere }
 </style>
 )";
 
-inline std::string html_element(const std::string& tag, std::string_view text, const std::string& attributes = "") {
+std::string html_element(const std::string& tag, std::string_view text, const std::string& attributes = "") {
   return "<" + tag + attributes + ">" + escaped_markup(text) + "</" + tag + ">";
 }
 
-inline std::string html_table(const ReportTable& table) {
+std::string html_table(const ReportTable& table) {
   std::string html = table.header.empty() ? "<div><table class='list'>" : "<div><table>";
   if (!table.caption.empty()) html += html_element("caption", table.caption);
   if (!table.header.empty()) {
@@ -93,29 +61,49 @@ inline std::string html_table(const ReportTable& table) {
   return html + "</tbody></table></div>\n";
 }
 
-}  // namespace detail
+/// On a screen, only the heading of a `folded` section shows until it is clicked. In print, all does.
+std::string html_section(const ReportSection& section, bool folded, const std::vector<NamedPlot>& plots = {}) {
+  const std::string heading = html_element("h2", section.heading);
+  // The content follows <details> and is hidden by a style, since browsers do not print what a closed one holds.
+  std::string html = "<section>" + (folded ? "<details><summary>" + heading + "</summary></details>" : heading) + '\n';
+  for (const ReportTable& table : section.tables) html += html_table(table);
+  for (const NamedPlot& named : plots) html += to_svg(named.plot);
+  for (const std::string& note : section.notes) html += html_element("p", note) + '\n';
+  return html + "</section>\n";
+}
 
-/// One page that needs no script, network or other file. Every string of the report stays text.
-[[nodiscard]] inline std::string to_html(const Report& report) {
-  using detail::html_element;
-  std::string html = std::string(detail::kReportHead) + html_element("title", report.title) + "</head><body>\n" +
-                     html_element("h1", report.title) + '\n';
-  for (const std::string& sentence : report.lead) html += html_element("p", sentence, " class='lead'") + '\n';
-  for (const std::string& warning : report.warnings) html += html_element("p", warning, " class='warning'") + '\n';
-  for (const ReportSection& section : report.sections) {
-    const std::string heading = html_element("h2", section.heading);
-    // The content follows <details> and is hidden by a style, since browsers do not print what a closed one holds.
-    html += "<section>" + (section.folded ? "<details><summary>" + heading + "</summary></details>" : heading) + '\n';
-    for (const ReportTable& table : section.tables) html += detail::html_table(table);
-    for (const Plot& plot : section.plots) html += to_svg(plot);
-    for (const std::string& note : section.notes) html += html_element("p", note) + '\n';
-    html += "</section>\n";
+/// Two sections come before the plots. The others are folded away if there are sentences to stand for them.
+std::string html_sections(const Document& document) {
+  constexpr std::size_t kLeadingSections = 2;  // such as the summary and the operating points
+  std::vector<ReportSection> sections = document.sections;
+  if (!document.closing.empty()) sections.push_back({.heading = "Notes", .notes = document.closing});
+  if (!document.inputs.empty()) sections.push_back({.heading = "Inputs", .notes = document.inputs});
+  std::string leading, details;
+  for (std::size_t k = 0; k < sections.size(); ++k) {
+    const bool leads = k < kLeadingSections;
+    (leads ? leading : details) += html_section(sections[k], !leads && !document.in_brief.empty());
   }
-  return html + "</body></html>\n";
+  const std::string plots = document.plots.empty() ? "" : html_section({.heading = "Plots"}, false, document.plots);
+  return leading + plots + details;
 }
 
-inline void write_report(const std::filesystem::path& path, const Report& report) {
-  write_atomically(path, [&](std::ostream& out) { out << to_html(report); });
+std::string html_paragraphs(const std::vector<std::string>& sentences, const std::string& style) {
+  std::string html;
+  for (const std::string& sentence : sentences) html += html_element("p", sentence, " class='" + style + "'") + '\n';
+  return html;
 }
 
-}  // namespace pairrank
+}  // namespace
+
+std::string to_html(const Document& document, const OptionNames& names, const ReportTable& settings) {
+  std::string html = std::string(kReportHead) + html_element("title", document.title) + "</head><body>\n";
+  html += html_element("h1", document.title) + '\n';
+  html += html_paragraphs(document.opening, "lead");
+  html += html_paragraphs(document.in_brief, "lead");
+  html += html_paragraphs(worded_warnings(document, names), "warning");
+  html += html_sections(document);
+  if (!settings.rows.empty()) html += html_section({.heading = "Settings", .tables = {settings}}, true);
+  return valid_utf8(html + "</body></html>\n");
+}
+
+}  // namespace pairrank::app

@@ -3,22 +3,23 @@
 #include <string>
 #include <vector>
 
-#include <pairrank/io/svg.hpp>
-
+#include "app/present/axis_map.hpp"
 #include "support/catch.hpp"
 
 namespace pairrank::testing {
 
+using app::AxisScale, app::PlotAxis, app::PlotSeries, app::to_svg;
+
 TEST_CASE("svg: each scale places values where its formula says") {
-  CHECK(detail::AxisMap({.low = -1, .high = 3}, {}).share(0) == 0.25);
-  const detail::AxisMap log({.scale = AxisScale::log, .low = 1e-4, .high = 1}, {});
+  CHECK(app::AxisMap({.low = -1, .high = 3}, {}).share(0) == 0.25);
+  const app::AxisMap log({.scale = AxisScale::log, .low = 1e-4, .high = 1}, {});
   CHECK_THAT(log.share(1e-3), WithinAbs(0.25, 1e-12));
   CHECK(log.share(0) < 0);
   CHECK(log.ticks(0.1).size() == 5);
-  const detail::AxisMap probit({.scale = AxisScale::probit, .low = normal_cdf(-3), .high = normal_cdf(1)}, {});
+  const app::AxisMap probit({.scale = AxisScale::probit, .low = normal_cdf(-3), .high = normal_cdf(1)}, {});
   CHECK_THAT(probit.share(0.5), WithinAbs(0.75, 1e-9));
-  CHECK(detail::AxisMap({.low = 0, .high = 10}, {}).ticks(0.15) == std::vector<double>{0, 2, 4, 6, 8, 10});
-  CHECK_THAT(detail::AxisMap({}, std::vector<double>{7, 7}).share(7), WithinAbs(0.5, 1e-12));
+  CHECK(app::AxisMap({.low = 0, .high = 10}, {}).ticks(0.15) == std::vector<double>{0, 2, 4, 6, 8, 10});
+  CHECK_THAT(app::AxisMap({}, std::vector<double>{7, 7}).share(7), WithinAbs(0.5, 1e-12));
 }
 
 TEST_CASE("svg: a line breaks at NaN, and a band encloses its limits") {

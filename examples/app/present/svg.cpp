@@ -1,24 +1,17 @@
-#pragma once
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <filesystem>
 #include <initializer_list>
-#include <ostream>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include <pairrank/core/checks.hpp>
-#include <pairrank/io/atomic_write.hpp>
-#include <pairrank/io/detail/axis_map.hpp>
-#include <pairrank/io/detail/markup.hpp>
-#include <pairrank/io/plot.hpp>
+#include "app/present/axis_map.hpp"
+#include "app/present/figures.hpp"
+#include "app/present/plain_text.hpp"
+#include "app/present/plot.hpp"
 
-namespace pairrank {
-namespace detail {
+namespace pairrank::app {
+namespace {
 
 class SvgPlot {
  public:
@@ -155,23 +148,17 @@ class SvgPlot {
   AxisMap x_, y_;
 };
 
-}  // namespace detail
+}  // namespace
 
-/// The plot as an SVG element, which stands alone or goes into HTML. All names and labels stay text.
-/// @throws std::invalid_argument if a series has lists of unequal length, or an axis has limits that it cannot show.
-[[nodiscard]] inline std::string to_svg(const Plot& plot) {
+std::string to_svg(const Plot& plot) {
   for (const PlotSeries& series : plot.series) {
     const auto fits = [&](const std::vector<double>& values) {
       return values.empty() || values.size() == series.x.size();
     };
     if (!fits(series.y) || !fits(series.low) || series.low.size() != series.high.size())
-      detail::reject("to_svg", "the series '", series.name, "' has lists of unequal length; pass one value for each x");
+      reject("to_svg", "the series '", series.name, "' has lists of unequal length", cure("pass one value for each x"));
   }
-  return detail::SvgPlot(plot).draw();
+  return SvgPlot(plot).draw();
 }
 
-inline void write_svg(const std::filesystem::path& path, const Plot& plot) {
-  write_atomically(path, [&](std::ostream& out) { out << to_svg(plot); });
-}
-
-}  // namespace pairrank
+}  // namespace pairrank::app
