@@ -1,0 +1,45 @@
+#pragma once
+// The one way in for embeddings, from files or from memory.
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include <pairrank/core/error.hpp>
+
+#include "app/inputs/sources.hpp"
+
+namespace pairrank::app {
+
+/// What a job needs of its rows.
+struct RowNeeds {
+  bool labelled = true;  ///< If not, any identities are read all the same.
+  MissingLabels missing_groups = MissingLabels::refuse;
+  std::string role = "embeddings";         ///< For the record.
+  Pooling pooling{};                       ///< Its template, medium and weight are read too.
+  std::vector<std::string> no_features{};  ///< Columns that are not features, if the table has them.
+};
+
+/// Reads the rows and checks them. The first of the result's `inputs` is the record of the rows themselves, and takes
+/// their name as its path if they are in memory.
+Embeddings read_rows(const RowsSource& source, const Reading& reading, const RowNeeds& needs = {});
+
+/// The first file, or nothing for rows in memory.
+std::string path_of(const RowsSource& source);
+
+/// The first file, or the name of rows in memory.
+std::string name_of(const RowsSource& source);
+
+/// Puts the features of `data` in the order of `names`, which are those of `source`.
+void order_features(Embeddings& data, const std::vector<std::string>& names, const std::string& source,
+                    const Reading& reading);
+
+/// One row for each of the `templates` of the rows, in ascending order of those names.
+Embeddings pool_rows(const RowsInMemory& rows, bool unit_length);
+
+/// The format in the record of data that no file holds.
+inline constexpr const char* kInMemory = "in memory";
+
+std::vector<Warning> warnings_of(std::span<const InputRecord> inputs);
+
+}  // namespace pairrank::app
