@@ -1,4 +1,4 @@
-"""Checks the layers, the umbrella header, the API test, the front ends, and the docs' listings and links."""
+"""Checks the layers, the umbrella header, the public names, the application, and the docs' listings and links."""
 
 import re
 import sys
@@ -19,10 +19,35 @@ ROWS = [
     ["fairness"],
     ["matcher"],
     ["io"],
+    ["tables"],
+    ["io/models"],
 ]
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders}
-FRONT_ENDS = ["examples/cli", "examples/python"]
-NOT_IN_UMBRELLA = re.compile(r"/detail/|/simd/|^io/(models|findings)/|^io/npz\.hpp$|^core/mpi\.hpp$")
+NOT_IN_UMBRELLA = re.compile(r"/detail/|/simd/|^io/models/|^io/npz\.hpp$|^tables/fit_(table_cl|fair)|^core/mpi\.hpp$")
+DEVELOPERS_PAGES = {"architecture.md", "contributing.md", "changelog.md"}
+
+# What the code of each folder may not contain, with the reason.
+FORBIDDEN = {
+    "include": {
+        r"<(iostream|print)>|\bstd::(cout|cerr|clog|print(ln)?)\b": "a header prints",
+        r"\b(v?f?printf|f?puts|putchar|perror)\(|\bstd(out|err)\b(?![\w\"])|STD(OUT|ERR)_FILENO": "a header prints",
+        r"(?i)<(svg|html|table|!doctype)\b": "a header draws",
+        r'#include "': "a header includes something outside the library",
+    },
+    "examples/app": {
+        r"\bdetail::|namespace (pairrank::)?detail\b|<pairrank/\S*(detail|simd)/": "the application names `detail`",
+        r'#include [<"](CLI|nanobind|Python\.h|cli/|python/|\.\./)': "the application names a front end",
+        r"\bstd::(cout|cerr|clog)\b": "the application prints",
+    },
+    **{
+        front_end: {
+            r'#include [<"](pairrank/|Eigen/|\.\./)': "a front end includes the library, and not the application",
+            r'#include "app/(engine|checks|jobs|render)/': "a front end includes a step of a job",
+            r"\bdetail::(?<!nb::detail::)(?<!nanobind::detail::)": "a front end names `detail`",
+        }
+        for front_end in ("examples/cli", "examples/python")
+    },
+}
 
 
 def headers() -> list[str]:
@@ -33,16 +58,20 @@ def included_by(header: str) -> list[str]:
     return re.findall(r"#include <pairrank/(.+)>", (LIBRARY / header).read_text())
 
 
+def room_of(header: str) -> str:
+    return "io/models" if header.startswith("io/models/") else header.split("/")[0]
+
+
 def layer_faults() -> Iterator[str]:
     for header in headers():
-        folder = header.split("/")[0]
+        folder = room_of(header)
         for other in included_by(header):
-            other_folder = other.split("/")[0]
+            other_folder = room_of(other)
             if other_folder != folder and ROW_OF.get(other_folder, len(ROWS)) >= ROW_OF[folder]:
                 yield f"{header} includes {other}, which is not on a lower row"
         text = (LIBRARY / header).read_text()
-        if folder != "io" and re.search(r"#include <(fstream|filesystem|cstdio|iostream)>", text):
-            yield f"{header} can reach a file or the terminal, which is for io/"
+        if not folder.startswith("io") and re.search(r"#include <(fstream|filesystem|cstdio)>", text):
+            yield f"{header} can reach a file, which is for io/"
         if not header.startswith("pairs/simd/") and re.search(r"#include <(immintrin|arm_neon)\.h>", text):
             yield f"{header} has intrinsics, which are for pairs/simd/"
 
@@ -53,23 +82,35 @@ def umbrella_faults() -> Iterator[str]:
         yield f"pairrank.hpp {'lacks' if header in public else 'must not include'} {header}"
 
 
-def api_faults() -> Iterator[str]:
-    test = "".join(path.read_text() for path in (ROOT / "tests" / "api").glob("*.?pp"))
-    used = set(re.findall(r"\w+", re.sub(r"//.*|#include.*|TEST_CASE.*", "", test)))
+def without_comments(source: str) -> str:
+    return re.sub(r"(?m)(^| )//.*", "", source)
+
+
+def names_in_manual() -> set[str]:
+    pages = [ROOT / "README.md", *(page for page in ROOT.glob("docs/*.md") if page.name not in DEVELOPERS_PAGES)]
+    code = [span for page in pages for span in re.findall(r"```.*?```|`[^`\n]*`", page.read_text(), re.DOTALL)]
+    return set(re.findall(r"\w+", " ".join(code)))
+
+
+def name_faults() -> Iterator[str]:
+    """A name is public only if the manual shows it, and tests/api may use no other."""
+    shown = names_in_manual()
     for header in headers():
         if not re.search("/detail/|/simd/", header):
-            for name in sorted(set(public_names((LIBRARY / header).read_text())) - used):
-                yield f"{header}: `{name}` is public, so use it in tests/api/ or move it to `detail`"
+            for name in sorted(set(public_names((LIBRARY / header).read_text())) - shown):
+                yield f"{header}: `{name}` is public, so show it in the manual or move it to `detail`"
+    for test in sorted(ROOT.glob("tests/api/*.?pp")):
+        if re.search(r"\bdetail\b", without_comments(test.read_text())):
+            yield f"{test.relative_to(ROOT)} uses `detail`, which is not promised"
 
 
-def front_end_faults() -> Iterator[str]:
-    """What a front end needs, any user of the library may need, so it must be public."""
-    reaches_detail = re.compile(r"\bdetail::|namespace (pairrank::)?detail\b|<pairrank/\S*(detail|simd)/")
-    for folder in FRONT_ENDS:
+def forbidden_faults() -> Iterator[str]:
+    for folder, rules in FORBIDDEN.items():
         for path in sorted((ROOT / folder).rglob("*.[ch]pp")):
-            for number, line in enumerate(path.read_text().splitlines(), start=1):
-                if reaches_detail.search(line):
-                    yield f"{path.relative_to(ROOT)}:{number}: a front end uses `detail`; give the library a public way"
+            code = without_comments(path.read_text())
+            for pattern, reason in rules.items():
+                if found := re.search(pattern, code):
+                    yield f"{path.relative_to(ROOT)}: {reason}: {found[0]}"
 
 
 def is_excerpt(listing: str, source: str) -> bool:
@@ -97,7 +138,7 @@ def page_faults(page: Path) -> Iterator[str]:
 
 
 def main() -> int:
-    faults = [*layer_faults(), *umbrella_faults(), *api_faults(), *front_end_faults()]
+    faults = [*layer_faults(), *umbrella_faults(), *name_faults(), *forbidden_faults()]
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         faults.extend(page_faults(page))
     print("\n".join(faults) or "The layout is sound.")

@@ -1,30 +1,17 @@
-"""Lists the names that a header declares outside `detail`. It relies on the layout that clang-format gives."""
+"""Lists the top-level names that a header declares outside `detail`. It relies on the layout of clang-format."""
 
 import re
 from collections.abc import Iterator
 
-HIDDEN = [
-    r"^namespace (pairrank::)?detail\b.*?^\}  // namespace (pairrank::)?detail\S*",
-    r"^ (private|protected):.*?(?=^\};)",
-    r"//[^\n]*",
-    r"^ *friend [^\n]*",
-    r"^[^\n]*detail::\w+ \w+\{\};",
-]
+HIDDEN = r"^namespace (pairrank::)?detail\b.*?^\}  // namespace (pairrank::)?detail\S*|//[^\n]*"
 DECLARATIONS = [
     r"^(?:struct|class|enum class|concept|using) (\w+)",
-    r"^(?:\[\[\w+\]\] )?(?!template|requires)\w[^(=\n]*[ &*](\w+)\(",
+    r"^(?:\[\[[^]]+\]\] )?(?!template|requires|extern)\w[^(=\n]*[ &*](\w+)\(",
     r"^inline constexpr \S+ (\w+)",
 ]
-MEMBER = r"^  (?! |return|using|template|requires|class|struct)[^(=\n]*?[ &*](\w+)(?:\(|;|\{| = )"
 
 
 def public_names(header: str) -> Iterator[str]:
-    for pattern in HIDDEN:
-        header = re.sub(pattern, "", header, flags=re.DOTALL | re.MULTILINE)
+    visible = re.sub(HIDDEN, "", header, flags=re.DOTALL | re.MULTILINE)
     for pattern in DECLARATIONS:
-        yield from re.findall(pattern, header, re.MULTILINE)
-    for body in re.findall(r"^(?:struct|class) [^\n]*\{\n(.*?)^\};", header, re.DOTALL | re.MULTILINE):
-        yield from re.findall(r"^  (?:struct|class|using) (\w+)", body, re.MULTILINE)
-        yield from (name for name in re.findall(MEMBER, body, re.MULTILINE) if name != "operator")
-    for body in re.findall(r"^enum class \w+ \{(.*?)\};", header, re.DOTALL | re.MULTILINE):
-        yield from re.findall(r"\w+", body)
+        yield from (name for name in re.findall(pattern, visible, re.MULTILINE) if name != "operator")

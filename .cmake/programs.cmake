@@ -24,20 +24,8 @@ pairrank_find_optional(ZLIB "the experiments on MNIST and Fashion-MNIST" zlib1g-
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 pairrank_find_optional(LibZip "reading .npz files" libzip-dev MODULE)
 
-function(pairrank_set_flags target level)
-  target_link_libraries(${target} PRIVATE pairrank::pairrank)
-  target_compile_options(${target} PRIVATE -pthread -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow
-                         $<$<CONFIG:Release>:-O${level}> $<$<BOOL:${PAIRRANK_WARNINGS_AS_ERRORS}>:-Werror>)
-  # GCC spends a tenth of its time collecting garbage, unless it may first use a gigabyte.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
-  if(level EQUAL 1)
-    # At this level GCC cannot follow Eigen 5's inner product, and warns falsely.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-  endif()
-  target_compile_definitions(${target} PRIVATE PAIRRANK_DATA_DIR="${PAIRRANK_DATA_DIR}"
-                             PAIRRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/flags.cmake)
+add_compile_definitions(PAIRRANK_DATA_DIR="${PAIRRANK_DATA_DIR}" PAIRRANK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_library(pairrank_instances STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/shared_instances.cpp)
 pairrank_set_flags(pairrank_instances 2)

@@ -18,4 +18,10 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+# The experiments show their tables and plots as the application does, but need none of its other packages.
+add_library(pairrank_drawing STATIC EXCLUDE_FROM_ALL app/present/figures.cpp app/present/plain_text.cpp
+                                                     app/present/svg.cpp app/present/table.cpp)
+pairrank_set_flags(pairrank_drawing 0)
+target_include_directories(pairrank_drawing PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
 pairrank_add_subdirectories()

@@ -8,5 +8,4 @@ if(MPI_FOUND)
   target_compile_definitions(pairrank_program_paths
                              INTERFACE PAIRRANK_MPIEXEC="${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
 endif()
-pairrank_add_suite(cli 0)
 pairrank_add_tests(cli cli pairrank_program_paths nlohmann_json::nlohmann_json)

@@ -1,0 +1,3 @@
+if(TARGET suite_cli)
+  pairrank_add_tests(app cli pairrank_app)
+endif()
