@@ -1,63 +1,79 @@
-#include <cmath>
-#include <cstdint>
 #include <limits>
-#include <vector>
-
-#include <pairrank/io/csv.hpp>
-#include <pairrank/io/findings/curve_plots.hpp>
-#include <pairrank/roc/thinned_points.hpp>
 
 #include "curve_flags.hpp"
-#include "embeddings_flags.hpp"
-#include "engine.hpp"
 
 namespace pairrank::cli {
 
-void CurveFlags::declare(Flags& flags) {
-  flags.add_list("--fpr,--far", points.rates, "False positive rates at which to give the TPR [0.1,0.01,...]")
+void declare_curve(Flags& flags, app::CurveRequest& curve) {
+  flags.add_list("--fpr,--far", curve.fprs, "False positive rates at which to give the TPR [0.1,0.01,...]")
       .form("A,B")
       .sets("fprs");
-  flags.add_list("--threshold", points.thresholds, "Thresholds at which to give both error rates")
+  flags.add_list("--threshold", curve.thresholds, "Thresholds at which to give both error rates")
       .form("T,U")
       .sets("thresholds");
-  const Flag curve = flags.add("--curve", path_, "Write the curve's points").writes("FILE.csv").under("Files");
-  flags.add("--curve-points", most_points_, "Write at most so many of them, spread along the curve")
+  const Flag file =
+      flags.add("--curve", curve.curve_file, "Write the curve's points").writes("FILE.csv").under("Files");
+  flags.add("--curve-points", curve.curve_points, "Write at most so many of them, spread along the curve")
       .form("N")
       .within(2, std::numeric_limits<int>::max())
-      .needs(curve)
+      .needs(file)
       .under("Files");
 }
 
-void CurveFlags::check() const {
-  check_rates("--fpr", points.rates);
-  check_thresholds(points);
+Flag declare_checkpoint(Flags& flags, std::string& path) {
+  return flags.add("--checkpoint", path, "Save the counts here as they grow, and resume from them")
+      .writes("FILE")
+      .under("Files");
 }
 
-void CurveFlags::add(const Context& context, Findings& findings, const RocCurve& curve,
-                     const std::optional<ComparedRows>& rows) const {
-  add_curve(findings, curve, points, rows);
-  check_embeddings_unchanged();
-  if (!path_.empty()) write(context, curve);
+Flag declare_reference_group(Flags& flags, std::string& name) {
+  return flags.add("--reference-group", name, "What the groups' ratios divide by [the largest]")
+      .form("NAME")
+      .needs(flags.named("--group"));
 }
 
-void CurveFlags::write(const Context& context, const RocCurve& curve) const {
-  constexpr std::int64_t kManyPoints = 1'000'000;  // about as many rows as a spreadsheet opens
-  constexpr std::int64_t kPointsPerMegabyte = 14'000;
-  const std::vector<RocPoint> vertices = most_points_ ? thinned_points(curve, *most_points_) : curve.points();
-  const std::int64_t count = std::ssize(vertices);
-  if (!most_points_ && count > kManyPoints)
-    context.say("writing " + count_text(count) + " points, about " + count_text(count / kPointsPerMegabyte) +
-                " MB, to " + path_ + "; --curve-points 1000 would thin them");
-  write_curve_csv(path_, vertices, points.distances);
+std::vector<Flag> declare_requirements(Flags& flags, Requirements& limits) {
+  const std::string heading = "Requirements at each --fpr; the exit status is 1 unless the intervals show them met";
+  flags.add("--min-tpr", limits.min_tpr, "The least TPR").form("T").under(heading);
+  flags.add("--max-tpr-loss", limits.max_tpr_loss, "The most that it may fall below that of --versus")
+      .form("D")
+      .under(heading);
+  flags.add("--max-fpr-ratio", limits.max_fpr_ratio, "The largest ratio of one group's FPR to another's")
+      .form("R")
+      .needs(flags.named("--group"))
+      .under(heading);
+  return flags.under(heading);
 }
 
-void check_thresholds(const ReportedPoints& points) {
-  for (const double threshold : points.thresholds)
-    if (std::isnan(threshold)) refuse("--threshold: NaN is not a number; write it as 0.001 or 1e-3");
+std::vector<Flag> CostFlags::declare_terms(Flags& flags) {
+  return {flags.add_list("--target-prior", priors_, "Shares of genuine trials in use [0.01]").form("P,Q"),
+          flags.add("--miss-cost", terms_.miss_cost, "The cost of a false reject [1]").form("C"),
+          flags.add("--false-accept-cost", terms_.false_accept_cost, "The cost of a false accept [1]").form("C")};
 }
 
-void plot_curve(Findings& findings, const RocCurve& curve, const std::optional<Plot>& distributions) {
-  add_curve_plots(findings, curve, distributions ? *distributions : distribution_plot(curve));
+void CostFlags::declare(Flags& flags, std::string& llr_model) {
+  const Flag costs =
+      flags.add_switch("--costs", wanted_, "Add minDCF, minimum Cllr and, for listed scores, the actual DCF and Cllr");
+  costs.under("Costs");
+  for (const Flag term : declare_terms(flags)) term.needs(costs).under("Costs");
+  flags.add("--llr", llr_model, "Read the scores through this model of `pairrank calibrate`, for the actual costs")
+      .reads()
+      .needs(costs)
+      .under("Costs");
+}
+
+void CostFlags::declare_for_ratios(Flags& flags) {
+  wanted_ = true;
+  flags.add_switch("--costs", wanted_, "The costs are given whenever the trials have labels").under("Costs");
+  for (const Flag term : declare_terms(flags)) term.under("Costs");
+}
+
+std::vector<DetectionCostOptions> CostFlags::settings() const {
+  if (!wanted_) return {};
+  std::vector<DetectionCostOptions> all;
+  all.reserve(priors_.size());
+  for (const double prior : priors_) all.push_back({prior, terms_.miss_cost, terms_.false_accept_cost});
+  return all;
 }
 
 }  // namespace pairrank::cli

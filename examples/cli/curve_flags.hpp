@@ -1,39 +1,42 @@
 #pragma once
-// The flags that say what to report of a ROC curve, for `verify` and `scores` alike.
+// The flags that say what to report of a ROC curve.
 
-#include <optional>
 #include <string>
+#include <vector>
 
-#include <pairrank/io/findings/curve.hpp>
-
-#include "command.hpp"
+#include "app/curve.hpp"
+#include "app/evaluation.hpp"
+#include "flags.hpp"
 
 namespace pairrank::cli {
 
-class CurveFlags {
+/// --fpr, --threshold, --curve and --curve-points.
+void declare_curve(Flags& flags, app::CurveRequest& curve);
+
+Flag declare_checkpoint(Flags& flags, std::string& path);
+
+/// It comes after --group.
+Flag declare_reference_group(Flags& flags, std::string& name);
+
+/// The flags that set the exit status from the intervals. They come after --group.
+std::vector<Flag> declare_requirements(Flags& flags, Requirements& limits);
+
+/// The costs of errors, which are the same at each prior.
+class CostFlags {
  public:
-  ReportedPoints points;
+  void declare(Flags& flags, std::string& llr_model);
+  /// For a command whose scores are likelihood ratios, which always reports its costs.
+  void declare_for_ratios(Flags& flags);
 
-  void declare(Flags& flags);
-
-  /// Before the work, so that a long run cannot end at a bad rate.
-  void check() const;
-
-  /// Adds the summary and the operating points, and writes the file of --curve.
-  void add(const Context& context, Findings& findings, const RocCurve& curve,
-           const std::optional<ComparedRows>& rows = {}) const;
+  /// One for each prior, or none without --costs.
+  [[nodiscard]] std::vector<DetectionCostOptions> settings() const;
 
  private:
-  void write(const Context& context, const RocCurve& curve) const;
+  std::vector<Flag> declare_terms(Flags& flags);
 
-  std::string path_;
-  std::optional<int> most_points_;
+  bool wanted_ = false;
+  std::vector<double> priors_{DetectionCostOptions{}.target_prior};
+  DetectionCostOptions terms_;
 };
-
-/// Refuses a threshold that is NaN.
-void check_thresholds(const ReportedPoints& points);
-
-/// `add_curve_plots`, with the distributions of the curve's own scores unless others are given.
-void plot_curve(Findings& findings, const RocCurve& curve, const std::optional<Plot>& distributions = {});
 
 }  // namespace pairrank::cli

@@ -1,0 +1,31 @@
+#pragma once
+// The steps that every job with a curve takes: check what is asked, read the curve, and write its points.
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <pairrank/backends/llr.hpp>
+
+#include "app/measurement.hpp"
+
+namespace pairrank::app {
+
+/// A request that has been checked.
+struct CurvePlan {
+  ReportedPoints points{};  ///< With the thresholds of `llr`, since the pairs must be counted at them.
+  std::vector<DetectionCostOptions> costs{};
+  std::optional<LlrModel> llr{};  ///< Of the curve's scores, which are the negatives of any distances.
+};
+
+/// It comes before the work, so that a long run cannot end at a bad rate or cost.
+CurvePlan plan_curve(const CurveRequest& request, bool distances = false);
+
+/// The result's warnings are only those about its points.
+Measurement read_curve(std::shared_ptr<const RocCurve> curve, CurveOrigin origin, const CurvePlan& plan);
+
+void write_any_curve(const Measurement& result, const CurveRequest& request, const Context& context);
+
+std::vector<Warning> left_out_warnings(const LeftOut& left_out);
+
+}  // namespace pairrank::app
