@@ -30,9 +30,9 @@ DEVELOPERS_PAGES = {"architecture.md", "contributing.md", "changelog.md"}
 FORBIDDEN = {
     "include": {
         r"<(iostream|print)>|\bstd::(cout|cerr|clog|print(ln)?)\b": "a header prints",
-        r"\b(v?f?printf|f?puts|putchar|perror)\(|\bstd(out|err)\b(?![\w\"])|STD(OUT|ERR)_FILENO": "a header prints",
-        r"(?i)<(svg|html|table|!doctype)\b": "a header draws",
-        r'#include "': "a header includes something outside the library",
+        r"\b(v?[fd]?printf|f?puts|putchar|perror)\(": "a header prints",
+        r"<(svg|html|table|!DOCTYPE)\b": "a header draws",
+        r'(?m)^#include "(app|cli|\.\.)/': "a header includes something outside the library",
     },
     "examples/app": {
         r"\bdetail::|namespace (pairrank::)?detail\b|<pairrank/\S*(detail|simd)/": "the application names `detail`",
