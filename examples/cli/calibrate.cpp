@@ -1,112 +1,64 @@
 // pairrank calibrate: fits or applies a likelihood ratio, of one system's scores or of several.
 
-#include <string>
-#include <utility>
-#include <vector>
+#include <variant>
 
-#include <pairrank/backends/fit_llr.hpp>
-#include <pairrank/io/findings/inputs.hpp>
-#include <pairrank/io/findings/llr.hpp>
-#include <pairrank/io/findings/trials.hpp>
-#include <pairrank/io/models/llr_file.hpp>
-
-#include "calibration_input.hpp"
-#include "cost_flags.hpp"
+#include "app/calibrate.hpp"
+#include "command.hpp"
 #include "curve_flags.hpp"
+#include "input_flags.hpp"
 
 namespace pairrank::cli {
 namespace {
 
+void declare_systems(Flags& flags, app::SystemFiles& systems) {
+  declare_embeddings(flags, systems.files, systems.reading, "FILE");
+  const Flag file = flags.named("FILE").optional("Scores with --format, a plain list to --apply to, or embeddings");
+  flags.named("SHARDS").optional("The scores of further systems, or further shards of the embeddings");
+  flags.add_repeated("--with", systems.with, "The scores of one more system, to fuse; a plain list goes by order")
+      .reads()
+      .needs(file);
+  const Flag genuine = flags.add_repeated("--genuine", systems.genuine, "Genuine scores; repeat it for each system");
+  const Flag impostor = flags.add_repeated("--impostor", systems.impostor, "Impostor scores, likewise");
+  genuine.reads().needs(impostor).excludes(file);
+  impostor.reads().needs(genuine);
+  declare_score_reading(flags, systems.scores);
+  declare_matcher(flags, systems.matcher);
+  declare_pairs(flags, systems.pairs, "Score these pairs of the embeddings, rather than all");
+  for (const char* const name : {"--pairs", "--labels", "--identity", "--similarity", "--model"})
+    flags.named(name).needs(file).excludes(flags.named("--format"));
+  flags.named("--format").needs(file);
+  declare_seed(flags, systems.seed);
+}
+
 class CalibrateCommand : public Command {
  public:
   void declare(Flags& flags) override {
-    input_.declare(flags);
-    const Flag apply = flags.add("--apply", model_path_, "Apply this model, rather than fit one").reads("MODEL");
-    flags.add("--fit-prior", options_.fit_prior, "The weight of the genuine trials in the fit [0.5]")
+    declare_systems(flags, std::get<app::SystemFiles>(request_.systems));
+    const Flag apply = flags.add("--apply", request_.apply, "Apply this model, rather than fit one").reads("MODEL");
+    flags.add("--fit-prior", request_.fit_prior, "The weight of the genuine trials in the fit [0.5]")
         .form("P")
         .excludes(apply);
-    flags.add("--out", out_path_, "Save the model").writes("MODEL").excludes(apply).under("Files");
-    const Flag scores_out =
-        flags.add("--scores-out", scores_path_, "Write each trial's LLR and probability").writes("FILE.csv");
-    scores_out.under("Files");
-    flags.add("--prior", prior_, "The share of genuine trials that those probabilities assume [0.5]")
+    flags.add("--out", request_.out, "Save the model").writes("MODEL").excludes(apply).under("Files");
+    const Flag scores_out = flags.add("--scores-out", request_.scores_out, "Write each trial's LLR and probability");
+    scores_out.writes("FILE.csv").under("Files");
+    flags.add("--prior", request_.prior, "The share of genuine trials that those probabilities assume [0.5]")
         .form("P")
         .needs(scores_out)
         .under("Files");
-    curve_flags_.declare(flags);
-    cost_flags_.declare_for_ratios(flags);
+    declare_curve(flags, request_.curve);
+    costs_.declare_for_ratios(flags);
   }
 
   [[nodiscard]] bool has_report() const override { return true; }
 
-  void run(const Context& context, Findings& findings) override {
-    check_level("--prior", prior_);
-    check_level("--fit-prior", options_.fit_prior);
-    curve_flags_.check();
-    cost_flags_.prepare(curve_flags_.points);
-    const bool fits = model_path_.empty();
-    LlrModel model = fits ? LlrModel{} : load_llr(model_path_);
-
-    const NamedSystems systems = input_.read(fits, context, findings);
-    const bool labelled = !systems.trials.genuine.empty();
-    if (fits && !labelled) refuse(systems.names[0], ": its scores have no labels; name the file of --trials too");
-    if (!labelled && scores_path_.empty()) refuse("these scores have no labels to be judged by; pass --scores-out");
-    if (!fits && model.systems.size() != systems.names.size())
-      refuse(model_path_, " takes the scores of ", model.systems.size(), " systems but was given ",
-             systems.names.size(), "; pass the same systems in the same order, starting with ", model.systems[0].name);
-    SystemScores sound = systems.trials;
-    Trials trials = drop_failed_trials(sound);
-    add_inputs(findings, trials.inputs);
-    if (labelled) add_left_out(findings, trials);
-
-    if (fits) model = fitted(sound, systems.names, findings);
-    findings.title = "Likelihood ratios of " + systems.names[0] + (systems.names.size() > 1 ? ", fused" : "");
-    findings.json["trials"] = systems.trials.scores.rows();
-    add_llr_model(findings, model, sound.scores, systems.names);
-    if (labelled) {
-      const Eigen::VectorXd llrs = model.llrs(sound.scores);
-      trials.scores.assign(llrs.begin(), llrs.end());
-      measure(ScoreSet(std::move(trials)), systems.names[0], context, findings);
-    }
-    write(systems.trials, model, findings);
+  Outcome run(const app::Context& context) override {
+    request_.curve.costs = costs_.settings();
+    return Outcome(app::calibrate(request_, context));
   }
 
  private:
-  [[nodiscard]] LlrModel fitted(const SystemScores& trials, const std::vector<std::string>& names,
-                                Findings& findings) const {
-    LlrFit fit = naming_file(names[0], [&] { return fit_llr(trials.scores, trials.genuine, options_); });
-    for (std::size_t k = 0; k < names.size(); ++k) fit.model.systems[k].name = names[k];
-    add_llr_fit(findings, fit, options_);
-    findings.opening.emplace_back("The figures are of the trials that the model was fitted on; --apply it to others.");
-    return std::move(fit.model);
-  }
-
-  void measure(const ScoreSet& ratios, const std::string& source, const Context& context, Findings& findings) const {
-    const RocCurve curve = naming_file(source, [&] { return ratios.curve(); });
-    curve_flags_.add(context, findings, curve);
-    cost_flags_.add(findings, curve);
-    warn_of_misleading_ratios(findings, curve);
-    if (context.wants_plots) plot_curve(findings, curve);
-  }
-
-  void write(const SystemScores& trials, const LlrModel& model, Findings& findings) const {
-    if (!out_path_.empty()) {
-      save_model(out_path_, model);
-      findings.closing.push_back("Saved the model as " + out_path_ + ".");
-    }
-    if (scores_path_.empty()) return;
-    write_llr_csv(scores_path_, trials, model, prior_);
-    findings.json["prior"] = prior_;
-    findings.closing.push_back("Wrote " + scores_path_ + ". Its probabilities assume that a share " + csv_cell(prior_) +
-                               " of trials is genuine; see --prior.");
-  }
-
-  CalibrationInput input_;
-  CurveFlags curve_flags_;
-  CostFlags cost_flags_;
-  LlrOptions options_;
-  std::string model_path_, out_path_, scores_path_;
-  double prior_ = 0.5;
+  app::CalibrateRequest request_;
+  CostFlags costs_;
 };
 
 const Registration<CalibrateCommand> calibrate_registration("calibrate",

@@ -19,6 +19,7 @@ Flag declare_more_rows(Flags& flags, const std::string& name, std::optional<app:
 
 /// --similarity and --model.
 void declare_matcher(Flags& flags, app::MatcherSource& matcher);
+void declare_matcher(Flags& flags, std::optional<app::MatcherSource>& matcher);
 
 /// --versus-similarity and --versus-model.
 void declare_rival_matcher(Flags& flags, std::optional<app::MatcherSource>& matcher, const std::string& heading);

@@ -67,7 +67,6 @@
 #include <pairrank/io/table_encoder.hpp>
 #include <pairrank/io/table_options.hpp>
 #include <pairrank/io/templates.hpp>
-#include <pairrank/io/trial_samples.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/io/vector_files.hpp>
 #include <pairrank/io/write_embeddings.hpp>

@@ -23,6 +23,8 @@
 
 namespace pairrank::app {
 
+SharedRows<double> in_double(const StoredMatrix& rows);
+
 RocCurve count_pairs(const Samples& samples, PairRocOptions options);
 
 /// With a weight for each row, and no gallery.

@@ -36,6 +36,7 @@ struct SampleNeeds {
   bool labelled = true;            ///< Whether the rows must have identities.
   bool gallery_has_groups = true;  ///< Whether groups are read from the gallery too.
   bool has_rival_rows = false;     ///< Whether `read_rival` will be given rows.
+  bool labelled_gallery = false;   ///< Whether the gallery must have identities even if the probes need none.
 };
 
 /// Reads the rows, checks them, brings their features into one order, and pools any templates.
@@ -44,7 +45,7 @@ Samples read_samples(const SamplesSource& source, const SampleNeeds& needs = {})
 /// The samples `first`, which came from `source`, as a second system sees them. They have no groups.
 Samples read_rival(const Samples& first, const SamplesSource& source, const RivalSource& rival);
 
-/// Refuses to go on if a mapped file has been overwritten. It comes after the work, and before anything is saved.
+/// Refuses to go on if a mapped file has been overwritten. The engine does it after each walk over pairs.
 void check_unchanged(const Samples& samples);
 
 }  // namespace pairrank::app

@@ -8,21 +8,14 @@
 #include <string>
 #include <vector>
 
+#include <pairrank/io/system_scores.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/roc/curve.hpp>
 
 #include "app/inputs/sources.hpp"
+#include "app/inputs/trial_samples.hpp"
 
 namespace pairrank::app {
-
-/// Who is in each trial, which intervals need. A sample is whatever one side of a trial names.
-struct TrialSamples {
-  std::vector<RowPair> pairs{};           ///< The enrolled and the tested sample of each trial.
-  std::vector<std::string> keys{};        ///< For each sample. Empty for trials in memory.
-  std::vector<std::string> identities{};  ///< For each sample.
-  std::vector<std::string> groups{};      ///< Likewise. Empty if not known, or if a sample's trials differ in group.
-  std::string source{};                   ///< Where a file's identities came from, in a few words.
-};
 
 struct ScoreNeeds {
   bool distances = false;   ///< Whether the numbers are distances. The scores are then their negatives.
@@ -50,6 +43,10 @@ RocCurve curve_of(const ScoreSet& set);
 
 /// As `ScoreSet::files`.
 std::string path_of(const ScoresSource& source);
+
+/// Removes the trials that failed in any system. Gives the first system's part of what is left, with the counts of the
+/// failures if there are labels.
+Trials drop_failed_trials(SystemScores& systems);
 
 TrialFormat trial_format_named(const std::string& name);
 TrialFileOptions trial_file_options(const ScoreReading& reading);

@@ -140,7 +140,8 @@ struct ScoresInMemory {
 /// The scores whose label is `positive` are the genuine ones.
 struct LabelledScoresInMemory {
   std::span<const double> scores{};
-  std::vector<std::string> labels{};
+  std::span<const int> codes{};      ///< The place of each score's label in `names`,
+  std::vector<std::string> names{};  ///< which may repeat.
   std::string positive{};
   std::variant<std::monostate, std::span<const std::int64_t>, std::span<const double>> weights{};
 };
@@ -154,5 +155,27 @@ struct TrialsInMemory {
 };
 
 using ScoresSource = std::variant<TrialFile, ScoreLists, ScoresInMemory, LabelledScoresInMemory, TrialsInMemory>;
+
+/// The scores that one or more systems gave the same trials.
+struct SystemFiles {
+  /// Embeddings to score, if there are labels, a column of identities, pairs or a matcher. Or else a file of scores for
+  /// each system.
+  RowsSource files{};
+  Reading reading{};
+  std::optional<MatcherSource> matcher{};
+  PairFile pairs{};
+  std::uint64_t seed = 0;                          ///< Without a list, many pairs are represented by a sample.
+  std::vector<std::string> with{};                 ///< The scores of further systems.
+  std::vector<std::string> genuine{}, impostor{};  ///< In place of `files`: two lists for each system.
+  ScoreReading scores{};  ///< Its header and decimal mark are those of `reading`. It may list several score columns.
+};
+
+struct SystemsInMemory {
+  RowMatrix<double> scores{};        ///< A row for each trial and a column for each system.
+  std::vector<std::string> names{};  ///< Of the systems, if they have any.
+  std::optional<std::vector<double>> is_genuine{};
+};
+
+using SystemsSource = std::variant<SystemFiles, SystemsInMemory>;
 
 }  // namespace pairrank::app

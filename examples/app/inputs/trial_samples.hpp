@@ -1,0 +1,31 @@
+#pragma once
+// Who is in each trial, which intervals need: trials that share a person do not err independently.
+
+#include <string>
+#include <vector>
+
+#include <pairrank/io/system_scores.hpp>
+
+#include "app/inputs/sources.hpp"
+
+namespace pairrank::app {
+
+/// A sample is whatever one side of a trial names.
+struct TrialSamples {
+  std::vector<RowPair> pairs{};           ///< The enrolled and the tested sample of each trial.
+  std::vector<std::string> keys{};        ///< For each sample. Empty for trials in memory.
+  std::vector<std::string> identities{};  ///< For each sample.
+  std::vector<std::string> groups{};      ///< Likewise. Empty if not known, or if a sample's trials differ in group.
+  std::string source{};                   ///< Where a file's identities came from, in a few words.
+  std::vector<InputRecord> inputs{};      ///< Of the file of labels.
+};
+
+/// Finds the identity on each side of each labelled trial: in the table `file.labels`, or else in the score file's own
+/// columns, or else at the start of the keys. Groups come from that table's column `group`, or else from the trials.
+TrialSamples find_trial_samples(const SystemScores& trials, const TrialFile& file, const std::string& group);
+
+/// Gives the samples the identities and groups that the table `file.labels` has for their keys. A key that is itself
+/// an identity there stands for that person's model.
+void look_up_identities(TrialSamples& samples, const TrialFile& file, const std::string& group);
+
+}  // namespace pairrank::app
