@@ -13,7 +13,7 @@
 #include <zlib.h>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/binary_numbers.hpp>
+#include <pairrank/io/detail/files/binary_numbers.hpp>
 
 namespace pairrank::examples {
 

@@ -48,7 +48,7 @@
 #include <pairrank/io/checkpoint_file.hpp>
 #include <pairrank/io/column_coding.hpp>
 #include <pairrank/io/csv.hpp>
-#include <pairrank/io/distractors.hpp>
+#include <pairrank/io/detail/arrays/vector_files.hpp>
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/embeddings.hpp>
 #include <pairrank/io/fit_table_encoder.hpp>
@@ -68,7 +68,6 @@
 #include <pairrank/io/table_options.hpp>
 #include <pairrank/io/templates.hpp>
 #include <pairrank/io/trials.hpp>
-#include <pairrank/io/vector_files.hpp>
 #include <pairrank/io/write_embeddings.hpp>
 #include <pairrank/labelrank/consensus.hpp>
 #include <pairrank/labelrank/fit_bradley_terry.hpp>

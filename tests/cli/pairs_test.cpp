@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include <pairrank/io/vector_files.hpp>
+#include <pairrank/io/detail/arrays/vector_files.hpp>
 
 #include "inputs.hpp"
 #include "support/real_data.hpp"

@@ -27,9 +27,10 @@
 #include <pairrank/io/models/table_scorer_file.hpp>
 #include <pairrank/io/models/tree_file.hpp>
 #include <pairrank/io/pair_list.hpp>
+#include <pairrank/io/score_list.hpp>
 #include <pairrank/io/shares_table.hpp>
+#include <pairrank/io/system_scores.hpp>
 #include <pairrank/io/templates.hpp>
-#include <pairrank/io/trial_samples.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/roc/pair_roc.hpp>
@@ -91,14 +92,7 @@ void fuzz_scores(const std::string& path) {
   for (const TrialFormat format : {sre, asvspoof, csv})
     attempt([&] { (void)read_trials(path, format, {.trials = path, .group = "3", .subset = "2=a"}); });
   for (const TrialFormat format : {kaldi, bob4, csv, asvspoof})
-    attempt([&] {
-      SystemScores systems = read_system_scores({{path}, {path}}, format, {.failed = FailedScores::skip});
-      (void)drop_failed_trials(systems);
-      (void)find_trial_samples(systems);
-    });
-  attempt([&] {
-    (void)find_trial_samples(read_system_scores({{scores}}, voxceleb, {.trials = trials}), {.labels = path});
-  });
+    attempt([&] { (void)read_system_scores({{path}, {path}}, format, {.failed = FailedScores::skip}); });
   attempt([&] { (void)read_system_scores({{scores}, {path}}, kaldi); });
   attempt([&] { (void)read_score_list(path); });
   attempt([&] { (void)read_score_histogram(path); });
@@ -109,8 +103,8 @@ void fuzz_scores(const std::string& path) {
 }
 
 void fuzz_archives(const std::string& path) {
-  attempt([&] { (void)read_kaldi_vectors(path); });
-  attempt([&] { (void)read_fvecs(path); });
+  for (const char* const name : {"input.ark", "input.fvecs"})
+    attempt([&] { require_sound(read_embeddings(scratch.write(name, contents_of(path)), {.labelled = false})); });
 
   // The input is the archive of a fixed list, and then a list. Without slashes, that names no other folder.
   static const std::string fixed_list = scratch.write("fixed.scp", "u0 input:3\nu1 input:24\n");

@@ -55,7 +55,7 @@ TEST_CASE("embeddings: a no-break space does not split an identity, and a missin
 TEST_CASE("embeddings: a row number or a numeric label never passes silently for a feature") {
   const Embeddings numbered = embeddings_of(rows_after(true), "", {.labelled = false});
   CHECK(numbered.columns() == 4);
-  CHECK_THAT(numbered.notes.at(0), says("column '1' is not used as a feature, since it numbers the rows"));
+  CHECK(numbered.inputs.at(0).left_out == std::vector<ColumnNote>{{"1", "it numbers the rows"}});
   CHECK_THROWS_WITH(embeddings_of(rows_after(false), "", {.labelled = false}), says("column '1' holds whole numbers"));
   CHECK(embeddings_of(rows_after(false), "", {.ignore = {"1"}, .labelled = false}).columns() == 4);
   CHECK(embeddings_of(rows_after(false), "", {.keep = {"1"}, .labelled = false}).columns() == 5);

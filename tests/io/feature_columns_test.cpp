@@ -2,7 +2,6 @@
 #include <vector>
 
 #include <pairrank/io/align.hpp>
-#include <pairrank/io/fit_table_encoder.hpp>
 
 #include "support/catch.hpp"
 #include "support/embedding_files.hpp"
@@ -105,13 +104,6 @@ TEST_CASE("features: columns are matched by name, or by their numbers") {
   CHECK_THROWS_WITH(aligned("f1,age,f2\n", {"f1", "f2"}), says("3 features but the model has 2 (only one has 'age')"));
 }
 
-TEST_CASE("features: probes that are in the gallery, or spelt otherwise there, are counted") {
-  const Embeddings probes = embeddings_of("identity,x,y\n7,1,2\n8.0,3,4\n9,5,6\n");
-  Embeddings gallery = embeddings_of("identity,y,x\n7,2,1\n8,1,1\n5,6,5\n");
-  align_gallery(gallery, probes);
-  CHECK_THAT(warnings_of(gallery.inputs), says("1 of the 3 probes") && says("1 probes") && says("'8.0' for '8'"));
-}
-
 TEST_CASE("features: a second system's rows are joined to the first's") {
   const Embeddings first = embeddings_of("file,identity,x\nu.jpg,a,1\nv.jpg,a,2\nw.jpg,b,3\n");
   Embeddings other = embeddings_of("file,identity,z\nw,b,30\nextra,c,40\nv,a,20\nu,a,10\n");
@@ -123,23 +115,6 @@ TEST_CASE("features: a second system's rows are joined to the first's") {
   CHECK_THROWS_WITH(align_rows(lacking, first), says("no row for the key 'w.jpg'"));
   CHECK_NOTHROW(align_rows(lacking, first, {.by_order = true}));
   CHECK_THROWS_WITH(align_rows(unkeyed, first), says("at row 1") && says("'b', not 'a'"));
-}
-
-TEST_CASE("features: dates with the year first become days, and others get a note") {
-  const Scratch scratch;
-  const auto table = [&](const std::string& rows) { return read_table(scratch.write("t.csv", "day,x\n" + rows)); };
-  const TableEncoder days({ColumnCoding{.name = "day", .dates = true}});
-  CHECK(days.transform(table("1970-01-02,1\n2000/3/1,1\n1969-12-31 12:00,1\n1970-01-01T09:00:00.5+03:00,1\n")).rows ==
-        RowMatrix<double>{{1}, {11017}, {-0.5}, {0.25}});
-  CHECK_THROWS_WITH(days.transform(table("2023-02-29,1\n")), says("line 2") && says("not a date"));
-
-  const TableEncoderFit fit = fit_table_encoder(table("1970-01-11,1\n1970-01-31,2\nNaT,3\n"));
-  CHECK(fit.model.columns().at(0) ==
-        ColumnCoding{.name = "day", .mean = 20, .deviation = 10, .flags_missing = true, .dates = true});
-  for (const std::string rows :
-       {"01/02/2024,1\n03/02/2024,2\n", "1.2.24,1\n3.2.24,2\n", "01-Feb-2024,1\n\"March 3, 2024\",2\n"})
-    CHECK_THAT(fit_table_encoder(table(rows)).notes.at(0), says("'day' holds dates") && says("read as categories"));
-  CHECK(fit_table_encoder(table("2024-01-02,1\n2024-01-03,2\n"), {.categorical = {"day"}}).model.width() == 3);
 }
 
 }  // namespace pairrank::testing

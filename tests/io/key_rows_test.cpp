@@ -3,7 +3,7 @@
 #include <vector>
 
 #include <pairrank/core/random.hpp>
-#include <pairrank/io/detail/key_rows.hpp>
+#include <pairrank/io/detail/keys/key_rows.hpp>
 
 #include "support/catch.hpp"
 
@@ -18,13 +18,25 @@ TEST_CASE("a table of keys agrees with a map, on keys that differ only in length
     for (char& byte : key) byte = alphabet[random.below(3)];
   }
 
-  detail::KeyRows table;
+  detail::KeyCodes table;
   std::map<std::string, Index> expected;
   for (Index row = 0; row < std::ssize(keys); ++row) {
-    const auto [entry, is_new] = expected.emplace(keys[row], row);
+    const auto [entry, is_new] = expected.emplace(keys[row], std::ssize(expected));
     REQUIRE(table.find(keys[row]) == (is_new ? detail::kNoSuchKey : entry->second));
-    REQUIRE(table.first_of(keys[row], row) == entry->second);
+    REQUIRE(table.code_of(keys[row]) == entry->second);
   }
+}
+
+TEST_CASE("pairs of codes are numbered as a map numbers them") {
+  RandomStream random(2);
+  std::vector<detail::KeyCode> first, second, expected;
+  std::map<detail::CodePair, detail::KeyCode> code_of;
+  for (int k = 0; k < 2000; ++k) {
+    first.push_back(detail::KeyCode(random.below(30)));
+    second.push_back(detail::KeyCode(random.below(50)));
+    expected.push_back(code_of.try_emplace({first[k], second[k]}, detail::KeyCode(code_of.size())).first->second);
+  }
+  CHECK(detail::combined_codes(first, second) == expected);
 }
 
 }  // namespace pairrank::testing

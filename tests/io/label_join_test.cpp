@@ -113,8 +113,7 @@ TEST_CASE("labels: placeholders and second spellings are counted") {
     return warnings_of(embeddings_of(kBareRows, "identity,sex\n" + labels, {.group = "sex"}).inputs);
   };
   CHECK(doubts("a,F\n-1,F\nb,M\n").empty());
-  CHECK_THAT(doubts("a,F\n-1,F\n-1,M\n"), says("2 rows have an identity such as '-1'"));
-  CHECK_THAT(doubts("Unknown,F\nUnknown,F\nUnknown,M\n"), says("3 rows"));
+  CHECK((marks_nobody("-1") && marks_nobody("Unknown") && !marks_nobody("1")));
   CHECK_THAT(doubts("7,F\n7.0,F\n7,M\n"), says("'7' (2 rows) and '7.0' (1 row) count as two identities"));
   CHECK_THAT(doubts("a,F\na,f\nb,M\n"), says("'F' (1 row) and 'f' (1 row) count as two groups"));
   CHECK_THAT(doubts("a,F\na,F\nb,Female\n"), says("'F' (2 rows) and 'Female' (1 row)"));
@@ -124,10 +123,14 @@ TEST_CASE("labels: the record says what each file gave") {
   const Embeddings data = embeddings_of("city,file,age,x,y\nOslo,u.jpg,1,0.5,1.5\nOslo,v.jpg,2,2.5,3.5\n",
                                         "name,file,clip,note\na,v,1,-\nb,u,2,-\n",
                                         {.identity = "name", .ignore = {"age"}, .session = "clip"});
-  CHECK_THAT(describe(data.inputs.at(0)), says("embeddings, 2 rows, table with a header; 2 features: x, y; read: file "
-                                               "(key); left out: age (as asked), city (it holds text)"));
-  CHECK_THAT(describe(data.inputs.at(1)), says("read: name (identity), clip (session), file (key); left out: note (it "
-                                               "was not asked for); joined by key, apart from extensions"));
+  using Notes = std::vector<ColumnNote>;
+  const InputRecord &rows = data.inputs.at(0), &labels = data.inputs.at(1);
+  CHECK((rows.rows == 2 && rows.format == "table with a header" && rows.features == Names{"x", "y"}));
+  CHECK(
+      (rows.used == Notes{{"file", "key"}} && rows.left_out == Notes{{"age", "as asked"}, {"city", "it holds text"}}));
+  CHECK(labels.used == Notes{{"name", "identity"}, {"clip", "session"}, {"file", "key"}});
+  CHECK(
+      (labels.left_out == Notes{{"note", "it was not asked for"}} && labels.joined_by == "key, apart from extensions"));
   CHECK(data.sessions == Names{"2", "1"});
 }
 

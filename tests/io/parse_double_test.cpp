@@ -3,8 +3,7 @@
 #include <string_view>
 
 #include <pairrank/core/random.hpp>
-#include <pairrank/io/detail/cell_text.hpp>
-#include <pairrank/io/detail/parse_double.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
 
 #include "support/catch.hpp"
 

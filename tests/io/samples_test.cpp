@@ -6,6 +6,7 @@
 
 #include <pairrank/io/embeddings.hpp>
 #include <pairrank/io/pair_list.hpp>
+#include <pairrank/io/score_list.hpp>
 #include <pairrank/io/trials.hpp>
 
 #include "support/catch.hpp"

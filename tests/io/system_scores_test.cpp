@@ -4,7 +4,6 @@
 #include <vector>
 
 #include <pairrank/io/system_scores.hpp>
-#include <pairrank/io/trial_samples.hpp>
 
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
@@ -43,42 +42,6 @@ TEST_CASE("system scores: labels may be absent, failures keep their place, and a
   const std::string path = scratch.write("both.csv", "label,face,voice\n1,1,10\n0,2,20\n");
   CHECK(read_system_scores({{path, "voice"}, {path, "face"}}, TrialFormat::csv).scores ==
         RowMatrix<double>{{10, 1}, {20, 2}});
-}
-
-TEST_CASE("system scores: a trial that failed in one system is dropped from all") {
-  SystemScores read = read_written_systems({"a p 1 target\nb p 2 nontarget\na q 3 nontarget\n", "nan\n20\n30\n"},
-                                           TrialFormat::kaldi, {.failed = FailedScores::skip});
-  const Trials first = drop_failed_trials(read);
-  CHECK(read.scores == RowMatrix<double>{{2, 20}, {3, 30}});
-  CHECK((read.keys[0][0] == "b" && read.genuine == std::vector{false, false}));
-  CHECK((first.scores == std::vector{2.0, 3.0} && first.failed_genuine == 1 && first.failed_impostor == 0));
-}
-
-TEST_CASE("trial samples: identities come from a map, the file's columns or the start of the keys") {
-  const Scratch scratch;
-  const auto identities_of = [&](TrialFormat format, const std::string& text, const std::string& map = "") {
-    const TrialSamples samples = find_trial_samples(read_written_systems({text}, format),
-                                                    {.labels = map.empty() ? "" : scratch.write("map", map)});
-    std::string sides;
-    for (const auto [enrolled, tested] : samples.pairs)
-      sides += samples.identities[enrolled] + ":" + samples.identities[tested] + " ";
-    return sides;
-  };
-  using enum TrialFormat;
-  const std::string expected = "al:al bo:al ";
-  const std::string plain = "u1 u2 0.9 target\nu3 u2 0.1 nontarget\n";
-  CHECK(identities_of(kaldi, plain, "u3.wav bo\nu1.wav al\nu2.wav al\n") == expected);
-  CHECK(identities_of(kaldi, plain, "speaker,age,file\nbo,3,u3\nal,4,u1\nal,4,u2\n") == expected);
-  CHECK(identities_of(kaldi, "al u2 0.9 target\nbo u2 0.1 nontarget\n", "u2 al\nu3 bo\n") == expected);
-  CHECK(identities_of(kaldi, "/d/al/1 /d/al/2 0.9 target\n/d/bo/1 /d/al/2 0.1 nontarget\n") == expected);
-  CHECK(identities_of(kaldi, "al-1 al-2 0.9 target\nbo-1 al-2 0.1 nontarget\n") == expected);
-  CHECK(identities_of(bob5, "al x al x 0.9\nbo x al x 0.1\n") == expected);
-  CHECK(identities_of(csv, "identity_a,identity_b,score\nal,al,0.9\nbo,al,0.1\n") == expected);
-
-  CHECK_THROWS_WITH(identities_of(kaldi, plain), says("do not show their identities"));
-  CHECK_THROWS_WITH(identities_of(kaldi, plain, "u1 al\nu2 al\n"), says("no row for the key 'u3'"));
-  CHECK_THROWS_WITH(identities_of(kaldi, plain, "u1 al\nu2 al\nu3 al\n"), says(": 1, the first being 'u3' 'u2'"));
-  CHECK_THROWS_WITH(identities_of(bob2, "1 0.9\n-1 0.1\n"), says("does not name both sides"));
 }
 
 TEST_CASE("system scores: files of other trials are refused") {

@@ -3,15 +3,16 @@
 #include <variant>
 #include <vector>
 
-#include <pairrank/io/vector_files.hpp>
-
 #include "support/catch.hpp"
+#include "support/embedding_files.hpp"
 #include "support/npy_bytes.hpp"
 #include "support/real_data.hpp"
 #include "support/scratch.hpp"
 
 namespace pairrank::testing {
 namespace {
+
+Embeddings read_vectors(const std::string& path) { return read_embeddings(path, {.labelled = false}); }
 
 std::string int32_bytes(std::int32_t value) { return bytes_of<std::int32_t>({value}); }
 
@@ -30,7 +31,7 @@ TEST_CASE("Kaldi archives: text and binary give the same vectors") {
       std::string("b \0BDM \4", 8) + int32_bytes(1) + "\4" + int32_bytes(2) + bytes_of<double>({3, 4});
   for (const std::string& bytes :
        {std::string("a  [ 1 -2.5 ]\r\nb  [\n  3 4 ]\n"), kaldi_entry<double>("a", {1, -2.5}) + one_row}) {
-    const KeyedVectors archive = read_kaldi_vectors(scratch.write("x.ark", bytes));
+    const Embeddings archive = read_vectors(scratch.write("x.ark", bytes));
     CHECK(archive.keys == std::vector<std::string>{"a", "b"});
     CHECK(std::get<SharedRows<double>>(archive.vectors) == expected);
   }
@@ -38,7 +39,7 @@ TEST_CASE("Kaldi archives: text and binary give the same vectors") {
 
 TEST_CASE("Kaldi archives: damage is named") {
   const Scratch scratch;
-  const auto read = [&](const std::string& bytes) { return read_kaldi_vectors(scratch.write("x.ark", bytes)); };
+  const auto read = [&](const std::string& bytes) { return read_vectors(scratch.write("x.ark", bytes)); };
   const std::string first = kaldi_entry<float>("a", {1, 2}), second = kaldi_entry<float>("b", {3, 4});
   for (std::size_t size = 1; size < second.size(); ++size)
     CHECK_THROWS_WITH(read(first + second.substr(0, size)), says("truncated"));
@@ -54,16 +55,16 @@ TEST_CASE("Kaldi archives: damage is named") {
 
 TEST_CASE("Kaldi archives: real x-vectors equal their .npy copy") {
   if (skipped_without(data_file("vivos-xvectors"))) return;
-  const KeyedVectors archive = read_kaldi_vectors(data_file("vivos-xvectors/xvector.ark"));
+  const Embeddings archive = read_vectors(data_file("vivos-xvectors/xvector.ark"));
   CHECK(archive.keys.size() == 760);
   CHECK((std::get<SharedRows<float>>(archive.vectors) == read_npy<float>(data_file("vivos-xvectors/embeddings.npy"))));
 }
 
 TEST_CASE("fvecs: every vector's length is checked") {
   const Scratch scratch;
-  const auto read = [&](const std::string& bytes) { return read_fvecs(scratch.write("x.fvecs", bytes)); };
+  const auto read = [&](const std::string& bytes) { return values_of(read_vectors(scratch.write("x.fvecs", bytes))); };
   const std::string first = int32_bytes(2) + bytes_of<float>({1, 2}), values = bytes_of<float>({3, 4});
-  CHECK(read(first + int32_bytes(2) + values) == RowMatrix<float>{{1, 2}, {3, 4}});
+  CHECK(read(first + int32_bytes(2) + values) == RowMatrix<double>{{1, 2}, {3, 4}});
   CHECK_THROWS_WITH(read(first + int32_bytes(5) + values), says("at row 1 (counting from 0) has length 5"));
   CHECK_THROWS_WITH(read(first + values), says("truncated"));
   CHECK_THROWS_WITH(read(int32_bytes(-1) + values), says("not an fvecs file"));

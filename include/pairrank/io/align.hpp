@@ -1,8 +1,10 @@
 #pragma once
-// Brings embeddings into line with those of another file, or with a model. Each function adds to the `inputs` and the
-// `notes` of the embeddings that it changes.
+// Brings embeddings into line with those of another file, or with a model. Each function adds to the `inputs` of
+// the embeddings that it changes.
 
 #include <algorithm>
+#include <array>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,12 +12,12 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/feature_order.hpp>
-#include <pairrank/io/detail/gallery_doubts.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/label_columns.hpp>
-#include <pairrank/io/detail/row_matching.hpp>
-#include <pairrank/io/detail/stacked_rows.hpp>
+#include <pairrank/io/detail/arrays/stacked_rows.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/keys/key_rows.hpp>
+#include <pairrank/io/detail/keys/row_matching.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/npy.hpp>
 
@@ -26,6 +28,89 @@ struct AlignOptions {
 };
 
 namespace detail {
+
+struct FeatureOrder {
+  std::vector<Index> columns{};  ///< For each wanted feature, its place among those at hand. Empty if they stay put.
+  std::string matched_by{};
+  Warning doubt{};
+  Warning failure{};
+};
+
+/// The places of `names` in the order of their numbers, if they are all of one numbered run. Else nothing.
+inline std::vector<Index> order_of_run(std::span<const std::string> names) {
+  if (names.empty() || numbered_run_lengths(names)[0] != std::ssize(names)) return {};
+  std::vector<Index> order = all_rows(std::ssize(names));
+  std::ranges::sort(order, {}, [&](Index column) { return std::pair(NumberedName(names[column]).number, column); });
+  return order;
+}
+
+/// For each of `wanted`, the one of `names` that it is, in any letter case, or a negative number.
+inline std::vector<Index> places_by_name(std::vector<std::string> wanted, std::vector<std::string> names) {
+  const bool same_spelling = std::ranges::count(names, wanted[0]) > 0;
+  KeyRows places(std::ssize(names));
+  for (Index column = 0; column < std::ssize(names); ++column) {
+    if (!same_spelling) std::ranges::transform(names[column], names[column].begin(), folded);
+    places.add(names[column], column);
+  }
+  std::vector<Index> found;
+  std::vector<bool> is_taken(names.size());
+  for (std::string& name : wanted) {
+    if (!same_spelling) std::ranges::transform(name, name.begin(), folded);
+    const Index place = places.find(name);
+    found.push_back(place >= 0 && is_taken[place] ? kAmbiguousKey : place);
+    if (place >= 0) is_taken[place] = true;
+  }
+  return found;
+}
+
+/// An array has no names, and is presumably in the order of the numbers in the other's.
+inline FeatureOrder order_without_names(std::span<const std::string> names, const std::string& source) {
+  const std::vector<Index> run = order_of_run(names);
+  if (std::ranges::is_sorted(run)) return {.matched_by = "position"};
+  const Index before_the_turn =
+      std::ranges::is_sorted_until(names, {}, [](const std::string& name) { return NumberedName(name).number; }) -
+      names.begin() - 1;
+  return {.matched_by = "position",
+          .doubt = Warning("its features are matched to those of ", source,
+                           " by position, as one side has no names, though ", excerpt(names[before_the_turn]),
+                           " comes before ", excerpt(names[before_the_turn + 1]), cure("sort the columns by number"),
+                           cure("confirm this with ", option("by_order")))};
+}
+
+/// `wanted`, from `source`, and `names` are equally long, or one is empty.
+inline FeatureOrder order_features(const std::vector<std::string>& wanted, const std::vector<std::string>& names,
+                                   const std::string& source) {
+  if (wanted.empty() || names.empty()) return order_without_names(wanted.empty() ? names : wanted, source);
+  if (wanted == names) return {.matched_by = "name"};
+  const std::vector<Index> places = places_by_name(wanted, names);
+  const auto missing = std::ranges::find_if(places, [](Index place) { return place < 0; });
+  if (missing == places.end()) return {.columns = places, .matched_by = "name"};
+
+  const std::vector<Index> wanted_run = order_of_run(wanted), run = order_of_run(names);
+  const std::string& lacking = wanted[missing - places.begin()];
+  Index unwanted = 0;
+  while (std::ranges::count(places, unwanted) > 0) ++unwanted;
+  const std::string& standing = names[unwanted];
+  const bool shares_names = std::ranges::any_of(places, [](Index place) { return place >= 0; });
+  if (!wanted_run.empty() && !run.empty()) {
+    FeatureOrder order{.columns = std::vector<Index>(run.size()), .matched_by = "the numbers in their names"};
+    for (Index k = 0; k < std::ssize(run); ++k) order.columns[wanted_run[k]] = run[k];
+    if (shares_names)
+      order.doubt = Warning("it has no feature ", excerpt(lacking), ", as ", source,
+                            " has, so features are matched in the order of their numbers", cure("name them alike"),
+                            cure("confirm the order with ", option("by_order")));
+    return order;
+  }
+  const std::string difference =
+      concatenate("it has the feature ", excerpt(standing), " where ", source, " has ", excerpt(lacking));
+  for (Index column = 0; column < std::ssize(places); ++column)
+    if (places[column] >= 0 && places[column] != column)
+      return {.failure = Warning(difference, ", and others in another order", cure("name them alike"),
+                                 cure("match them by position with ", option("by_order")))};
+  return {.matched_by = "position",
+          .doubt = Warning(difference, ", so features are matched by position", cure("name them alike"),
+                           cure("confirm this with ", option("by_order")))};
+}
 
 /// Embeddings that were not read from a file get a record here.
 inline InputRecord& own_record(Embeddings& data) {
@@ -48,13 +133,12 @@ inline std::string first_lacking(const std::vector<std::string>& names, const st
 
 /// An array has no keys of its own. If it shares its labels with a file that lists the rows in another order, it could
 /// be in either order.
-inline std::string borrowed_keys_doubt(const Embeddings& other, const Embeddings& first) {
+inline Warning borrowed_keys_doubt(const Embeddings& other, const Embeddings& first) {
   const InputRecord& labels = other.inputs.back();
   const bool shares_labels = !first.inputs.empty() && first.inputs.back().path == labels.path;
   if (labels.role != "labels" || labels.joined_by != "order" || !shares_labels) return {};
-  return concatenate("it has no keys, so its rows are taken to be in the order of ", labels.path,
-                     ", which is not that of ", source_of(first),
-                     "; if they are in that file's order, save them with keys");
+  return Warning("it has no keys, so its rows are taken to be in the order of ", labels.path, ", which is not that of ",
+                 source_of(first), cure("if they are in that file's order, save them with keys"));
 }
 
 }  // namespace detail
@@ -74,26 +158,12 @@ inline void align_features(Embeddings& data, const std::vector<std::string>& nam
               cure("pass the same features, and name any others in ", option("ignore")));
   const detail::FeatureOrder order = options.by_order ? detail::FeatureOrder{.matched_by = "position, as asked"}
                                                       : detail::order_features(names, data.feature_names, source);
-  if (!order.failure.empty()) file.fail(order.failure);
-  detail::warn(data, input, order.doubt);
+  if (!order.failure.empty()) file.fail(order.failure.diagnostic());
+  detail::warn(input, order.doubt);
   if (!data.feature_names.empty()) detail::record_join(input, order.matched_by + " to the features of " + source);
   if (std::ranges::is_sorted(order.columns)) return;
   data.vectors = detail::rearranged(data.vectors, detail::all_rows(data.rows()), order.columns);
   data.feature_names = detail::taken_at(std::move(data.feature_names), order.columns);
-}
-
-/// Gives `gallery` the order of features of `probes`, as `align_features` does. Warns of probes that are also rows of
-/// the gallery, and of identities that the two files spell differently.
-/// @throws std::invalid_argument as `align_features` does.
-inline void align_gallery(Embeddings& gallery, const Embeddings& probes, const AlignOptions& options = {}) {
-  InputRecord& input = detail::own_record(gallery);
-  const std::string source = detail::source_of(probes);
-  if (gallery.columns() != probes.columns())
-    reject("align_gallery", source, " has ", probes.columns(), " features but ", input.path, " has ", gallery.columns(),
-           detail::first_lacking(probes.feature_names, gallery.feature_names), cure("pass embeddings from one model"));
-  align_features(gallery, probes.feature_names, source, options);
-  detail::warn(gallery, input, detail::shared_rows_doubt(gallery, probes, source));
-  detail::warn(gallery, input, detail::mate_spelling_doubt(gallery, probes, source));
 }
 
 /// Makes row k of `other` the sample that is row k of `first`, so that two systems can be compared. Rows are joined as
@@ -107,15 +177,15 @@ inline void align_rows(Embeddings& other, const Embeddings& first, const AlignOp
   const detail::RowMatching matching =
       detail::match_rows({source, first.rows(), wanted}, {input.path, other.rows(), own}, options.by_order);
   const auto refuse = [&](const auto&... parts) { file.fail("its samples are not those of ", source, ": ", parts...); };
-  if (!matching.failure.empty()) refuse("it ", matching.failure);
+  if (!matching.failure.empty()) refuse("it ", matching.failure.diagnostic());
   if (matching.rows.empty() && other.rows() != first.rows())
     refuse("it has ", other.rows(), " rows, not ", first.rows(), cure("pass the same samples"),
            cure("give both files keys"));
   detail::record_join(input, matching.joined_by + " to the rows of " + source);
-  detail::warn(other, input, matching.doubt);
+  detail::warn(input, matching.doubt);
 
   if (!matching.rows.empty() && matching.rows != detail::all_rows(other.rows())) {
-    detail::warn(other, input, detail::borrowed_keys_doubt(other, first));
+    detail::warn(input, detail::borrowed_keys_doubt(other, first));
     const StoredMatrix before = other.vectors;
     other.vectors = detail::rearranged(before, matching.rows, detail::all_rows(other.columns()));
     check_unchanged(before);
@@ -129,8 +199,24 @@ inline void align_rows(Embeddings& other, const Embeddings& first, const AlignOp
   if (other.identities.empty() || first.identities.empty()) return;
   const auto [ours, theirs] = std::ranges::mismatch(other.identities, first.identities);
   if (ours != other.identities.end() && theirs != first.identities.end())
-    refuse("the identity ", detail::at_row(ours - other.identities.begin()), " is ", detail::excerpt(*ours), ", not ",
-           detail::excerpt(*theirs), cure("pass the same samples, with the same keys or in the same order"));
+    refuse("the identity ", detail::at_row(ours - other.identities.begin()), " is ", excerpt(*ours), ", not ",
+           excerpt(*theirs), cure("pass the same samples, with the same keys or in the same order"));
+}
+
+/// Adds rows of strangers to a gallery, to make its searches as hard as in use. Each is taken for a person of its own,
+/// named "distractor 0", "distractor 1" and so on, and has no group, session or key. The rows of both are copied.
+/// @throws std::invalid_argument if their widths differ, or if the gallery has no identities.
+inline void append_distractors(Embeddings& gallery, const Embeddings& distractors) {
+  detail::check_length("append_distractors", "identities", std::ssize(gallery.identities), "gallery", gallery.rows());
+  if (gallery.columns() != distractors.columns())
+    reject("append_distractors", option("gallery"), " has ", gallery.columns(), " features but ", option("distractors"),
+           " has ", distractors.columns(), cure("pass embeddings from one model"));
+  gallery.vectors = detail::stacked_rows(std::array{gallery.vectors, distractors.vectors});
+  for (Index row = 0; row < distractors.rows(); ++row)
+    gallery.identities.push_back("distractor " + std::to_string(row));
+  for (auto* const labels : {&gallery.groups, &gallery.sessions, &gallery.keys})
+    if (!labels->empty()) labels->resize(gallery.rows());
+  gallery.row_keys = {};
 }
 
 }  // namespace pairrank

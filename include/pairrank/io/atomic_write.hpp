@@ -5,7 +5,7 @@
 #include <ostream>
 #include <system_error>
 
-#include <pairrank/io/detail/pending_file.hpp>
+#include <pairrank/io/detail/files/pending_file.hpp>
 
 namespace pairrank {
 

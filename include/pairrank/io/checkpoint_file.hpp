@@ -15,8 +15,8 @@
 #include <pairrank/core/detail/digest.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/atomic_write.hpp>
-#include <pairrank/io/detail/binary_numbers.hpp>
-#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/files/binary_numbers.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/roc/checkpoint.hpp>
 
 namespace pairrank {

@@ -1,14 +1,16 @@
 #pragma once
 // What `read_embeddings` takes and gives.
 
+#include <array>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/key_columns.hpp>
+#include <pairrank/io/detail/keys/key_columns.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/table.hpp>
@@ -56,8 +58,7 @@ struct Embeddings {
   StoredMatrix vectors{};  ///< All finite. A table gives `double`.
   std::vector<std::string> identities{};
   std::vector<std::string> groups{};  ///< Empty unless asked for.
-  std::vector<std::string> keys{};   ///< Names of the rows, if the file has them: Kaldi's keys, a column of file names.
-  std::vector<std::string> notes{};  ///< What a user should be told: columns that were left out, and all warnings.
+  std::vector<std::string> keys{};  ///< Names of the rows, if the file has them: Kaldi's keys, a column of file names.
   std::vector<std::string> feature_names{};  ///< From a table's header, if each feature has a column there.
   std::vector<InputRecord> inputs{};         ///< How each file was read: the embeddings, then any labels.
   std::vector<std::string> sessions{};       ///< Like the next three, empty unless asked for. A missing one is "".
@@ -76,9 +77,28 @@ struct Embeddings {
 
 namespace detail {
 
+/// The fields of `Embeddings` that hold a label for each row, or nothing.
+inline constexpr std::array kLabelFields{&Embeddings::identities, &Embeddings::groups, &Embeddings::sessions,
+                                         &Embeddings::templates, &Embeddings::media};
+
 /// Adds a warning about the file of `input`, unless `doubt` is empty.
-inline void warn(Embeddings& data, InputRecord& input, const std::string& doubt) {
-  if (!doubt.empty()) data.notes.push_back(input.warnings.emplace_back(input.path + ": " + doubt));
+inline void warn(InputRecord& input, const Warning& doubt) {
+  if (!doubt.empty()) input.warnings.emplace_back(in_file(input.path), doubt.diagnostic());
+}
+
+/// All of `values` if there are no `rows`.
+template <class T>
+std::vector<T> taken_at(std::vector<T> values, std::span<const Index> rows) {
+  if (rows.empty() || values.empty()) return values;
+  std::vector<T> taken;
+  taken.reserve(rows.size());
+  for (const Index row : rows) taken.push_back(values[row]);
+  return taken;
+}
+
+template <class T>
+void move_to_end(std::vector<T>& all, std::vector<T>& more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
 /// Every column that could name the rows, the likeliest first.

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 #include <variant>
@@ -12,36 +15,117 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/label_columns.hpp>
-#include <pairrank/io/detail/label_doubts.hpp>
-#include <pairrank/io/detail/label_table.hpp>
-#include <pairrank/io/detail/npz_embeddings.hpp>
-#include <pairrank/io/detail/row_labels.hpp>
-#include <pairrank/io/detail/shards.hpp>
-#include <pairrank/io/detail/table_embeddings.hpp>
+#include <pairrank/io/align.hpp>
+#include <pairrank/io/detail/arrays/stacked_rows.hpp>
+#include <pairrank/io/detail/arrays/vector_files.hpp>
+#include <pairrank/io/detail/embeddings/label_table.hpp>
+#include <pairrank/io/detail/embeddings/npz_embeddings.hpp>
+#include <pairrank/io/detail/embeddings/row_labels.hpp>
+#include <pairrank/io/detail/embeddings/table_embeddings.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/keys/key_columns.hpp>
+#include <pairrank/io/detail/keys/key_rows.hpp>
+#include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/embedding_data.hpp>
+#include <pairrank/io/label_spelling.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/table.hpp>
-#include <pairrank/io/vector_files.hpp>
 
 namespace pairrank {
 namespace detail {
+
+/// The columns of keys that every shard has. Each shard's own index starts again, and so is none.
+inline void join_shard_keys(const InputFile& file, std::span<const Embeddings> shards, Embeddings& all) {
+  const auto is_an_archive = [](const Embeddings& shard) { return !shard.keys.empty() && shard.row_keys.name.empty(); };
+  std::vector<KeyView> columns = key_views(shards[0]);
+  std::erase_if(columns, [](const KeyView& column) { return column.kind == KeyKind::positions; });
+  for (const Embeddings& shard : shards.subspan(1)) {
+    const std::vector<KeyView> own = key_views(shard);
+    if (is_an_archive(shard) != is_an_archive(shards[0]))
+      file.fail("of it and ", shard.inputs[0].path, ", only one is an archive with keys",
+                cure("pass shards of one kind"));
+    std::erase_if(columns, [&](KeyView& column) {
+      const auto more = std::ranges::find(own, column.name, &KeyView::name);
+      if (more != own.end()) column.keys.insert(column.keys.end(), more->keys.begin(), more->keys.end());
+      return more == own.end();
+    });
+  }
+  for (const KeyView& column : columns) {
+    const bool must_differ = column.name.empty() || (column.kind == KeyKind::words && is_key_name(column.name));
+    if (const auto rows = must_differ ? repeated_key(column.keys) : std::nullopt) {
+      const Warning doubt("the key ", excerpt(column.keys[rows->first]), " comes twice among its shards",
+                          cure("remove one"));
+      if (column.name.empty()) file.fail(doubt.diagnostic());
+      warn(all.inputs[0], doubt);
+    }
+    adopt_key_column(column, {}, all.keys, all.row_keys);
+  }
+}
+
+/// The rows of all the shards, in the order given. They are copied, so none stays mapped.
+inline Embeddings join_shards(const InputFile& file, std::vector<Embeddings> shards, bool by_order) {
+  Embeddings all{.feature_names = shards[0].feature_names};
+  std::vector<StoredMatrix> parts;
+  for (Embeddings& shard : shards) {
+    const InputFile part{file.function, shard.inputs[0].path};
+    if (shard.columns() != shards[0].columns())
+      part.fail("it has ", shard.columns(), " features but ", file.path.string(), " has ", shards[0].columns(),
+                cure("pass shards from one model"));
+    std::error_code ignored;
+    for (const InputRecord& earlier : all.inputs)
+      if (std::filesystem::equivalent(earlier.path, part.path, ignored))
+        part.fail("it is named twice", cure("name each shard once"));
+    if (!parts.empty()) align_features(shard, all.feature_names, file.path.string(), {by_order});
+    parts.push_back(shard.vectors);
+    all.inputs.push_back(shard.inputs[0]);
+  }
+  all.vectors = stacked_rows(parts);
+  for (const StoredMatrix& part : parts) check_unchanged(part);
+  join_shard_keys(file, shards, all);
+  for (Embeddings& shard : shards) {
+    for (const auto field : kLabelFields) move_to_end(all.*field, shard.*field);
+    move_to_end(all.weights, shard.weights);
+  }
+  // What only some shards have belongs to no known rows.
+  for (const auto field : kLabelFields)
+    if (std::ssize(all.*field) != all.rows()) (all.*field).clear();
+  if (std::ssize(all.weights) != all.rows()) all.weights.clear();
+  return all;
+}
+
+/// A shell sorts part10 before part2, which matters when labels go by order.
+inline Warning shard_order_doubt(std::span<const InputRecord> shards) {
+  const auto number_in = [](const std::string& path) {
+    return NumberedName(std::string_view(path).substr(0, path.find_last_of("0123456789") + 1));
+  };
+  for (Index k = 1; k < std::ssize(shards); ++k) {
+    const NumberedName before = number_in(shards[k - 1].path), after = number_in(shards[k].path);
+    if (before.stem == after.stem && before.number > after.number)
+      return Warning("labels are matched by order, and the shard ", shards[k - 1].path, " comes before ",
+                     shards[k].path, cure("name the shards in the order of the labels"),
+                     cure("confirm this one with ", option("by_order")));
+  }
+  return {};
+}
 
 inline bool is_npz(const InputFile& file) { return file.path.extension() == ".npz" && !file.starts_with(kNpyMagic); }
 
 inline bool is_npy(const InputFile& file) { return file.path.extension() == ".npy" || file.starts_with(kNpyMagic); }
 
+/// The rows are contiguous.
 template <Real Scalar>
 void check_finite_vectors(const InputFile& file, const SharedRows<Scalar>& vectors) {
-  for (Index row = 0; row < vectors.rows(); ++row) {
-    if ((vectors.row(row) * Scalar(0)).sum() == 0) continue;  // NaN unless all are finite; vectorises
-    for (Index column = 0; column < vectors.cols(); ++column)
-      if (!std::isfinite(vectors(row, column)))
-        file.fail("the value ", at_row(row), ", column ", column, ", is ",
-                  std::isnan(vectors(row, column)) ? "NaN" : "infinite", cure("drop or repair that row"));
-  }
+  constexpr Index kLanes = 16;  // sums of their own, so that the loop vectorises
+  const Scalar* const values = vectors.data();
+  const Index blocked = vectors.size() / kLanes * kLanes;
+  std::array<Scalar, kLanes> zeros{};  // NaN unless all are finite
+  for (Index first = 0; first < blocked; first += kLanes)
+    for (Index lane = 0; lane < kLanes; ++lane) zeros[lane] += values[first + lane] * 0;
+  for (Index at = zeros == std::array<Scalar, kLanes>{} ? blocked : 0; at < vectors.size(); ++at)
+    if (!std::isfinite(values[at]))
+      file.fail("the value ", at_row(at / vectors.cols()), ", column ", at % vectors.cols(), ", is ",
+                std::isnan(values[at]) ? "NaN" : "infinite", cure("drop or repair that row"));
 }
 
 /// Nothing if the file is a table.
@@ -53,14 +137,14 @@ inline std::optional<Embeddings> read_vector_file(const InputFile& file) {
     data.vectors = map_npy(file.path);
     input.format = ".npy array";
   } else if (extension == ".fvecs") {
-    data.vectors = SharedRows(read_fvecs(file.path));
+    data.vectors = SharedRows(read_fvecs(file));
     input.format = "fvecs file";
   } else if (extension == ".ark" || extension == ".scp" || kaldi_form(file) != KaldiForm::none) {
     KaldiVectors archive = read_kaldi_file(file);
     data.vectors = archive.vectors;
     data.keys = std::move(archive.keys);
     input.format = archive.format;
-    data.notes = input.warnings = archive.warnings;
+    warn(input, archive.doubt);
   } else {
     return std::nullopt;
   }
@@ -109,7 +193,7 @@ inline void attach_labels(Embeddings& data, const InputFile& file, const Embeddi
   }
   InputRecord& labels = data.inputs.back();
   if (labels.joined_by == "order" && !options.by_order)
-    warn(data, labels, shard_order_doubt(std::span(data.inputs).first(data.inputs.size() - 1)));
+    warn(labels, shard_order_doubt(std::span(data.inputs).first(data.inputs.size() - 1)));
 }
 
 }  // namespace detail
@@ -136,14 +220,12 @@ inline void attach_labels(Embeddings& data, const InputFile& file, const Embeddi
   if (has_label_file) detail::attach_labels(data, {file.function, options.labels}, options);
   for (const detail::LabelColumn& asked : detail::label_columns_asked(options))
     if (source != detail::LabelSource::nowhere && !asked.is_read(data))
-      file.fail("it has no column ", detail::excerpt(asked.name), " to give each row's ", asked.role,
+      file.fail("it has no column ", excerpt(asked.name), " to give each row's ", asked.role,
                 cure("pass ", option("labels"), " as a table with that column"));
   InputRecord& labels = has_label_file ? data.inputs.back() : data.inputs.front();
-  if (options.labelled) {
-    detail::warn(data, labels, detail::placeholder_doubt(data.identities));
-    detail::warn(data, labels, detail::spelling_doubt(data.identities, "identities", detail::plain_label));
-  }
-  detail::warn(data, labels, detail::group_spelling_doubt(data.groups));
+  if (const auto doubt = spelling_doubt(data.identities, "identities"); doubt && options.labelled)
+    detail::warn(labels, Warning(*doubt));
+  if (const auto doubt = spelling_doubt(data.groups, "groups")) detail::warn(labels, Warning(*doubt));
   return data;
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include <pairrank/core/error.hpp>
 #include <pairrank/core/types.hpp>
 
 namespace pairrank {
@@ -27,45 +29,23 @@ struct InputRecord {
   std::vector<ColumnNote> used{};       ///< Other columns that were read, each with its role: "identity", "key", ...
   std::vector<ColumnNote> left_out{};   ///< Columns that were not read, each with the reason: "it holds text".
   std::string joined_by{};              ///< How its rows were matched to another file's: "order", "key", ...
-  std::vector<std::string> warnings{};  ///< Doubts about this reading. Each names the file, and what would settle it.
+  std::vector<Warning> warnings{};      ///< Doubts about this reading. Each names the file, and what would settle it.
 };
 
-namespace detail {
+/// Bytes from a file as a message may show them: short, in quotes, and free of control characters.
+[[nodiscard]] inline std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  std::string shown(text.substr(0, kLongest));
+  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '?');
+  return "'" + shown + (text.size() > kLongest ? "...'" : "'");
+}
 
 /// Items with commas between them. The middle of a long list is left out.
-inline std::string abridged_list(const std::vector<std::string>& items, std::size_t most_shown) {
+[[nodiscard]] inline std::string abridged_list(const std::vector<std::string>& items, std::size_t most_shown) {
   std::string text;
   for (std::size_t k = 0; k < std::min(items.size(), most_shown - 1); ++k) text += (k > 0 ? ", " : "") + items[k];
   if (items.size() >= most_shown) text += (items.size() > most_shown ? ", ..., " : ", ") + items.back();
   return text;
-}
-
-inline std::string listed_column_notes(const std::vector<ColumnNote>& columns) {
-  constexpr std::size_t kMostShown = 12;
-  std::vector<std::string> items;
-  items.reserve(columns.size());
-  for (const ColumnNote& column : columns) items.push_back(column.name + " (" + column.note + ")");
-  return abridged_list(items, kMostShown);
-}
-
-}  // namespace detail
-
-/// The record as one line of text, without its warnings.
-[[nodiscard]] inline std::string describe(const InputRecord& input) {
-  constexpr std::size_t kMostFeaturesShown = 4;
-  const auto counted = [](Index count, const std::string& noun) {
-    return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-  };
-  std::string line = input.path + ": " + input.role + ", " + counted(input.rows, "row");
-  if (!input.format.empty()) line += ", " + input.format;
-  if (!input.features.empty())
-    line += "; " + counted(std::ssize(input.features), "feature") + ": " +
-            detail::abridged_list(input.features, kMostFeaturesShown);
-  if (!input.used.empty()) line += "; read: " + detail::listed_column_notes(input.used);
-  if (!input.left_out.empty()) line += "; left out: " + detail::listed_column_notes(input.left_out);
-  if (!input.joined_by.empty()) line += "; joined by " + input.joined_by;
-  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '?');
-  return line;
 }
 
 }  // namespace pairrank

@@ -1,25 +1,66 @@
 #pragma once
 
 #include <bit>
+#include <cerrno>
+#include <cstddef>
 #include <filesystem>
 #include <istream>
 #include <memory>
 #include <ostream>
 #include <string>
+#include <system_error>
 #include <variant>
 #include <vector>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/atomic_write.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/mapped_file.hpp>
-#include <pairrank/io/detail/npy_data.hpp>
-#include <pairrank/io/detail/npy_header.hpp>
+#include <pairrank/io/detail/arrays/npy_format.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/shared_rows.hpp>
 
 namespace pairrank {
 namespace detail {
+
+/// Ends a mapping, as the deleter of the pointer to it. Until then it remembers the file as it was.
+struct FileMapping {
+  void* start = nullptr;
+  Index bytes = 0;
+  std::filesystem::path path;
+  struct stat identity{};
+  std::filesystem::file_time_type written{};
+
+  void operator()(const char* /*unused*/) const { ::munmap(start, std::size_t(bytes)); }
+
+  /// A file that was deleted, or replaced by another, lives on unchanged for as long as it is mapped.
+  [[nodiscard]] bool was_rewritten() const {
+    struct stat now{};
+    if (::stat(path.c_str(), &now) != 0 || now.st_dev != identity.st_dev || now.st_ino != identity.st_ino) return false;
+    std::error_code gone;
+    return now.st_size != bytes || (std::filesystem::last_write_time(path, gone) != written && !gone);
+  }
+};
+
+/// A regular file of `bytes` bytes, read-only, until the last copy of the pointer goes.
+inline std::shared_ptr<const char> map_file(const InputFile& file, Index bytes) {
+  std::error_code ignored;
+  FileMapping mapping{.start = MAP_FAILED, .bytes = bytes, .path = std::filesystem::absolute(file.path, ignored)};
+  mapping.written = std::filesystem::last_write_time(file.path, ignored);
+  const int descriptor = ::open(file.path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor >= 0 && ::fstat(descriptor, &mapping.identity) == 0)
+    mapping.start = ::mmap(nullptr, std::size_t(bytes), PROT_READ, MAP_SHARED, descriptor, 0);
+  const int cause = errno;
+  if (descriptor >= 0) ::close(descriptor);
+  if (mapping.start == MAP_FAILED)
+    file.fail("cannot map it into memory (", std::generic_category().message(cause), ")",
+              cure("copy it to a local disk"), cure("raise the limit on memory"));
+  return {static_cast<const char*>(mapping.start), mapping};
+}
 
 template <Real Scalar>
 SharedRows<Scalar> npy_rows(const InputFile& file, std::istream& stream, const NpyHeader& header, bool map) {
@@ -37,6 +78,21 @@ inline StoredMatrix npy_rows_as_stored(const InputFile& file, std::istream& stre
 inline StoredMatrix npy_matrix(const InputFile& file, bool map) {
   auto stream = file.open();
   return npy_rows_as_stored(file, stream, read_npy_header(file, stream), map);
+}
+
+template <class Rows>
+void write_npy_rows(const std::filesystem::path& path, const Rows& rows, bool one_axis) {
+  constexpr Index kBytes = sizeof(typename Rows::Scalar);
+  const std::string shape = one_axis ? concatenate(rows.size(), ",") : concatenate(rows.rows(), ", ", rows.cols());
+  std::string header = concatenate("{'descr': '", std::endian::native == std::endian::little ? '<' : '>', 'f', kBytes,
+                                   "', 'fortran_order': False, 'shape': (", shape, "), }");
+  header.resize(round_up(std::ssize(header) + 11, 64) - 11, ' ');
+  header += '\n';
+  write_atomically(path, [&](std::ostream& out) {
+    out << kNpyMagic << '\1' << '\0' << char(header.size()) << '\0' << header;
+    for (Index row = 0; row < rows.rows(); ++row)
+      out.write(reinterpret_cast<const char*>(row_values(rows, row).data()), rows.cols() * kBytes);
+  });
 }
 
 }  // namespace detail
@@ -99,19 +155,8 @@ inline void check_unchanged(const StoredMatrix& vectors) {
 /// Writes a matrix, or an Eigen vector as one axis, in its own precision and in C order, atomically.
 template <RealMatrix Matrix>
 void write_npy(const std::filesystem::path& path, const Matrix& matrix) {
-  using Scalar = typename Matrix::Scalar;
-  const std::string shape =
-      Matrix::IsVectorAtCompileTime ? concatenate(matrix.size(), ",") : concatenate(matrix.rows(), ", ", matrix.cols());
-  std::string header = concatenate("{'descr': '", std::endian::native == std::endian::little ? '<' : '>', 'f',
-                                   sizeof(Scalar), "', 'fortran_order': False, 'shape': (", shape, "), }");
-  header.resize(detail::round_up(std::ssize(header) + 11, 64) - 11, ' ');
-  header += '\n';
-  const RowsRef<Scalar> rows(matrix.matrix());
-  write_atomically(path, [&](std::ostream& out) {
-    out << detail::kNpyMagic << '\1' << '\0' << char(header.size()) << '\0' << header;
-    for (Index row = 0; row < rows.rows(); ++row)
-      out.write(reinterpret_cast<const char*>(rows.row(row).data()), rows.cols() * Index(sizeof(Scalar)));
-  });
+  const RowsRef<typename Matrix::Scalar> rows(matrix.matrix());
+  detail::write_npy_rows(path, rows, Matrix::IsVectorAtCompileTime);
 }
 
 }  // namespace pairrank

@@ -7,7 +7,6 @@
 #include <istream>
 #include <memory>
 #include <sstream>
-#include <stdexcept>
 #include <streambuf>
 #include <string>
 #include <string_view>
@@ -19,9 +18,8 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/npy_data.hpp>
-#include <pairrank/io/detail/npy_header.hpp>
+#include <pairrank/io/detail/arrays/npy_format.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/npy.hpp>
 
@@ -100,10 +98,10 @@ inline NamedArray read_npz_entry(const InputFile& file, zip_t* archive, Index en
   std::istream stream(&buffer);
   try {
     read_npz_values(file, stream, Index(about.size), array);
-  } catch (const std::invalid_argument& error) {
+  } catch (const Error& error) {
     // An array that cannot be read matters only if it is asked for.
-    const std::string prefix = concatenate("pairrank::", file.function, ": ", file.path.string(), ": ");
-    if (array.labels.empty()) array.fault = std::string(error.what()).substr(prefix.size());
+    if (array.labels.empty())
+      array.fault = to_text({.cause = error.diagnostic().cause, .cures = error.diagnostic().cures});
   }
   if (!buffer.is_intact())
     file.fail("its array ", excerpt(array.name), " is damaged or encrypted", cure("copy it again"));

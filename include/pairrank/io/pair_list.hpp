@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <ostream>
 #include <span>
 #include <string>
@@ -15,23 +16,75 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/atomic_write.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/key_columns.hpp>
-#include <pairrank/io/detail/key_rows.hpp>
-#include <pairrank/io/detail/lfw_pairs.hpp>
-#include <pairrank/io/detail/list_layout.hpp>
-#include <pairrank/io/detail/listed_keys.hpp>
-#include <pairrank/io/detail/pair_columns.hpp>
-#include <pairrank/io/detail/pair_doubts.hpp>
-#include <pairrank/io/detail/pair_ids.hpp>
-#include <pairrank/io/detail/score_table.hpp>
-#include <pairrank/io/detail/trial_labels.hpp>
+#include <pairrank/io/csv.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/keys/key_columns.hpp>
+#include <pairrank/io/detail/keys/key_rows.hpp>
+#include <pairrank/io/detail/keys/listed_keys.hpp>
+#include <pairrank/io/detail/keys/pair_faults.hpp>
+#include <pairrank/io/detail/pairs/pair_columns.hpp>
+#include <pairrank/io/detail/pairs/pair_ids.hpp>
+#include <pairrank/io/detail/trials/score_table.hpp>
+#include <pairrank/io/detail/trials/trial_table.hpp>
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 
 namespace pairrank {
+namespace detail {
+
+/// A list of pairs as it was written, kept so that its scores can be written in the same way.
+struct ListLayout {
+  std::shared_ptr<const Table> table{};  ///< None for LFW's list, which is no table,
+  std::vector<std::string> keys{};       ///< and is written as two keys and a score.
+  char delimiter = ' ';
+  std::optional<Index> label{};
+
+  void write(std::ostream& out, std::span<const double> scores) const {
+    if (table && table->has_header()) write_header(out);
+    for (Index pair = 0; pair < std::ssize(scores); ++pair) {
+      if (table) {
+        write_row(out, pair, csv_cell(scores[pair]));
+      } else {
+        out << keys[2 * pair] << ' ' << keys[2 * pair + 1] << ' ' << csv_cell(scores[pair]) << '\n';
+      }
+    }
+  }
+
+ private:
+  /// No spreadsheet opens a file with spaces between its cells, and Kaldi's tools need the keys as they are.
+  [[nodiscard]] std::string cell(std::string_view text) const {
+    if (delimiter != ' ') return csv_cell(text);
+    const bool is_one_word = !text.empty() && text.find_first_of(" \t\r\n") == std::string_view::npos;
+    const std::string quoted = is_one_word ? std::string(text) : csv_cell(text);
+    return is_one_word || quoted.starts_with('"') ? quoted : '"' + quoted + '"';
+  }
+
+  /// An earlier score gives way. Without a header to tell them apart, so does the label, as in Kaldi and VoxCeleb.
+  [[nodiscard]] std::optional<Index> score_column() const {
+    return table->has_header() ? table->find_column("score") : label;
+  }
+
+  void write_header(std::ostream& out) const {
+    for (Index column = 0; column < table->columns(); ++column)
+      out << (column > 0 ? std::string(1, delimiter) : "") << cell(table->names()[column]);
+    if (!score_column()) out << delimiter << "score";
+    out << '\n';
+  }
+
+  void write_row(std::ostream& out, Index row, const std::string& score) const {
+    const std::optional<Index> place = score_column();
+    for (Index column = 0; column < table->columns(); ++column) {
+      if (column > 0) out << delimiter;
+      out << (column == place ? score : cell(table->cell(row, column)));
+    }
+    if (!place) out << delimiter << score;
+    out << '\n';
+  }
+};
+
+}  // namespace detail
 
 /// Chosen pairs of rows of embeddings.
 struct PairList {
@@ -53,27 +106,55 @@ struct PairListOptions {
 
 namespace detail {
 
+inline Index tests_used_in_enrolment(std::span<const CodePair> pairs, const ListedSamples& samples) {
+  const auto is_enrolled = [&](const CodePair& pair) {
+    return std::ranges::binary_search(samples.enrolled, std::pair<Index, Index>(std::minmax(pair[0], pair[1])));
+  };
+  return samples.enrolled.empty() ? 0 : std::ranges::count_if(pairs, is_enrolled);
+}
+
+/// A sentence for each kind of fault that leaves the list usable. `line_of` gives the line of a pair.
+std::vector<Warning> pair_doubts(const PairFaults& faults, auto&& line_of) {
+  std::vector<Warning> doubts;
+  const auto counted = [](const FaultyPairs& faulty) {
+    return concatenate(faulty.count, faulty.count == 1 ? " pair" : " pairs");
+  };
+  const auto lines = [&](const FaultyPairs& faulty) {
+    return concatenate("first on lines ", line_of(faulty.earlier), " and ", line_of(faulty.first));
+  };
+  if (faults.with_itself.count > 0)
+    doubts.emplace_back("it has ", counted(faults.with_itself), " of a row with itself, first on line ",
+                        line_of(faults.with_itself.first),
+                        cure("such self trials are scored as listed, and match perfectly, so remove them"));
+  if (faults.contradicted.count > 0)
+    doubts.emplace_back("it lists ", counted(faults.contradicted), " twice with two labels, ",
+                        lines(faults.contradicted), cure("both are scored, so remove the wrong one"));
+  if (faults.mirrored.count > 0)
+    doubts.emplace_back("it lists ", counted(faults.mirrored), " twice, once in each order, ", lines(faults.mirrored),
+                        cure("both are scored, so remove one unless the order matters"));
+  return doubts;
+}
+
 /// Questions a list that has its labels, and completes its record. Returns the pairs that it has twice over.
 FaultyPairs question_pairs(const FoundPairs& found, const ListedSamples& samples, auto&& line_of, PairList& list) {
   const bool has_labels = !list.genuine.empty();
   const std::vector<bool> all_alike(has_labels ? 0 : found.pairs.size());
   const PairFaults faults =
       find_pair_faults(found.pairs, has_labels ? list.genuine : all_alike, list.folds, samples.rows);
-  std::vector<std::string> doubts = pair_doubts(faults, line_of);
+  std::vector<Warning> doubts = pair_doubts(faults, line_of);
   if (!found.doubt.empty()) doubts.insert(doubts.begin(), found.doubt);
   const Index contradicted = contradicted_by_identities(found.pairs, list.genuine, samples.identities);
   // Where no identity repeats, the labels only name the rows.
   if (contradicted > 0 && repeated_key(samples.identities))
-    doubts.push_back(concatenate("the identities of the embeddings contradict ", contradicted, " of its ",
-                                 found.pairs.size(),
-                                 " labels, and the list is believed; check that it names the right rows"));
+    doubts.emplace_back("the identities of the embeddings contradict ", contradicted, " of its ", found.pairs.size(),
+                        " labels, and the list is believed", cure("check that it names the right rows"));
   if (const Index reused = tests_used_in_enrolment(found.pairs, samples); reused > 0)
-    doubts.push_back(
-        concatenate(reused, " of its trials test a sample against a model that was enrolled from it, so they match ",
-                    "too well; remove them"));
+    doubts.emplace_back(
+        reused, " of its trials test a sample against a model that was enrolled from it, so they match too well",
+        cure("remove them"));
   InputRecord& input = list.inputs[0];
   input.joined_by = found.joined_by;
-  for (const std::string& doubt : doubts) input.warnings.push_back(input.path + ": " + doubt);
+  for (const Warning& doubt : doubts) warn(input, doubt);
   return faults.duplicated;
 }
 

@@ -10,9 +10,10 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/cell_text.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/score_table.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/detail/text/column_names.hpp>
+#include <pairrank/io/detail/trials/score_table.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/score_options.hpp>
@@ -34,7 +35,7 @@ inline ScoreList read_npy_scores(const InputFile& file, const ScoreFileOptions& 
     file.fail("it has ", values.cols(), " columns", cure("pass a vector of scores"));
   for (Index row = 0; row < values.size(); ++row)
     if (std::isnan(values.data()[row]) && options.failed == FailedScores::refuse)
-      file.fail("the score ", at_row(row), " is a failed comparison (NaN)", cure(kFailedScoreCure));
+      file.fail("the score ", at_row(row), " is a failed comparison (NaN)", failed_score_cures());
   return {.scores = {values.data(), values.data() + values.size()},
           .inputs = {{.role = "scores", .path = file.path.string(), .format = ".npy array", .rows = values.size()}}};
 }
@@ -60,15 +61,8 @@ inline Table read_score_table(const InputFile& file, std::string text, const Sco
                       .header = options.header,
                       .expected_names = {"score", "scores", "distance", "similarity"}};
   if (has_one_number_a_line(file, text, options.decimal)) layout.delimiter = kNoDelimiter;
-  if (layout.header == TableHeader::detect)
-    layout.header = judge_numbered_header(file, split_top(text, layout), input.warnings);
+  if (layout.header == TableHeader::detect) layout.header = judge_numbered_header(file, split_top(text, layout), input);
   return {file, std::move(text), layout};
-}
-
-bool holds_in_every_row(const Table& table, Index column, auto&& test) {
-  for (Index row = 0; row < table.rows(); ++row)
-    if (!test(table.cell(row, column))) return false;
-  return true;
 }
 
 /// Whether a column of integers never falls and rises by one at most, as the number of a probe in a list does.
@@ -83,14 +77,12 @@ inline bool counts_up(const Table& table, Index column) {
 /// The last column, unless another could as well hold the scores.
 inline Index last_as_score_column(const InputFile& file, const Table& table, InputRecord& input) {
   constexpr Index kMostKeysAndScore = 3;
-  const std::vector<Index> columns = data_columns(table);
+  const std::vector<Index> columns = table.data_columns();
   const Index last = columns.back();
   if (columns.size() == 1) return last;
   const auto could_be_key = [](std::string_view text) { return is_bare_integer(text) || !looks_numeric(text); };
-  const auto holds_keys = [&](Index column) {
-    return column == last || holds_in_every_row(table, column, could_be_key);
-  };
-  const auto holds_integers = [&](Index column) { return holds_in_every_row(table, column, is_bare_integer); };
+  const auto holds_keys = [&](Index column) { return column == last || always_holds(table, column, could_be_key); };
+  const auto holds_integers = [&](Index column) { return always_holds(table, column, is_bare_integer); };
   const bool all_integers = holds_integers(last) && std::ranges::all_of(columns, holds_integers);
   const bool one_line = table.rows() == 1 && !table.has_header() && table.is_numeric(0);
   // R's `write` puts five numbers on a line.
@@ -100,8 +92,8 @@ inline Index last_as_score_column(const InputFile& file, const Table& table, Inp
     file.fail("several of its ", table.columns(), " columns could hold the scores", cure("write one score a line"),
               cure("choose their column with ", option("score_column")));
   if (all_integers)
-    input.warnings.push_back(concatenate(file.path.string(), ": all its ", columns.size(), " columns hold integers, ",
-                                         "and only the last was read as scores; settle it with `score_column`"));
+    file.warn(input, "all its ", columns.size(), " columns hold integers, and only the last was read as scores",
+              cure("settle it with ", option("score_column")));
   return last;
 }
 
@@ -120,8 +112,8 @@ inline ScoreList parse_score_list(const InputFile& file, std::string text, const
   const auto named = find_named_score(table, options.score_column);
   const Index column = named ? *named : last_as_score_column(file, table, input);
   if (!named && options.header == TableHeader::detect && starts_with_lone_zero(table))
-    input.warnings.push_back(concatenate(file.path.string(), ": the bare 0 on line ", table.line(0),
-                                         " was read as a score; remove it if it is the header that pandas writes"));
+    file.warn(input, "the bare 0 on line ", table.line(0), " was read as a score",
+              cure("remove it if it is the header that pandas writes"));
   input.used.push_back({table.names()[column], "score"});
   record_table(table, input);
   ScoreList list{.inputs = {input}};

@@ -1,26 +1,22 @@
 #pragma once
 // The scores that several systems gave the same trials, side by side.
 
-#include <algorithm>
-#include <cmath>
 #include <filesystem>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/scored_trials.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/trials/scored_trials.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/score_list.hpp>
 #include <pairrank/io/score_options.hpp>
-#include <pairrank/io/trials.hpp>
 
 namespace pairrank {
 
@@ -83,22 +79,13 @@ class SystemScoresReader {
     ScoredTrials& first = first_.emplace(file, file.text(), *format_, options);
     const TrialTable& trials = first.scores();
     listed_ = trials.table.rows();
-    for (Index row = 0; row < listed_; ++row) {
-      if (!first.is_chosen(row)) continue;
-      if (first.is_attack(row)) {
-        ++result_.spoofs;
-        continue;
-      }
-      kept_.push_back(row);
-      if (first.has_labels()) result_.genuine.push_back(first.is_genuine(row));
-    }
+    kept_ = first.counted_rows(result_.spoofs);
+    if (first.has_labels())
+      for (const Index row : kept_) result_.genuine.push_back(first.is_genuine(row));
     for (const Index column : trials.layout.keys) result_.keys.push_back(kept_texts(column));
     name_unnamed_keys();
     for (const Index column : trials.layout.identities) result_.identities.push_back(kept_texts(column));
-    if (!options_.group.empty()) {
-      std::vector<std::string> groups = first.groups(options_.group);
-      for (const Index row : kept_) result_.groups.push_back(std::move(groups[row]));
-    }
+    result_.groups = first.groups(options_.group, kept_);
     result_.scores.resize(std::ssize(kept_), systems_);
     for (Index k = 0; k < std::ssize(kept_); ++k)
       result_.scores(k, 0) = score_in(trials.table, kept_[k], *trials.layout.score, options_.failed);
@@ -106,14 +93,10 @@ class SystemScoresReader {
   }
 
   TextColumn kept_texts(Index column) {
-    const Table& table = first_->scores().table;
-    TextColumn kept{.name = table.names()[column]};
-    std::unordered_map<std::string_view, int> code_of;
-    for (const Index row : kept_) {
-      const auto [place, fresh] = code_of.try_emplace(table.cell(row, column), int(code_of.size()));
-      if (fresh) kept.texts.emplace_back(place->first);
-      kept.codes.push_back(place->second);
-    }
+    TrialTable& trials = first_->scores();
+    TextColumn kept{.name = trials.table.names()[column], .codes = renumbered(trials.coded(column).codes, kept_)};
+    for (std::size_t k = 0; k < kept_.size(); ++k)
+      if (kept.codes[k] == std::ssize(kept.texts)) kept.texts.emplace_back(trials.table.cell(kept_[k], column));
     return kept;
   }
 
@@ -145,15 +128,14 @@ class SystemScoresReader {
     InputRecord& input = result_.inputs.emplace_back(list.inputs[0]);
     if (system == 0) {
       listed_ = std::ssize(list.scores);
-      kept_.resize(listed_);
-      std::iota(kept_.begin(), kept_.end(), 0);
+      kept_ = all_rows(listed_);
       result_.scores.resize(listed_, systems_);
     } else {
       check_same_length(file, std::ssize(list.scores));
       input.joined_by = "order";
       if (!input.left_out.empty() && input.path != result_.inputs[0].path)
-        input.warnings.push_back(input.path + ": its lines were matched by order, and its other columns not read; " +
-                                 "if they are keys, give the `format`");
+        file.warn(input, "its lines were matched by order, and its other columns not read",
+                  cure("if they are keys, give the ", option("format")));
     }
     for (Index k = 0; k < std::ssize(kept_); ++k) result_.scores(k, system) = list.scores[kept_[k]];
   }
@@ -177,30 +159,15 @@ class SystemScoresReader {
     TrialTable& first = first_->scores();
     const bool keyed = !first.layout.keys.empty() && !trials.layout.keys.empty();
     if (keyed) keep_shared_keys(first.layout, trials.layout);
+    // Two files in one order may repeat keys, as bob's do.
     if (!keyed || are_in_step(first, trials)) {
       check_same_length(trials.file, trials.table.rows());
-      TrialJoin join{std::vector<Index>(listed_), keyed ? "key" : "order"};
-      std::iota(join.rows.begin(), join.rows.end(), 0);
-      return join;
+      return {all_rows(listed_), keyed ? "key" : "order"};
     }
-    const TrialIndex index(trials);
-    index.refuse_repeats();
-    TrialJoin join = join_trials(first, index, "score", kUnscoredCure);
-    const std::vector<Index> found = scoring_rows(first, join, trials.table.rows());
-    if (const auto extra = std::ranges::find(found, -1); extra != found.end())
-      reject_unscored(trials, extra - found.begin(), first);
+    refuse_repeated_trials(trials);
+    TrialJoin join = join_trials(first, trials, "score", unscored_cures());
+    check_scored_once(first, join, trials);
     return join;
-  }
-
-  /// Two files in one order need no index, and may then repeat keys, as bob's do.
-  static bool are_in_step(const TrialTable& one, const TrialTable& other) {
-    if (one.table.rows() != other.table.rows()) return false;
-    TrialKeys keys;
-    for (Index row = 0; row < one.table.rows(); ++row) {
-      read_keys(one, row, keys);
-      if (!has_keys(other, row, keys)) return false;
-    }
-    return true;
   }
 
   void check_same_length(const InputFile& file, Index scores) const {
@@ -228,37 +195,6 @@ class SystemScoresReader {
                                                      std::optional<TrialFormat> format = {},
                                                      const TrialFileOptions& options = {}) {
   return detail::SystemScoresReader(format, options).read(files);
-}
-
-/// Removes the trials that failed in any system. Returns the first system's part of what is left, with the counts of
-/// the failures if there are labels.
-inline Trials drop_failed_trials(SystemScores& systems) {
-  Trials trials{.spoofs = systems.spoofs, .inputs = systems.inputs};
-  std::vector<Index> sound;
-  for (Index row = 0; row < systems.scores.rows(); ++row) {
-    if (!systems.scores.row(row).hasNaN()) {
-      sound.push_back(row);
-    } else if (!systems.genuine.empty()) {
-      ++(systems.genuine[row] ? trials.failed_genuine : trials.failed_impostor);
-    }
-  }
-  for (Index k = 0; k < std::ssize(sound); ++k) {
-    systems.scores.row(k) = systems.scores.row(sound[k]);
-    trials.scores.push_back(systems.scores(k, 0));
-  }
-  systems.scores.conservativeResize(std::ssize(sound), Eigen::NoChange);
-  const auto keep_sound = [&](auto& values) {
-    if (values.empty()) return;
-    for (Index k = 0; k < std::ssize(sound); ++k) values[k] = values[sound[k]];
-    values.resize(sound.size());
-  };
-  keep_sound(systems.genuine);
-  keep_sound(systems.groups);
-  for (TextColumn& column : systems.keys) keep_sound(column.codes);
-  for (TextColumn& column : systems.identities) keep_sound(column.codes);
-  trials.genuine = systems.genuine;
-  trials.groups = systems.groups;
-  return trials;
 }
 
 }  // namespace pairrank

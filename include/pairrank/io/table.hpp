@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <initializer_list>
 #include <limits>
 #include <optional>
 #include <span>
@@ -14,9 +15,9 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/cell_text.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/table_cells.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/detail/text/table_cells.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/table_options.hpp>
 
@@ -64,24 +65,42 @@ class Table {
     for (Index column = 0; column < columns(); ++column) {
       if (exact ? names_[column] != name : !detail::same_name(names_[column], name)) continue;
       if (found)
-        file_.fail("columns ", *found + 1, " and ", column + 1, " are both named ", detail::excerpt(name),
-                   cure("rename one"));
+        file_.fail("columns ", *found + 1, " and ", column + 1, " are both named ", excerpt(name), cure("rename one"));
       found = column;
     }
     return found;
+  }
+
+  /// The first of these that the table has.
+  [[nodiscard]] std::optional<Index> find_any_column(std::initializer_list<std::string_view> wanted) const {
+    for (const std::string_view name : wanted)
+      if (const auto found = find_column(name)) return found;
+    return std::nullopt;
   }
 
   /// As `find_column`, but throws if there is none, listing the names.
   [[nodiscard]] Index column(std::string_view name) const {
     if (const auto found = find_column(name)) return *found;
     if (!has_header())
-      file_.fail("there is no column ", detail::excerpt(name), ", since no header row was found", cure("add one"),
+      file_.fail("there is no column ", excerpt(name), ", since no header row was found", cure("add one"),
                  cure("give the column's number, from 1 to ", columns()));
     std::string known;
-    for (Index k = 0; k < std::min<Index>(columns(), 24); ++k)
-      known += (k > 0 ? ", " : "") + detail::excerpt(names_[k]);
-    file_.fail("there is no column ", detail::excerpt(name),
-               cure("choose one of ", known, columns() > 24 ? ", ..." : ""));
+    for (Index k = 0; k < std::min<Index>(columns(), 24); ++k) known += (k > 0 ? ", " : "") + excerpt(names_[k]);
+    file_.fail("there is no column ", excerpt(name), cure("choose one of ", known, columns() > 24 ? ", ..." : ""));
+  }
+
+  /// All the columns but the row names that pandas and R put first.
+  [[nodiscard]] std::vector<Index> data_columns() const {
+    std::vector<Index> chosen;
+    for (Index column = has_row_names() ? 1 : 0; column < columns(); ++column) chosen.push_back(column);
+    return chosen;
+  }
+
+  /// Views of a column's text, which last as long as the table.
+  [[nodiscard]] std::vector<std::string_view> cells(Index column) const {
+    std::vector<std::string_view> texts(rows());
+    for (Index row = 0; row < rows(); ++row) texts[row] = cell(row, column);
+    return texts;
   }
 
   /// Quotes make a mark such as "NA" an ordinary label.
@@ -151,7 +170,7 @@ class Table {
   /// Whether a column only numbers the rows: it counts up from 0 or 1, or it is the unnamed first column that pandas
   /// and R add.
   [[nodiscard]] bool is_row_index(Index column) const {
-    if (has_header() && column == 0 && (names_[0].empty() || names_[0] == "Unnamed: 0")) return columns() > 1;
+    if (column == 0 && has_row_names()) return true;
     const Index first = cell(0, column) == "1" ? 1 : 0;
     for (Index row = 0; row < rows(); ++row)
       if (cell(row, column) != std::to_string(first + row)) return false;
@@ -168,15 +187,29 @@ class Table {
     return record;
   }
 
+  /// A whole record, in which every column that is not `used` is left out.
+  [[nodiscard]] InputRecord input_record(std::string role, std::vector<ColumnNote> used) const {
+    InputRecord record = input_record(std::move(role));
+    if (has_row_names()) record.left_out.push_back({"1", "it names the rows"});
+    for (const Index column : data_columns())
+      if (std::ranges::count(used, names_[column], &ColumnNote::name) == 0)
+        record.left_out.push_back({names_[column], "not needed"});
+    record.used = std::move(used);
+    return record;
+  }
+
   /// Throws `std::invalid_argument` naming the file, line, column and text of a cell; the parts go on from there.
   [[noreturn]] void reject_cell(Index row, Index column, const auto&... parts) const {
-    const std::string name = has_header() ? detail::excerpt(names_[column]) : names_[column];
+    const std::string name = has_header() ? excerpt(names_[column]) : names_[column];
     const std::string_view text = cell(row, column);
-    file_.fail_at(line(row), text.empty() ? "the empty cell" : detail::excerpt(text), " in column ", name, " ",
-                  parts...);
+    file_.fail_at(line(row), text.empty() ? "the empty cell" : excerpt(text), " in column ", name, " ", parts...);
   }
 
  private:
+  [[nodiscard]] bool has_row_names() const {
+    return has_header() && columns() > 1 && (names_[0].empty() || names_[0] == "Unnamed: 0");
+  }
+
   [[nodiscard]] bool is_blank(Index source) const {
     for (Index row = 0; row < rows(); ++row)
       if (!cells_.at(row, source).empty()) return false;

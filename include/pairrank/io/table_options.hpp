@@ -8,7 +8,12 @@
 namespace pairrank {
 
 /// Whether a table's first row, after any title, holds the names of its columns.
-enum class TableHeader { detect, present, absent };
+enum class TableHeader {
+  detect,
+  present,
+  absent,
+  if_expected,  ///< Only if it has one of the `expected_names`, since a table of words shows no other sign of one.
+};
 
 struct TableOptions {
   char delimiter = 0;  ///< 0 detects a tab, a semicolon, a comma or spaces. A space stands for any run of blanks.

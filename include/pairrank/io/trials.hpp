@@ -5,16 +5,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/score_table.hpp>
-#include <pairrank/io/detail/scored_trials.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/trials/score_table.hpp>
+#include <pairrank/io/detail/trials/scored_trials.hpp>
 #include <pairrank/io/input_record.hpp>
-#include <pairrank/io/score_list.hpp>
 #include <pairrank/io/score_options.hpp>
 #include <pairrank/io/table.hpp>
 
@@ -43,27 +40,6 @@ struct Trials {
   }
 };
 
-namespace detail {
-
-/// Numbers the probes in the order in which they first come.
-class ProbeCodes {
- public:
-  explicit ProbeCodes(const TrialTable& trials) : trials_(trials) {}
-
-  int of(Index row) {
-    name_.clear();
-    for (const Index column : trials_.layout.probe) name_.append(trials_.table.cell(row, column)).push_back('\0');
-    return codes_.try_emplace(name_, int(codes_.size())).first->second;
-  }
-
- private:
-  const TrialTable& trials_;
-  std::unordered_map<std::string, int> codes_;
-  std::string name_;
-};
-
-}  // namespace detail
-
 /// Reads a file of scored trials, in time and memory linear in its size. Scores and trials are joined on their keys, as
 /// `join_keys` matches them, so the two files may be in any order. Self trials and pairs with two labels are counted as
 /// listed, with a warning in `inputs`.
@@ -78,28 +54,25 @@ class ProbeCodes {
   if (!scored.has_labels())
     file.fail("its scores have no labels",
               cure(format == TrialFormat::csv ? "name a column 'label', or " : "", "name the file of trials too"));
-  const std::vector<std::string> groups =
-      options.group.empty() ? std::vector<std::string>() : scored.groups(options.group);
-  Trials trials{.inputs = scored.finish_records()};
-  trials.scores.reserve(table.rows());
-  detail::ProbeCodes probes(scored.scores());
-  for (Index row = 0; row < table.rows(); ++row) {
-    if (!scored.is_chosen(row)) continue;
-    if (scored.is_attack(row)) {
-      ++trials.spoofs;
-      continue;
-    }
+  Trials trials;
+  std::vector<Index> rows = scored.counted_rows(trials.spoofs);
+  trials.scores.reserve(rows.size());
+  for (const Index row : rows) {
     const bool genuine = scored.is_genuine(row);
     const double score = detail::score_in(table, row, *layout.score, options.failed);
     if (std::isnan(score)) {
       ++(genuine ? trials.failed_genuine : trials.failed_impostor);
       continue;
     }
+    rows[trials.scores.size()] = row;
     trials.scores.push_back(score);
     trials.genuine.push_back(genuine);
-    if (!groups.empty()) trials.groups.push_back(groups[row]);
-    if (options.number_probes && !layout.probe.empty()) trials.probes.push_back(probes.of(row));
   }
+  rows.resize(trials.scores.size());
+  trials.groups = scored.groups(options.group, rows);
+  if (options.number_probes && !layout.probe.empty())
+    trials.probes = detail::renumbered(scored.scores().codes_of(layout.probe), rows);
+  trials.inputs = scored.finish_records();
   return trials;
 }
 

@@ -16,9 +16,9 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/csv.hpp>
-#include <pairrank/io/detail/cell_text.hpp>
-#include <pairrank/io/detail/input_file.hpp>
-#include <pairrank/io/detail/key_columns.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/keys/key_columns.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/npy.hpp>
 
@@ -128,7 +128,7 @@ inline std::vector<std::filesystem::path> write_embeddings(const std::filesystem
     } else if (detail::same_name(extension, ".fvecs")) {
       write_atomically(path, [&](std::ostream& out) { detail::write_binary_vectors<float>(out, rows, {}); });
     } else {
-      write_npy(path, rows);
+      detail::write_npy_rows(path, rows, false);
     }
     if (labels.empty() || keys_file_for(path).empty()) return;
     write_atomically(written.emplace_back(keys_file_for(path)),

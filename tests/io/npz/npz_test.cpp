@@ -27,7 +27,7 @@ TEST_CASE(".npz: a matrix beside its labels and keys") {
   CHECK(values_of(data) == sample_rows());
   CHECK(data.identities == Names{"a", "a", "b", "b"});
   CHECK(data.keys == Names{"u0", "u1", "u2", "u3"});
-  CHECK_THAT(describe(data.inputs.at(0)), says("embeddings; read: labels (identity), paths (key)"));
+  CHECK(data.inputs.at(0).used == std::vector<ColumnNote>{{"labels", "identity"}, {"paths", "key"}});
   CHECK_THROWS_WITH(read_sample("compressed.npz", {.identity = "who"}), says("no vector 'who'") && says("'labels'"));
 }
 

@@ -1,0 +1,166 @@
+#pragma once
+// Reads a table of labels. It is often all words, so its form alone cannot show whether it has a header.
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/keys/key_columns.hpp>
+#include <pairrank/io/detail/keys/key_spelling.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/detail/text/column_names.hpp>
+#include <pairrank/io/embedding_data.hpp>
+#include <pairrank/io/input_record.hpp>
+#include <pairrank/io/table.hpp>
+
+namespace pairrank::detail {
+
+struct LabelColumn {
+  std::string name;
+  const char* role;
+  std::vector<std::string> Embeddings::* field;  ///< None for the weights, which are numbers.
+  MissingLabels missing;
+
+  [[nodiscard]] bool is_read(const Embeddings& data) const {
+    return field == nullptr ? !data.weights.empty() : !(data.*field).empty();
+  }
+};
+
+inline std::vector<LabelColumn> label_columns_asked(const EmbeddingFileOptions& options) {
+  std::vector<LabelColumn> columns{{options.group, "group", &Embeddings::groups, options.missing_groups},
+                                   {options.session, "session", &Embeddings::sessions, MissingLabels::as_empty},
+                                   {options.template_column, "template", &Embeddings::templates, MissingLabels::refuse},
+                                   {options.medium, "medium", &Embeddings::media, MissingLabels::refuse},
+                                   {options.weight, "weight", nullptr, MissingLabels::refuse}};
+  std::erase_if(columns, [](const LabelColumn& column) { return column.name.empty(); });
+  return columns;
+}
+
+/// Moves a column from those left out to those used.
+inline void record_use(InputRecord& input, const std::string& name, const std::string& role) {
+  std::erase_if(input.left_out, [&](const ColumnNote& column) { return column.name == name; });
+  if (!name.empty() && std::ranges::count(input.used, ColumnNote{name, role}) == 0) input.used.push_back({name, role});
+}
+
+inline std::vector<double> weights_in(const Table& table, Index column) {
+  std::vector<double> weights(table.rows());
+  for (Index row = 0; row < table.rows(); ++row) {
+    weights[row] = table.number(row, column);
+    if (weights[row] < 0 || std::isinf(weights[row]))
+      table.reject_cell(row, column, "is not a weight", cure("pass finite numbers of 0 or more"));
+  }
+  return weights;
+}
+
+/// Reads the column at `rows`, or whole if there are none.
+inline void read_label_column(const Table& table, const LabelColumn& asked, std::span<const Index> rows,
+                              Embeddings& data, InputRecord& input) {
+  const Index column = table.column(asked.name);
+  if (asked.field == nullptr) {
+    data.weights = taken_at(weights_in(table, column), rows);
+  } else {
+    data.*asked.field = taken_at(table.labels(column, asked.missing), rows);
+  }
+  record_use(input, column_title(table, column), asked.role);
+}
+
+inline std::string identity_name(const EmbeddingFileOptions& options) {
+  return options.identity.empty() ? "identity" : options.identity;
+}
+
+/// A row that holds the name of a column that was asked for is the header.
+inline TableOptions labelled_table_options(const EmbeddingFileOptions& options) {
+  TableOptions layout{.decimal = options.decimal, .expected_names = options.ignore};
+  layout.expected_names.push_back(identity_name(options));
+  if (!options.key.empty()) layout.expected_names.push_back(options.key);
+  for (const LabelColumn& column : label_columns_asked(options)) layout.expected_names.push_back(column.name);
+  return layout;
+}
+
+inline Index occurrences(const Table& table, Index column, std::string_view text) {
+  Index count = 0;
+  for (Index row = 0; row < table.rows(); ++row) count += Index(table.cell(row, column) == text);
+  return count;
+}
+
+/// Whether what was taken for a header is the first row, as in Kaldi's utt2spk.
+inline bool header_is_a_row(const Table& table, const EmbeddingFileOptions& options, std::span<const KeyView> keys,
+                            Index count) {
+  const std::vector<std::string>& names = table.names();
+  const std::vector<std::string> expected = labelled_table_options(options).expected_names;
+  const auto is_usual_name = [](std::string_view name) { return is_label_name(name) || is_key_name(name); };
+  const auto is_expected = [&](const std::string& name) { return !all_digits(name) && table.find_column(name); };
+  if (std::ranges::any_of(names, [](const std::string& name) { return name.empty() || looks_numeric(name); }) ||
+      std::ranges::any_of(expected, is_expected))
+    return false;
+  if (std::ranges::any_of(names, [&](const std::string& name) { return is_among_keys(name, keys); })) return true;
+  if (std::ranges::any_of(names, is_usual_name)) return false;
+  bool name_recurs = false, has_a_path = false;
+  for (Index column = 0; column < table.columns(); ++column) {
+    if (mostly_holds(table, column, looks_numeric)) return false;
+    name_recurs = name_recurs || occurrences(table, column, names[column]) > 0;
+    has_a_path = has_a_path || without_extension(names[column]) != names[column];
+  }
+  return name_recurs || std::ranges::any_of(expected, all_digits) || (has_a_path && table.rows() + 1 == count);
+}
+
+/// Whether the first row is a header: a usual name above one column or, with one row too many, pandas' 0 or R's x.
+inline bool first_row_is_a_header(const Table& table, Index count) {
+  const bool one_too_many = table.rows() == count + 1;
+  bool counts_columns = true;
+  for (Index column = 0; column < table.columns(); ++column)
+    counts_columns = counts_columns && table.cell(0, column) == std::to_string(column);
+  if (counts_columns && one_too_many) return true;
+  const std::string_view first = table.cell(0, 0);
+  const bool is_a_name =
+      is_label_name(first) || (one_too_many && (is_key_name(first) || is_one_of(first, {"x", "V1"})));
+  return table.columns() == 1 && table.rows() > 1 && is_a_name && occurrences(table, 0, first) == 1;
+}
+
+/// `keys` and `count` are those of the embeddings.
+inline Table read_label_table(const InputFile& file, const EmbeddingFileOptions& options, std::span<const KeyView> keys,
+                              Index count) {
+  std::string text = file.text();
+  TableOptions layout = labelled_table_options(options);
+  {
+    Table table(file, text, layout);
+    const bool misread =
+        table.has_header() ? header_is_a_row(table, options, keys, count) : first_row_is_a_header(table, count);
+    if (!misread) return table;
+    layout.header = table.has_header() ? TableHeader::absent : TableHeader::present;
+  }
+  return {file, std::move(text), layout};
+}
+
+/// The column asked for; else the one named identity; else the only one that is not a key or a row number. Where
+/// identities are not needed, there may be none.
+inline std::optional<Index> find_identity_column(const InputFile& file, const Table& labels,
+                                                 const EmbeddingFileOptions& options, const KeyView* key) {
+  if (identity_name(options) != "identity") return labels.column(options.identity);
+  if (const auto column = labels.find_column("identity")) return column;
+  if (!options.labelled && !options.template_column.empty()) return std::nullopt;
+  std::vector<Index> candidates;
+  for (Index column = 0; column < labels.columns(); ++column) {
+    const bool is_key = key != nullptr && column_title(labels, column) == key->name;
+    if (labels.columns() == 1 || (!is_key && !labels.is_row_index(column))) candidates.push_back(column);
+  }
+  // With no names to go by, as in utt2spk, a column that never repeats is no identity.
+  if (candidates.size() == 2 && key == nullptr && (!labels.has_header() || all_digits(labels.names()[candidates[0]])))
+    std::erase_if(candidates, [&](Index column) { return view_of_column(labels, column, {}).all_differ(); });
+  if (candidates.size() != 1) return options.labelled ? std::optional(labels.column("identity")) : std::nullopt;
+  const std::string_view heading =
+      labels.has_header() ? std::string_view(labels.names()[candidates[0]]) : labels.cell(0, candidates[0]);
+  if (!is_one_of(heading, {"group", "gender", "sex"})) return candidates[0];
+  if (!options.labelled) return std::nullopt;
+  file.fail("there is no column 'identity', only ", excerpt(heading), cure("add one"),
+            cure("name that one as the identity"));
+}
+
+}  // namespace pairrank::detail

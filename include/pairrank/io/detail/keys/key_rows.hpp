@@ -1,0 +1,150 @@
+#pragma once
+// The readers' one hash table, which turns keys into numbers. All other joins and searches work on those numbers.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+
+namespace pairrank::detail {
+
+inline constexpr Index kNoSuchKey = -1;
+inline constexpr Index kAmbiguousKey = -2;  ///< It fits several rows, or a row that another key fits too.
+
+/// No text within the limit on its size has more lines than this can number.
+using KeyCode = std::uint32_t;
+using CodePair = std::array<KeyCode, 2>;
+
+/// Numbers keys from 0, in the order in which they first come. It views the keys, which must outlive it. It is one flat
+/// table, since the nodes of a standard map cost more than reading the keys does.
+class KeyCodes {
+ public:
+  explicit KeyCodes(Index expected = 0) : slots_(std::bit_ceil(2 * std::size_t(expected) + 2)) {}
+
+  KeyCode code_of(std::string_view key) {
+    if (2 * (keys_.size() + 1) > slots_.size()) grow();
+    const std::uint64_t tag = tag_of(key);
+    Slot& slot = slots_[place_of(key, tag)];
+    if (slot.code == kNoSuchKey) {
+      slot = {tag, size()};
+      keys_.push_back(key);
+    }
+    return KeyCode(slot.code);
+  }
+
+  /// The key's code, or `kNoSuchKey`.
+  [[nodiscard]] Index find(std::string_view key) const { return slots_[place_of(key, tag_of(key))].code; }
+  [[nodiscard]] const std::vector<std::string_view>& keys() const { return keys_; }
+  [[nodiscard]] Index size() const { return std::ssize(keys_); }
+
+ private:
+  /// A key of up to so many bytes fits in its tag, under its length.
+  static constexpr std::size_t kShortKey = 7;
+
+  struct Slot {
+    std::uint64_t tag = 0;
+    Index code = kNoSuchKey;
+  };
+
+  /// The keys lie all over a file's text, so reading one misses the cache. Tags spare most of those reads: a short
+  /// key's tag is the key itself, and a long key's is its hash, with the top bit set to tell the two kinds apart.
+  static std::uint64_t tag_of(std::string_view key) {
+    if (key.size() > kShortKey) return std::hash<std::string_view>()(key) | std::uint64_t(1) << 63;
+    std::uint64_t tag = key.size();
+    for (const char byte : key) tag = tag << 8 | static_cast<unsigned char>(byte);
+    return tag;
+  }
+
+  /// Where the key is, or else where it would go.
+  [[nodiscard]] std::size_t place_of(std::string_view key, std::uint64_t tag) const {
+    // The top bits of a product with 2^64 over the golden ratio scatter tags that differ little.
+    constexpr std::uint64_t kScatter = 0x9e3779b97f4a7c15;
+    const std::uint64_t mask = slots_.size() - 1;
+    for (std::size_t place = (tag * kScatter) >> std::countl_zero(mask);; place = (place + 1) & mask) {
+      const Slot& slot = slots_[place];
+      if (slot.code == kNoSuchKey) return place;
+      if (slot.tag == tag && (key.size() <= kShortKey || keys_[slot.code] == key)) return place;
+    }
+  }
+
+  void grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size())))
+      if (slot.code != kNoSuchKey) slots_[place_of(keys_[slot.code], slot.tag)] = slot;
+  }
+
+  std::vector<Slot> slots_;
+  std::vector<std::string_view> keys_;
+};
+
+/// The row of each key. A key that is added with two rows has neither.
+class KeyRows {
+ public:
+  explicit KeyRows(Index expected = 0) : codes_(expected) {}
+
+  void add(std::string_view key, Index row) {
+    const KeyCode code = codes_.code_of(key);
+    if (code == rows_.size()) rows_.push_back(row);
+    if (rows_[code] != row) rows_[code] = kAmbiguousKey;
+  }
+
+  [[nodiscard]] Index find(std::string_view key) const {
+    const Index code = codes_.find(key);
+    return code == kNoSuchKey ? code : rows_[code];
+  }
+
+ private:
+  KeyCodes codes_;
+  std::vector<Index> rows_;
+};
+
+/// The first position whose key came before, after the position at which it did.
+std::optional<std::pair<Index, Index>> repeated_key(const auto& keys) {
+  KeyCodes seen(std::ssize(keys));
+  for (Index row = 0; row < std::ssize(keys); ++row)
+    if (const Index first = seen.code_of(keys[row]); first != row) return std::pair(first, row);
+  return std::nullopt;
+}
+
+/// Calls `use(position, first)` for each of `count` pairs that equals an earlier one, of which `first` is the earliest.
+/// `pair_at` gives two codes below `codes`. The time is linear: pairs are grouped by one code, and marked by the other.
+void for_each_repeat(Index count, Index codes, const auto& pair_at, const auto& use) {
+  std::vector<KeyCode> next(codes + 1), grouped(count);
+  for (Index k = 0; k < count; ++k) ++next[pair_at(k)[0] + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (Index k = 0; k < count; ++k) grouped[next[pair_at(k)[0]]++] = KeyCode(k);
+  std::vector<CodePair> last_with(codes, {KeyCode(codes), 0});  // the group that last had a code, and where
+  for (const KeyCode k : grouped) {
+    const auto [group, code] = pair_at(k);
+    if (last_with[code][0] == group) {
+      use(k, last_with[code][1]);
+    } else {
+      last_with[code] = {group, k};
+    }
+  }
+}
+
+/// Numbers the distinct pairs of two columns of codes, in the order in which they first come. `first` may be empty.
+inline std::vector<KeyCode> combined_codes(std::span<const KeyCode> first, const std::vector<KeyCode>& second) {
+  if (first.empty()) return second;
+  std::vector<KeyCode> codes(first.size());
+  std::iota(codes.begin(), codes.end(), 0);
+  KeyCode largest = 0;
+  for (std::size_t k = 0; k < codes.size(); ++k) largest = std::max({largest, first[k], second[k]});
+  const auto pair_at = [&](Index k) { return CodePair{first[k], second[k]}; };
+  for_each_repeat(std::ssize(codes), Index(largest) + 1, pair_at,
+                  [&](KeyCode k, KeyCode earlier) { codes[k] = earlier; });
+  KeyCode next = 0;
+  for (std::size_t k = 0; k < codes.size(); ++k) codes[k] = codes[k] == k ? next++ : codes[codes[k]];
+  return codes;
+}
+
+}  // namespace pairrank::detail

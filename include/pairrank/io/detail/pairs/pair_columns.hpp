@@ -1,0 +1,185 @@
+#pragma once
+// The header and the columns of a list of pairs.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/labels.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/keys/key_columns.hpp>
+#include <pairrank/io/detail/keys/key_rows.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/detail/text/column_names.hpp>
+#include <pairrank/io/detail/text/records.hpp>
+#include <pairrank/io/detail/text/table_layout.hpp>
+#include <pairrank/io/detail/trials/trial_table.hpp>
+#include <pairrank/io/table.hpp>
+
+namespace pairrank::detail {
+
+inline bool is_lfw_pair_file(std::string_view text) {
+  RecordScanner scanner(text, ' ');
+  TextRecord counts, first;
+  return scanner.next(counts) && counts.width() <= 2 && counts.count(all_digits) == counts.width() &&
+         scanner.next(first) && first.width() >= 3 && !all_digits(first.cells[0].text);
+}
+
+struct LfwPairs {
+  std::vector<std::string> keys;  ///< Two for each pair. Image 7 of Ann_Lee is Ann_Lee_0007.
+  std::vector<Index> lines;
+  std::vector<bool> genuine;
+  std::vector<int> folds;
+};
+
+inline LfwPairs read_lfw_pairs(const InputFile& file, std::string_view text) {
+  RecordScanner scanner(text, ' ');
+  TextRecord record;
+  scanner.next(record);
+  const double folds = record.width() == 2 ? parse_number(record.cells[0].text).value_or(0) : 1;
+  const double fold_size = 2 * parse_number(record.cells.back().text).value_or(0);
+  const auto key_of = [&](Index name, Index image) {
+    const std::string number(record.cells[image].text);
+    const std::string zeros(4 - std::min<std::size_t>(number.size(), 4), '0');
+    return std::string(record.cells[name].text) + "_" + zeros + number;
+  };
+  LfwPairs list;
+  while (scanner.next(record)) {
+    if (record.width() != 3 && record.width() != 4)
+      file.fail_at(record.line, "this is neither 'name i j' nor 'name1 i name2 j'", cure("correct it"));
+    list.genuine.push_back(record.width() == 3);
+    list.keys.push_back(key_of(0, 1));
+    list.keys.push_back(list.genuine.back() ? key_of(0, 2) : key_of(2, 3));
+    list.lines.push_back(record.line);
+  }
+  if (double(list.lines.size()) != folds * fold_size)
+    file.fail("its first line promises ", folds * fold_size, " pairs but it has ", list.lines.size(),
+              cure("copy it again"));
+  for (Index k = 0; folds > 1 && k < std::ssize(list.lines); ++k) list.folds.push_back(int(k / Index(fold_size)));
+  return list;
+}
+
+/// Whether two names are those of a pair's sides, as file_x and file_y, img1 and img2, or enrol and test.
+inline bool name_two_sides(std::string_view first, std::string_view second) {
+  if (names_enrolled_side(first) && names_tested_side(second)) return true;
+  for (const auto& [one, other] : {std::pair<std::string_view, std::string_view>("1", "2"),
+                                   {"a", "b"},
+                                   {"x", "y"},
+                                   {"i", "j"},
+                                   {"left", "right"}}) {
+    if (first.size() < one.size() || second.size() < other.size() || looks_numeric(first)) continue;
+    const auto [first_stem, second_stem] = std::pair(first.size() - one.size(), second.size() - other.size());
+    const bool at_the_end = same_name(first.substr(first_stem), one) && same_name(second.substr(second_stem), other) &&
+                            first.substr(0, first_stem) == second.substr(0, second_stem);
+    const bool in_front =
+        first.starts_with(one) && second.starts_with(other) && first.substr(one.size()) == second.substr(other.size());
+    if (at_the_end || in_front) return true;
+  }
+  return false;
+}
+
+/// Headers that could pass for trials: "img1,img2", "img1,img2,same", whose last word is itself a label, and pandas'
+/// "0,1,2".
+inline bool has_disguised_header(const TableTop& top, std::span<const KeyView> keys) {
+  if (top.width < 2 || top.width > 3 || top.records[0].width() != top.width) return false;
+  const auto cell = [&](Index column) { return top.records[0].cells[column].text; };
+  const auto names_sides = [&](Index first) {
+    return name_two_sides(cell(first), cell(first + 1)) && !is_among_keys(cell(first), keys) &&
+           !is_among_keys(cell(first + 1), keys);
+  };
+  if (top.width == 2) return names_sides(0);
+  if (cell(0) == "0" && cell(1) == "1" && cell(2) == "2") return top.all_below(1, 2, is_trial_label);
+  const Index label = is_label_word(cell(0)) ? 0 : 2;
+  const auto is_new_label = [&](std::string_view word) { return word != cell(label); };
+  return is_label_word(cell(label)) && top.all_below(1, label, is_new_label) && names_sides(label == 0 ? 1 : 0);
+}
+
+struct PairColumns {
+  std::optional<Index> label{};
+  Index first = 0;
+  Index second = 0;
+  std::optional<Index> fold{};
+};
+
+/// Of three columns with no name for the label, the first or the last.
+inline Index find_unnamed_label(const InputFile& file, const Table& table, Index first, Index last) {
+  const bool first_fits = always_holds(table, first, is_trial_label);
+  if (first_fits && always_holds(table, last, is_trial_label))
+    file.fail("either its first or its last column could be the label",
+              cure("add a header such as row_a, row_b, same"));
+  if (first_fits) return first;
+  if (mostly_holds(table, last, is_trial_label)) return last;
+  // Neither will be read, so the message should be about the one that was meant.
+  return distinct_among_first_cells(table, last) < distinct_among_first_cells(table, first) ? last : first;
+}
+
+/// Whether a column answers a question such as is_different, so that 1 or true marks an impostor.
+inline bool marks_impostors(const Table& table, Index column) {
+  std::string name = table.names()[column];
+  std::ranges::transform(name, name.begin(), folded);
+  std::erase(name, '_');
+  if (name.starts_with("is")) name.erase(0, 2);
+  const bool is_negative = is_one_of(name, {"diff", "different", "dissimilar", "notsame", "impostor", "imposter",
+                                            "nontarget", "mismatch", "nonmatch", "nonmated", "negative"});
+  const std::string_view first = table.cell(0, column);
+  return is_negative && (looks_numeric(first) || is_one_of(first, {"true", "false", "yes", "no"}));
+}
+
+/// The first two of `columns` that are named as the two sides of a pair.
+inline std::optional<std::pair<Index, Index>> find_two_sides(const Table& table, const std::vector<Index>& columns) {
+  for (const Index one : columns)
+    for (const Index other : columns)
+      if (name_two_sides(table.names()[one], table.names()[other])) return std::pair(one, other);
+  return std::nullopt;
+}
+
+inline PairColumns find_pair_columns(const InputFile& file, const Table& table, bool needs_label) {
+  const std::optional<Index> fold = table.find_column("fold");
+  std::optional<Index> label = find_label_column(table);
+  if (!label) label = table.find_any_column({"decision", "match", "is_match", "mated"});
+  std::vector<Index> rest = table.data_columns();
+  std::erase_if(rest, [&](Index column) { return column == fold || column == label || table.names()[column].empty(); });
+  const auto first = table.find_column("row_a"), second = table.find_column("row_b");
+  const auto named_sides = [&]() -> std::optional<PairColumns> {
+    if (first && second) return PairColumns{label, *first, *second, fold};
+    if (const auto sides = find_two_sides(table, rest)) return PairColumns{label, sides->first, sides->second, fold};
+    return std::nullopt;
+  };
+  if (!label && rest.size() == 3) {
+    const bool may_have_none = !needs_label && named_sides();
+    const Index likeliest = find_unnamed_label(file, table, rest[0], rest[2]);
+    if (!may_have_none || always_holds(table, likeliest, is_trial_label)) label = likeliest;
+    std::erase(rest, label);
+  }
+  if (label || !needs_label) {
+    if (rest.size() == 2 && !(first && second)) return {label, rest[0], rest[1], fold};
+    if (const auto sides = named_sides()) return *sides;
+  }
+  if (rest.size() == 2)
+    file.fail("it has 2 columns and so no labels", cure("add them"),
+              cure("only write the pairs' scores with ", option("scores_out")));
+  file.fail("it has ", table.columns(), " columns", cure("pass two keys or rows and a label"),
+            cure("name the columns row_a, row_b, same and optionally fold"));
+}
+
+/// Folds are names or whole numbers. Among numbers, any other cell would silently become a fold of its own.
+inline std::vector<int> fold_codes(const Table& table, Index column) {
+  if (!table.is_numeric(column)) return encode_labels(table.labels(column)).codes;
+  std::vector<int> folds(table.rows());
+  for (Index row = 0; row < table.rows(); ++row) {
+    const double fold = table.number(row, column);
+    if (std::abs(fold) > 1e9 || fold != std::floor(fold))
+      table.reject_cell(row, column, "is not a fold", cure("number the folds 0, 1, 2 and so on"));
+    folds[row] = int(fold);
+  }
+  return encode_labels(folds).codes;
+}
+
+}  // namespace pairrank::detail

@@ -1,0 +1,169 @@
+#pragma once
+// Turns what a list says of each side of a pair, a key or a row number, into a row. Numbers may be either, and the
+// whole list decides which.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/keys/key_columns.hpp>
+#include <pairrank/io/detail/keys/listed_keys.hpp>
+#include <pairrank/io/detail/pairs/pair_columns.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/join.hpp>
+#include <pairrank/io/table.hpp>
+
+namespace pairrank::detail {
+
+/// How many pairs have a label that the identities of their rows contradict.
+inline Index contradicted_by_identities(std::span<const CodePair> pairs, const std::vector<bool>& genuine,
+                                        std::span<const std::string> identities) {
+  Index count = 0;
+  for (Index k = 0; k < std::ssize(genuine) && !identities.empty(); ++k)
+    count += Index(genuine[k] != (identities[pairs[k][0]] == identities[pairs[k][1]]));
+  return count;
+}
+
+class SideReader {
+ public:
+  SideReader(const InputFile& file, const Table& table, const PairColumns& columns, const ListedSamples& samples)
+      : file_(file), table_(table), columns_(columns), samples_(samples) {}
+
+  [[nodiscard]] FoundPairs by_rows() const {
+    FoundPairs found{.joined_by = "row number, from 0"};
+    found.pairs.reserve(table_.rows());
+    for (Index row = 0; row < table_.rows(); ++row)
+      found.pairs.push_back({row_in(row, columns_.first), row_in(row, columns_.second)});
+    return found;
+  }
+
+  [[nodiscard]] FoundPairs by_keys(std::span<const KeyView> keys) const {
+    const auto key_of = [this](Index pair, int side) {
+      return table_.cell(pair, side == 0 ? columns_.first : columns_.second);
+    };
+    const auto line_of = [this](Index pair) { return table_.line(pair); };
+    if (samples_.models > 0) return enrolled_pairs(file_, table_.rows(), key_of, line_of, samples_);
+    return pairs_by_key(file_, table_.rows(), key_of, line_of, keys, samples_.are_templates ? "template" : "embedding");
+  }
+
+  [[nodiscard]] FoundPairs by_either(const std::vector<bool>& genuine) const {
+    if (samples_.are_templates || samples_.models > 0) return by_keys(samples_.keys);
+    if (table_.find_column("row_a")) return by_rows();
+    const bool is_stated = !samples_.keys.empty() && samples_.keys[0].kind == KeyKind::stated;
+    if (!mostly_holds(table_, columns_.first, looks_numeric)) return by_keys(samples_.keys);
+    std::vector<KeyView> numbered;
+    std::ranges::copy_if(samples_.keys, std::back_inserter(numbered), could_be_listed_numbers);
+    if (numbered.empty()) return with_doubt_of_base(by_rows());
+    if (is_stated || !are_all_rows()) return by_keys(numbered);
+
+    FoundPairs as_rows = by_rows();
+    const std::vector<std::string> listed = distinct_numbers(as_rows.pairs);
+    for (const KeyView& column : numbered) {
+      if (column.kind == KeyKind::positions) continue;
+      const Index unknown = join_keys(listed, column.keys).unmatched;
+      if (unknown == 0) return choose(std::move(as_rows), by_keys({&column, 1}), column, genuine);
+      const bool identities_agree =
+          !samples_.identities.empty() && !genuine.empty() && contradictions(as_rows, genuine) == 0;
+      if (2 * unknown < std::ssize(listed) && !identities_agree)
+        as_rows.doubt = Warning("its numbers are read as rows from 0, though all but ", unknown, " of the ",
+                                listed.size(), " are also in the embeddings' ", title_of_keys(column), how_to_say());
+    }
+    return as_rows;
+  }
+
+ private:
+  static Diagnostic how_to_say() { return cure("say which they are with ", option("pair_ids"), ", as rows or keys"); }
+
+  /// Keys 0, 1, 2, ... are the row numbers themselves.
+  static bool could_be_listed_numbers(const KeyView& column) {
+    const auto is_numbered = [](std::string_view key) { return looks_numeric(without_extension(without_folder(key))); };
+    return std::ranges::any_of(column.keys, is_numbered) && !(column.keys[0] == "0" && column.counts_rows());
+  }
+
+  [[nodiscard]] bool is_row(double number) const {
+    return number >= 0 && number < double(samples_.rows) && number == std::floor(number);
+  }
+
+  [[nodiscard]] std::uint32_t row_in(Index row, Index column) const {
+    const double number = table_.number(row, column);
+    if (!is_row(number))
+      table_.reject_cell(row, column, "is not a row of the embeddings", cure("pass rows from 0 to ", samples_.rows - 1),
+                         cure("name the column that has these numbers with ", option("key")));
+    return std::uint32_t(number);
+  }
+
+  [[nodiscard]] bool are_all_rows() const {
+    for (Index row = 0; row < table_.rows(); ++row)
+      for (const Index column : {columns_.first, columns_.second})
+        if (!is_row(parse_number(table_.cell(row, column)).value_or(-1))) return false;
+    return true;
+  }
+
+  [[nodiscard]] std::vector<bool> rows_named(std::span<const CodePair> pairs) const {
+    std::vector<bool> is_named(samples_.rows);
+    for (const auto [first, second] : pairs) is_named[first] = is_named[second] = true;
+    return is_named;
+  }
+
+  [[nodiscard]] std::vector<std::string> distinct_numbers(std::span<const CodePair> pairs) const {
+    const std::vector<bool> is_named = rows_named(pairs);
+    std::vector<std::string> numbers;
+    for (Index row = 0; row < samples_.rows; ++row)
+      if (is_named[row]) numbers.push_back(std::to_string(row));
+    return numbers;
+  }
+
+  /// A list that counts from 1 gives itself away only by naming the last row. Failing that, it never names row 0.
+  [[nodiscard]] FoundPairs with_doubt_of_base(FoundPairs found) const {
+    const std::vector<bool> is_named = rows_named(found.pairs);
+    const Index others = std::count(is_named.begin(), is_named.end(), true);
+    if (!is_named[0] && 4 * others > 3 * samples_.rows)
+      found.doubt =
+          Warning("it names ", others, " of the ", samples_.rows, " rows but never row 0, so it may count from 1",
+                  cure("if so subtract 1, and if not set ", option("pair_ids"), " to rows"));
+    return found;
+  }
+
+  [[nodiscard]] Index contradictions(const FoundPairs& found, const std::vector<bool>& genuine) const {
+    return contradicted_by_identities(found.pairs, genuine, samples_.identities);
+  }
+
+  /// Both readings fit. Identities tell them apart, or a header that names the column; failing those, the list is
+  /// taken for keys if it could have named a row that is no key and never did.
+  [[nodiscard]] FoundPairs choose(FoundPairs as_rows, FoundPairs as_keys, const KeyView& column,
+                                  const std::vector<bool>& genuine) const {
+    if (as_rows.pairs == as_keys.pairs) return as_rows;
+    const Index against_rows = contradictions(as_rows, genuine), against_keys = contradictions(as_keys, genuine);
+    if (against_rows == 0 && against_keys > 0) return as_rows;
+    if (against_keys == 0 && against_rows > 0) return as_keys;
+    const std::string& heading = table_.names()[columns_.first];
+    if (table_.has_header() && !column.name.empty() && heading.find(column.name) != std::string::npos &&
+        column.name != "id")
+      return as_keys;
+
+    const auto is_row_key = [&](std::string_view key) { return is_row(parse_number(key).value_or(-1)); };
+    const bool are_numbers = looks_numeric(column.keys[0]);
+    const bool look_like_keys = are_numbers && (column.name.empty() || !std::ranges::all_of(column.keys, is_row_key));
+    const bool are_keys = against_rows == against_keys ? look_like_keys : against_keys < against_rows;
+    FoundPairs& chosen = are_keys ? as_keys : as_rows;
+    chosen.doubt = Warning("its numbers could be rows from 0 or the embeddings' ", title_of_keys(column),
+                           ", and are read as ", are_keys ? "keys" : "rows", how_to_say());
+    return std::move(chosen);
+  }
+
+  const InputFile& file_;
+  const Table& table_;
+  const PairColumns& columns_;
+  const ListedSamples& samples_;
+};
+
+}  // namespace pairrank::detail

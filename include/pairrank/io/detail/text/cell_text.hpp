@@ -1,0 +1,126 @@
+#pragma once
+// What the text of one cell means.
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <version>
+
+#ifndef __cpp_lib_to_chars
+#include <cerrno>
+#include <cstdlib>
+#include <locale>
+#endif
+
+namespace pairrank::detail {
+
+/// The whole of `text` as a decimal number, an infinity or a NaN, in any locale. It takes no space and no plus sign
+/// in front, and nothing that would round to 0 or to infinity. libc++ lacks `std::from_chars` for doubles before
+/// version 20, and Apple's for longer still.
+inline std::optional<double> parse_double(std::string_view text) {
+#ifdef __cpp_lib_to_chars
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+#else
+  // `strtod` would also take spaces, a plus sign and hexadecimal digits.
+  if (text.empty() || text.starts_with('+') || text.find_first_of(" \t\n\v\f\rxX") != std::string_view::npos)
+    return std::nullopt;
+  static const locale_t classic = newlocale(LC_ALL_MASK, "C", nullptr);
+  const std::string terminated(text);
+  char* end = nullptr;
+  errno = 0;
+  const double value = strtod_l(terminated.c_str(), &end, classic);
+  const bool out_of_range = errno == ERANGE && (value == 0 || std::isinf(value));
+  if (out_of_range || end != terminated.c_str() + terminated.size()) return std::nullopt;
+#endif
+  return value;
+}
+
+inline constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+inline bool all_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
+
+inline std::string_view without_sign(std::string_view text) {
+  return text.starts_with('-') || text.starts_with('+') ? text.substr(1) : text;
+}
+
+/// Without the spaces, tabs and no-break spaces at either end.
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty()) {
+    if (text.front() == ' ' || text.front() == '\t') {
+      text.remove_prefix(1);
+    } else if (text.back() == ' ' || text.back() == '\t') {
+      text.remove_suffix(1);
+    } else if (text.starts_with(kNoBreakSpace)) {
+      text.remove_prefix(2);
+    } else if (text.ends_with(kNoBreakSpace)) {
+      text.remove_suffix(2);
+    } else {
+      break;
+    }
+  }
+  return text;
+}
+
+constexpr char folded(char c) {
+  if (c == ' ' || c == '-') return '_';
+  return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
+}
+
+/// Column names match in either letter case, and with a space, a hyphen or an underscore between words.
+inline bool same_name(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && std::ranges::equal(a, b, [](char x, char y) { return folded(x) == folded(y); });
+}
+
+inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [&](std::string_view name) { return same_name(text, name); });
+}
+
+inline bool marks_missing(std::string_view text) {
+  constexpr std::array<std::string_view, 12> kMarks{"",    "?",    "NA",   "N/A",  "n/a",  "NaN",
+                                                    "nan", "-nan", "#N/A", "<NA>", "NULL", "null"};
+  return std::ranges::find(kMarks, text) != kMarks.end();
+}
+
+/// The whole of `text` as a number with a decimal point, whatever the locale.
+inline std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  return parse_double(text);
+}
+
+inline std::optional<double> parse_comma_number(std::string_view text) {
+  const auto comma = text.find(',');
+  if (comma == std::string_view::npos) return std::nullopt;
+  std::string copy(text);
+  copy[comma] = '.';
+  return parse_number(copy);
+}
+
+inline bool looks_numeric(std::string_view text) { return parse_number(text) || parse_comma_number(text); }
+
+/// Whether `mark` could as well separate thousands, as in 1,234.
+inline bool could_group_thousands(std::string_view text, char mark) {
+  text = without_sign(text);
+  const auto at = text.find(mark);
+  return at <= 3 && text.size() == at + 4 && text.front() != '0' && all_digits(text.substr(0, at)) &&
+         all_digits(text.substr(at + 1));
+}
+
+/// The shortest text that reads back as `value`.
+inline std::string shortest_text(double value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+}  // namespace pairrank::detail

@@ -1,0 +1,86 @@
+#pragma once
+// What the readers of score lists and of trials share.
+
+#include <cmath>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/detail/text/table_layout.hpp>
+#include <pairrank/io/input_record.hpp>
+#include <pairrank/io/score_options.hpp>
+#include <pairrank/io/table.hpp>
+
+namespace pairrank::detail {
+
+inline Diagnostic failed_score_cures() {
+  return {.cures = {phrase("remove it"), phrase("ask for failed comparisons to be skipped")}};
+}
+
+/// NaN only if the comparison failed and may be skipped.
+inline double score_in(const Table& table, Index row, Index column, FailedScores failed) {
+  const double score = table.number(row, column, MissingValues::as_nan);
+  if (std::isnan(score) && failed == FailedScores::refuse)
+    table.reject_cell(row, column, "is a failed comparison (NaN)", failed_score_cures());
+  return score;
+}
+
+/// The column that the caller chose, or else the one that the header calls a score.
+inline std::optional<Index> find_named_score(const Table& table, const std::string& chosen) {
+  if (!chosen.empty()) return table.column(chosen);
+  return table.find_any_column({"score", "scores", "distance", "similarity", "llr", "cm-score"});
+}
+
+inline bool is_bare_integer(std::string_view text) { return all_digits(without_sign(text)); }
+
+inline bool starts_with_column_numbers(const TableTop& top) {
+  if (top.records.size() < 2 || top.records[0].width() != top.width) return false;
+  for (Index column = 0; column < top.width; ++column)
+    if (top.records[0].cells[column].text != std::to_string(column)) return false;
+  return true;
+}
+
+/// Whether a column below the first line has values, and none is written as a bare integer.
+inline bool lacks_bare_integers(const TableTop& top, Index column) {
+  bool has_values = false;
+  for (const TextRecord& record : std::span(top.records).subspan(1)) {
+    if (column >= record.width() || marks_missing(record.cells[column].text)) continue;
+    if (is_bare_integer(record.cells[column].text)) return false;
+    has_values = true;
+  }
+  return has_values;
+}
+
+/// pandas heads unnamed columns 0, 1, ..., which over one or two columns could as well be data. It writes a real zero
+/// as 0.0, so the line is a header if it has the only bare integer of some column. Either reading gets a warning.
+inline TableHeader judge_numbered_header(const InputFile& file, const TableTop& top, InputRecord& input) {
+  if (!starts_with_column_numbers(top)) return TableHeader::detect;
+  bool is_header = false;
+  for (Index column = 0; column < top.width; ++column) is_header |= lacks_bare_integers(top, column);
+  if (top.width > 2) return is_header ? TableHeader::present : TableHeader::detect;
+  const std::string line = concatenate("the bare ", top.width == 1 ? "0" : "0 and 1", " on line ", top.records[0].line);
+  if (is_header) {
+    file.warn(input, line, " was read as the header that pandas writes",
+              cure("if it is data, set ", option("header"), " to absent"));
+  } else if (!top.has_fraction_below(1)) {
+    file.warn(input, line, " was read as data",
+              cure("if it is the header that pandas writes, set ", option("header"), " to present"));
+  }
+  return is_header ? TableHeader::present : TableHeader::absent;
+}
+
+/// Completes a record that already lists the columns that were used, and any warnings.
+inline void record_table(const Table& table, InputRecord& input) {
+  InputRecord whole = table.input_record(input.role, input.used);
+  whole.joined_by = input.joined_by;
+  whole.warnings = input.warnings;
+  input = std::move(whole);
+}
+
+}  // namespace pairrank::detail

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/trials/trial_join.hpp>
+#include <pairrank/io/detail/trials/trial_layouts.hpp>
+#include <pairrank/io/detail/trials/trial_table.hpp>
+#include <pairrank/io/input_record.hpp>
+#include <pairrank/io/score_options.hpp>
+
+namespace pairrank::detail {
+
+inline TrialLabels labels_of(const TrialTable& trials) {
+  const Table& table = trials.table;
+  const TrialLayout& layout = trials.layout;
+  if (layout.label) return TrialLabelReader(table, *layout.label).read();
+  TrialLabels labels{.genuine = std::vector<bool>(table.rows())};
+  for (Index row = 0; row < table.rows(); ++row) {
+    for (const Index column : layout.identities)
+      if (table.cell(row, column).empty()) table.reject_cell(row, column, "is a missing identity", cure("fill it in"));
+    labels.genuine[row] = table.cell(row, layout.identities[0]) == table.cell(row, layout.identities[1]);
+    if (layout.attack)
+      labels.attack.push_back(!table.is_missing(row, *layout.attack) && table.cell(row, *layout.attack) != "None");
+  }
+  return labels;
+}
+
+/// Warns of the trials that a protocol is unlikely to mean. They are still counted as they are listed.
+inline void question_trials(TrialTable& trials, const std::vector<bool>& genuine, bool may_repeat) {
+  const PairFaults faults = find_trial_faults(trials, genuine);
+  if (!may_repeat && faults.duplicated.count + faults.contradicted.count > 0) refuse_repeated_trials(trials);
+  const auto warn = [&](const FaultyPairs& faulty, std::string_view what, std::string_view advice) {
+    if (faulty.count > 0)
+      trials.warn(what, ": ", faulty.count, ", the first being ", trials.name_of(faulty.first), " on line ",
+                  trials.table.line(faulty.first), ". They count as listed", cure(advice));
+  };
+  warn(faults.with_itself, "self trials, which compare a key with itself",
+       "remove them, unless the two columns name different things");
+  warn(faults.contradicted, "pairs listed twice with two labels", "correct the labels");
+  warn(faults.duplicated, "trials listed twice", "remove the copies");
+}
+
+/// The codes at `rows`, numbered afresh in the order in which they first come.
+inline std::vector<int> renumbered(const std::vector<KeyCode>& codes, std::span<const Index> rows) {
+  std::vector<int> new_code(codes.size(), -1), numbers;
+  numbers.reserve(rows.size());
+  int next = 0;
+  for (const Index row : rows) {
+    if (new_code[codes[row]] < 0) new_code[codes[row]] = next++;
+    numbers.push_back(new_code[codes[row]]);
+  }
+  return numbers;
+}
+
+/// A file of scores, with the labels that it holds or that a key file gives it.
+class ScoredTrials {
+ public:
+  ScoredTrials(const InputFile& file, std::string text, TrialFormat format, const TrialFileOptions& options)
+      : scores_(file, std::move(text), "scores", {.decimal = options.decimal, .header = options.header}) {
+    scores_.layout = LayoutFinder(scores_, options.score_column).of_scores(format);
+    if (!options.trials.empty()) open_key({file.function, options.trials}, format);
+    if (!options.subset.empty()) choose_subset(options.subset);
+    if (key_ && format == TrialFormat::pyeer_cmc) {
+      mark_true_pairs();
+    } else if (key_) {
+      label_from_key(format);
+    } else if (scores_.layout.has_labels()) {
+      label_from_own_columns();
+    }
+  }
+
+  [[nodiscard]] TrialTable& scores() { return scores_; }
+  [[nodiscard]] bool has_labels() const { return !labels_.genuine.empty(); }
+  [[nodiscard]] bool is_genuine(Index row) const { return labels_.genuine[listed_row(row)]; }
+  /// The rows of the scores that are in the subset, less the attacks, which are counted.
+  [[nodiscard]] std::vector<Index> counted_rows(Index& attacks) const {
+    std::vector<Index> rows;
+    rows.reserve(scores_.table.rows());
+    for (Index row = 0; row < scores_.table.rows(); ++row) {
+      if (!chosen_.empty() && !chosen_[subset_in_key_ ? key_rows_[row] : row]) continue;
+      const bool is_attack = !labels_.attack.empty() && labels_.attack[listed_row(row)];
+      attacks += Index(is_attack);
+      if (!is_attack) rows.push_back(row);
+    }
+    return rows;
+  }
+
+  /// A column of either file, as a label for each of these scores. Nothing if it has no name.
+  [[nodiscard]] std::vector<std::string> groups(const std::string& name, std::span<const Index> rows) {
+    if (name.empty()) return {};
+    TrialTable& holder = file_with_column(name);
+    const Index column = holder.table.column(name);
+    holder.note_use(column, "group");
+    std::vector<std::string> labels;
+    for (const Index row : rows) {
+      const Index own = &holder == &scores_ ? row : key_rows_[row];
+      labels.emplace_back(holder.table.is_missing(own, column) ? std::string_view() : holder.table.cell(own, column));
+    }
+    return labels;
+  }
+
+  [[nodiscard]] std::vector<InputRecord> finish_records() {
+    std::vector<InputRecord> inputs{scores_.finish_record()};
+    if (key_) inputs.push_back(key_->finish_record());
+    return inputs;
+  }
+
+ private:
+  [[nodiscard]] Index listed_row(Index row) const { return key_rows_.empty() ? row : key_rows_[row]; }
+
+  TrialTable& file_with_column(const std::string& name) {
+    const bool in_key = key_ && key_->layout.label && !scores_.table.find_column(name);
+    return in_key ? *key_ : scores_;
+  }
+
+  void open_key(const InputFile& file, TrialFormat format) {
+    if (scores_.layout.has_labels())
+      scores_.file.fail("in this format the scores come with their labels", cure("name no file of trials"));
+    if (scores_.layout.keys.empty())
+      scores_.file.fail("it has no keys by which to find its trials", cure("name two columns 'enrol' and 'test'"));
+    key_.emplace(file, file.text(), "trials", TableOptions{});
+    const bool by_utterance = format == TrialFormat::csv && scores_.layout.keys.size() == 1;
+    key_->layout = LayoutFinder(*key_).of_key(by_utterance ? TrialFormat::asvspoof : format);
+    keep_shared_keys(scores_.layout, key_->layout);
+  }
+
+  void choose_subset(const std::string& condition) {
+    const std::size_t equals = condition.find('=');
+    if (equals == std::string::npos)
+      scores_.file.fail(option("subset"), " is ", excerpt(condition), cure("write it as COLUMN=VALUE"));
+    const std::string name = condition.substr(0, equals);
+    const std::string value = condition.substr(equals + 1);
+    TrialTable& holder = file_with_column(name);
+    const Index column = holder.table.column(name);
+    subset_in_key_ = &holder != &scores_;
+    for (Index row = 0; row < holder.table.rows(); ++row) chosen_.push_back(holder.table.cell(row, column) == value);
+    const auto kept = std::count(chosen_.begin(), chosen_.end(), true);
+    if (kept == 0)
+      holder.file.fail("no row has ", excerpt(value), " in column ", excerpt(name), ", whose first value is ",
+                       excerpt(holder.table.cell(0, column)), cure("correct ", option("subset")));
+    holder.note_use(column, concatenate("the subset of ", kept, " rows with ", excerpt(value)));
+  }
+
+  void label_from_own_columns() {
+    labels_ = labels_of(scores_);
+    if (const RepeatedKeys repeats = scores_.layout.repeats; repeats != RepeatedKeys::ordinary)
+      question_trials(scores_, labels_.genuine, repeats == RepeatedKeys::doubtful);
+  }
+
+  /// Every score needs its trial, and every chosen trial its score, once.
+  void label_from_key(TrialFormat format) {
+    labels_ = labels_of(*key_);
+    question_trials(*key_, labels_.genuine, false);
+    TrialJoin join = join_trials(scores_, *key_, "trial", cure("remove it, or pass the trial list that was scored"));
+    check_scored_once(scores_, join, *key_, subset_in_key_ ? chosen_ : std::vector<bool>());
+    key_rows_ = std::move(join.rows);
+    key_->input.joined_by = join.joined_by;
+    if (format == TrialFormat::asvspoof && chosen_.empty()) warn_of_pooled_phases();
+  }
+
+  void mark_true_pairs() {
+    refuse_repeated_trials(scores_);
+    const TrialJoin join = join_trials(*key_, scores_, "score", unscored_cures());
+    labels_.genuine.assign(scores_.table.rows(), false);
+    for (const Index row : join.rows) labels_.genuine[row] = true;
+    key_->input.joined_by = join.joined_by;
+    question_trials(scores_, labels_.genuine, false);
+  }
+
+  /// ASVspoof 2021 lists three phases in one key, and publishes the figures of one.
+  void warn_of_pooled_phases() {
+    const Table& table = key_->table;
+    for (Index column = 0; column < table.columns(); ++column) {
+      if (!is_one_of(table.cell(0, column), {"eval", "progress", "hidden", "hidden_track"})) continue;
+      const Index in_eval = std::ranges::count(table.cells(column), "eval");
+      if (in_eval > 0 && in_eval < table.rows())
+        key_->warn(table.rows() - in_eval, " trials of other phases are counted with the ", in_eval, " of 'eval'",
+                   cure("for that phase alone, set ", option("subset"), " to ", table.names()[column], "=eval"));
+    }
+  }
+
+  TrialTable scores_;
+  std::optional<TrialTable> key_;
+  std::vector<Index> key_rows_;  ///< For each score, its row of the key. Empty if the labels follow the scores' rows.
+  TrialLabels labels_;
+  std::vector<bool> chosen_;  ///< For each row of the file that has the subset's column. Empty if there is no subset.
+  bool subset_in_key_ = false;
+};
+
+}  // namespace pairrank::detail

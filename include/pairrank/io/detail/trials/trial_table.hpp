@@ -1,0 +1,236 @@
+#pragma once
+// Tables whose rows are trials: keys, and a label or a score or both.
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/checks.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/keys/key_rows.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/detail/text/table_layout.hpp>
+#include <pairrank/io/detail/trials/score_table.hpp>
+#include <pairrank/io/input_record.hpp>
+#include <pairrank/io/table.hpp>
+
+namespace pairrank::detail {
+
+/// True for a genuine trial, false for an impostor or a spoof, nothing if `text` is no such label.
+inline std::optional<bool> trial_label(std::string_view text) {
+  for (const std::string_view word : {"1", "0", "-1"})
+    if (text == word) return word == "1";
+  if (is_one_of(text, {"target", "tgt", "genuine", "true", "same", "yes", "match", "mated", "bonafide", "bona-fide"}))
+    return true;
+  if (is_one_of(text, {"nontarget", "non-target", "imp", "impostor", "imposter", "false", "different", "no", "nonmatch",
+                       "non-match", "nonmated", "non-mated", "spoof"}))
+    return false;
+  const std::optional<double> value = parse_number(text);
+  if (value == 1.0 || value == 0.0 || value == -1.0) return value == 1.0;
+  return std::nullopt;
+}
+
+inline bool is_trial_label(std::string_view text) { return trial_label(text).has_value(); }
+
+inline bool is_label_word(std::string_view text) { return is_trial_label(text) && !parse_number(text); }
+
+struct TrialLabels {
+  std::vector<bool> genuine{};
+  /// Marks the spoofs in a list that has impostors too, where they are neither class. Otherwise it is empty.
+  std::vector<bool> attack{};
+};
+
+/// Reads a column of labels. A column has few spellings, so each is looked up once.
+class TrialLabelReader {
+ public:
+  TrialLabelReader(const Table& table, Index column) : table_(table), column_(column) {}
+
+  [[nodiscard]] TrialLabels read() {
+    TrialLabels labels{.genuine = std::vector<bool>(table_.rows())};
+    for (Index row = 0; row < table_.rows(); ++row) labels.genuine[row] = is_genuine(row);
+    if (!has_spoofs_ || !has_impostors_) return labels;
+    for (Index row = 0; row < table_.rows(); ++row) labels.attack.push_back(is_spoof(table_.cell(row, column_)));
+    return labels;
+  }
+
+ private:
+  static constexpr std::size_t kMostRemembered = 8;  // keeps the search short whatever the file holds
+
+  struct Spelling {
+    std::string_view text;
+    bool genuine;
+  };
+
+  static bool is_spoof(std::string_view text) { return same_name(text, "spoof"); }
+
+  bool is_genuine(Index row) {
+    const std::string_view text = table_.cell(row, column_);
+    if (text.size() == 1 && has_zero_ && (text[0] == '0' || text[0] == '1')) return text[0] == '1';  // the commonest
+    for (const Spelling& known : spellings_)
+      if (known.text == text) return known.genuine;
+    const std::optional<bool> label = trial_label(text);
+    if (!label)
+      table_.reject_cell(row, column_, "is not a trial label",
+                         cure("write 1 or target for a genuine trial, and 0, -1 or nontarget for an impostor"),
+                         cure("check the format"));
+    has_zero_ |= parse_number(text) == 0.0;
+    has_minus_one_ |= parse_number(text) == -1.0;
+    if (has_zero_ && has_minus_one_)
+      table_.reject_cell(row, column_, "is a third label among 1, 0 and -1", cure("keep two of them"));
+    has_spoofs_ |= is_spoof(text);
+    has_impostors_ |= !*label && !is_spoof(text);
+    if (spellings_.size() < kMostRemembered) spellings_.push_back({text, *label});
+    return *label;
+  }
+
+  const Table& table_;
+  Index column_;
+  std::vector<Spelling> spellings_;
+  bool has_zero_ = false;
+  bool has_minus_one_ = false;
+  bool has_spoofs_ = false;
+  bool has_impostors_ = false;
+};
+
+/// For a reader that has no place for a third class.
+inline std::vector<bool> trial_labels(const Table& table, Index column) {
+  const TrialLabels labels = TrialLabelReader(table, column).read();
+  if (!labels.attack.empty())
+    table.reject_cell(std::find(labels.attack.begin(), labels.attack.end(), true) - labels.attack.begin(), column,
+                      "is a third class beside genuine and impostor trials", cure("keep two of them"));
+  return labels.genuine;
+}
+
+inline std::optional<Index> find_label_column(const Table& table) {
+  return table.find_any_column(
+      {"label", "same", "is_same", "issame", "genuine", "is_genuine", "targettype", "cm-label", "target", "key"});
+}
+
+inline bool names_enrolled_side(std::string_view name) {
+  return is_one_of(name, {"enrol", "enroll", "enrolment", "enrollment", "enrol_id", "enroll_id", "modelid", "model_id",
+                          "reference", "template", "file1", "path1", "utt1", "img1", "image1", "row_a"});
+}
+
+inline bool names_tested_side(std::string_view name) {
+  return is_one_of(name, {"test", "test_id", "segmentid", "segment_id", "probe", "query", "file2", "path2", "utt2",
+                          "img2", "image2", "row_b"});
+}
+
+/// Judges the first full row of a table that names neither its labels nor its scores. A row of trials may be all words,
+/// which `Table` alone would take for a header.
+inline TableHeader judge_first_trial(const TableTop& top) {
+  const auto first = std::ranges::find(top.records, top.width, &TextRecord::width);
+  if (top.width == 1 || first == top.records.end()) return TableHeader::detect;
+  const std::span<const TextRecord> below(first + 1, top.records.end());
+  if (first->count(looks_numeric) > 0) return TableHeader::detect;
+  const auto names_sides = [](const TextRecord& record) {
+    return record.count(names_enrolled_side) + record.count(names_tested_side);
+  };
+  if (names_sides(*first) == 2 && !below.empty() && names_sides(below[0]) == 0) return TableHeader::detect;
+  const auto marks_failure = [](std::string_view text) { return !text.empty() && marks_missing(text); };
+  const bool lacks_last_cell = first->filled() == top.width - 1 && first->cells.back().text.empty();
+  if (first->count(is_label_word) > 0 || first->count(marks_failure) > 0 || lacks_last_cell) return TableHeader::absent;
+  const auto has_value = [](const TextRecord& record) {
+    return record.count(is_label_word) + record.count(looks_numeric) > 0;
+  };
+  const bool values_follow = 2 * std::ranges::count_if(below, has_value) > std::ssize(below);
+  return values_follow ? TableHeader::detect : TableHeader::absent;
+}
+
+inline Table read_trial_table(const InputFile& file, std::string text, TableOptions options, InputRecord& input) {
+  options.expected_names = {"label", "score",      "is_same",  "issame",   "row_a",
+                            "llr",   "targettype", "cm-label", "cm-score", "decision"};
+  const TableTop top = split_top(text, options);
+  if (options.header == TableHeader::detect && !has_expected_name(top, options)) {
+    options.header = judge_numbered_header(file, top, input);
+    if (options.header == TableHeader::detect) options.header = judge_first_trial(top);
+  }
+  return {file, std::move(text), options};
+}
+
+/// What it means that two rows have the same keys.
+enum class RepeatedKeys { ordinary, doubtful, wrong };
+
+/// What the columns of a table of trials hold.
+struct TrialLayout {
+  std::optional<Index> score{};
+  std::optional<Index> label{};
+  std::vector<Index> identities{};  ///< The claimed and the real one, which can stand in for a label.
+  std::vector<Index> keys{};        ///< Together they name the trial. Of two sides, the enrolled one is first.
+  std::vector<Index> probe{};       ///< Together they name the probe.
+  std::optional<Index> attack{};    ///< Filled in for a presentation attack.
+  RepeatedKeys repeats = RepeatedKeys::ordinary;
+
+  [[nodiscard]] bool has_labels() const { return label || !identities.empty(); }
+};
+
+struct CodedKeys {
+  KeyCodes distinct;
+  std::vector<KeyCode> codes;  ///< For each row.
+};
+
+/// One file of trials, as it has been understood so far.
+struct TrialTable {
+  TrialTable(InputFile source, std::string text, std::string role, const TableOptions& options)
+      : file(std::move(source)),
+        input{.role = std::move(role)},
+        table(read_trial_table(file, std::move(text), options, input)) {}
+
+  [[nodiscard]] std::string name_of(Index row) const {
+    std::string name;
+    for (const Index column : layout.keys) name += (name.empty() ? "" : " ") + excerpt(table.cell(row, column));
+    return name;
+  }
+
+  void warn(const auto&... parts) { file.warn(input, parts...); }
+
+  /// Each column is coded once, however many checks and joins need it.
+  const CodedKeys& coded(Index column) {
+    CodedKeys& keys = coded_columns[column];
+    keys.codes.reserve(table.rows());
+    for (Index row = std::ssize(keys.codes); row < table.rows(); ++row) {
+      const bool goes_on = row > 0 && table.cell(row, column) == table.cell(row - 1, column);  // lists are often sorted
+      keys.codes.push_back(goes_on ? keys.codes.back() : keys.distinct.code_of(table.cell(row, column)));
+    }
+    return keys;
+  }
+
+  /// One code for each combination of these columns' cells.
+  std::vector<KeyCode> codes_of(std::span<const Index> columns) {
+    std::vector<KeyCode> codes;
+    for (const Index column : columns) codes = combined_codes(codes, coded(column).codes);
+    return codes;
+  }
+
+  void note_use(Index column, const std::string& role) {
+    const std::string& name = table.names()[column];
+    if (std::ranges::count(input.used, name, &ColumnNote::name) == 0) input.used.push_back({name, role});
+  }
+
+  /// Call it once, when the reading is over.
+  [[nodiscard]] InputRecord finish_record() {
+    if (layout.score) note_use(*layout.score, "score");
+    if (layout.label) note_use(*layout.label, "label");
+    for (const Index column : layout.identities) note_use(column, "identity");
+    for (const Index column : layout.keys) note_use(column, "key");
+    for (const Index column : layout.probe) note_use(column, "probe");
+    if (layout.attack) note_use(*layout.attack, "attack");
+    record_table(table, input);
+    return input;
+  }
+
+  InputFile file;
+  InputRecord input;
+  Table table;
+  TrialLayout layout;
+  std::map<Index, CodedKeys> coded_columns;
+};
+
+}  // namespace pairrank::detail
