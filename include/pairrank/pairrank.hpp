@@ -48,13 +48,13 @@
 #include <pairrank/io/checkpoint_file.hpp>
 #include <pairrank/io/column_coding.hpp>
 #include <pairrank/io/csv.hpp>
-#include <pairrank/io/detail/arrays/vector_files.hpp>
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/embeddings.hpp>
 #include <pairrank/io/fit_table_encoder.hpp>
 #include <pairrank/io/grouped_table.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/join.hpp>
+#include <pairrank/io/label_spelling.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/pair_list.hpp>
 #include <pairrank/io/places_table.hpp>

@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/io/detail/cell_text.hpp>
-#include <pairrank/io/detail/column_names.hpp>
 #include <pairrank/io/detail/dates.hpp>
 #include <pairrank/io/detail/ramp_knots.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_encoder.hpp>
 #include <pairrank/learn/splits.hpp>

@@ -12,8 +12,8 @@
 
 #include <pairrank/core/interval.hpp>
 #include <pairrank/fairness/grouped_labels.hpp>
-#include <pairrank/io/detail/cell_text.hpp>
-#include <pairrank/io/detail/label_doubts.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
+#include <pairrank/io/label_spelling.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank {

@@ -30,7 +30,7 @@ inline bool could_count_from_zero(std::span<const double> places) {
   for (const std::string& name : names) {
     const Index column = table.column(name);
     if (std::ranges::count(columns, column) > 0)
-      detail::InputFile{"places_in", table.path()}.fail("column ", detail::excerpt(name), " is named twice",
+      detail::InputFile{"places_in", table.path()}.fail("column ", excerpt(name), " is named twice",
                                                         cure("name each label's column once"));
     columns.push_back(column);
   }

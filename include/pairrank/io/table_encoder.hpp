@@ -13,8 +13,8 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/column_coding.hpp>
 #include <pairrank/io/detail/coded_cells.hpp>
-#include <pairrank/io/detail/column_names.hpp>
-#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/table.hpp>
 
@@ -35,10 +35,10 @@ class TableEncoder {
     if (columns_.empty()) reject("TableEncoder", "there are no columns", cure("pass at least one"));
     for (const ColumnCoding& column : columns_) {
       if (std::ranges::adjacent_find(column.categories, std::greater_equal{}) != column.categories.end())
-        reject("TableEncoder", "the categories of ", detail::excerpt(column.name), " are not strictly ascending",
+        reject("TableEncoder", "the categories of ", excerpt(column.name), " are not strictly ascending",
                cure("sort them and drop repeats"));
       if (!std::isfinite(column.mean) || !std::isfinite(column.deviation) || column.deviation <= 0)
-        reject("TableEncoder", "column ", detail::excerpt(column.name), " has mean ", column.mean, " and deviation ",
+        reject("TableEncoder", "column ", excerpt(column.name), " has mean ", column.mean, " and deviation ",
                column.deviation, cure("both must be finite, and the deviation above 0"));
       check_knots(column);
       width_ += column.width();
@@ -107,7 +107,7 @@ class TableEncoder {
       sound = sound && std::isfinite(length) && length > 0;
     }
     if (!sound)
-      reject("TableEncoder", "the knots of ", detail::excerpt(column.name), " make no ramps",
+      reject("TableEncoder", "the knots of ", excerpt(column.name), " make no ramps",
              cure("give a column of numbers none"), cure("two or more that are finite and ascending"));
   }
 

@@ -12,9 +12,9 @@
 #include <vector>
 
 #include <pairrank/io/column_coding.hpp>
-#include <pairrank/io/detail/column_names.hpp>
 #include <pairrank/io/detail/dates.hpp>
-#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank::detail {

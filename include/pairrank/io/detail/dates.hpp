@@ -11,8 +11,8 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/cell_text.hpp>
-#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank::detail {

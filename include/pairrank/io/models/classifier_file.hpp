@@ -27,9 +27,9 @@ template <SavableClassifier Model>
   const detail::ModelFile file("load_classifier", path);
   const detail::ModelField model = file.model("classifier", 1);
   if (model["type"].text() != Stored::name())
-    detail::InputFile{"load_classifier", path}.fail(
-        "it holds a classifier of type ", detail::excerpt(model["type"].text()), ", not ",
-        detail::excerpt(Stored::name()), cure("name the type that was saved"));
+    detail::InputFile{"load_classifier", path}.fail("it holds a classifier of type ", excerpt(model["type"].text()),
+                                                    ", not ", excerpt(Stored::name()),
+                                                    cure("name the type that was saved"));
   return file.checked([&] { return Stored::read(model); });
 }
 

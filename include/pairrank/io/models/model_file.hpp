@@ -15,7 +15,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/atomic_write.hpp>
-#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/models/detail/model_field.hpp>
 
 namespace pairrank {

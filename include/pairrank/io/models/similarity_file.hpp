@@ -162,7 +162,7 @@ inline void save_model(const std::filesystem::path& path, const AnySimilarity& m
   const std::string kind = file.kind();
   const bool grown = kind == "similarity_tree" || kind == "similarity_forest";
   if (!grown && kind != "embedding" && kind != "bilinear")
-    reject("load_similarity", path.string(), ": it holds a model of kind ", detail::excerpt(kind),
+    reject("load_similarity", path.string(), ": it holds a model of kind ", excerpt(kind),
            ", which does not compare pairs", cure("pass a similarity, such as `pairrank learn` writes"));
   const detail::ModelField model = file.model(kind, detail::newest_version_of(kind));
   return file.checked([&] {

@@ -15,7 +15,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/input_file.hpp>
+#include <pairrank/io/detail/files/input_file.hpp>
 
 namespace pairrank::detail {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <pairrank/core/detail/all_rows.hpp>
-#include <pairrank/io/detail/label_doubts.hpp>
+#include <pairrank/io/label_spelling.hpp>
 #include <pairrank/io/models/detail/table_ranker_training.hpp>
 #include <pairrank/io/places_table.hpp>
 #include <pairrank/labelrank/places.hpp>
