@@ -3,7 +3,7 @@
 #include <string_view>
 #include <utility>
 
-#include <pairrank/io/input_record.hpp>
+#include <pairrank/io/label_spelling.hpp>
 
 #include "app/checks/labels.hpp"
 #include "app/wording.hpp"
@@ -23,6 +23,16 @@ void check_complete(const std::string& name, const std::vector<std::string>& lab
   check_label_count(name, labels.size(), rows);
   const auto missing = std::ranges::find(labels, "");
   if (missing != labels.end()) refuse_missing_label(name, missing - labels.begin());
+}
+
+void question_identities(Embeddings& data) {
+  const auto first = std::ranges::find_if(data.identities, marks_nobody);
+  const Index rows = std::count_if(first, data.identities.end(), marks_nobody);
+  if (rows < 2) return;
+  InputRecord& input = data.inputs.back().role == "labels" ? data.inputs.back() : data.inputs.front();
+  input.warnings.emplace_back(in_file(input.path), rows, " rows have an identity such as ", excerpt(*first),
+                              ", and rows that share it count as one person",
+                              cure("if it stands for nobody known, remove them or give each an identity of its own"));
 }
 
 std::string positive_among(const std::vector<std::string>& labels, const std::string& positive) {

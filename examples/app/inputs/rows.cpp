@@ -60,6 +60,7 @@ Embeddings read_rows(const RowsSource& source, const Reading& reading, const Row
   Embeddings data =
       files != nullptr ? rows_in_files(*files, reading, needs) : rows_in_memory(std::get<RowsInMemory>(source), needs);
   data.inputs[0].role = needs.role;
+  if (needs.labelled) question_identities(data);
   return data;
 }
 
@@ -75,9 +76,10 @@ std::string name_of(const RowsSource& source) {
 
 void order_features(Embeddings& data, const std::vector<std::string>& names, const std::string& source,
                     const Reading& reading) {
-  align_features(data, names, source, {.by_order = reading.by_order});
   const InputRecord& input = data.inputs[0];
-  if (input.format == kInMemory && !input.warnings.empty()) refuse(input.warnings.back().diagnostic());
+  const std::size_t earlier = input.warnings.size();
+  align_features(data, names, source, {.by_order = reading.by_order});
+  if (input.format == kInMemory && input.warnings.size() > earlier) refuse(input.warnings.back().diagnostic());
 }
 
 std::vector<Warning> warnings_of(std::span<const InputRecord> inputs) {

@@ -4,7 +4,6 @@
 #include <variant>
 
 #include <pairrank/io/align.hpp>
-#include <pairrank/io/distractors.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/templates.hpp>
 
