@@ -12,6 +12,7 @@
 #include <pairrank/fairness/fit_fair_score.hpp>
 #include <pairrank/synthetic/two_groups.hpp>
 
+#include "distributions.hpp"
 #include "experiment.hpp"
 
 namespace pairrank::thesis {

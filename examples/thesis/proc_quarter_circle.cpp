@@ -6,8 +6,8 @@
 #include <string>
 
 #include <pairrank/proc/fit_proc_score.hpp>
-#include <pairrank/synthetic/quarter_circle.hpp>
 
+#include "distributions.hpp"
 #include "experiment.hpp"
 
 namespace pairrank::thesis {

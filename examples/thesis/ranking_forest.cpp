@@ -7,10 +7,10 @@
 #include <utility>
 
 #include <pairrank/roc/roc_curve.hpp>
-#include <pairrank/synthetic/quarter_circle.hpp>
 #include <pairrank/treerank/fit_forest.hpp>
 
 #include "../support/score_map.hpp"
+#include "distributions.hpp"
 #include "experiment.hpp"
 
 namespace pairrank::thesis {

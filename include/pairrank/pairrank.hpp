@@ -74,7 +74,6 @@
 #include <pairrank/labelrank/label_rankings.hpp>
 #include <pairrank/labelrank/ova.hpp>
 #include <pairrank/labelrank/ovo.hpp>
-#include <pairrank/labelrank/pairwise_wins.hpp>
 #include <pairrank/labelrank/places.hpp>
 #include <pairrank/labelrank/ranking.hpp>
 #include <pairrank/labelrank/ranking_models.hpp>
@@ -185,7 +184,6 @@
 #include <pairrank/synthetic/labelled_sample.hpp>
 #include <pairrank/synthetic/noise_margin.hpp>
 #include <pairrank/synthetic/power_densities.hpp>
-#include <pairrank/synthetic/quarter_circle.hpp>
 #include <pairrank/synthetic/sphere_caps.hpp>
 #include <pairrank/synthetic/two_groups.hpp>
 #include <pairrank/synthetic/two_halves.hpp>
@@ -199,15 +197,12 @@
 #include <pairrank/treerank/options.hpp>
 #include <pairrank/treerank/pair_map.hpp>
 #include <pairrank/treerank/print.hpp>
-#include <pairrank/treerank/rules.hpp>
 #include <pairrank/treerank/similarity.hpp>
 #include <pairrank/treerank/stumps.hpp>
 #include <pairrank/treerank/tree.hpp>
-#include <pairrank/treerank/tree_node.hpp>
 #include <pairrank/ustat/auc.hpp>
 #include <pairrank/ustat/bounds.hpp>
 #include <pairrank/ustat/complete.hpp>
-#include <pairrank/ustat/components.hpp>
 #include <pairrank/ustat/concordance.hpp>
 #include <pairrank/ustat/distributed.hpp>
 #include <pairrank/ustat/estimate.hpp>

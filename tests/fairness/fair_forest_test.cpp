@@ -77,8 +77,7 @@ TEST_CASE("a fair forest is the model that was judged, on any threads, and no tr
 TEST_CASE("the gradient of a forest's corrections is that of its scores") {
   const auto sample = synthetic::GroupedSquare::sample(400, 3);
   const ForestOptions options{.trees = 3, .min_leaf = 2};
-  const auto examples =
-      detail::item_examples("test", sample.rows.cast<float>(), detail::rows_labelled(sample.labels, 1), {});
+  const auto examples = detail::labelled_examples("test", sample.rows, sample.labels, 1, {});
   const RankingForest forest = fit_ranking_forest(sample.rows, sample.labels, 1, options).model;
   const detail::ForestCorrector corrector(forest, examples, options);
   detail::CellCorrections model = corrector.start();

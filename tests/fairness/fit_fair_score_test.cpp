@@ -6,6 +6,7 @@
 #include <pairrank/fairness/fit_fair_score.hpp>
 #include <pairrank/synthetic/two_groups.hpp>
 
+#include "../../examples/thesis/distributions.hpp"
 #include "fixtures.hpp"
 
 namespace pairrank::testing {

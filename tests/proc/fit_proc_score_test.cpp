@@ -2,8 +2,8 @@
 #include <vector>
 
 #include <pairrank/proc/fit_proc_score.hpp>
-#include <pairrank/synthetic/quarter_circle.hpp>
 
+#include "../../examples/thesis/distributions.hpp"
 #include "support/catch.hpp"
 #include "support/own_models.hpp"
 #include "support/random_data.hpp"

@@ -2,8 +2,8 @@
 #include <vector>
 
 #include <pairrank/roc/roc_curve.hpp>
-#include <pairrank/synthetic/quarter_circle.hpp>
 
+#include "../../examples/thesis/distributions.hpp"
 #include "support/catch.hpp"
 
 namespace pairrank::synthetic {

@@ -3,6 +3,7 @@
 
 #include <pairrank/synthetic/two_groups.hpp>
 
+#include "../../examples/thesis/distributions.hpp"
 #include "support/catch.hpp"
 
 namespace pairrank::testing {

@@ -112,7 +112,7 @@ TEST_CASE("pairs are sampled without repeats, half genuine where there are enoug
       GENERATE(table<Index, Index, Index>({{2, 1, 1}, {401, 200, 201}, {1000, 270, 730}, {5000, 270, 1500}}));
   std::set<std::pair<Index, Index>> distinct;
   Index same = 0;
-  for (const auto [first, second] : detail::choose_pairs(identities, limit, 7)) {
+  for (const auto [first, second] : detail::training_pairs(identities, std::vector(identities.size(), 1.0), limit, 7)) {
     distinct.emplace(first, second);
     same += identities[first] == identities[second];
   }

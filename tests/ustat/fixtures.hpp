@@ -9,7 +9,6 @@
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/ustat/complete.hpp>
-#include <pairrank/ustat/components.hpp>
 #include <pairrank/ustat/estimate.hpp>
 
 #include "support/catch.hpp"

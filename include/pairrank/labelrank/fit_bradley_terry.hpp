@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <pairrank/core/progress.hpp>
-#include <pairrank/labelrank/pairwise_wins.hpp>
+#include <pairrank/labelrank/consensus.hpp>
 #include <pairrank/labelrank/ranking_models.hpp>
 #include <pairrank/learn/fit.hpp>
 

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <pairrank/labelrank/detail/classifier_bank.hpp>
-#include <pairrank/labelrank/detail/rank_blocks.hpp>
 #include <pairrank/labelrank/label_rankings.hpp>
 #include <pairrank/learn/softmax_classifier.hpp>
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/ustat/detail/ranks.hpp>
 
 namespace pairrank {
 
@@ -69,13 +70,12 @@ Ranking best_first(Index items, Index top, auto key) {
 
 /// The number of pairs of items that the two rankings order differently, in O(K log K) time.
 [[nodiscard]] inline std::int64_t kendall_distance(const Ranking& a, const Ranking& b) {
-  std::vector<int> seen(a.size() + 1);  // a Fenwick tree over the places in b
+  const std::vector<int> places = detail::relative_places("kendall_distance", a, b);
+  detail::LevelCounter earlier(std::ssize(places));
   std::int64_t discordant = 0;
-  std::int64_t earlier = 0;
-  for (const Index place : detail::relative_places("kendall_distance", a, b)) {
-    discordant += earlier++;
-    for (Index node = place; node > 0; node &= node - 1) discordant -= seen[node];
-    for (Index node = place + 1; node < std::ssize(seen); node += node & -node) ++seen[node];
+  for (const int place : places) {
+    discordant += earlier.standing(place).above;
+    earlier.insert(place);
   }
   return discordant;
 }
@@ -100,8 +100,7 @@ Ranking best_first(Index items, Index top, auto key) {
 /// @throws std::invalid_argument for a NaN.
 template <NumberRange Scores>
 [[nodiscard]] Ranking ranking_by_score(const Scores& scores) {
-  detail::check_scores("ranking_by_score", "scores", scores);
-  const std::vector<double> values(std::begin(scores), std::end(scores));
+  const std::vector<double> values = detail::ranked_values("ranking_by_score", "scores", scores);
   return detail::best_first(std::ssize(values), std::ssize(values), [&](int item) { return values[item]; });
 }
 

@@ -14,16 +14,18 @@ namespace pairrank::synthetic {
 /// Thesis 7.2.1: three equally likely classes, uniform on caps of the unit sphere of half-angle pi / 4. Two overlap.
 struct SphereCaps {
   /// Each class's mean, as a row. It points at the centre of the cap.
-  [[nodiscard]] static Eigen::Matrix3d means() {
-    const Eigen::Matrix3d centres{{0.5, std::numbers::sqrt3 / 2, 0}, {0, 1, 0}, {0, 0, 1}};
+  template <class Matrix = Eigen::Matrix3d>  // templates, so that only their callers compile the expressions
+  [[nodiscard]] static Matrix means() {
+    const Matrix centres{{0.5, std::numbers::sqrt3 / 2, 0}, {0, 1, 0}, {0, 0, 1}};
     return centres * (1 + kRimCosine) / 2;
   }
 
   /// @throws std::invalid_argument if `count` is negative.
-  [[nodiscard]] static LabelledSample sample(Index count, std::uint64_t seed) {
+  template <class Matrix = Eigen::Matrix3d, class Sample = LabelledSample>
+  [[nodiscard]] static Sample sample(Index count, std::uint64_t seed) {
     detail::check_at_least("SphereCaps::sample", "count", count, 0);
-    const Eigen::Matrix3d centres = means().rowwise().normalized();
-    LabelledSample drawn{RowMatrix<double>(count, 3), std::vector<int>(count)};
+    const Matrix centres = means<Matrix>().rowwise().normalized();
+    Sample drawn{RowMatrix<double>(count, 3), std::vector<int>(count)};
     for (Index row = 0; row < count; ++row) {
       RandomStream random(seed, 0x63617073, row);
       drawn.labels[row] = int(random.below(3));

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
-#include <numbers>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
@@ -31,31 +29,6 @@ struct GroupedSquare {
       drawn.rows(row, 1) = random.uniform();
       drawn.groups[row] = int(random.uniform() < 0.85);
       drawn.labels[row] = int(random.uniform() < drawn.rows(row, drawn.groups[row]));
-    }
-    return drawn;
-  }
-};
-
-/// Thesis example 10.12: the first quarter of the unit disc, with group 0 within radius 1/2 and group 1, as likely,
-/// beyond it. A point is positive with a chance in proportion to its angle.
-struct GroupedRings {
-  bool uniform_in_area = false;  ///< As the thesis prints it. Its results come from a uniform radius.
-
-  /// @throws std::invalid_argument if `count` is negative.
-  [[nodiscard]] GroupedSample sample(Index count, std::uint64_t seed) const {
-    detail::check_at_least("GroupedRings::sample", "count", count, 0);
-    GroupedSample drawn{RowMatrix<double>(count, 2), std::vector<int>(count), std::vector<int>(count)};
-    for (Index row = 0; row < count; ++row) {
-      RandomStream random(seed, 0x72696e67, row);
-      drawn.groups[row] = int(random.uniform() < 0.5);
-      const double inner = drawn.groups[row] / 2.0;
-      const double outer = inner + 0.5;
-      const double radius = uniform_in_area ? std::sqrt(std::lerp(inner * inner, outer * outer, random.uniform()))
-                                            : std::lerp(inner, outer, random.uniform());
-      const double chance = random.uniform();
-      drawn.rows(row, 0) = radius * std::cos(chance * std::numbers::pi / 2);
-      drawn.rows(row, 1) = radius * std::sin(chance * std::numbers::pi / 2);
-      drawn.labels[row] = int(random.uniform() < chance);
     }
     return drawn;
   }

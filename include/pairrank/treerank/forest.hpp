@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <span>
 #include <utility>
 #include <vector>
@@ -129,10 +130,13 @@ class RankingForest {
   std::vector<std::vector<double>> votes_;
 };
 
+template <class R>
+concept TreeRanker = std::same_as<R, RankingTree> || std::same_as<R, RankingForest>;
+
 /// A score for each row, ready for `roc_curve`.
 /// @throws std::invalid_argument for rows of another width, or a value that is not a finite `float`.
-template <RealMatrix Rows>
-[[nodiscard]] Eigen::VectorXd item_scores(const Rows& rows, const RankingForest& model) {
+template <RealMatrix Rows, TreeRanker Ranker>
+[[nodiscard]] Eigen::VectorXd item_scores(const Rows& rows, const Ranker& model) {
   return detail::score_in_blocks<typename Rows::Scalar>("item_scores", model, rows.matrix());
 }
 

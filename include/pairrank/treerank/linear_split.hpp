@@ -9,6 +9,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/learn/margin_losses.hpp>
 #include <pairrank/learn/minimise.hpp>
 #include <pairrank/treerank/leafrank.hpp>
 #include <pairrank/treerank/stumps.hpp>
@@ -58,14 +59,10 @@ struct StandardisedCell {
   }
 };
 
-/// The loss at a margin, and its slope.
-inline std::pair<double, double> split_loss(SplitLoss loss, double margin) {
-  if (loss == SplitLoss::squared_hinge) {
-    const double shortfall = std::max(0.0, 1 - margin);
-    return {shortfall * shortfall, -2 * shortfall};
-  }
-  const double decay = std::exp(-std::abs(margin));
-  return {std::max(0.0, -margin) + std::log1p(decay), -(margin > 0 ? decay : 1) / (1 + decay)};
+inline LossAndSlope split_loss(SplitLoss loss, double margin) {
+  if (loss == SplitLoss::logistic) return LogisticLoss{}(margin);
+  const double shortfall = std::max(0.0, 1 - margin);
+  return {shortfall * shortfall, -2 * shortfall};
 }
 
 /// Sets the threshold that gains the most AUC along the rule's direction.
@@ -87,15 +84,13 @@ LinearRule with_best_threshold(LinearRule rule, const std::same_as<TreeCell> aut
 /// threshold is then the best one along it.
 struct LinearLeafRank {
   SplitLoss loss = SplitLoss::logistic;
-  double weight_decay =
-      1e-3;           ///< The mean loss gets weight_decay / 2 times the squared norm of the standardised weights.
-  Index steps = 100;  ///< The most quasi-Newton steps for a cell.
+  double weight_decay = 1e-3;  ///< Half of it times the squared norm of the standardised weights is added.
+  Index steps = 100;           ///< The most quasi-Newton steps for a cell.
 
   // A template so that only its users compile the optimiser.
   template <std::same_as<TreeCell> Cell = TreeCell>
   [[nodiscard]] LinearRule operator()(const Cell& cell) const {
-    if (!std::isfinite(weight_decay) || weight_decay < 0)
-      reject("LinearLeafRank", option("weight_decay"), " is ", weight_decay, cure("pass a finite value of 0 or more"));
+    detail::check_zero_or_more("LinearLeafRank", "weight_decay", weight_decay);
     detail::check_at_least("LinearLeafRank", "steps", steps, 1);
     const detail::StandardisedCell standard(cell);
     const Index width = std::ssize(standard.columns);

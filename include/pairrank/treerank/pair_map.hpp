@@ -13,7 +13,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/row_pair.hpp>
-#include <pairrank/treerank/rules.hpp>
+#include <pairrank/treerank/leafrank.hpp>
 
 namespace pairrank {
 
@@ -37,52 +37,28 @@ concept SymmetricMap = std::copy_constructible<M> && requires(const M& map, Row<
 
 namespace detail {
 
-using FeatureSlice = Eigen::Map<Eigen::ArrayXf>;
-
 inline constexpr float kOrientedScale = std::numbers::sqrt2_v<float> / 2;
 
-inline void map_across(Row<float> x, Row<float> y, float* out) {
-  FeatureSlice difference(out, x.size());
-  difference = x - y;
-  float largest = 0;
-  for (const float gap : difference) largest = std::abs(gap) > std::abs(largest) ? gap : largest;
-  difference *= std::copysign(kOrientedScale, largest);
-}
-
-inline void map_oriented(Row<float> x, Row<float> y, float* out) {
-  FeatureSlice(out, x.size()) = (x + y) * kOrientedScale;
-  map_across(x, y, out + x.size());
-}
-
-inline void map_difference_sum(Row<float> x, Row<float> y, float* out) {
-  FeatureSlice(out, x.size()) = (x - y).cwiseAbs();
-  FeatureSlice(out + x.size(), x.size()) = x + y;
-}
-
-inline void map_max_min(Row<float> x, Row<float> y, float* out) {
-  FeatureSlice(out, x.size()) = x.cwiseMax(y);
-  FeatureSlice(out + x.size(), x.size()) = x.cwiseMin(y);
+constexpr Index stock_map_width(StockMap map, Index columns) {
+  return map == StockMap::combined ? 5 * columns + 2 : 2 * columns;
 }
 
 /// Products of floats are exact in double, so these sums have the same bits with or without fused multiply-adds, and
 /// they neither overflow nor underflow. A zero row has cosine 0 with any other.
-inline void map_combined(Row<float> x, Row<float> y, float* out) {
-  map_difference_sum(x, y, out);
-  map_max_min(x, y, out + 2 * x.size());
-  map_across(x, y, out + 4 * x.size());
+inline void write_distance_and_cosine(const float* x, const float* y, Index columns, float* out) {
   double gaps = 0;
   double dot = 0;
   double x_squared = 0;
   double y_squared = 0;
-  for (Index i = 0; i < x.size(); ++i) {
-    gaps += double(out[i]) * double(out[i]);
+  for (Index i = 0; i < columns; ++i) {
+    gaps += double(x[i] - y[i]) * double(x[i] - y[i]);
     dot += double(x[i]) * double(y[i]);
     x_squared += double(x[i]) * double(x[i]);
     y_squared += double(y[i]) * double(y[i]);
   }
   const double norms = std::sqrt(x_squared * y_squared);
-  out[5 * x.size()] = float(std::sqrt(gaps));
-  out[5 * x.size() + 1] = norms > 0 ? float(dot / norms) : 0;
+  out[0] = float(std::sqrt(gaps));
+  out[1] = norms > 0 ? float(dot / norms) : 0;
 }
 
 inline void check_pairs_within(std::string_view function, std::span<const RowPair> pairs, Index left, Index right) {
@@ -92,34 +68,42 @@ inline void check_pairs_within(std::string_view function, std::span<const RowPai
              cure("there are ", left, " and ", right, " rows"));
 }
 
-using PairBlockMap =
-    std::function<RowMatrix<float>(const RowsRef<float>& left, const RowsRef<float>& right, std::span<const RowPair>)>;
+/// A template, so that only the programs that map pairs compile these expressions.
+template <class Vector>
+void write_stock_features(StockMap map, const Vector& x, const Vector& y, float* out) {
+  const auto next_part = [&] {
+    return typename Vector::PlainObject::MapType(std::exchange(out, out + x.size()), x.size());
+  };
+  const bool combined = map == StockMap::combined;
+  if (combined || map == StockMap::difference_sum) {
+    next_part() = (x - y).cwiseAbs();
+    next_part() = x + y;
+  }
+  if (combined || map == StockMap::max_min) {
+    next_part() = x.cwiseMax(y);
+    next_part() = x.cwiseMin(y);
+  }
+  if (map == StockMap::oriented) next_part() = (x + y) * kOrientedScale;
+  if (combined || map == StockMap::oriented) {
+    auto difference = next_part();
+    difference = x - y;
+    float largest = 0;
+    for (const float gap : difference) largest = std::abs(gap) > std::abs(largest) ? gap : largest;
+    difference *= std::copysign(kOrientedScale, largest);
+  }
+  if (combined) write_distance_and_cosine(x.data(), y.data(), x.size(), out);
+}
 
-template <void (*Map)(Row<float>, Row<float>, float*), Index PerColumn = 2, Index Extra = 0>
-RowMatrix<float> map_stock_pairs(const RowsRef<float>& left, const RowsRef<float>& right,
-                                 std::span<const RowPair> pairs) {
-  RowMatrix<float> features(std::ssize(pairs), PerColumn * left.cols() + Extra);
+RowMatrix<float> map_pairs(std::same_as<StockMap> auto map, const RowsRef<float>& left, const RowsRef<float>& right,
+                           std::span<const RowPair> pairs) {
+  RowMatrix<float> features(std::ssize(pairs), stock_map_width(map, left.cols()));
   for (Index i = 0; i < features.rows(); ++i)
-    Map(feature_row(left, pairs[i].first), feature_row(right, pairs[i].second), &features(i, 0));
+    write_stock_features(map, feature_row(left, pairs[i].first), feature_row(right, pairs[i].second), &features(i, 0));
   return features;
 }
 
-inline PairBlockMap stock_block_map(StockMap map) {
-  switch (map) {
-    case StockMap::oriented:
-      return map_stock_pairs<map_oriented>;
-    case StockMap::difference_sum:
-      return map_stock_pairs<map_difference_sum>;
-    case StockMap::max_min:
-      return map_stock_pairs<map_max_min>;
-    case StockMap::combined:
-      return map_stock_pairs<map_combined, 5, 2>;
-  }
-  reject("PairMap", option("map"), " is not a value of StockMap");
-}
-
-RowMatrix<float> map_user_pairs(const SymmetricMap auto& map, const RowsRef<float>& left, const RowsRef<float>& right,
-                                std::span<const RowPair> pairs) {
+RowMatrix<float> map_pairs(const SymmetricMap auto& map, const RowsRef<float>& left, const RowsRef<float>& right,
+                           std::span<const RowPair> pairs) {
   RowMatrix<float> features;
   for (Index i = 0; i < std::ssize(pairs); ++i) {
     const Row<float> x = feature_row(left, pairs[i].first);
@@ -135,20 +119,34 @@ RowMatrix<float> map_user_pairs(const SymmetricMap auto& map, const RowsRef<floa
   return features;
 }
 
+void check_mapped(const RealMatrix auto& mapped) {
+  if ((mapped * 0.0F).sum() == 0) return;
+  Index at = 0;
+  while (std::isfinite(mapped.data()[at])) ++at;
+  reject("PairMap", "feature ", at % mapped.cols(), " of a pair is ",
+         std::isnan(mapped.data()[at]) ? "NaN" : "infinite", cure("rescale the rows or repair the map"));
+}
+
 }  // namespace detail
 
 /// A stock map or a user's. The user's type is erased around a block of pairs, so it is inlined in the loop over them.
 class PairMap {
  public:
-  PairMap(StockMap map) : stock_(map), block_map_(detail::stock_block_map(map)) {}
-
   template <class M>
-    requires(!std::same_as<M, PairMap>) && SymmetricMap<M>
-  PairMap(M map)
-      : block_map_([held = std::move(map)](const RowsRef<float>& left, const RowsRef<float>& right,
-                                           std::span<const RowPair> pairs) {
-          return detail::map_user_pairs(held, left, right, pairs);
-        }) {}
+    requires(!std::same_as<M, PairMap>) && (std::same_as<M, StockMap> || SymmetricMap<M>)
+  PairMap(M map) {
+    if constexpr (std::same_as<M, StockMap>) {
+      if (map < StockMap::oriented || map > StockMap::combined)
+        reject("PairMap", option("map"), " is not a value of StockMap");
+      stock_ = map;
+    }
+    map_block_ = [held = std::move(map)](const RowsRef<float>& left, const RowsRef<float>& right,
+                                         std::span<const RowPair> pairs) {
+      auto mapped = detail::map_pairs(held, left, right, pairs);
+      detail::check_mapped(mapped);
+      return mapped;
+    };
+  }
 
   /// Which stock map this is; none for a user's.
   [[nodiscard]] std::optional<StockMap> stock() const { return stock_; }
@@ -161,17 +159,12 @@ class PairMap {
       reject("PairMap", "the rows have ", left.cols(), " and ", right.cols(), " columns",
              cure("pass one width above 0"));
     detail::check_pairs_within("PairMap", pairs, left.rows(), right.rows());
-    RowMatrix<float> mapped = block_map_(left, right, pairs);
-    if ((mapped * 0.0F).sum() == 0) return mapped;
-    Index at = 0;
-    while (std::isfinite(mapped.data()[at])) ++at;
-    reject("PairMap", "feature ", at % mapped.cols(), " of a pair is ",
-           std::isnan(mapped.data()[at]) ? "NaN" : "infinite", cure("rescale the rows or repair the map"));
+    return map_block_(left, right, pairs);
   }
 
  private:
   std::optional<StockMap> stock_;
-  detail::PairBlockMap block_map_;
+  std::function<RowMatrix<float>(const RowsRef<float>&, const RowsRef<float>&, std::span<const RowPair>)> map_block_;
 };
 
 }  // namespace pairrank

@@ -17,9 +17,6 @@
 
 namespace pairrank {
 
-template <class R>
-concept TreeRanker = std::same_as<R, RankingTree> || std::same_as<R, RankingForest>;
-
 /// A tree or a forest on the features that a symmetric map makes of two rows. A pair has one score, bit for bit, in
 /// either order and by any of the three ways of asking. Each throws std::invalid_argument for rows of another width or
 /// a value that is not a finite `float`.
@@ -30,8 +27,7 @@ class MappedSimilarity {
   MappedSimilarity(Index columns, PairMap map, Ranker ranker)
       : columns_(columns), map_(std::move(map)), ranker_(std::move(ranker)) {
     detail::check_feature_count(kName, "columns", columns);
-    const RowMatrix<float> none(0, columns);
-    if (map_.stock()) check_features(map_.features(none, none, {}));
+    if (map_.stock()) check_features(detail::stock_map_width(*map_.stock(), columns));
   }
 
   [[nodiscard]] Index columns() const { return columns_; }
@@ -96,9 +92,9 @@ class MappedSimilarity {
     return detail::tree_input<Scalar>(kName, rows);
   }
 
-  void check_features(const RowMatrix<float>& features) const {
-    if (features.cols() != ranker_.columns())
-      reject(kName, "the map gives ", features.cols(), " features but the trees read ", ranker_.columns(),
+  void check_features(Index features) const {
+    if (features != ranker_.columns())
+      reject(kName, "the map gives ", features, " features but the trees read ", ranker_.columns(),
              cure("pass the map and the width that they were fitted with"));
   }
 
@@ -108,7 +104,7 @@ class MappedSimilarity {
     for (Index first = 0; first < std::ssize(pairs); first += block) {
       const RowMatrix<float> features =
           map_.features(left, right, pairs.subspan(first, std::min(block, std::ssize(pairs) - first)));
-      check_features(features);
+      check_features(features.cols());
       detail::TreeAccess::score_block(ranker_, features, scores + first);
     }
   }

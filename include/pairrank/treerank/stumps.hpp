@@ -8,7 +8,6 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/sort.hpp>
 #include <pairrank/treerank/leafrank.hpp>
-#include <pairrank/treerank/rules.hpp>
 
 namespace pairrank {
 namespace detail {

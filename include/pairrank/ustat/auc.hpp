@@ -19,14 +19,14 @@ namespace detail {
 
 /// For each of some ascending scores, the share of the ascending `others` that it beats, a tie counting one half.
 struct Placements {
-  Eigen::ArrayXd shares;
+  std::vector<double> shares;
   Uint128 half_wins = 0;
   Uint128 ties = 0;
 
   Placements(std::span<const double> scores, std::span<const double> others) : shares(std::ssize(scores)) {
     std::size_t below = 0;
     std::size_t reached = 0;
-    for (Index row = 0; row < shares.size(); ++row) {
+    for (Index row = 0; row < std::ssize(shares); ++row) {
       while (below < others.size() && others[below] < scores[row]) ++below;
       while (reached < others.size() && others[reached] <= scores[row]) ++reached;
       shares[row] = double(below + reached) / double(2 * others.size());
@@ -46,14 +46,17 @@ inline UStatistic count_auc(std::vector<double> positives, std::vector<double> n
   const double pairs = count_tuples(shapes);
   const Placements of_positives(positives, negatives);
   const double value = double(of_positives.half_wins) / (2 * pairs);
-  const Eigen::ArrayXd positive_effects = of_positives.shares - value;
-  const Eigen::ArrayXd negative_effects = (1 - Placements(negatives, positives).shares) - value;
+  std::vector<double> positive_effects = of_positives.shares;
+  for (double& effect : positive_effects) effect -= value;
+  std::vector<double> negative_effects = Placements(negatives, positives).shares;
+  for (double& effect : negative_effects) effect = (1 - effect) - value;
+
   Covariances seen{.total = value * (1 - value) - double(of_positives.ties) / (4 * pairs)};
   add_row_means(seen, shapes, positive_effects);
   add_row_means(seen, shapes, negative_effects);
   UStatistic estimate = infer(value, pairs, shapes, seen, complete_weights(shapes));
-  const auto variance_of_mean = [](const Eigen::ArrayXd& effects) {
-    return compensated_total(effects.square()) / (double(effects.size()) * double(effects.size() - 1));
+  const auto variance_of_mean = [](std::span<const double> effects) {
+    return total_of_squares(effects) / (double(effects.size()) * double(effects.size() - 1));
   };
   if (estimate.standard_error)
     estimate.standard_error = std::sqrt(variance_of_mean(positive_effects) + variance_of_mean(negative_effects));

@@ -25,8 +25,8 @@ namespace detail {
 inline Concordance count_concordance(const Levels& times, std::span<const double> events, const Levels& risks) {
   const Index n = std::ssize(events);
   Concordance result;
-  Eigen::ArrayXd credit = Eigen::ArrayXd::Zero(n);
-  Eigen::ArrayXd compared = credit;
+  std::vector<double> credit(n);
+  std::vector<double> compared(n);
   const auto add = [&](Index row, std::int64_t concordant, const Standing& others) {
     credit[row] += double(concordant) + double(others.equal) / 2;
     compared[row] += double(others.below + others.equal + others.above);
@@ -66,7 +66,8 @@ inline Concordance count_concordance(const Levels& times, std::span<const double
   const auto comparable = double(result.comparable);
   const double value = (double(result.concordant) + double(result.tied) / 2) / comparable;
   const double squares = comparable * value * (1 - value) - double(result.tied) / 4;
-  result.index = infer_from_some_pairs(value, comparable, credit - value * compared, squares);
+  for (Index row = 0; row < n; ++row) credit[row] -= value * compared[row];
+  result.index = infer_from_some_pairs(value, comparable, credit, squares);
   result.index.range = {0, 1};
   return result;
 }

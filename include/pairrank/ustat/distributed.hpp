@@ -1,20 +1,32 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include <pairrank/core/detail/cluster.hpp>
+#include <pairrank/core/detail/repartition.hpp>
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/sample.hpp>
+#include <pairrank/core/sum.hpp>
+#include <pairrank/core/threads.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/ustat/detail/bound_kernel.hpp>
-#include <pairrank/ustat/detail/distributed_pass.hpp>
+#include <pairrank/ustat/detail/complete_pass.hpp>
 #include <pairrank/ustat/detail/held_sample.hpp>
+#include <pairrank/ustat/detail/sampled_pass.hpp>
 #include <pairrank/ustat/estimate.hpp>
 #include <pairrank/ustat/kernel.hpp>
+#include <pairrank/ustat/variance.hpp>
 
 namespace pairrank {
 
@@ -28,6 +40,154 @@ struct DistributedOptions {
   int threads = 0;  ///< In this process; 0 for one on each core. The result does not depend on it.
   ProgressCallback progress{};
 };
+
+namespace detail {
+
+/// The samples and the kernel of a distributed call, without their types.
+struct ShardedKernel {
+  std::string_view function;
+  Shapes shapes;  ///< Of this process's shards.
+  /// Collective: replaces what the local workers hold of one sample.
+  std::function<void(Index sample, const Deal& deal)> move;
+  /// Lends the kernel on what a local worker holds.
+  std::function<void(Index local_worker, const std::function<void(CompleteKernel)>& use)> lend;
+};
+
+/// What a worker tells the others after a round, as numbers that can be sent.
+struct WorkerReport {
+  Shapes held;
+  TupleMoments moments{};
+
+  static Index length(Index samples) { return 4 + 4 * samples; }
+
+  void write(double* out) const {
+    out = std::ranges::copy(std::array{moments.centre, moments.count, moments.sum, moments.squares}, out).out;
+    for (std::size_t sample = 0; sample < held.size(); ++sample) {
+      const Overlaps own = moments.count > 0 ? moments.overlaps[sample] : Overlaps{};
+      out = std::ranges::copy(std::array{double(held[sample].rows), own.pairs, own.linear, own.cross}, out).out;
+    }
+  }
+
+  static WorkerReport read(const Shapes& whole, const double* in) {
+    WorkerReport report{whole, {in[0], in[1], in[2], in[3]}};
+    for (SampleShape& shape : report.held) {
+      in += 4;
+      shape.rows = Index(in[0]);
+      report.moments.overlaps.push_back({in[1], in[2], in[3]});
+    }
+    return report;
+  }
+};
+
+/// The one algorithm behind the thesis's estimators 6.6 to 6.9, on any workers. All of it is collective.
+class DistributedPass {
+ public:
+  DistributedPass(Cluster& cluster, const ShardedKernel& kernel, const DistributedDesign& design, std::uint64_t seed)
+      : cluster_(cluster), kernel_(kernel), design_(design), seed_(seed) {
+    const std::string_view function = kernel.function;
+    check_design(function, design);
+    check_same_everywhere(cluster, function, "`seed`", seed);
+    check_same_everywhere(cluster, function, "`rounds`", design.rounds);
+    check_same_everywhere(cluster, function, "`tuples`", design.tuples.value_or(0));
+    check_same_everywhere(cluster, function, "`scheme`", std::uint64_t(design.scheme));
+    for (const auto [rows, degree] : kernel.shapes)
+      whole_.push_back({shards_.emplace_back(locate_shard(cluster, rows)).total, degree});
+    check_shapes(function, whole_);
+  }
+
+  UStatistic run(ThreadTeam& team, const ProgressCallback& progress) {
+    RoundVariance variance(whole_, design_.scheme, design_.tuples);
+    TupleMoments pooled;
+    CompensatedSum weighted;
+    const Index length = WorkerReport::length(std::ssize(whole_));
+    for (std::int64_t round = 0; round < design_.rounds; ++round) {
+      for (Index sample = 0; sample < std::ssize(whole_); ++sample)
+        kernel_.move(sample, deal(shards_[sample], sample, round));
+      const std::vector<double> reports = cluster_.gather<double>(work(round, team, progress));
+      std::vector<Shapes> held;
+      for (Index worker = 0; worker < design_.workers; ++worker) {
+        const WorkerReport report = WorkerReport::read(whole_, &reports[worker * length]);
+        held.push_back(report.held);
+        if (report.moments.count == 0) continue;
+        pooled.merge(report.moments);
+        weighted += variance.weight_of(report.held) * (report.moments.mean() - pooled.centre);
+      }
+      variance.add_round(held);
+    }
+    if (pooled.count == 0)
+      reject(kernel_.function, "none of the ", design_.workers, " workers ever held a whole tuple",
+             cure("use fewer workers"));
+    report_or_cancel(progress, {"rounds", design_.rounds, design_.rounds});
+    const double value = pooled.centre + weighted.value() / variance.weight();
+    Covariances seen = pooled.about(value);
+    seen.within = effective_share();
+    return infer(value, pooled.count, whole_, seen, variance.total());
+  }
+
+ private:
+  /// The rows of a worker, or as many distinct rows as would be drawn twice equally often.
+  [[nodiscard]] Shapes effective_share() const {
+    Shapes share = typical_share(whole_, design_, design_.workers / 2);
+    for (std::size_t sample = 0; sample < share.size(); ++sample) {
+      auto& [rows, degree] = share[sample];
+      if (design_.scheme == PartitionScheme::prop_swr && degree == 1 && rows > 0)
+        rows = std::llround(double(rows) / (1 + double(rows - 1) / double(whole_[sample].rows)));
+    }
+    return share;
+  }
+
+  [[nodiscard]] Deal deal(const Shard& shard, Index sample, std::int64_t round) const {
+    Deal dealt = deal_rows(shard, design_.workers, design_.scheme, seed_, round, sample);
+    if (whole_[sample].degree > 1) drop_copies(dealt);
+    return dealt;
+  }
+
+  [[nodiscard]] WorkerReport report_of(CompleteKernel kernel, Index worker, std::int64_t round,
+                                       const Walk& walk) const {
+    if (count_tuples(kernel.shapes) == 0) return {kernel.shapes};
+    kernel.original_row = [&](Index sample, Index row) {
+      const Index rows = whole_[sample].rows;
+      return deal({{0, rows}, rows}, sample, round)[worker][row];
+    };
+    if (!design_.tuples) return {kernel.shapes, complete_moments(kernel, walk)};
+    const TupleSamplerOptions sampling{.seed = seed_, .step = std::uint64_t(round * design_.workers + worker)};
+    return {kernel.shapes, sampled_moments(kernel, *design_.tuples, sampling, walk)};
+  }
+
+  /// The reports of the local workers. Threads take a worker each if there are enough, or else share each in turn.
+  std::vector<double> work(std::int64_t round, ThreadTeam& team, const ProgressCallback& progress) const {
+    const Span local = cluster_.local_workers();
+    const Index length = WorkerReport::length(std::ssize(whole_));
+    std::vector<double> reports(local.size() * length);
+    const ProgressCallback silent;
+    const ProgressCallback relay = [&](const Progress&) {
+      return asks_to_stop(progress, {"rounds", round, design_.rounds}) ? Flow::stop : Flow::proceed;
+    };
+    const auto run_worker = [&](Index index, const Walk& walk) {
+      kernel_.lend(index, [&](CompleteKernel kernel) {
+        report_of(std::move(kernel), local.begin + index, round, walk).write(&reports[index * length]);
+      });
+    };
+    if (local.size() < 2 * Index(team.size())) {
+      for (Index index = 0; index < local.size(); ++index) run_worker(index, {team, relay});
+    } else {
+      team.for_each(local.size(), [&](Index index, int thread) {
+        ThreadTeam alone(kernel_.function, 1);
+        run_worker(index, {alone, thread == 0 ? relay : silent});
+      });
+    }
+    return reports;
+  }
+
+  Cluster& cluster_;
+  const ShardedKernel& kernel_;
+  DistributedDesign design_;
+  std::uint64_t seed_;
+  std::vector<Shard> shards_;
+  Shapes whole_;
+};
+
+}  // namespace detail
 
 /// In each round, deals the rows to the workers and averages `kernel` over tuples that lie within one worker. Each
 /// worker's mean weighs as many tuples as it holds, so uneven or empty shares cause no bias.

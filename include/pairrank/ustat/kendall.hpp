@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
@@ -28,57 +29,48 @@ struct KendallTau {
 
 namespace detail {
 
-/// For each row, how many rows agree with it in order, and how many disagree.
-struct Agreements {
-  Eigen::ArrayX<std::int64_t> concordant;
-  Eigen::ArrayX<std::int64_t> discordant;
-
-  Agreements(const Levels& xs, const Levels& ys, Index rows)
-      : concordant(Eigen::ArrayX<std::int64_t>::Zero(rows)), discordant(concordant) {
-    for (const bool upwards : {true, false}) {
-      LevelCounter passed(ys.size());
-      for (Index step = 0; step < xs.size(); ++step) {
-        const auto tied = xs.rows(upwards ? step : xs.size() - 1 - step);
-        for (const Index row : tied) {
-          const Standing others = passed.standing(ys.of(row));
-          concordant[row] += upwards ? others.below : others.above;
-          discordant[row] += upwards ? others.above : others.below;
-        }
-        for (const Index row : tied) passed.insert(ys.of(row));
+/// For each row, how many rows agree with it in order less how many disagree. Counts those pairs in `tau` too.
+inline std::vector<double> agreements_by_row(const Levels& xs, const Levels& ys, Index rows, KendallTau& tau) {
+  std::vector<double> balances(rows);
+  for (const bool upwards : {true, false}) {
+    LevelCounter passed(ys.size());
+    for (Index step = 0; step < xs.size(); ++step) {
+      const auto tied = xs.rows(upwards ? step : xs.size() - 1 - step);
+      for (const Index row : tied) {
+        const Standing others = passed.standing(ys.of(row));
+        balances[row] += double(upwards ? others.below - others.above : others.above - others.below);
+        if (!upwards) continue;
+        tau.concordant += others.below;
+        tau.discordant += others.above;
       }
+      for (const Index row : tied) passed.insert(ys.of(row));
     }
   }
-};
+  return balances;
+}
+
+inline std::int64_t tied_pairs(const Levels& levels) {
+  std::int64_t tied = 0;
+  for (Index level = 0; level < levels.size(); ++level) tied += levels.count(level) * (levels.count(level) - 1) / 2;
+  return tied;
+}
 
 inline KendallTau count_kendall(std::span<const double> x_values, std::span<const double> y_values) {
   const Index n = std::ssize(x_values);
   const Levels xs(x_values);
   const Levels ys(y_values);
-  const Agreements by_row(xs, ys, n);
-  KendallTau tau{.concordant = by_row.concordant.sum() / 2, .discordant = by_row.discordant.sum() / 2};
-  Eigen::ArrayXd apart_in_x(n);
-  Eigen::ArrayXd apart_in_y(n);
-  for (Index row = 0; row < n; ++row) {
-    apart_in_x[row] = double(n - xs.count(xs.of(row)));
-    apart_in_y[row] = double(n - ys.count(ys.of(row)));
-  }
-  const auto tied_pairs = [](const Levels& levels) {
-    std::int64_t tied = 0;
-    for (Index level = 0; level < levels.size(); ++level) tied += levels.count(level) * (levels.count(level) - 1) / 2;
-    return tied;
-  };
-  tau.tied_x = tied_pairs(xs);
-  tau.tied_y = tied_pairs(ys);
+  KendallTau tau{.tied_x = tied_pairs(xs), .tied_y = tied_pairs(ys)};
+  const std::vector<double> row_balance = agreements_by_row(xs, ys, n, tau);
 
   const std::int64_t pairs = n * (n - 1) / 2;
   const std::int64_t untied = tau.concordant + tau.discordant;
   const auto balance = double(tau.concordant - tau.discordant);
-  const Eigen::ArrayXd row_balance = (by_row.concordant - by_row.discordant).cast<double>();
   const auto squared = [](std::int64_t count, double value) { return double(count) * value * value; };
   const double a = balance / double(pairs);
-  tau.tau_a =
-      infer_from_pairs(a, row_balance - double(n - 1) * a,
-                       squared(tau.concordant, 1 - a) + squared(tau.discordant, 1 + a) + squared(pairs - untied, a));
+  std::vector<double> row_sums = row_balance;
+  for (double& sum : row_sums) sum -= double(n - 1) * a;
+  tau.tau_a = infer_from_pairs(
+      a, row_sums, squared(tau.concordant, 1 - a) + squared(tau.discordant, 1 + a) + squared(pairs - untied, a));
   tau.tau_a.range = {-1, 1};
 
   const std::int64_t in_x = pairs - tau.tied_x;
@@ -90,7 +82,10 @@ inline KendallTau count_kendall(std::span<const double> x_values, std::span<cons
   const double per_sign = double(pairs) / root;
   const double per_x = b / 2 * double(pairs) / double(in_x);
   const double per_y = b / 2 * double(pairs) / double(in_y);
-  tau.tau_b = infer_from_pairs(b, per_sign * row_balance - per_x * apart_in_x - per_y * apart_in_y,
+  const auto apart = [&](const Levels& levels, Index row) { return double(n - levels.count(levels.of(row))); };
+  for (Index row = 0; row < n; ++row)
+    row_sums[row] = per_sign * row_balance[row] - per_x * apart(xs, row) - per_y * apart(ys, row);
+  tau.tau_b = infer_from_pairs(b, std::move(row_sums),
                                squared(tau.concordant, per_sign - per_x - per_y) +
                                    squared(tau.discordant, per_sign + per_x + per_y) + squared(in_x - untied, per_x) +
                                    squared(in_y - untied, per_y));

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/sample.hpp>
@@ -42,8 +44,8 @@ namespace detail {
 /// One of the three means that make up the MMD.
 struct MmdTerm {
   double mean = 0;
-  Eigen::ArrayXd row_effects;     ///< The mean of h - `mean` over each row's pairs.
-  Eigen::ArrayXd column_effects;  ///< The same for the second sample, if there is one.
+  std::vector<double> row_effects;     ///< The mean of h - `mean` over each row's pairs.
+  std::vector<double> column_effects;  ///< The same for the second sample, if there is one.
   std::optional<HoeffdingComponents> components;
 
   MmdTerm(const CompleteKernel& kernel, const Walk& walk) {
@@ -54,21 +56,24 @@ struct MmdTerm {
     const double shift = sums.sum / pairs;
     mean = centre + shift;
     Covariances seen{.total = sums.squares / pairs - shift * shift};
+    const auto effects_of = [&](std::vector<double> totals, Index others) {
+      for (double& total : totals) total = total / double(others) - shift;
+      add_row_means(seen, shapes, totals);
+      return totals;
+    };
     if (shapes.size() == 1) {
-      row_effects = (sums.rows + sums.columns) / double(shapes[0].rows - 1) - shift;
+      row_effects = effects_of(sums.on_both_sides(), shapes[0].rows - 1);
     } else {
-      row_effects = sums.rows / double(shapes[1].rows) - shift;
-      column_effects = sums.columns / double(shapes[0].rows) - shift;
+      row_effects = effects_of(sums.rows, shapes[1].rows);
+      column_effects = effects_of(sums.columns, shapes[0].rows);
     }
-    add_row_means(seen, shapes, row_effects);
-    if (shapes.size() == 2) add_row_means(seen, shapes, column_effects);
     components = raw_components(shapes, seen, complete_weights(shapes));
   }
 };
 
 /// The MMD's kernel has degrees (2, 2), but it is a sum of kernels of two arguments, so its variance is known exactly.
 inline UStatistic combine_mmd(const MmdTerm& within_x, const MmdTerm& within_z, const MmdTerm& across) {
-  const Shapes shapes{{within_x.row_effects.size(), 2}, {within_z.row_effects.size(), 2}};
+  const Shapes shapes{{std::ssize(within_x.row_effects), 2}, {std::ssize(within_z.row_effects), 2}};
   const auto n = double(shapes[0].rows);
   const auto m = double(shapes[1].rows);
   const double pairs = n * (n - 1) / 2 + m * (m - 1) / 2 + n * m;
@@ -78,9 +83,10 @@ inline UStatistic combine_mmd(const MmdTerm& within_x, const MmdTerm& within_z, 
   const double in_z = std::max(within_z.components->interaction, 0.0);
   const double between = std::max(across.components->interaction, 0.0);
   // The variance of a row's effect, less the noise that the interactions leave in its estimate.
-  const auto single = [&](const Eigen::ArrayXd& own, const Eigen::ArrayXd& other, double rows, double interaction,
+  const auto single = [&](std::vector<double> own, std::span<const double> other, double rows, double interaction,
                           double other_rows) {
-    const double seen = compensated_total(((rows - 1) / (rows - 2) * own - other).square()) / (rows - 1);
+    for (Index row = 0; row < std::ssize(own); ++row) own[row] = (rows - 1) / (rows - 2) * own[row] - other[row];
+    const double seen = total_of_squares(own) / (rows - 1);
     return std::max(seen - interaction / (rows - 2) - between / other_rows, 0.0);
   };
   const double of_x = single(within_x.row_effects, across.row_effects, n, in_x, m);

@@ -8,7 +8,6 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/bisect.hpp>
-#include <pairrank/ustat/components.hpp>
 #include <pairrank/ustat/variance.hpp>
 
 namespace pairrank {

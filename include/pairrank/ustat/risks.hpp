@@ -90,15 +90,16 @@ UStatistic mean_over_set(const Scorer<Score>& scorer, const PairSet& set, double
   const auto pairs = double(set.pairs());
   const double shift = sums.sum / pairs;
   // Each row meets one span of later columns, so counting the earlier rows that meet it takes one running sum.
-  Eigen::ArrayXd pairs_of_row = Eigen::ArrayXd::Zero(rows + 1);
+  std::vector<double> pairs_of_row(rows + 1);
   for (const Span span : set.regions[0].columns) {
     pairs_of_row[span.begin] += 1;
     pairs_of_row[span.end] -= 1;
   }
   std::partial_sum(pairs_of_row.begin(), pairs_of_row.end(), pairs_of_row.begin());
-  for (Index row = 0; row < rows; ++row) pairs_of_row[row] += double(set.regions[0].columns[row].size());
-  return infer_from_some_pairs(TupleMoments{centre, pairs, sums.sum}.mean(), pairs,
-                               sums.rows + sums.columns - shift * pairs_of_row.head(rows),
+  std::vector<double> row_sums = sums.on_both_sides();
+  for (Index row = 0; row < rows; ++row)
+    row_sums[row] -= shift * (pairs_of_row[row] + double(set.regions[0].columns[row].size()));
+  return infer_from_some_pairs(TupleMoments{centre, pairs, sums.sum}.mean(), pairs, row_sums,
                                sums.squares - shift * sums.sum);
 }
 

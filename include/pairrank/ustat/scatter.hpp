@@ -2,6 +2,8 @@
 
 #include <span>
 #include <string_view>
+#include <type_traits>
+#include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/labels.hpp>
@@ -15,18 +17,19 @@ namespace detail {
 
 /// Writes each member's sum of squared distances to the others; returns the sum of fourth powers over their pairs.
 template <Real Scalar>
-double sum_cluster(const RowsRef<Scalar>& rows, std::span<const Index> members, Eigen::ArrayXd& row_sums) {
+double sum_cluster(const RowsRef<Scalar>& rows, std::span<const Index> members, std::span<double> row_sums) {
+  using Wide = std::common_type_t<Scalar, double>;  // so that only callers compile these expressions
   const Index size = std::ssize(members);
-  RowMatrix<double> centred(size, rows.cols());
+  RowMatrix<Wide> centred(size, rows.cols());
   for (Index i = 0; i < size; ++i) centred.row(i) = rows.row(members[i]).template cast<double>();
   for (int pass = 0; pass < 2; ++pass) centred.rowwise() -= Eigen::RowVectorXd(centred.colwise().mean());
-  const Eigen::ArrayXd lengths = centred.rowwise().squaredNorm();
-  const double total = compensated_total(lengths);
+  const Eigen::ArrayX<Wide> lengths = centred.rowwise().squaredNorm();
+  const double total = total_of({lengths.data(), members.size()});
   for (Index i = 0; i < size; ++i) row_sums[members[i]] = double(size) * lengths[i] + total;
   // The two Gram matrices have the same norm.
-  const RowMatrix<double> gram =
+  const RowMatrix<Wide> gram =
       size < rows.cols() ? product(centred, centred.transpose()) : product(centred.transpose(), centred);
-  return double(size) * compensated_total(lengths.square()) + total * total + 2 * gram.squaredNorm();
+  return double(size) * total_of_squares({lengths.data(), members.size()}) + total * total + 2 * gram.squaredNorm();
 }
 
 }  // namespace detail
@@ -42,9 +45,8 @@ template <RealMatrix Matrix, LabelRange Labels>
   detail::check_shapes(kName, {{data.rows(), 2}});
   detail::check_length(kName, "clusters", Index(std::size(clusters)), "rows", data.rows());
   detail::check_finite<Scalar>(kName, "rows", data);
-  const auto encoded = encode_labels(clusters);
-  const detail::RowsByClass members(encoded.codes, std::ssize(encoded.classes));
-  Eigen::ArrayXd row_sums(data.rows());
+  const auto members = detail::RowsByClass::of(clusters);
+  std::vector<double> row_sums(data.rows());
   double squares = 0;
   for (Index cluster = 0; cluster < members.classes(); ++cluster)
     squares += detail::sum_cluster<Scalar>(data, members.rows_of(cluster), row_sums);

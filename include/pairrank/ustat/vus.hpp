@@ -54,7 +54,7 @@ class OrderedTuples {
       effects[cells_[cell].grade].insert(effects[cells_[cell].grade].end(), cells_[cell].rows,
                                          cell_means[cell] - value);
     Covariances seen{.total = mean_square - value * value};
-    for (const auto& own : effects) add_row_means(seen, shapes_, Eigen::ArrayXd::Map(own.data(), std::ssize(own)));
+    for (const auto& own : effects) add_row_means(seen, shapes_, own);
     UStatistic result = infer(value, count_tuples(shapes_), shapes_, seen, complete_weights(shapes_));
     result.range = {0, 1};
     return result;

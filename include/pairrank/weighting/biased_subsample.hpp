@@ -22,8 +22,7 @@ template <LabelRange S>
                                                   const SubsampleOptions& options = {}) {
   const std::vector<double> ratios =
       detail::share_ratios("biased_subsample", "stratum", detail::as_labels(strata), shares);
-  const auto encoded = encode_labels(strata);
-  detail::RowsByClass members(encoded.codes, std::ssize(encoded.classes));
+  auto members = detail::RowsByClass::of(strata);
   RandomStream random(options.seed);
   std::vector<std::span<Index>> left;
   std::vector<double> cumulative;

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <pairrank/learn/binary_learner.hpp>
-#include <pairrank/learn/splits.hpp>
+#include <pairrank/ustat/detail/ranks.hpp>
 
 namespace pairrank {
 namespace detail {
@@ -40,20 +40,18 @@ struct PuSample {
       Index rows = 0;
       Index positives = 0;
     };
-    std::vector<Index> order = all_rows(std::ssize(scores));
-    std::ranges::sort(order, {}, [&](Index row) { return scores[row]; });
+    const Levels levels(scores);
     std::vector<Pool> pools;
-    for (auto next = order.begin(); next != order.end();) {
-      Pool pool;
-      for (const double score = scores[*next]; next != order.end() && scores[*next] == score; ++next)
-        pool = {pool.rows + 1, pool.positives + labelled[*next]};
+    for (Index level = 0; level < levels.size(); ++level) {
+      Pool pool{levels.count(level)};
+      for (const Index row : levels.rows(level)) pool.positives += labelled[row];
       for (; !pools.empty() && pools.back().positives * pool.rows >= pool.positives * pools.back().rows;
            pools.pop_back())
         pool = {pool.rows + pools.back().rows, pool.positives + pools.back().positives};
       pools.push_back(pool);
     }
     std::vector<double> chances(scores.size());
-    for (auto next = order.begin(); const Pool& pool : pools) {
+    for (auto next = levels.ascending_rows().begin(); const Pool& pool : pools) {
       const double positive = double(pool.positives) * of_positive();
       const double any = double(pool.rows - pool.positives) * of_unlabelled();
       for (Index k = 0; k < pool.rows; ++k) chances[*next++] = positive < any ? positive / any : 1;

@@ -11,6 +11,7 @@
 
 #include <pairrank/core/sum.hpp>
 #include <pairrank/learn/binary_learner.hpp>
+#include <pairrank/ustat/detail/value_sums.hpp>
 
 namespace pairrank {
 
@@ -30,12 +31,6 @@ inline std::vector<double> relative_weights(std::string_view function, std::vect
   const double largest = std::ranges::max(weights);
   for (double& weight : weights) weight /= largest;
   return weights;
-}
-
-inline double total_of(const std::vector<double>& values) {
-  CompensatedSum total;
-  for (const double value : values) total += value;
-  return total.value();
 }
 
 inline std::vector<double> with_mean_one(std::string_view function, std::vector<double> weights) {
@@ -64,10 +59,9 @@ template <RealMatrix Matrix, ImportanceFunction<typename Matrix::Scalar> F>
 /// @throws std::invalid_argument for a negative weight, or if none is above 0.
 template <NumberRange W>
 [[nodiscard]] double effective_sample_size(const W& weights) {
-  std::vector<double> values = detail::relative_weights("effective_sample_size", detail::as_doubles(weights));
+  const std::vector<double> values = detail::relative_weights("effective_sample_size", detail::as_doubles(weights));
   const double total = detail::total_of(values);
-  for (double& value : values) value *= value;
-  return total * total / detail::total_of(values);
+  return total * total / detail::total_of_squares(values);
 }
 
 /// Trades bias for variance: caps the weights at `ceiling` times the mean of those above 0, and scales up the others

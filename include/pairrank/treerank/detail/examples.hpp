@@ -12,13 +12,14 @@
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/detail/keyed_permutation.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
 #include <pairrank/treerank/detail/row_scoring.hpp>
-#include <pairrank/treerank/pair_map.hpp>
-#include <pairrank/treerank/tree_node.hpp>
+#include <pairrank/treerank/options.hpp>
+#include <pairrank/treerank/similarity.hpp>
 
 namespace pairrank::detail {
 
@@ -117,10 +118,14 @@ inline TreeExamples item_examples(std::string_view function, RowMatrix<float> ro
 }
 
 /// Every pair if there are at most `limit`. Otherwise `limit` distinct pairs, uniform within each kind: half of each,
-/// unless one kind has fewer than that.
-inline std::vector<RowPair> choose_pairs(std::span<const int> identities, Index limit, std::uint64_t seed) {
-  const GenuinePairSampler genuine(identities);
-  const ImpostorPairSampler impostor(identities);
+/// unless one kind has fewer than that. Rows of weight 0 are left out first, so that they use none of the limit.
+inline std::vector<RowPair> training_pairs(std::span<const int> identities, std::span<const double> weights,
+                                           Index limit, std::uint64_t seed) {
+  std::vector<Index> kept = all_rows(std::ssize(identities));
+  std::erase_if(kept, [&](Index row) { return weights[row] == 0; });
+  const std::vector<int> kept_identities = values_at<int>(identities, kept);
+  const GenuinePairSampler genuine(kept_identities);
+  const ImpostorPairSampler impostor(kept_identities);
   const Index genuine_count = std::min<Index>(genuine.size(), std::max<Index>(limit / 2, limit - impostor.size()));
   const Index impostor_count = std::min<Index>(impostor.size(), limit - genuine_count);
   std::vector<RowPair> pairs;
@@ -132,20 +137,6 @@ inline std::vector<RowPair> choose_pairs(std::span<const int> identities, Index 
   };
   take(genuine, genuine_count, 0);
   take(impostor, impostor_count, 1);
-  return pairs;
-}
-
-/// Rows of weight 0 are left out before the draw, so that they use none of the limit.
-inline std::vector<RowPair> choose_weighted_pairs(std::span<const int> identities, std::span<const double> weights,
-                                                  Index limit, std::uint64_t seed) {
-  std::vector<Index> kept;
-  std::vector<int> kept_identities;
-  for (Index row = 0; row < std::ssize(identities); ++row) {
-    if (weights[row] == 0) continue;
-    kept.push_back(row);
-    kept_identities.push_back(identities[row]);
-  }
-  std::vector<RowPair> pairs = choose_pairs(kept_identities, limit, seed);
   for (RowPair& pair : pairs) pair = {kept[pair.first], kept[pair.second]};
   return pairs;
 }
@@ -161,7 +152,7 @@ TreeExamples pair_examples(std::string_view function, RowMatrix<float> rows, std
   check_example_count(function, "pairs", std::ssize(options.pairs));
   const std::vector<double> weights = tree_row_weights(function, options.weights, count);
   std::vector<RowPair> chosen;
-  if (options.pairs.empty()) chosen = choose_weighted_pairs(identities, weights, options.max_pairs, options.seed);
+  if (options.pairs.empty()) chosen = training_pairs(identities, weights, options.max_pairs, options.seed);
   const std::vector<RowPair>& pairs = options.pairs.empty() ? chosen : options.pairs;
   TreeExamples examples{.rows = std::move(rows), .identities = std::move(identities), .map = map};
   examples.pairs.reserve(pairs.size());
@@ -187,12 +178,23 @@ RowMatrix<float> training_input(std::string_view function, const Rows& rows) {
   return tree_input<typename Rows::Scalar>(function, rows.matrix());
 }
 
-template <LabelRange Labels>
-std::vector<bool> rows_labelled(const Labels& labels, const LabelOf<Labels>& positive) {
+template <RealMatrix Rows, LabelRange Labels>
+TreeExamples labelled_examples(std::string_view function, const Rows& rows, const Labels& labels,
+                               const LabelOf<Labels>& positive, std::span<const double> weights) {
   std::vector<bool> matches;
   matches.reserve(std::size(labels));
   for (const auto& label : labels) matches.push_back(LabelOf<Labels>(label) == positive);
-  return matches;
+  return item_examples(function, training_input(function, rows), matches, weights);
+}
+
+/// A fit on the features of pairs, as a fit of the similarity of their rows.
+template <TreeRanker Ranker>
+TreeFit<MappedSimilarity<Ranker>> as_similarity_fit(const TreeExamples& examples, TreeFit<Ranker> fit) {
+  return {{examples.rows.cols(), *examples.map, std::move(fit.model)},
+          fit.status,
+          std::move(fit.history),
+          fit.positives,
+          fit.negatives};
 }
 
 }  // namespace pairrank::detail

@@ -12,12 +12,13 @@
 #include <variant>
 #include <vector>
 
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/threads.hpp>
 #include <pairrank/treerank/cart.hpp>
 #include <pairrank/treerank/detail/examples.hpp>
 #include <pairrank/treerank/leafrank.hpp>
-#include <pairrank/treerank/tree_node.hpp>
+#include <pairrank/treerank/tree.hpp>
 
 namespace pairrank::detail {
 
@@ -56,7 +57,7 @@ class TreeGrower {
     check_at_least(function, "depth", limits.depth, 0);
     check_at_least(function, "min_leaf", limits.min_leaf, 1);
     if (const auto* cart = std::get_if<CartLeafRank>(&leafrank_)) {
-      check_cart(function, *cart);
+      check_cart(function, cart->depth, cart->bins);
       bins_.emplace(
           std::ssize(examples.pairs), examples.features, cart->bins,
           [&](std::span<const Index> listed) { return examples.features_of(listed); }, team);
@@ -177,9 +178,7 @@ class TreeGrower {
     std::ranges::sort(cell.columns);
     SplitRule rule = std::get<1>(leafrank_)(cell);
     check_rule(function_, rule, examples_.features);
-    std::vector<Index> all(open.draws.size());
-    std::iota(all.begin(), all.end(), 0);
-    apply_rule(rule, cell.features, all, accepted);
+    apply_rule(rule, cell.features, all_rows(cell.features.rows()), accepted);
     return rule;
   }
 

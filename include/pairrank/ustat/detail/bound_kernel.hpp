@@ -105,16 +105,16 @@ class BoundKernel {
         pair = {std::min(pair.first, pair.second), pair.first <= pair.second ? pair.second + 1 : pair.first};
       return value_of(kernel_(item<0>(pair.first), item<1>(pair.second))) - centre;
     };
+    using Two [[gnu::vector_size(16)]] = double;
     const Index odd = draws.size() % 2;
-    Eigen::Array2d sums(odd == 1 ? value_at(draws.begin) : 0, 0);
-    Eigen::Array2d squares = sums.square();
+    Two sums{odd == 1 ? value_at(draws.begin) : 0, 0};
+    Two squares = sums * sums;
     for (Index draw = draws.begin + odd; draw < draws.end; draw += 2) {
-      const double first = value_at(draw);
-      const Eigen::Array2d values(first, value_at(draw + 1));
+      const Two values{value_at(draw), value_at(draw + 1)};
       sums += values;
-      squares += values.square();
+      squares += values * values;
     }
-    return {sums.sum(), squares.sum()};
+    return {sums[0] + sums[1], squares[0] + squares[1]};
   }
 
   /// h(row, .) as a function of the column.

@@ -10,15 +10,16 @@
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/sum.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
 #include <pairrank/pairs/tuple_sampler.hpp>
 #include <pairrank/ustat/detail/erased_kernel.hpp>
-#include <pairrank/ustat/detail/in_order.hpp>
-#include <pairrank/ustat/detail/moments.hpp>
+#include <pairrank/ustat/detail/inference.hpp>
 #include <pairrank/ustat/detail/pair_pass.hpp>
+#include <pairrank/ustat/detail/value_sums.hpp>
 
 namespace pairrank::detail {
 
@@ -97,15 +98,15 @@ class TupleOdometer {
 };
 
 struct RowSums {
-  Eigen::ArrayXd rows;  ///< Of all the samples, end to end.
+  std::vector<double> rows;  ///< Of all the samples, end to end.
   CompensatedSum sum{};
   double squares = 0;
 };
 
-inline RowSums sum_ranks(const CompleteKernel& kernel, double centre, Span ranks, Index all_rows) {
+inline RowSums sum_ranks(const CompleteKernel& kernel, double centre, Span ranks, Index total_rows) {
   constexpr Index kLongestRun = 512;
   std::array<double, kLongestRun> values{};
-  RowSums sums{.rows = Eigen::ArrayXd::Zero(all_rows)};
+  RowSums sums{.rows = std::vector<double>(total_rows)};
   TupleOdometer odometer(kernel.shapes, ranks.begin);
   for (Index left = ranks.size(); left > 0;) {
     const Index count = std::min({left, odometer.run_length(), kLongestRun});
@@ -125,22 +126,22 @@ inline RowSums sum_ranks(const CompleteKernel& kernel, double centre, Span ranks
 }
 
 inline void sum_all_tuples(const CompleteKernel& kernel, const Walk& walk, TupleMoments& moments) {
-  Index all_rows = 0;
+  Index total_rows = 0;
   Index tuples = 1;
   for (const auto [rows, degree] : kernel.shapes) {
-    all_rows += rows;
+    total_rows += rows;
     tuples *= Index(count_subsets(rows, degree));
   }
-  const Index task_size = std::max<Index>(1 << 14, 16 * all_rows);  // dwarfs the cost of a task's own row sums
-  RowSums all{.rows = Eigen::ArrayXd::Zero(all_rows)};
+  const Index task_size = std::max<Index>(1 << 14, 16 * total_rows);  // dwarfs the cost of a task's own row sums
+  RowSums all{.rows = std::vector<double>(total_rows)};
   InOrder<RowSums> parts(walk.team.size(), [&](const RowSums& part) {
-    all.rows += part.rows;
+    add_at(all.rows, 0, part.rows);
     all.sum += part.sum.value();
     all.squares += part.squares;
   });
   walk.team.for_each(divide_up(tuples, task_size), [&](Index task, int thread) {
     const Span ranks{task * task_size, std::min(tuples, (task + 1) * task_size)};
-    parts.run(task, [&] { return sum_ranks(kernel, moments.centre, ranks, all_rows); });
+    parts.run(task, [&] { return sum_ranks(kernel, moments.centre, ranks, total_rows); });
     if (thread == 0 && ranks.end < tuples) report_or_cancel(walk.progress, {walk.stage, ranks.end, tuples});
   });
   report_or_cancel(walk.progress, {walk.stage, tuples, tuples});
@@ -148,7 +149,7 @@ inline void sum_all_tuples(const CompleteKernel& kernel, const Walk& walk, Tuple
   moments.squares = all.squares;
   check_no_overflow(kernel.function, moments.sum);
   for (Index first = 0; const auto [rows, degree] : kernel.shapes) {
-    moments.add_sample(all.rows.segment(first, rows), degree);
+    moments.add_sample(std::span(all.rows).subspan(first, rows), degree);
     first += rows;
   }
 }
@@ -169,7 +170,7 @@ inline TupleMoments complete_moments(const CompleteKernel& kernel, const Walk& w
   moments.sum = sums.sum;
   moments.squares = sums.squares;
   if (kernel.shapes.size() == 1) {
-    moments.add_sample(sums.rows + sums.columns, 2);
+    moments.add_sample(sums.on_both_sides(), 2);
   } else {
     moments.add_sample(sums.rows, 1);
     moments.add_sample(sums.columns, 1);
@@ -183,8 +184,7 @@ inline TupleMoments complete_moments(const CompleteKernel& kernel, const Walk& w
 inline UStatistic grouped_u_statistic(const CompleteKernel& kernel, Index group, const Walk& walk) {
   constexpr std::uint64_t kPurpose = 0x67726f7570;
   const Shapes& shapes = kernel.shapes;
-  Grouping grouping{group, std::vector<Index>(shapes[0].rows)};
-  std::iota(grouping.order.begin(), grouping.order.end(), 0);
+  Grouping grouping{group, all_rows(shapes[0].rows)};
   RandomStream(kPurpose, kPurpose).shuffle(grouping.order);
   const double centre = kernel.typical_value();
   const ProgressCallback in_pairs = [&](const Progress& progress) {
@@ -193,10 +193,10 @@ inline UStatistic grouped_u_statistic(const CompleteKernel& kernel, Index group,
     return asks_to_stop(walk.progress, {progress.stage, done, pairs}) ? Flow::stop : Flow::proceed;
   };
   const PairSums sums = sum_all_pairs(kernel, centre, grouping, {walk.team, in_pairs, walk.stage});
-  const Eigen::ArrayXd whole_groups = sums.rows.head(shapes[0].rows / group);
+  const auto whole_groups = std::span(sums.rows).first(shapes[0].rows / group);
   const TupleMoments all{.centre = centre, .count = count_tuples(shapes), .sum = sums.sum};
 
-  const Shapes grouped{{whole_groups.size(), 1}, shapes[1]};
+  const Shapes grouped{{std::ssize(whole_groups), 1}, shapes[1]};
   const auto size = double(group);
   TupleMoments of_groups{.centre = centre * size,
                          .count = count_tuples(grouped),

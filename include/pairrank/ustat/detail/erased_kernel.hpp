@@ -14,7 +14,7 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/tuple_sampler.hpp>
 #include <pairrank/ustat/detail/value_sums.hpp>
-#include <pairrank/ustat/detail/variance_weights.hpp>
+#include <pairrank/ustat/estimate.hpp>
 
 namespace pairrank::detail {
 

@@ -4,28 +4,20 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
-#include <pairrank/core/sum.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/ustat/components.hpp>
-#include <pairrank/ustat/detail/variance_weights.hpp>
+#include <pairrank/ustat/detail/value_sums.hpp>
 #include <pairrank/ustat/estimate.hpp>
 
 namespace pairrank::detail {
 
 inline void check_no_overflow(std::string_view function, double sum) {
   if (!std::isfinite(sum)) reject(function, "the sum of the kernel's values overflows", cure("scale the kernel down"));
-}
-
-template <class Terms>
-double compensated_total(const Eigen::ArrayBase<Terms>& terms) {
-  CompensatedSum total;
-  for (Index i = 0; i < terms.size(); ++i) total += terms[i];
-  return total.value();
 }
 
 /// Mean products of kernel values, taken about the estimate.
@@ -36,13 +28,83 @@ struct Covariances {
   Shapes within{};  ///< Of the parts of the samples that the tuples were formed in; empty for the whole.
 };
 
+/// Sums over ordered pairs (a, b) of different tuples that share a row of one sample, with g = h - centre.
+struct Overlaps {
+  double pairs = 0;
+  double linear = 0;  ///< Of g(a).
+  double cross = 0;   ///< Of g(a) g(b).
+
+  /// Adds the pairs among the `count` tuples of one row, whose g add up to `sum`. Each tuple's product with itself is
+  /// included, for the caller to take off `cross`.
+  void add_row(double count, double sum) {
+    pairs += count * (count - 1);
+    linear += (count - 1) * sum;
+    cross += sum * sum;
+  }
+};
+
+/// What a pass over tuples saw. Sums are taken about a typical value, so that squares do not cancel.
+struct TupleMoments {
+  double centre = 0;
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+  std::vector<Overlaps> overlaps{};  ///< For each sample.
+
+  /// Correctly rounded where the sums are exact, as they are for an indicator.
+  [[nodiscard]] double mean() const { return sum == 0 ? centre : (centre * count + sum) / count; }
+
+  /// Adds the next sample of a complete pass, from the sum over each row's tuples.
+  void add_sample(std::span<const double> row_sums, int degree) {
+    Overlaps& own = overlaps.emplace_back();
+    const double tuples_of_row = count * degree / double(row_sums.size());
+    for (const double row_sum : row_sums) own.add_row(tuples_of_row, row_sum);
+    own.cross -= degree * squares;
+  }
+
+  void recentre(double to) {
+    const double move = to - centre;
+    for (Overlaps& own : overlaps) {
+      own.cross += move * (move * own.pairs - 2 * own.linear);
+      own.linear -= move * own.pairs;
+    }
+    squares += move * (move * count - 2 * sum);
+    sum -= move * count;
+    centre = to;
+  }
+
+  void merge(TupleMoments other) {
+    if (count == 0) centre = other.mean();
+    overlaps.resize(other.overlaps.size());
+    other.recentre(centre);
+    count += other.count;
+    sum += other.sum;
+    squares += other.squares;
+    for (Index sample = 0; sample < std::ssize(overlaps); ++sample) {
+      overlaps[sample].pairs += other.overlaps[sample].pairs;
+      overlaps[sample].linear += other.overlaps[sample].linear;
+      overlaps[sample].cross += other.overlaps[sample].cross;
+    }
+  }
+
+  [[nodiscard]] Covariances about(double estimate) const {
+    TupleMoments centred = *this;
+    centred.recentre(estimate);
+    Covariances seen{.total = centred.squares / count};
+    for (const Overlaps& own : centred.overlaps) {
+      seen.shared.emplace_back();
+      if (own.pairs > 0) seen.shared.back() = own.cross / own.pairs;
+    }
+    return seen;
+  }
+};
+
 /// Adds a sample of a complete statistic. `row_means` is, for each row, the mean of h - estimate over its tuples.
-inline void add_row_means(Covariances& seen, const Shapes& shapes, const Eigen::ArrayXd& row_means) {
+inline void add_row_means(Covariances& seen, const Shapes& shapes, std::span<const double> row_means) {
   const auto [rows, degree] = shapes[seen.shared.size()];
   const double own = double(rows) / degree / count_tuples(shapes);  // one over the tuples of a row
   seen.shared.emplace_back();
-  if (own < 1)
-    seen.shared.back() = (compensated_total(row_means.square()) / double(rows) - own * seen.total) / (1 - own);
+  if (own < 1) seen.shared.back() = (total_of_squares(row_means) / double(rows) - own * seen.total) / (1 - own);
 }
 
 /// Tuples of three or more items that share one row may share others, whose `single` then adds to their covariance.
@@ -131,19 +193,21 @@ inline UStatistic infer(double value, double tuples, const Shapes& shapes, const
 
 /// For all pairs of one sample. Of h - value, `row_sums` has the sum over each row's pairs, and `squares` the sum of
 /// squares over all pairs.
-inline UStatistic infer_from_pairs(double value, const Eigen::ArrayXd& row_sums, double squares) {
-  const Shapes shapes{{row_sums.size(), 2}};
+inline UStatistic infer_from_pairs(double value, std::vector<double> row_sums, double squares) {
+  const Shapes shapes{{std::ssize(row_sums), 2}};
   const double pairs = count_tuples(shapes);
   Covariances seen{.total = squares / pairs};
-  add_row_means(seen, shapes, row_sums / double(row_sums.size() - 1));
+  for (double& sum : row_sums) sum /= double(row_sums.size() - 1);
+  add_row_means(seen, shapes, row_sums);
   return infer(value, pairs, shapes, seen, complete_weights(shapes));
 }
 
 /// For a mean over `counted` of the pairs of one sample, chosen by the rows' own labels. To first order its error is
 /// that of the U-statistic with kernel (h - value) 1{counted} / share. The sums are over the counted pairs.
-inline UStatistic infer_from_some_pairs(double value, double counted, const Eigen::ArrayXd& row_sums, double squares) {
-  const double share = counted / count_tuples(Shapes{{row_sums.size(), 2}});
-  UStatistic estimate = infer_from_pairs(value, row_sums / share, squares / (share * share));
+inline UStatistic infer_from_some_pairs(double value, double counted, std::vector<double> row_sums, double squares) {
+  const double share = counted / count_tuples(Shapes{{std::ssize(row_sums), 2}});
+  for (double& sum : row_sums) sum /= share;
+  UStatistic estimate = infer_from_pairs(value, std::move(row_sums), squares / (share * share));
   estimate.tuples = counted;
   if (counted < 2) {
     estimate.standard_error.reset();

@@ -11,20 +11,25 @@
 #include <pairrank/core/sum.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
-#include <pairrank/ustat/detail/in_order.hpp>
 #include <pairrank/ustat/detail/value_sums.hpp>
 
 namespace pairrank::detail {
 
 /// Sums of h - centre over a block or a region.
 struct PairSums {
-  Eigen::ArrayXd rows;
-  Eigen::ArrayXd columns;
+  std::vector<double> rows;
+  std::vector<double> columns;
   double sum = 0;
   double squares = 0;
 
-  PairSums(Index row_count, Index column_count)
-      : rows(Eigen::ArrayXd::Zero(row_count)), columns(Eigen::ArrayXd::Zero(column_count)) {}
+  PairSums(Index row_count, Index column_count) : rows(row_count), columns(column_count) {}
+
+  /// For the pairs within one sample, where a row is a column too.
+  [[nodiscard]] std::vector<double> on_both_sides() const {
+    std::vector<double> sums = rows;
+    add_at(sums, 0, columns);
+    return sums;
+  }
 };
 
 /// Writes, for `Lanes` columns from `first`, the sum of h over `rows`, which is not empty. The sums stay in registers.
@@ -93,7 +98,7 @@ inline PairSums sum_block(const Block& block, const SumAlongRow& sum_row, double
 /// A last, short group counts in `sum` and in its own entry of `rows` alone.
 inline PairSums sum_block(const Block& block, const GroupTerms& terms_of, double centre,
                           const Grouping& grouping = {}) {
-  Eigen::ArrayXd terms(block.columns.size());
+  std::vector<double> terms(block.columns.size());
   const SumAlongRow sum_group = [&](Index group, Span columns, double, double* totals) {
     const std::span<const Index> rows = grouping.rows_of(group);
     terms_of(rows, columns, terms.data());
@@ -118,8 +123,8 @@ inline PairSums sum_region(const Staircase& region, Index columns, BlockShape sh
   InOrder<Part> parts(
       walk.team.size(),
       [&](const Part& part) {
-        all.rows.segment(part.block.rows.begin, part.sums.rows.size()) += part.sums.rows;
-        all.columns.segment(part.block.columns.begin, part.sums.columns.size()) += part.sums.columns;
+        add_at(all.rows, part.block.rows.begin, part.sums.rows);
+        add_at(all.columns, part.block.columns.begin, part.sums.columns);
         sum += part.sums.sum;
         squares += part.sums.squares;
       },

@@ -42,6 +42,7 @@ class Levels {
   }
 
   [[nodiscard]] Index size() const { return std::ssize(starts_) - 1; }
+  [[nodiscard]] const std::vector<Index>& ascending_rows() const { return rows_; }
   [[nodiscard]] Index of(Index row) const { return level_of_[row]; }
   [[nodiscard]] Index count(Index level) const { return starts_[level + 1] - starts_[level]; }
   [[nodiscard]] std::span<const Index> rows(Index level) const {
