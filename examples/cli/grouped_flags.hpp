@@ -1,53 +1,34 @@
 #pragma once
 // The flags that `pairrank audit` and `pairrank fair` share.
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include <pairrank/fairness/constraints.hpp>
-#include <pairrank/io/grouped_table.hpp>
-#include <pairrank/io/input_record.hpp>
-
+#include "app/inputs/tables.hpp"
 #include "command.hpp"
 
 namespace pairrank::cli {
 
-struct GroupedTable {
-  Table table;
-  GroupedLabels labels;
-  std::vector<double> weights;  ///< Empty without --weight.
-};
+inline void declare_grouped_table(Flags& flags, app::GroupedFile& file) {
+  flags.add("TABLE", file.path, "One row for each person or item").required().reads();
+  flags.add("--label", file.label, "Column of classes").required().form("COL");
+  flags.add("--positive", file.positive, "The label that should score high").required().form("VALUE");
+  flags.add("--group", file.group, "Column of groups; each value is one").required().form("COL");
+  const Flag by_value = flags.add_repeated("--group-value", file.group_values,
+                                           "Compare the rows with this value to the rest; repeat it for several");
+  by_value.form("VALUE").sets("group_values");
+  flags.add_list("--group-range", file.group_range, "Compare the rows in this range, ends included, to the rest")
+      .form("LOW,HIGH")
+      .excludes(by_value);
+  flags.add("--weight", file.weight, "Column of sample weights").form("COL");
+  declare_decimal(flags, file.decimal);
+}
 
-/// Empty if the flag was not given.
-std::optional<Interval> range_of(const std::vector<double>& ends, const std::string& flag);
-
-class GroupedTableFlags {
- public:
-  std::string path;
-  GroupedColumns columns;
-  std::string weight;
-
-  void declare(Flags& flags);
-  [[nodiscard]] GroupedTable read(Findings& findings);
-  /// The columns that `read` takes, each with its role.
-  [[nodiscard]] std::vector<ColumnNote> used_columns() const;
-
- private:
-  std::vector<double> range_;
-  char decimal_ = 0;
-};
-
-/// The levels of the ROC gaps, and a constraint of the user's own.
-class GapFlags {
- public:
-  void declare(Flags& flags);
-  [[nodiscard]] bool has_levels() const { return !negatives_.empty() || !positives_.empty(); }
-  [[nodiscard]] RocLevels levels() const;
-  [[nodiscard]] std::optional<Gamma> gamma() const;
-
- private:
-  std::vector<double> negatives_, positives_, gamma_;
-};
+inline void declare_gaps(Flags& flags, app::GapRequest& gaps) {
+  flags.add_list("--fpr-levels", gaps.fpr_levels, "FPRs at which to compare the groups' negatives [0.125,0.25]")
+      .form("A,B");
+  flags
+      .add_list("--tpr-levels", gaps.tpr_levels,
+                "TPRs at which to compare their positives [0.125,0.25]; one flag alone leaves the other side out")
+      .form("A,B");
+  flags.add_list("--gamma", gaps.gamma, "An AUC constraint of your own: the weights of C1 to C5").form("W,W,W,W,W");
+}
 
 }  // namespace pairrank::cli

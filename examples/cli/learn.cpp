@@ -1,15 +1,9 @@
 // pairrank learn: fit a similarity, set its threshold on held-out rows, and save both.
 
-#include <string>
-#include <variant>
-
-#include <pairrank/io/align.hpp>
-#include <pairrank/io/findings/inputs.hpp>
-#include <pairrank/io/findings/matcher_fit.hpp>
-
-#include "embeddings_flags.hpp"
-#include "learn_flags.hpp"
-#include "learn_methods.hpp"
+#include "app/learn.hpp"
+#include "command.hpp"
+#include "input_flags.hpp"
+#include "restrictions.hpp"
 
 namespace pairrank::cli {
 namespace {
@@ -17,43 +11,74 @@ namespace {
 class LearnCommand : public Command {
  public:
   void declare(Flags& flags) override {
-    input_.declare(flags);
-    flags.add("--out", out_, "The model file to write").required().writes("MODEL");
-    flags_.declare(flags);
+    declare_embeddings(flags, request_.rows, request_.reading);
+    flags.add("--out", request_.out, "The model file to write").required().writes("MODEL");
+    flags
+        .add("--method", request_.method,
+             "What to learn [auto, which chooses; proc if a flag of the networks is given]")
+        .one_of(app::learn_choices("method"));
+    flags.add("--fpr,--far", request_.fpr, "False-accept rate to aim at and to set the threshold for [0.001]")
+        .form("A");
+    flags.add("--holdout", request_.holdout, "Validate on new identities, or on new rows of known classes [automatic]")
+        .one_of(app::learn_choices("holdout"));
+    flags.add("--validation-share", request_.validation_share, "The share to hold out at a time [0.2]");
+    flags.add_switch("!--no-embeddings", request_.embeddings, "Keep no embedding of a person in the model")
+        .sets("embeddings");
+    declare_seed(flags, request_.seed);
+    declare_backends(flags);
+    declare_parity(flags);
+    declare_networks(flags);
+    declare_other_learners(flags);
+    list_under_choices(flags, app::restrictions(request_));
   }
 
-  void run(const Context& context, Findings& findings) override {
-    flags_.settle(context);
-    input_.options.group = flags_.group;
-    const Embeddings data = input_.read(findings);
-    if (!flags_.cohort.empty()) flags_.matcher.cohort = read_cohort(data, findings);
-    flags_.matcher.groups = data.groups;
-    flags_.learner.groups = data.groups;
-    const MatcherFit fit = naming_file(input_.path, [&] {
-      if (flags_.cross_validates()) return fit_stored(data.vectors, data.identities, flags_.matcher);
-      return fit_stored(data.vectors, data.identities, flags_.learner);
-    });
-    check_embeddings_unchanged();
-    save_similarity(out_, {fit.model, fit.calibration, data.feature_names});
-    findings.json.update({{"method", flags_.method}, {"rows", data.rows()}, {"dimension", data.columns()}});
-    add_matcher_fit(findings, out_, fit);
-  }
+  Outcome run(const app::Context& context) override { return Outcome(app::learn(request_, context)); }
 
  private:
-  [[nodiscard]] RowMatrix<float> read_cohort(const Embeddings& data, Findings& findings) const {
-    EmbeddingsFlags file = input_.for_files({flags_.cohort});
-    file.options.labelled = false;
-    file.options.labels.clear();
-    file.options.group.clear();
-    Embeddings cohort = file.load();
-    align_features(cohort, data.feature_names, input_.path, {.by_order = input_.options.by_order});
-    add_inputs(findings, cohort.inputs);
-    return std::visit([](const auto& rows) -> RowMatrix<float> { return rows.template cast<float>(); }, cohort.vectors);
+  void declare_backends(Flags& flags) {
+    flags.add("--centring", request_.centring, "What is first done to the columns [chosen]")
+        .one_of(app::learn_choices("centring"));
+    flags.add("--shrinkage", request_.shrinkage, "From 0, full whitening, to 1, none [chosen]");
+    flags.add("--norm", request_.norm, "Normalise scores against a cohort, whether or not it helps")
+        .one_of(app::learn_choices("norm"));
+    declare_more_rows(flags, "--cohort", request_.cohort,
+                      "Embeddings of other people, to be kept in the model [identities' means]");
+    flags.add("--cohort-top", request_.cohort_top, "How many of a row's cohort scores count [chosen]");
   }
 
-  EmbeddingsFlags input_;
-  LearnFlags flags_;
-  std::string out_;
+  void declare_parity(Flags& flags) {
+    const Flag group =
+        flags.add("--group", request_.reading.group, "Column of groups, to be given equal FPRs at one threshold");
+    group.form("COL").sets("groups");
+    flags.add_switch("--equal-fnr", request_.equal_fnr, "Equalise their FNRs too").needs(group);
+    flags.add("--strength", request_.strength, "Bound on the penalty's multipliers [4]").needs(group);
+    flags.add("--max-ratio", request_.max_ratio, "The most that two groups' rates may differ [1.5]").needs(group);
+  }
+
+  void declare_networks(Flags& flags) {
+    flags.add("--max-fpr,--max-far", request_.max_fpr, "Aim at the range from --fpr to this");
+    flags.add("--similarity", request_.similarity, "How embeddings are compared [cosine]")
+        .one_of(app::learn_choices("similarity"));
+    flags.add_list("--hidden", request_.hidden, "Widths of ReLU layers beside the linear map").form("N,N");
+    flags.add("--dimensions", request_.dimensions, "Length of the embedding [from the data]");
+    flags.add("--rank", request_.rank, "Learn a correction of this rank, not a full matrix");
+    flags.add_switch("!--no-crowding", request_.crowding, "Do not correct for crowded identities");
+    flags.add("--steps", request_.steps, "Training steps [from the data]");
+    flags.add("--batch-size", request_.batch_size, "Rows in a step [from --fpr]");
+    flags.add("--learning-rate", request_.learning_rate, "Adam's first rate [found by trial]");
+  }
+
+  void declare_other_learners(Flags& flags) {
+    const Flag level = flags.add("--level", request_.level, "Bound on the impostors' mean score");
+    flags.add("--multiplier", request_.multiplier, "Price of that mean [found by trial]").excludes(level);
+    flags.add("--ridge", request_.ridge, "Shrinkage, needed with more columns than rows [0]");
+    flags.add("--trees", request_.trees, "Number of trees [" + std::to_string(ForestOptions{}.trees) + "]");
+    flags.add("--depth", request_.depth, "The most splits from a root to a leaf");
+    flags.add("--min-leaf", request_.min_leaf, "The fewest pairs in a leaf; more makes a smaller model");
+    flags.add("--max-pairs", request_.max_pairs, "The most pairs to train on; more is slower and better");
+  }
+
+  app::LearnRequest request_;
 };
 
 const Registration<LearnCommand> learn_registration("learn", "Learn a similarity for a false-accept rate");

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include <pairrank/fairness/constraints.hpp>
-#include <pairrank/io/fit_table_encoder.hpp>
-#include <pairrank/io/grouped_table.hpp>
 #include <pairrank/learn/splits.hpp>
+#include <pairrank/tables/fit_encoder.hpp>
+#include <pairrank/tables/groups.hpp>
 
 namespace pairrank::thesis {
 

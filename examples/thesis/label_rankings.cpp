@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include <pairrank/io/places_table.hpp>
 #include <pairrank/labelrank/places.hpp>
 #include <pairrank/learn/logistic.hpp>
 #include <pairrank/learn/mlp.hpp>
 #include <pairrank/learn/standardise.hpp>
+#include <pairrank/tables/places.hpp>
 
 #include "experiment.hpp"
 

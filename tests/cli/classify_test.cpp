@@ -105,6 +105,17 @@ TEST_CASE("target shares and weights decide what the features cannot") {
   CHECK(answers({"--weight", "w", "--clip", "1"}) == "a\nb\n70");
 }
 
+TEST_CASE("target shares are read as people save them") {
+  const std::string text =
+      GENERATE("cat,0.25\n7,0.75\n", "class,share\r\ncat,0.25\r\n7,.75", "cat 0.25\n\n7   0.75\n",
+               "\xEF\xBB\xBF\"class\";\"share\"\n\"cat\";0,25\n7;0,75\n", "class\t2030 share\ncat\t0.25\n7\t7.5e-1\n");
+  CAPTURE(text);
+  const Classified run;
+  const Arguments shares{"--target-shares", run.scratch.write("shares.csv", text)};
+  // The weights are 0.5, 0.5, 1.5 and 1.5.
+  CHECK(json_of(run.classify("x,kind\n1.5,cat\n2.5,cat\n3.5,7\n4.5,7\n", shares))["effective_rows"] == 3.2);
+}
+
 TEST_CASE("classify learns from places with gaps, and predict ranks and measures their columns") {
   // The young put tea before coffee and the old after. Water is last, and each row leaves one place out.
   std::string table = "age,water,tea,coffee\n";
@@ -137,9 +148,7 @@ TEST_CASE("with ramps, linear duels find a class in the middle of a number's ran
   for (int row = 0; row < 300; ++row) table += std::to_string(row % 30) + (row % 30 / 10 == 1 ? ",fits\n" : ",not\n");
   const Classified run;
   CHECK(json_of(run.classify(table))["validation"]["top_1_error"] > 0.3);
-  CHECK_THAT(contents_of(run.model), says("\"version\":1"));
   CHECK(json_of(run.classify(table, {"--ramps", "16"}))["validation"]["top_1_error"] < 0.1);
-  CHECK_THAT(contents_of(run.model), says("\"version\":2"));
   json_of(run.predict("size\n3\n15\n27\n", {"--top", "1"}));
   CHECK(run.written() == "rank_1\nnot\nfits\nnot\n");
 }
@@ -153,6 +162,10 @@ TEST_CASE("classify refuses what it cannot do, and writes no model") {
   CHECK_THAT(refused(listed("cat,0.5\nowl,0.5\n")),
              says("shares.csv: class 'owl' has a target share of 0.5 but no row"));
   CHECK_THAT(refused(listed("cat,0.5\ndog,0.4\n")), says("shares.csv: the shares sum to 0.9"));
+  CHECK_THAT(refused(listed("cat,0.5\ncat,0.5\n")), says("line 2: 'cat' in column 1 is listed again"));
+  CHECK_THAT(refused(listed("cat,40\ndog,60\n")), says("pass shares from 0 to 1"));
+  CHECK_THAT(refused(listed("cat,40%\ndog,60%\n")), says("is not a number"));
+  CHECK_THAT(refused(listed("cat,x,0.4\ndog,y,0.6\n")), says("it has 3 columns"));
   CHECK_THAT(refused({"--hidden", "4"}), says("--hidden does not go with --learner logistic"));
   CHECK_THAT(refused({"--clip", "4"}), says("no weights to cap"));
   CHECK_THAT(refusal_of(run.classify("x,w,kind\n1,1,a\n5,-1,b\n", {"--weight", "w"})),

@@ -18,22 +18,20 @@
 
 #include <pairrank/io/checkpoint_file.hpp>
 #include <pairrank/io/embeddings.hpp>
-#include <pairrank/io/fit_table_encoder.hpp>
 #include <pairrank/io/models/classifier_file.hpp>
 #include <pairrank/io/models/llr_file.hpp>
 #include <pairrank/io/models/network_file.hpp>
 #include <pairrank/io/models/similarity_file.hpp>
-#include <pairrank/io/models/table_classifier_file.hpp>
-#include <pairrank/io/models/table_scorer_file.hpp>
+#include <pairrank/io/models/table_file.hpp>
 #include <pairrank/io/models/tree_file.hpp>
 #include <pairrank/io/pair_list.hpp>
 #include <pairrank/io/score_list.hpp>
-#include <pairrank/io/shares_table.hpp>
 #include <pairrank/io/system_scores.hpp>
 #include <pairrank/io/templates.hpp>
 #include <pairrank/io/trials.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/roc/pair_roc.hpp>
+#include <pairrank/tables/fit_encoder.hpp>
 
 #ifdef PAIRRANK_WITH_ZIP
 #include <pairrank/io/npz.hpp>
@@ -70,7 +68,6 @@ void fuzz_tables(const std::string& path) {
     const Table table = read_table(path);
     (void)fit_table_encoder(table).model.transform(table);
   });
-  attempt([&] { (void)shares_in(read_table(path)); });
 }
 
 void fuzz_npy(const std::string& path) {

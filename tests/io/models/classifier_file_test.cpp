@@ -2,7 +2,7 @@
 #include <vector>
 
 #include <pairrank/io/models/classifier_file.hpp>
-#include <pairrank/io/models/table_classifier_file.hpp>
+#include <pairrank/io/models/table_file.hpp>
 
 #include "support/catch.hpp"
 #include "support/random_data.hpp"

@@ -43,11 +43,11 @@ TEST_CASE("model file: a damaged field is named with its place") {
       "matrix": {"rows": 2000000000, "columns": 2000000000, "values": [1]}}})"));
   const detail::ModelField model = file.model("demo", 1);
   CHECK_THROWS_WITH(model["trees"].items()[0]["left"].integers(0, 3),
-                    says("m.json: `model.trees[0].left[1]` is not a whole number from 0 to 3"));
+                    says("m.json: model.trees[0].left[1] is not a whole number from 0 to 3"));
   CHECK_THROWS_WITH(model["huge"].integer(-1), says("not a whole number"));
-  CHECK_THROWS_WITH(model["absent"], says("`model.absent` is missing"));
-  CHECK_THROWS_WITH(model["words"].texts(), says("`model.words[1]` is not a string"));
-  CHECK_THROWS_WITH(model["words"].vector(), says("`model.words[0]` is not a number"));
+  CHECK_THROWS_WITH(model["absent"], says("model.absent is missing"));
+  CHECK_THROWS_WITH(model["words"].texts(), says("model.words[1] is not a string"));
+  CHECK_THROWS_WITH(model["words"].vector(), says("model.words[0] is not a number"));
   CHECK_THROWS_WITH(model["matrix"].matrix(), says("but has 1 values"));
   CHECK_THROWS_WITH(file.checked([] { reject("Tree", "a cycle"); }), says("m.json: the model in it is not valid"));
 }

@@ -6,11 +6,10 @@
 #include <vector>
 
 #include <pairrank/io/models/classifier_file.hpp>
+#include <pairrank/io/models/fit_table_classifier.hpp>
 #include <pairrank/io/models/network_file.hpp>
-#include <pairrank/io/models/rank_table.hpp>
 #include <pairrank/io/models/similarity_file.hpp>
-#include <pairrank/io/models/table_classifier_file.hpp>
-#include <pairrank/io/models/table_scorer_file.hpp>
+#include <pairrank/io/models/table_file.hpp>
 
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

@@ -8,8 +8,6 @@
 #include <utility>
 
 #include <pairrank/backends/llr.hpp>
-#include <pairrank/core/checks.hpp>
-#include <pairrank/io/models/detail/model_field.hpp>
 #include <pairrank/io/models/model_file.hpp>
 
 namespace pairrank {

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include <pairrank/io/models/detail/network_json.hpp>
-#include <pairrank/io/models/model_file.hpp>
 #include <pairrank/learn/pca.hpp>
+#include <pairrank/learn/standardise.hpp>
 
 namespace pairrank {
 namespace detail {
@@ -19,7 +19,9 @@ void save_model(const std::filesystem::path& path, const Network<Scalar>& model)
   detail::write_model_file(path, "network", detail::kNetworkFileVersion, detail::network_json(model));
 }
 inline void save_model(const std::filesystem::path& path, const Standardiser& model) {
-  detail::write_model_file(path, "standardiser", detail::kNetworkFileVersion, detail::standardiser_json(model));
+  detail::write_model_file(
+      path, "standardiser", detail::kNetworkFileVersion,
+      {{"mean", detail::vector_json(model.mean())}, {"deviation", detail::vector_json(model.deviation())}});
 }
 inline void save_model(const std::filesystem::path& path, const Pca& model) {
   detail::write_model_file(path, "pca", detail::kNetworkFileVersion,
@@ -38,7 +40,7 @@ template <Real Scalar>
 [[nodiscard]] inline Standardiser load_standardiser(const std::filesystem::path& path) {
   const detail::ModelFile file("load_standardiser", path);
   const detail::ModelField model = file.model("standardiser", detail::kNetworkFileVersion);
-  return file.checked([&] { return detail::read_standardiser(model); });
+  return file.checked([&] { return Standardiser(model["mean"].vector(), model["deviation"].vector()); });
 }
 [[nodiscard]] inline Pca load_pca(const std::filesystem::path& path) {
   const detail::ModelFile file("load_pca", path);

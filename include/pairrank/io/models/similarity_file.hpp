@@ -2,6 +2,7 @@
 // Model files of any similarity: the kinds embedding, bilinear, similarity_tree and similarity_forest.
 // Needs nlohmann-json.
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <iterator>
@@ -12,7 +13,6 @@
 #include <variant>
 
 #include <pairrank/io/models/detail/network_json.hpp>
-#include <pairrank/io/models/model_file.hpp>
 #include <pairrank/io/models/tree_file.hpp>
 #include <pairrank/learn/embedding.hpp>
 #include <pairrank/matcher/any_similarity.hpp>
@@ -21,20 +21,18 @@
 namespace pairrank {
 namespace detail {
 
-inline constexpr int kSimilarityFileVersion = 1;
-/// Adds a cohort or PLDA to an embedding. Only a model that has one is written so, and earlier releases open the rest.
-inline constexpr int kScoredEmbeddingVersion = 2;
+inline constexpr int kEmbeddingFileVersion = 2;  // which added cohorts and PLDA
 inline constexpr std::array<std::string_view, 3> kScoreNormNames{"z", "t", "s"};
 inline constexpr std::array<std::string_view, 3> kComparisonNames{"cosine", "dot", "euclidean"};
 
-struct KindAndJson {
-  std::string_view kind;
-  int version;
-  Json model;
-};
+/// In the order of the alternatives of `AnySimilarity`.
+inline constexpr std::array<std::string_view, 5> kSimilarityKinds{"embedding", "embedding", "bilinear",
+                                                                  "similarity_tree", "similarity_forest"};
+
+inline int newest_version_of(std::string_view kind) { return kind == "embedding" ? kEmbeddingFileVersion : 1; }
 
 template <Real Scalar>
-KindAndJson similarity_json(const EmbeddingSimilarity<Network<Scalar>>& similarity) {
+Json similarity_json(const EmbeddingSimilarity<Network<Scalar>>& similarity) {
   Json json{{"network", network_json(similarity.model())},
             {"comparison", kComparisonNames.at(int(similarity.comparison()))}};
   if (const auto& crowding = similarity.crowding())
@@ -48,26 +46,16 @@ KindAndJson similarity_json(const EmbeddingSimilarity<Network<Scalar>>& similari
     json["plda"] = {{"mean", vector_json(plda->mean())},
                     {"transform", matrix_json(plda->transform())},
                     {"between", vector_json(plda->between())}};
-  const bool scored = similarity.cohort_norm() || similarity.plda();
-  return {"embedding", scored ? kScoredEmbeddingVersion : kSimilarityFileVersion, std::move(json)};
+  return json;
 }
-inline KindAndJson similarity_json(const Bilinear& form) {
-  return {"bilinear",
-          kSimilarityFileVersion,
-          {{"factor", matrix_json(form.factor())}, {"negative_coordinates", form.negative_coordinates()}}};
-}
-inline KindAndJson similarity_json(const SimilarityTree& tree) {
-  return {"similarity_tree", kTreeFileVersion, with_map_json(tree_json(tree.ranker()), tree.columns(), tree.map())};
-}
-inline KindAndJson similarity_json(const SimilarityForest& forest) {
-  return {"similarity_forest", kTreeFileVersion,
-          with_map_json(forest_json(forest.ranker()), forest.columns(), forest.map())};
+inline Json similarity_json(const Bilinear& form) {
+  return {{"factor", matrix_json(form.factor())}, {"negative_coordinates", form.negative_coordinates()}};
 }
 
 template <Real Scalar>
 AnySimilarity read_embedding(const ModelField& field) {
   Network<Scalar> network = read_network<Scalar>(field["network"]);
-  const auto comparison = Comparison(position_named(field["comparison"], kComparisonNames));
+  const auto comparison = field["comparison"].named<Comparison>(kComparisonNames);
   const std::optional<ModelField> crowding = field.find("crowding");
   const std::optional<ModelField> norm = field.find("cohort_norm");
   const std::optional<ModelField> plda = field.find("plda");
@@ -86,8 +74,7 @@ AnySimilarity read_embedding(const ModelField& field) {
   }
   if (norm) {
     CohortNorm<Scalar> correction(matrix_in(*norm, "cohort", Comparison::cosine).template cast<Scalar>(),
-                                  ScoreNorm(position_named((*norm)["kind"], kScoreNormNames)),
-                                  (*norm)["top"].integer());
+                                  (*norm)["kind"].named<ScoreNorm>(kScoreNormNames), (*norm)["top"].integer());
     return EmbeddingSimilarity(std::move(network), std::move(correction));
   }
   if (!plda) return EmbeddingSimilarity(std::move(network), comparison);
@@ -96,7 +83,6 @@ AnySimilarity read_embedding(const ModelField& field) {
   return EmbeddingSimilarity(std::move(network), std::move(scoring));
 }
 
-/// What a threshold may lack is left out, as in the files of earlier releases.
 inline Json calibration_json(const CalibratedThreshold& calibration) {
   check_level("save_model", "fpr", calibration.fpr);
   Json json{{"fpr", calibration.fpr}, {"threshold", number_json(calibration.threshold)}};
@@ -122,11 +108,6 @@ inline CalibratedThreshold read_calibration(const ModelField& field) {
   return calibration;
 }
 
-inline int newest_version_of(std::string_view kind) {
-  if (kind == "embedding") return kScoredEmbeddingVersion;
-  return kind == "bilinear" ? kSimilarityFileVersion : kTreeFileVersion;
-}
-
 inline AnySimilarity read_any_similarity(const ModelFile& file, const std::string& kind, const ModelField& model) {
   if (kind == "similarity_tree") return read_similarity_tree(file);
   if (kind == "similarity_forest") return read_similarity_forest(file);
@@ -138,15 +119,17 @@ inline AnySimilarity read_any_similarity(const ModelFile& file, const std::strin
 
 /// Replaces the file atomically with the model and all that is kept beside it.
 inline void save_model(const std::filesystem::path& path, const StoredSimilarity& stored) {
-  auto file = std::visit([](const auto& similarity) { return detail::similarity_json(similarity); }, stored.model);
-  if (stored.calibration) file.model["calibration"] = detail::calibration_json(*stored.calibration);
+  detail::Json json =
+      std::visit([](const auto& similarity) { return detail::similarity_json(similarity); }, stored.model);
+  if (stored.calibration) json["calibration"] = detail::calibration_json(*stored.calibration);
   if (!stored.feature_names.empty()) {
     if (std::ssize(stored.feature_names) != stored.columns())
       reject("save_model", option("feature_names"), " has ", stored.feature_names.size(), " names but the model takes ",
-             stored.columns(), " columns", cure("pass one for each"), cure("none"));
-    file.model["feature_names"] = stored.feature_names;
+             stored.columns(), " columns", cure("pass one for each, or none"));
+    json["feature_names"] = stored.feature_names;
   }
-  detail::write_model_file(path, file.kind, file.version, std::move(file.model));
+  const std::string_view kind = detail::kSimilarityKinds.at(stored.model.index());
+  detail::write_model_file(path, kind, detail::newest_version_of(kind), std::move(json));
 }
 
 /// The same for a model alone. Give `calibration` to keep the threshold with it.
@@ -160,10 +143,9 @@ inline void save_model(const std::filesystem::path& path, const AnySimilarity& m
 [[nodiscard]] inline StoredSimilarity load_similarity(const std::filesystem::path& path) {
   const detail::ModelFile file("load_similarity", path);
   const std::string kind = file.kind();
-  const bool grown = kind == "similarity_tree" || kind == "similarity_forest";
-  if (!grown && kind != "embedding" && kind != "bilinear")
-    reject("load_similarity", path.string(), ": it holds a model of kind ", excerpt(kind),
-           ", which does not compare pairs", cure("pass a similarity, such as `pairrank learn` writes"));
+  if (std::ranges::count(detail::kSimilarityKinds, kind) == 0)
+    reject("load_similarity", in_file(path.string()), "it holds a model of kind ", excerpt(kind),
+           ", which does not compare pairs", cure("pass a similarity, such as pairrank learn writes"));
   const detail::ModelField model = file.model(kind, detail::newest_version_of(kind));
   return file.checked([&] {
     StoredSimilarity stored{detail::read_any_similarity(file, kind, model)};

@@ -79,12 +79,6 @@ inline std::string column_title(const Table& table, Index column) {
   return table.names()[column].empty() ? std::to_string(column + 1) : table.names()[column];
 }
 
-inline std::string left_out_note(const Table& table, Index column, std::string_view reason) {
-  const std::string& name = table.names()[column];
-  return concatenate(table.path().string(), ": column ", name.empty() ? column_title(table, column) : excerpt(name),
-                     " is not used as a feature, since ", reason);
-}
-
 /// Enough cells to tell what kind of column holds them.
 inline constexpr Index kCellsSampled = 100;
 

@@ -1,14 +1,12 @@
 #pragma once
-// Networks and standardisers as parts of a model file. Call the readers inside `ModelFile::checked`.
+// Networks as parts of a model file. Call the readers inside `ModelFile::checked`.
 
-#include <algorithm>
 #include <array>
 #include <string_view>
 #include <utility>
 
-#include <pairrank/io/models/detail/model_field.hpp>
+#include <pairrank/io/models/model_file.hpp>
 #include <pairrank/learn/network.hpp>
-#include <pairrank/learn/standardise.hpp>
 
 namespace pairrank::detail {
 
@@ -18,13 +16,6 @@ inline constexpr std::array<std::string_view, 3> kShortcutNames{"none", "identit
 
 template <Real Scalar>
 inline constexpr std::string_view kPrecisionName = sizeof(Scalar) == 4 ? "float32" : "float64";
-
-/// The position of the field's text among `names`.
-Index position_named(const ModelField& field, const auto& names) {
-  const auto found = std::ranges::find(names, field.text());
-  if (found == names.end()) field.fail("is the unknown name ", excerpt(field.text()));
-  return found - names.begin();
-}
 
 template <Real Scalar>
 Json network_json(const Network<Scalar>& network) {
@@ -43,7 +34,7 @@ Json network_json(const Network<Scalar>& network) {
 }
 
 inline bool holds_float_network(const ModelField& field) {
-  return position_named(field["precision"], std::array{kPrecisionName<float>, kPrecisionName<double>}) == 0;
+  return field["precision"].named<int>(std::array{kPrecisionName<float>, kPrecisionName<double>}) == 0;
 }
 
 /// A network of the other precision is converted.
@@ -52,20 +43,12 @@ Network<Scalar> read_network(const ModelField& field) {
   NetworkShape shape{.inputs = field["inputs"].integer(1),
                      .hidden = field["hidden"].integers(1),
                      .outputs = field["outputs"].integer(1),
-                     .activation = Activation(position_named(field["activation"], kActivationNames)),
-                     .shortcut = Shortcut(position_named(field["shortcut"], kShortcutNames)),
+                     .activation = field["activation"].named<Activation>(kActivationNames),
+                     .shortcut = field["shortcut"].named<Shortcut>(kShortcutNames),
                      .biases = field["biases"].flag(),
                      .normalise_outputs = field["normalise_outputs"].flag()};
   return {std::move(shape), field["parameters"].vector().cast<Scalar>(), field["output_mean"].vector().cast<Scalar>(),
           field["output_deviation"].vector().cast<Scalar>()};
-}
-
-inline Json standardiser_json(const Standardiser& standardiser) {
-  return {{"mean", vector_json(standardiser.mean())}, {"deviation", vector_json(standardiser.deviation())}};
-}
-
-inline Standardiser read_standardiser(const ModelField& field) {
-  return {field["mean"].vector(), field["deviation"].vector()};
 }
 
 }  // namespace pairrank::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+namespace pairrank::app {
+
+template <class Item, class Other>
+void append(std::vector<Item>& list, const std::vector<Other>& more) {
+  for (const Other& item : more) list.emplace_back(item);
+}
+
+}  // namespace pairrank::app

@@ -1,0 +1,59 @@
+#pragma once
+// The library's heavy work on tables as plain functions, so that tables.cpp compiles each once.
+
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <pairrank/fairness/audit.hpp>
+#include <pairrank/tables/table_models.hpp>
+
+#include "app/audit.hpp"
+#include "app/ranking_quality.hpp"
+
+namespace pairrank::app {
+
+using TableModel = std::variant<TableClassifier, TableScorer>;
+
+TableModel load_table_model(const std::string& path);
+void save_table_model(const std::string& path, const TableModel& model);
+
+/// Fits to `places` if there are any, or else to `label`.
+TableClassifierFit train_classifier(const Table& table, const std::string& label,
+                                    const std::vector<std::string>& places, const std::vector<double>& weights,
+                                    const TableClassifierOptions& options);
+
+/// Ascending.
+const std::vector<std::string>& classes_of(const TableClassifier& model);
+
+/// Without `rows`, all are ranked.
+TableRankings rank_rows(const Table& table, const TableClassifier& model, const RankLabelsOptions& options,
+                        const std::vector<Index>& rows = {});
+
+/// The top-5 error is the deepest that is commonly quoted.
+inline constexpr Index kDeepestTop = 5;
+
+RankingQuality quality_of(const LabelRankings<std::string>& ranked, const std::vector<std::string>& labels,
+                          const std::vector<double>& weights);
+
+/// The columns of `places` follow `ranked.classes`.
+RankingQuality quality_of(const LabelRankings<std::string>& ranked, const RowMatrix<double>& places,
+                          const std::vector<double>& weights);
+
+FairTableFit train_fair_score(const Table& table, const GroupedLabels& labels, const FairConstraint& constraint,
+                              const FairTableOptions& options);
+
+struct TableScores {
+  Eigen::VectorXd scores;
+  std::vector<Warning> notes;
+};
+
+TableScores score_rows(const Table& table, const TableScorer& model);
+
+FairnessAudit audit_groups(std::span<const double> scores, const GroupedLabels& labels, const AuditOptions& options);
+
+std::vector<GapCurve> gap_curves(std::span<const double> scores, const GroupedLabels& labels,
+                                 const std::vector<double>& weights);
+
+}  // namespace pairrank::app
