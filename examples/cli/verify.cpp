@@ -1,44 +1,32 @@
 // pairrank verify: the ROC over all pairs of embeddings, over probes by a gallery, or over a list of pairs.
 
-#include <algorithm>
-#include <numeric>
-#include <optional>
+#include "app/verify.hpp"
+
 #include <string>
-#include <vector>
+#include <utility>
 
-#include <pairrank/io/findings/curve_plots.hpp>
-#include <pairrank/roc/cap_rows.hpp>
-
-#include "checkpoint_flag.hpp"
-#include "cost_flags.hpp"
+#include "command.hpp"
 #include "curve_flags.hpp"
-#include "engine.hpp"
-#include "evaluation_flags.hpp"
-#include "listed_pairs.hpp"
-#include "pair_choice_flags.hpp"
-#include "samples.hpp"
+#include "input_flags.hpp"
 
 namespace pairrank::cli {
 namespace {
 
-bool has_both_labels(const PairList& list) {
-  const auto genuine = std::count(list.genuine.begin(), list.genuine.end(), true);
-  return genuine > 0 && genuine < std::ssize(list.genuine);
-}
-
 class VerifyCommand : public Command {
  public:
   void declare(Flags& flags) override {
-    sample_flags_.declare(flags, "EMBEDDINGS", "Compare each row with these, and not with the other rows");
-    curve_flags_.declare(flags);
-    const Flag pairs = listed_flags_.declare(flags);
-    sample_flags_.pooling.declare_enrolment(flags, pairs);
-    choice_flags_.declare(flags, pairs);
-    checkpoint_.declare(flags);
-    evaluation_flags_.declare(flags, sample_flags_.input.options.group);
-    cost_flags_.declare(flags);
-    for (const char* const name : {"--fpr", "--threshold", "--curve", "--costs"})
-      of_the_curve_.push_back(flags.named(name));
+    declare_samples(flags, request_.samples, "EMBEDDINGS", "Compare each row with these, and not with the other rows");
+    declare_curve(flags, request_.curve);
+    const Flag pairs = declare_pairs(flags, request_.pairs, "Score only these pairs, and give any folds' accuracy");
+    flags.add("--scores-out", request_.scores_out, "Write each pair's score in the list's own layout; it then needs no labels")
+        .writes("FILE")
+        .needs(pairs);
+    declare_enrolment(flags, request_.samples.pooling, pairs);
+    declare_choice(flags, pairs);
+    declare_checkpoint(flags, request_.checkpoint);
+    declare_evaluation(flags);
+    declare_requirements(flags, request_.evaluation.requirements);
+    costs_.declare(flags, request_.curve.llr_model);
     for (const char* const name : {"--gallery", "--session", "--checkpoint", "--max-rows-per-identity"})
       pairs.excludes(flags.named(name));
     for (const char* const name : {"--versus", "--max-rows-per-identity"})
@@ -46,180 +34,57 @@ class VerifyCommand : public Command {
   }
 
   [[nodiscard]] bool has_report() const override { return true; }
-  [[nodiscard]] bool runs_on_all_ranks() const override { return !is_listed(); }
-  [[nodiscard]] bool passed() const override { return passed_; }
+  [[nodiscard]] bool runs_on_all_ranks() const override { return request_.pairs.path.empty(); }
 
-  void run(const Context& context, Findings& findings) override {
-    curve_flags_.check();
-    choice_flags_.check(points().rates);
-    evaluation_flags_.check(points().rates);
-    cost_flags_.prepare(points());
-    if (evaluation_flags_.intervals) {
-      evaluation_flags_.options.costs = cost_flags_.wanted();
-      evaluation_flags_.options.identity_weighting = IdentityWeighting::where_few_dominate;
-    }
-    points().confidence = evaluation_flags_.options.confidence;
-    context.ranks.together([&] { read(findings); });
-    if (is_listed()) {
-      measure_listed_pairs(context, findings);
-    } else {
-      measure_all_pairs(choice_flags_.with_long_run_notice(context), findings);
-    }
-    check_resolution(*samples_, findings);
-    if (rival_) check_resolution(*rival_, findings);
+  Outcome run(const app::Context& context) override {
+    request_.curve.costs = costs_.settings();
+    app::Measurement result = app::verify(request_, context);
+    const bool passed = result.passed();
+    return Outcome(std::move(result), passed);
   }
 
  private:
-  [[nodiscard]] bool is_listed() const { return !listed_flags_.path.empty(); }
-  [[nodiscard]] ReportedPoints& points() { return curve_flags_.points; }
-
-  void read(Findings& findings) {
-    EmbeddingFileOptions& reading = sample_flags_.input.options;
-    reading.labelled = !is_listed() || evaluation_flags_.given();
-    sample_flags_.has_rival_file = !evaluation_flags_.versus_paths.empty();
-    samples_ = sample_flags_.read(findings);
-    findings.json["dimension"] = samples_->rows.columns();
-    findings.json["similarity"] = samples_->matcher_name;
-    if (evaluation_flags_.compares()) {
-      rival_ = sample_flags_.read_rival(*samples_, evaluation_flags_.versus_paths, evaluation_flags_.versus, findings);
-      rival_checkpoint_ = checkpoint_.beside(".versus");
-      rival_checkpoint_.resume(rival_->files);
-    }
-    checkpoint_.resume(samples_->files);
+  /// `pairs` is --pairs, which leaves no choice.
+  void declare_choice(Flags& flags, Flag pairs) {
+    const std::string heading = "Large sets";
+    app::PairChoice& choice = request_.choice;
+    flags.add("--max-fpr,--max-far", choice.max_fpr, "Count the curve only up to this FPR: faster, but no AUC")
+        .form("A")
+        .under(heading);
+    flags.add("--false-accepts", choice.false_accepts, "Sample the impostor pairs, until so many are expected at the lowest --fpr")
+        .form("K")
+        .positive()
+        .under(heading);
+    flags.add("--impostor-pairs", choice.impostor_pairs, "Sample at most so many of them").form("B").positive().under(heading);
+    for (const Flag flag : flags.under(heading)) flag.excludes(pairs);
+    declare_seed(flags, choice.seed);
   }
 
-  void measure_all_pairs(const Context& context, Findings& findings) {
-    choose_rows();
-    const bool needs_targets = evaluation_flags_.given() || choice_flags_.samples_pairs();
-    if (needs_targets && points().rates.empty()) points().rates = choice_flags_.default_fprs(*samples_, used_rows_);
-    if (!evaluation_flags_.given()) return add_all_pairs(count_all_pairs(context), context, findings);
-
-    const auto evaluate = [&](const Samples& samples, const CheckpointFlag& checkpoint) {
-      EvaluateOptions options = evaluation_options(samples, context);
-      checkpoint.prepare(options, context);
-      return evaluate_pairs(samples, options);
-    };
-    Evaluations evaluations{evaluate(*samples_, checkpoint_)};
-    if (rival_) evaluations.rival = evaluate(*rival_, rival_checkpoint_);
-    if (!context.ranks.is_first()) return;
-    add_all_pairs(evaluations.own.curve, context, findings);
-    add_evaluations(evaluations, context, findings);
+  void declare_evaluation(Flags& flags) {
+    const std::string heading = "Intervals, groups and comparisons";
+    app::EvaluationRequest& asked = request_.evaluation;
+    flags.add_switch("--intervals", asked.intervals, "Add confidence intervals, and rates that count each identity equally")
+        .under(heading);
+    flags.add_switch("--guard", asked.guard, "Add thresholds that should hold each FPR on new identities").under(heading);
+    flags.add("--confidence", request_.curve.confidence, "Of the intervals and the guard [0.95]").form("C").under(heading);
+    flags.add("--group", request_.samples.reading.group, "Column of groups, to give each one's error rates")
+        .form("COL")
+        .under(heading);
+    declare_reference_group(flags, asked.reference_group).under(heading);
+    flags.add("--max-rows-per-identity", request_.choice.max_rows_per_identity, "Keep so many of each, drawn at random")
+        .form("N")
+        .under(heading);
+    flags.add("--worst", asked.worst_pairs, "List so many of the worst pairs, suspect rows, and identities that look alike")
+        .form("N")
+        .sets("worst_pairs")
+        .under(heading);
+    declare_more_rows(flags, "--versus", request_.rival.rows, "Compare with these embeddings of the same samples")
+        .under(heading);
+    declare_rival_matcher(flags, request_.rival.matcher, heading);
   }
 
-  void choose_rows() {
-    const Index cap = evaluation_flags_.options.max_rows_per_identity;
-    used_rows_.resize(samples_->rows.rows());
-    std::iota(used_rows_.begin(), used_rows_.end(), 0);
-    if (cap > 0) used_rows_ = cap_rows_per_identity(samples_->identities, cap, choice_flags_.seed);
-  }
-
-  [[nodiscard]] RocCurve count_all_pairs(const Context& context) {
-    PairRocOptions options{.thresholds = points().thresholds};
-    choice_flags_.prepare(options);
-    checkpoint_.prepare(options, context);
-    if (choice_flags_.samples_pairs()) options.lowest_fpr = std::ranges::min(points().rates);
-    return count_pairs(*samples_, options);
-  }
-
-  [[nodiscard]] EvaluateOptions evaluation_options(const Samples& samples, const Context& context) {
-    EvaluateOptions options = evaluation_flags_.options;
-    choice_flags_.prepare(options);
-    options.fprs = points().rates;
-    options.thresholds = points().thresholds;
-    options.band = evaluation_flags_.intervals && context.wants_plots;
-    options.threads = context.threads;
-    if (samples.rows.groups.empty()) options.reference_group.clear();
-    const bool is_rival = &samples != &*samples_;
-    if (is_rival) options.identity_weighting = IdentityWeighting::never;  // it would cost a pass, and not be shown
-    return options;
-  }
-
-  void add_all_pairs(const RocCurve& curve, const Context& context, Findings& findings) const {
-    if (!context.ranks.is_first()) return;
-    const Samples& samples = *samples_;
-    const std::string gallery = samples.gallery ? " with " + sample_flags_.gallery_paths[0] : "";
-    findings.title = (curve.sampling() ? "Sampled pairs of " : "All pairs of ") + sample_flags_.input.path + gallery +
-                     ", " + samples.matcher_name;
-    const std::string& session = sample_flags_.input.options.session;
-    if (!session.empty()) findings.opening.push_back("Pairs with one identity and one " + session + " are left out.");
-    curve_flags_.add(context, findings, curve,
-                     ComparedRows{.rows = std::ssize(used_rows_),
-                                  .unused_rows = samples.rows.rows() - std::ssize(used_rows_),
-                                  .dimension = samples.rows.columns(),
-                                  .identities = samples.identity_count,
-                                  .gallery_rows = samples.gallery ? samples.gallery->rows() : 0});
-    checkpoint_.add(findings);
-    cost_flags_.add(findings, curve);
-    if (context.wants_plots) plot_curve(findings, curve, distributions(context));
-  }
-
-  /// They come from random pairs of the rows, so there are none where other pairs than those were counted.
-  [[nodiscard]] Plot distributions(const Context& context) const {
-    if (samples_->gallery || !samples_->rows.sessions.empty()) return {};
-    const auto score = [&](const std::vector<RowPair>& pairs) {
-      return score_pairs(*samples_, pairs, context.threads);
-    };
-    return sampled_distribution_plot(samples_->identities, used_rows_, score, choice_flags_.seed);
-  }
-
-  void add_evaluations(Evaluations& evaluations, const Context& context, Findings& findings) {
-    if (rival_) evaluations.rival_name = rival_->matcher_name;
-    passed_ = evaluation_flags_.add(findings, *samples_, evaluations, context);
-  }
-
-  void measure_listed_pairs(const Context& context, Findings& findings) {
-    PairList list = listed_flags_.read(*samples_, findings);
-    // Some lists hold only one kind of pair, or put one label on all in place of the secret ones.
-    const bool is_only_scored = listed_flags_.writes_scores() && !has_both_labels(list);
-    if (is_only_scored) refuse_any_rates();
-    if (evaluation_flags_.given()) listed_flags_.check_identities(list, *samples_);
-    const Eigen::VectorXd scores = score_pairs(*samples_, list.pairs, context.threads);
-    findings.title = "The pairs " + listed_flags_.path + " of " + samples_->files + ", " + samples_->matcher_name;
-    findings.json["rows"] = samples_->rows.rows();
-    listed_flags_.write_any_scores(findings, list, scores);
-    if (is_only_scored) {
-      findings.opening.emplace_back("It does not label pairs of both kinds, so it has no rates.");
-      return;
-    }
-
-    if (!evaluation_flags_.given()) list.pairs = std::vector<RowPair>();  // makes room for sorting the scores
-    const RocCurve curve = listed_flags_.curve(list, scores);
-    if (points().rates.empty()) points().rates = usual_rates(double(curve.impostor_pairs()));
-    curve_flags_.add(context, findings, curve);
-    listed_flags_.add_any_folds(findings, list, scores);
-    cost_flags_.add(findings, curve);
-    if (context.wants_plots) plot_curve(findings, curve);
-    if (evaluation_flags_.given()) evaluate_listed_pairs(list, scores, context, findings);
-  }
-
-  void refuse_any_rates() const {
-    if (evaluation_flags_.given() || std::ranges::any_of(of_the_curve_, &Flag::given))
-      refuse(listed_flags_.path, ": it does not label both genuine and impostor pairs, so it has no rates; ",
-             "label them, or ask only for --scores-out");
-  }
-
-  void evaluate_listed_pairs(const PairList& list, const Eigen::VectorXd& scores, const Context& context,
-                             Findings& findings) {
-    Evaluations evaluations{evaluate_listed(*samples_, list.pairs, scores, evaluation_options(*samples_, context))};
-    if (rival_) {
-      const Eigen::VectorXd rival_scores = score_pairs(*rival_, list.pairs, context.threads);
-      evaluations.rival = evaluate_listed(*rival_, list.pairs, rival_scores, evaluation_options(*rival_, context));
-    }
-    add_evaluations(evaluations, context, findings);
-  }
-
-  SampleFlags sample_flags_;
-  CurveFlags curve_flags_;
-  ListedPairFlags listed_flags_;
-  PairChoiceFlags choice_flags_;
-  EvaluationFlags evaluation_flags_;
-  CostFlags cost_flags_;
-  CheckpointFlag checkpoint_, rival_checkpoint_;
-  std::vector<Flag> of_the_curve_;  ///< The flags that a list without labels cannot serve.
-
-  std::optional<Samples> samples_, rival_;
-  std::vector<Index> used_rows_;  ///< All of them, unless identities are capped.
-  bool passed_ = true;
+  app::VerifyRequest request_;
+  CostFlags costs_;
 };
 
 const Registration<VerifyCommand> verify_registration("verify", "Exact ROC over all pairs of embeddings");

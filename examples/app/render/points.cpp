@@ -49,6 +49,8 @@ Json point_json(const OperatingPoint& point, const ReportedPoints& points) {
 
 std::string ratio_text(std::optional<double> ratio) { return general_text(ratio, 3); }
 
+std::string share_text(double share) { return significant_text(100 * share, 3) + "%"; }
+
 std::string false_accepts_in_words(double fpr) {
   if (fpr <= 0) return "no stranger was accepted in these pairs";
   const Odds odds = odds_of(fpr);

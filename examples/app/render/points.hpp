@@ -19,6 +19,9 @@ Json point_json(const OperatingPoint& point, const ReportedPoints& points);
 
 std::string ratio_text(std::optional<double> ratio);
 
+/// A share of the pairs, as a percentage.
+std::string share_text(double share);
+
 // For a reader who does not know the field's abbreviations.
 
 /// "1 stranger in 10,000 is accepted"

@@ -1,0 +1,38 @@
+#pragma once
+// The one path from a matcher to its intervals, guards, groups, comparison, worst pairs and verdict.
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "app/jobs/curve.hpp"
+
+namespace pairrank::app {
+
+/// A matcher on its samples, whether it is scored on all their pairs or on listed ones.
+struct Subject {
+  using Evaluate = std::function<Evaluation(EvaluateOptions)>;
+
+  Evaluate own{};
+  Evaluate rival{};  ///< Empty if there is none.
+  std::string rival_name{};
+  bool grouped = false;
+  std::function<Worst()> worst{};
+};
+
+bool has_requirements(const EvaluationRequest& request);
+
+/// Whether it asks for what needs the identities. A guard alone does not, where the scores are independent.
+bool needs_identities(const EvaluationRequest& request);
+
+/// It comes before the work, so that a long run cannot end at a bad requirement.
+void check_requirements(const EvaluationRequest& request, const CurveRequest& curve);
+
+/// The plan must have its target rates. Every rank calls it, and only the first gets a whole result.
+std::shared_ptr<const Evaluated> evaluate_subject(const Subject& subject, const EvaluationRequest& request,
+                                                  const CurvePlan& plan, const Context& context);
+
+/// The reading of a curve, with an evaluation at the same points.
+Measurement with_evaluation(Measurement result, std::shared_ptr<const Evaluated> evaluated);
+
+}  // namespace pairrank::app

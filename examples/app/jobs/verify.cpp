@@ -1,0 +1,339 @@
+#include "app/verify.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <memory>
+#include <numeric>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <pairrank/pairs/pair_samplers.hpp>
+#include <pairrank/roc/cap_rows.hpp>
+
+#include "app/append.hpp"
+#include "app/checks/rates.hpp"
+#include "app/checks/resolution.hpp"
+#include "app/engine/measuring.hpp"
+#include "app/inputs/pairs.hpp"
+#include "app/inputs/rows.hpp"
+#include "app/jobs/checkpoint.hpp"
+#include "app/jobs/evaluation.hpp"
+#include "app/jobs/long_run_notice.hpp"
+
+namespace pairrank::app {
+namespace {
+
+/// One matcher's samples, and where its counts are saved.
+struct Entrant {
+  Entrant(Samples read, const std::string& path) : samples(std::move(read)), checkpoint(path, samples) {}
+
+  Samples samples;
+  CheckpointFile checkpoint;
+};
+
+struct Entrants {
+  Entrant own;
+  std::optional<Entrant> rival{};
+};
+
+bool is_listed(const VerifyRequest& request) { return !request.pairs.path.empty(); }
+
+/// Whether the request asks for more than the curve.
+bool evaluates(const VerifyRequest& request) {
+  return needs_identities(request.evaluation) || request.evaluation.guard || request.curve.confidence ||
+         request.rival.given() || !request.samples.reading.group.empty() || request.choice.max_rows_per_identity != 0;
+}
+
+void check_verify_request(const VerifyRequest& request) {
+  const double max_fpr = request.choice.max_fpr;
+  check_rates("max_fpr", {&max_fpr, 1});
+  for (const double fpr : request.curve.fprs)
+    if (fpr > max_fpr)
+      refuse(option("fprs"), " ", fpr, " is beyond ", option("max_fpr"), " ", max_fpr, cure("raise ", option("max_fpr")));
+  if (request.evaluation.requirements.max_tpr_loss && !request.rival.given())
+    refuse(option("max_tpr_loss"), " needs a second matcher", cure("pass ", option("versus")),
+           cure(option("versus_similarity")), cure(option("versus_model")));
+  check_requirements(request.evaluation, request.curve);
+  if (request.rival.rows && request.samples.gallery)
+    refuse(option("versus"), " has no gallery of its own",
+           cure("leave out ", option("versus"), " or ", option("gallery")));
+  if (request.weights && request.samples.gallery)
+    refuse("a weighted curve takes no ", option("gallery"), cure("leave one of them out"));
+  if (request.weights && (evaluates(request) || is_listed(request)))
+    refuse(option("weights"), " give only the curve of all pairs", cure("leave them out"));
+}
+
+Entrants read_entrants(const VerifyRequest& request) {
+  const SampleNeeds needs{.labelled = !is_listed(request) || evaluates(request),
+                          .has_rival_rows = request.rival.rows.has_value()};
+  Samples own = read_samples(request.samples, needs);
+  std::optional<Entrant> rival;
+  if (request.rival.given())
+    rival.emplace(read_rival(own, request.samples, request.rival),
+                  request.checkpoint.empty() ? "" : request.checkpoint + ".versus");
+  return {{std::move(own), request.checkpoint}, std::move(rival)};
+}
+
+/// `evaluate` takes an `Entrant` and the options.
+std::shared_ptr<const Evaluated> evaluate_entrants(const Entrants& entrants, const auto& evaluate,
+                                                   EvaluationRequest request, const CurvePlan& plan,
+                                                   const Context& context) {
+  const Samples& samples = entrants.own.samples;
+  Subject subject{.grouped = !samples.rows.groups.empty()};
+  subject.own = [&](EvaluateOptions options) { return evaluate(entrants.own, std::move(options)); };
+  if (entrants.rival) {
+    subject.rival = [&](EvaluateOptions options) { return evaluate(*entrants.rival, std::move(options)); };
+    subject.rival_name = entrants.rival->samples.matcher_name;
+  }
+  subject.worst = [&] {
+    Worst worst{{samples.rows.identities, samples.rows.keys}};
+    if (samples.gallery) worst.gallery = RowNames{samples.gallery->identities, samples.gallery->keys};
+    worst.suspects = suspects_among(samples, {request.worst_pairs, context.threads, context.progress});
+    return worst;
+  };
+  if (request.intervals && !request.identity_weighting)
+    request.identity_weighting = IdentityWeighting::where_few_dominate;
+  return evaluate_subject(subject, request, plan, context);
+}
+
+/// All of them, unless identities are capped.
+std::vector<Index> rows_in_use(const Samples& samples, const PairChoice& choice) {
+  if (choice.max_rows_per_identity > 0)
+    return cap_rows_per_identity(samples.identities, choice.max_rows_per_identity, choice.seed);
+  std::vector<Index> rows(samples.rows.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+std::vector<int> identities_at(const Samples& samples, const std::vector<Index>& rows) {
+  std::vector<int> identities;
+  identities.reserve(rows.size());
+  for (const Index row : rows) identities.push_back(samples.identities[row]);
+  return identities;
+}
+
+double impostor_pairs_of(const Samples& samples, const std::vector<Index>& rows) {
+  const auto among = [](const std::vector<int>& identities) { return double(ImpostorPairSampler(identities).size()); };
+  if (!samples.gallery) return among(identities_at(samples, rows));
+  std::vector<int> both = samples.identities;
+  append(both, samples.gallery_identities);
+  return among(both) - among(samples.identities) - among(samples.gallery_identities);
+}
+
+/// The target FPRs if none is asked for, where they must be known before the curve is.
+std::vector<double> default_targets(const PairChoice& choice, double pairs) {
+  // `false_accepts` serves the lowest FPR, and at the lowest that a large set can show it would save nothing.
+  constexpr double kInverseOfLowestSampledFpr = 1e6;
+  if (choice.impostor_pairs > 0) pairs = std::min(pairs, double(choice.impostor_pairs));
+  if (choice.false_accepts > 0) pairs = std::min(pairs, kInverseOfLowestSampledFpr);
+  return usual_rates(pairs, choice.max_fpr);
+}
+
+/// For `PairRocOptions` and `EvaluateOptions` alike.
+void choose_pairs(auto& options, const PairChoice& choice) {
+  options.max_fpr = choice.max_fpr;
+  options.false_accepts = choice.false_accepts;
+  options.impostor_pairs = choice.impostor_pairs;
+  options.seed = choice.seed;
+  options.memory_limit = choice.memory_limit;
+  options.max_genuine_pairs = choice.max_genuine_pairs;
+}
+
+Context with_long_run_notice(Context context) {
+  context.progress = [draw = context.progress, say = context.say,
+                      notice = std::make_shared<LongRunNotice>()](const Progress& progress) {
+    if (const auto warning = notice->after(progress)) say(*warning);
+    return draw ? draw(progress) : Flow::proceed;
+  };
+  return context;
+}
+
+RocCurve count_all_pairs(const Entrant& own, const VerifyRequest& request, const ReportedPoints& points,
+                         const Context& context) {
+  PairRocOptions options{.thresholds = points.thresholds, .lowest_fpr = request.choice.lowest_fpr};
+  choose_pairs(options, request.choice);
+  own.checkpoint.prepare(options, own.samples, context);
+  if (request.choice.samples_pairs() && !options.lowest_fpr) options.lowest_fpr = std::ranges::min(points.rates);
+  if (request.weights) return count_weighted_pairs(own.samples, *request.weights, options);
+  return count_pairs(own.samples, options);
+}
+
+/// A count over all pairs keeps no scores, so the plot of their distributions comes from random pairs of `rows`.
+RocCurve curve_of_random_pairs(const Samples& samples, const std::vector<Index>& rows, std::uint64_t seed,
+                               int threads) {
+  constexpr Index kDraws = 200'000;  // enough for a smooth histogram, and scored in a moment
+  const std::vector<int> identities = identities_at(samples, rows);
+  std::vector<RowPair> pairs = GenuinePairSampler(identities).draw(kDraws, seed, 0);
+  append(pairs, ImpostorPairSampler(identities).draw(kDraws, seed, 1));
+  for (RowPair& pair : pairs) pair = {rows[pair.first], rows[pair.second]};
+  const Eigen::VectorXd scores = score_pairs(samples, pairs, {.threads = threads});
+  return curve_of_scores({{scores.data(), kDraws}, {scores.data() + kDraws, kDraws}});
+}
+
+CurveOrigin all_pairs_origin(const SamplesSource& source, const Samples& samples, Index used_rows, bool is_sampled) {
+  const auto named = [](const RowsSource& rows) {
+    return (std::holds_alternative<RowsInMemory>(rows) ? "the " : "") + name_of(rows);
+  };
+  CurveOrigin origin{.title = is_sampled ? "Sampled pairs of " : "All pairs of ",
+                     .similarity = samples.matcher_name,
+                     .rows = used_rows,
+                     .unused_rows = samples.rows.rows() - used_rows,
+                     .dimension = samples.rows.columns(),
+                     .identities = samples.identity_count,
+                     .gallery_rows = samples.gallery ? samples.gallery->rows() : 0};
+  origin.title += named(source.rows) + (source.gallery ? " with " + named(*source.gallery) : "");
+  origin.title += ", " + samples.matcher_name;
+  const std::string session = source.reading.session.empty() ? "session" : source.reading.session;
+  if (!samples.rows.sessions.empty())
+    origin.opening.push_back("Pairs with one identity and one " + session + " are left out.");
+  return origin;
+}
+
+Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& request, CurvePlan plan,
+                              const Context& given) {
+  const PairChoice& choice = request.choice;
+  const Context context = choice.samples_pairs() ? given : with_long_run_notice(given);
+  const Samples& samples = entrants.own.samples;
+  const std::vector<Index> rows = rows_in_use(samples, choice);
+  const bool needs_targets = evaluates(request) || (choice.samples_pairs() && !choice.lowest_fpr);
+  if (needs_targets && plan.points.rates.empty())
+    plan.points.rates = default_targets(choice, impostor_pairs_of(samples, rows));
+
+  const auto evaluate = [&](const Entrant& entrant, EvaluateOptions options) {
+    choose_pairs(options, choice);
+    options.max_rows_per_identity = choice.max_rows_per_identity;
+    entrant.checkpoint.prepare(options, entrant.samples, context);
+    return evaluate_pairs(entrant.samples, std::move(options));
+  };
+  std::shared_ptr<const Evaluated> evaluated;
+  std::shared_ptr<const RocCurve> curve;
+  if (evaluates(request)) {
+    evaluated = evaluate_entrants(entrants, evaluate, request.evaluation, plan, context);
+    curve = {evaluated, &evaluated->own.curve};
+  } else {
+    curve = std::make_shared<const RocCurve>(count_all_pairs(entrants.own, request, plan.points, context));
+  }
+  if (!context.ranks.is_first()) return {};
+
+  const bool is_sampled = curve->sampling().has_value();
+  Measurement result = read_curve(curve, all_pairs_origin(request.samples, samples, std::ssize(rows), is_sampled), plan);
+  result.checkpoint = request.checkpoint;
+  result.resumed = entrants.own.checkpoint.resumed();
+  const bool counts_plain_pairs = !samples.gallery && samples.rows.sessions.empty() && !request.weights;
+  if (context.wants_plots && counts_plain_pairs)
+    result.random_pairs = curve_of_random_pairs(samples, rows, choice.seed, context.threads);
+  if (evaluated) return with_evaluation(std::move(result), evaluated);
+  return result;
+}
+
+bool has_both_labels(const PairList& list) {
+  const auto genuine = std::count(list.genuine.begin(), list.genuine.end(), true);
+  return genuine > 0 && genuine < std::ssize(list.genuine);
+}
+
+void refuse_any_rates(const VerifyRequest& request) {
+  const CurveRequest& curve = request.curve;
+  if (evaluates(request) || !curve.fprs.empty() || !curve.thresholds.empty() || !curve.costs.empty() ||
+      !curve.curve_file.empty())
+    refuse(in_file(request.pairs.path), "it does not label both genuine and impostor pairs, so it has no rates",
+           cure("label them"), cure("ask only for ", option("scores_out")));
+}
+
+Measurement read_listed_curve(const PairList& list, const Eigen::VectorXd& scores, const std::string& path,
+                              CurveOrigin origin, const CurvePlan& plan) {
+  std::vector<double> genuine;
+  std::vector<double> impostor;
+  impostor.reserve(scores.size());
+  for (Index k = 0; k < scores.size(); ++k) (list.genuine[k] ? genuine : impostor).push_back(scores[k]);
+  RocCurve curve = naming_file(path, [&] { return curve_of_scores({genuine, impostor}); });
+  Measurement result = read_curve(std::make_shared<const RocCurve>(std::move(curve)), std::move(origin), plan);
+  if (std::ranges::any_of(list.folds, [](int fold) { return fold > 0; }))
+    result.folds = naming_file(path, [&] { return fold_accuracy(scores, list.genuine, list.folds); });
+  return result;
+}
+
+Measurement measure_listed_pairs(const Entrants& entrants, PairList& list, const VerifyRequest& request, CurvePlan plan,
+                                 const Context& context) {
+  const Samples& samples = entrants.own.samples;
+  // Some lists hold only one kind of pair, or put one label on all in place of the secret ones.
+  const bool is_only_scored = !request.scores_out.empty() && !has_both_labels(list);
+  if (is_only_scored) refuse_any_rates(request);
+  if (evaluates(request)) check_pair_identities(list, samples);
+  const auto scores_of = [&](const Entrant& entrant) {
+    return score_pairs(entrant.samples, list.pairs, {.threads = context.threads});
+  };
+  const Eigen::VectorXd scores = scores_of(entrants.own);
+  std::optional<WrittenScores> written;
+  if (!request.scores_out.empty()) {
+    check_unchanged(samples);
+    write_pair_scores(request.scores_out, list, {scores.data(), std::size_t(scores.size())});
+    written = WrittenScores{request.scores_out, scores.size()};
+  }
+  CurveOrigin origin{.title = "The pairs " + request.pairs.path + " of " + samples.files + ", " + samples.matcher_name,
+                     .similarity = samples.matcher_name,
+                     .rows = samples.rows.rows(),
+                     .dimension = samples.rows.columns(),
+                     .has_scores = true};
+  if (is_only_scored) return {.origin = std::move(origin), .written_scores = written};
+
+  if (!evaluates(request)) list.pairs = std::vector<RowPair>();  // makes room for sorting the scores
+  Measurement result = read_listed_curve(list, scores, request.pairs.path, std::move(origin), plan);
+  result.written_scores = written;
+  if (!evaluates(request)) return result;
+
+  const auto evaluate = [&](const Entrant& entrant, const EvaluateOptions& options) {
+    const Samples& its = entrant.samples;
+    const Eigen::VectorXd its_scores = scores_of(entrant);
+    return naming_file(its.files, [&] {
+      return evaluate_listed({its_scores.data(), list.pairs.size()}, list.pairs, its.identities, its.rows.groups, options);
+    });
+  };
+  plan.points = result.points;
+  return with_evaluation(std::move(result), evaluate_entrants(entrants, evaluate, request.evaluation, plan, context));
+}
+
+Measurement measure_entrants(const Entrants& entrants, const VerifyRequest& request, const CurvePlan& plan,
+                             const Context& context) {
+  const Samples& own = entrants.own.samples;
+  PairList list = is_listed(request) ? read_pairs(request.pairs, own, !request.scores_out.empty()) : PairList{};
+  Measurement result = is_listed(request) ? measure_listed_pairs(entrants, list, request, plan, context)
+                                          : measure_all_pairs(entrants, request, plan, context);
+  result.inputs = own.inputs;
+  std::vector<Warning> of_reading = own.warnings;
+  std::vector<Warning> of_rounding = resolution_warnings(own);
+  if (entrants.rival) {
+    append(result.inputs, entrants.rival->samples.inputs);
+    append(of_reading, entrants.rival->samples.warnings);
+    append(of_rounding, resolution_warnings(entrants.rival->samples));
+  }
+  append(result.inputs, list.inputs);
+  append(of_reading, warnings_of(list.inputs));
+  return with_data_warnings(std::move(result), of_reading, of_rounding);
+}
+
+void check_entrants_unchanged(const Entrants& entrants) {
+  check_unchanged(entrants.own.samples);
+  if (entrants.rival) check_unchanged(entrants.rival->samples);
+}
+
+}  // namespace
+
+Measurement verify(const VerifyRequest& request, const Context& context) {
+  const CurvePlan plan = plan_curve(request.curve);
+  check_verify_request(request);
+  std::optional<Entrants> entrants;
+  context.ranks.together([&] { entrants.emplace(read_entrants(request)); });
+  Measurement result;
+  try {
+    result = measure_entrants(*entrants, request, plan, context);
+  } catch (const std::exception&) {
+    check_entrants_unchanged(*entrants);  // which would be the true cause
+    throw;
+  }
+  check_entrants_unchanged(*entrants);
+  if (result.curve) write_any_curve(result, request.curve, context);
+  return result;
+}
+
+}  // namespace pairrank::app

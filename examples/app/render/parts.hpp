@@ -1,0 +1,56 @@
+#pragma once
+// The parts in which a measurement is shown. Each is a pure function of the whole result, and is empty where the
+// result has nothing of its kind.
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "app/measurement.hpp"
+#include "app/present/document.hpp"
+
+namespace pairrank::app {
+
+struct Part {
+  ReportSection section{};  ///< Not shown without a heading.
+  Json json = Json::object();
+  std::vector<Json> at_points{};  ///< What it says in the JSON of each of the first points.
+  std::vector<std::string> opening{};
+  std::vector<std::string> in_brief{};
+};
+
+// curve.cpp
+Part origin_part(const Measurement& result);
+Part summary_part(const Measurement& result, const RenderOptions& options);
+Part points_part(const Measurement& result);
+Part costs_part(const Measurement& result);
+Json left_out_json(const LeftOut& left_out);
+
+// thresholds.cpp
+Part folds_part(const Measurement& result);
+Part transfers_part(const Measurement& result);
+Part guards_part(const Measurement& result);
+
+// intervals.cpp
+Part gate_part(const Measurement& result);
+Part intervals_part(const Measurement& result);
+Part rival_part(const Measurement& result);
+
+/// Whether a few identities have most of the genuine pairs, and the page therefore leads with other rates.
+bool leads_with_equal_identities(const Measurement& result);
+
+// groups.cpp
+Part groups_part(const Measurement& result, const RenderOptions& options);
+Part trial_groups_part(const Measurement& result);
+
+/// With more groups, their matrix is too wide for a page and their curves run out of colours. The JSON has both.
+inline constexpr std::size_t kMostGroupsDrawn = 8;
+
+// worst.cpp
+Part worst_pairs_part(const Measurement& result);
+Part suspects_part(const Measurement& result);
+
+/// So many sentences fit on a page's first screen.
+inline constexpr std::size_t kMostSentences = 3;
+
+}  // namespace pairrank::app
