@@ -41,6 +41,13 @@ struct ReportedPoints {
 /// The rates to report when none is asked for: powers of ten, from 0.1 or `most` down to what `trials` can show.
 std::vector<double> usual_rates(double trials, double most = 1);
 
+/// The trials that are in no rate.
+struct LeftOut {
+  Index failed_genuine = 0;
+  Index failed_impostor = 0;
+  Index spoofs = 0;
+};
+
 /// What a curve was counted from. A text that is empty, or a count of 0, does not apply.
 struct CurveOrigin {
   std::string title{};

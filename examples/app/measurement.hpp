@@ -35,13 +35,6 @@ struct Costs {
   bool through_model = false;  ///< Whether the actual costs read the scores through a model, or as they stand.
 };
 
-/// The trials that are in no rate.
-struct LeftOut {
-  Index failed_genuine = 0;
-  Index failed_impostor = 0;
-  Index spoofs = 0;
-};
-
 struct SetSize {
   std::int64_t genuine = 0;
   std::int64_t impostor = 0;

@@ -1,11 +1,10 @@
 // pairrank scores: the ROC of scores that a matcher has already computed.
 
-#include "app/scores.hpp"
-
 #include <optional>
 #include <string>
 #include <utility>
 
+#include "app/scores.hpp"
 #include "command.hpp"
 #include "curve_flags.hpp"
 #include "input_flags.hpp"
@@ -41,7 +40,9 @@ class ScoresCommand : public Command {
     for (const char* const name : {"--format", "--trials", "--subset"}) flags.named(name).needs(file);
     flags.add_switch("--distance", request_.distances, "A lower number is the better match");
     declare_curve(flags, request_.curve);
-    flags.add("--group", request_.reading.group, "Column of groups, of --labels or else of the trials, to give their rates")
+    flags
+        .add("--group", request_.reading.group,
+             "Column of groups, of --labels or else of the trials, to give their rates")
         .form("COL")
         .needs(file);
     const char* const guard_help =
@@ -93,7 +94,8 @@ class ScoresCommand : public Command {
     const std::string heading = "A threshold chosen on other scores";
     auto& [trials, lists] = development_files_;
     app::DevelopmentRequest& asked = request_.development;
-    const Flag file = flags.add("--dev", trials.path, "Development trials, in the same --format").reads().under(heading);
+    const Flag file =
+        flags.add("--dev", trials.path, "Development trials, in the same --format").reads().under(heading);
     const Flag genuine = flags.add("--dev-genuine", lists.genuine, "Or their genuine scores").reads().under(heading);
     const Flag impostor = flags.add("--dev-impostor", lists.impostor, "And their impostors'").reads().under(heading);
     genuine.needs(impostor).excludes(file);

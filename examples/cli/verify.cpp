@@ -1,10 +1,9 @@
 // pairrank verify: the ROC over all pairs of embeddings, over probes by a gallery, or over a list of pairs.
 
-#include "app/verify.hpp"
-
 #include <string>
 #include <utility>
 
+#include "app/verify.hpp"
 #include "command.hpp"
 #include "curve_flags.hpp"
 #include "input_flags.hpp"
@@ -18,7 +17,9 @@ class VerifyCommand : public Command {
     declare_samples(flags, request_.samples, "EMBEDDINGS", "Compare each row with these, and not with the other rows");
     declare_curve(flags, request_.curve);
     const Flag pairs = declare_pairs(flags, request_.pairs, "Score only these pairs, and give any folds' accuracy");
-    flags.add("--scores-out", request_.scores_out, "Write each pair's score in the list's own layout; it then needs no labels")
+    flags
+        .add("--scores-out", request_.scores_out,
+             "Write each pair's score in the list's own layout; it then needs no labels")
         .writes("FILE")
         .needs(pairs);
     declare_enrolment(flags, request_.samples.pooling, pairs);
@@ -51,11 +52,16 @@ class VerifyCommand : public Command {
     flags.add("--max-fpr,--max-far", choice.max_fpr, "Count the curve only up to this FPR: faster, but no AUC")
         .form("A")
         .under(heading);
-    flags.add("--false-accepts", choice.false_accepts, "Sample the impostor pairs, until so many are expected at the lowest --fpr")
+    flags
+        .add("--false-accepts", choice.false_accepts,
+             "Sample the impostor pairs, until so many are expected at the lowest --fpr")
         .form("K")
         .positive()
         .under(heading);
-    flags.add("--impostor-pairs", choice.impostor_pairs, "Sample at most so many of them").form("B").positive().under(heading);
+    flags.add("--impostor-pairs", choice.impostor_pairs, "Sample at most so many of them")
+        .form("B")
+        .positive()
+        .under(heading);
     for (const Flag flag : flags.under(heading)) flag.excludes(pairs);
     declare_seed(flags, choice.seed);
   }
@@ -63,10 +69,15 @@ class VerifyCommand : public Command {
   void declare_evaluation(Flags& flags) {
     const std::string heading = "Intervals, groups and comparisons";
     app::EvaluationRequest& asked = request_.evaluation;
-    flags.add_switch("--intervals", asked.intervals, "Add confidence intervals, and rates that count each identity equally")
+    flags
+        .add_switch("--intervals", asked.intervals,
+                    "Add confidence intervals, and rates that count each identity equally")
         .under(heading);
-    flags.add_switch("--guard", asked.guard, "Add thresholds that should hold each FPR on new identities").under(heading);
-    flags.add("--confidence", request_.curve.confidence, "Of the intervals and the guard [0.95]").form("C").under(heading);
+    flags.add_switch("--guard", asked.guard, "Add thresholds that should hold each FPR on new identities")
+        .under(heading);
+    flags.add("--confidence", request_.curve.confidence, "Of the intervals and the guard [0.95]")
+        .form("C")
+        .under(heading);
     flags.add("--group", request_.samples.reading.group, "Column of groups, to give each one's error rates")
         .form("COL")
         .under(heading);
@@ -74,7 +85,9 @@ class VerifyCommand : public Command {
     flags.add("--max-rows-per-identity", request_.choice.max_rows_per_identity, "Keep so many of each, drawn at random")
         .form("N")
         .under(heading);
-    flags.add("--worst", asked.worst_pairs, "List so many of the worst pairs, suspect rows, and identities that look alike")
+    flags
+        .add("--worst", asked.worst_pairs,
+             "List so many of the worst pairs, suspect rows, and identities that look alike")
         .form("N")
         .sets("worst_pairs")
         .under(heading);

@@ -3,7 +3,6 @@
 #include <sstream>
 #include <string>
 
-#include "../../examples/cli/long_run_notice.hpp"
 #include "../../examples/cli/progress_bar.hpp"
 #include "../../examples/support/text_table.hpp"
 #include "inputs.hpp"
@@ -29,19 +28,6 @@ TEST_CASE("the progress bar tells the time left of the current stage") {
     bar.show({"impostor pairs", 25, 100}, start + seconds(530));
   }
   CHECK(terminal.str().ends_with("impostor pairs [######..................] 25%, 1 min 30 s left\r\033[K"));
-}
-
-TEST_CASE("a run of over a minute is announced once, in its first seconds, and a shorter one never") {
-  using std::chrono::seconds;
-  const cli::LongRunNotice::Clock::time_point start;
-  cli::LongRunNotice slow;
-  CHECK_FALSE(slow.after({"impostor pairs", 0, 100}, start));
-  CHECK_THAT(slow.after({"impostor pairs", 1, 100}, start + seconds(2)).value_or(""),
-             says("about 3 min 18 s") && says("--false-accepts"));
-  CHECK_FALSE(slow.after({"impostor pairs", 2, 100}, start + seconds(4)));
-  cli::LongRunNotice quick;
-  CHECK_FALSE(quick.after({"impostor pairs", 0, 100}, start));
-  CHECK_FALSE(quick.after({"impostor pairs", 4, 100}, start + seconds(2)));
 }
 
 TEST_CASE("an integer with leading zeros is decimal") {

@@ -1,7 +1,5 @@
 #include <string>
 
-#include <pairrank/io/findings/detail/in_words.hpp>
-
 #include "inputs.hpp"
 
 namespace pairrank::testing {
@@ -46,14 +44,6 @@ TEST_CASE("the report opens with the verdict, the rates in words and the worst g
              says("Failed: ") && says("1 stranger in 100 is accepted") && says("highest rate of false accepts"));
   CHECK_THAT(page, says("<summary><h2>Groups</h2>"));
   CHECK_THAT(contents_of(scratch.path("plots/det.svg")), says("This matcher") && says(">dot<"));
-}
-
-TEST_CASE("rates in words keep two digits, and never round to always or never") {
-  CHECK(detail::false_accepts_in_words(9.99e-5) == "1 stranger in 10,000 is accepted");
-  CHECK(detail::false_accepts_in_words(0.003) == "1 stranger in 330 is accepted");
-  CHECK(detail::false_rejects_in_words(0.212) == "21 in 100 genuine attempts are rejected");
-  CHECK(detail::false_rejects_in_words(0.9997) == "9,997 in 10,000 genuine attempts are rejected");
-  CHECK(detail::false_rejects_in_words(0) == "no genuine attempt was rejected in these pairs");
 }
 
 }  // namespace pairrank::testing

@@ -1,5 +1,3 @@
-#include "app/engine/curves.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -8,6 +6,8 @@
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/csv.hpp>
 #include <pairrank/roc/thinned_points.hpp>
+
+#include "app/engine/curves.hpp"
 
 namespace pairrank::app {
 namespace {

@@ -1,5 +1,3 @@
-#include "app/jobs/curve.hpp"
-
 #include <algorithm>
 #include <cstdint>
 #include <utility>
@@ -9,6 +7,7 @@
 #include "app/append.hpp"
 #include "app/checks/rates.hpp"
 #include "app/engine/curves.hpp"
+#include "app/jobs/curve.hpp"
 #include "app/present/figures.hpp"
 
 namespace pairrank::app {

@@ -24,7 +24,8 @@ CurvePlan plan_curve(const CurveRequest& request, bool distances = false);
 /// The result's warnings are only those about its points.
 Measurement read_curve(std::shared_ptr<const RocCurve> curve, CurveOrigin origin, const CurvePlan& plan);
 
-/// Puts the warnings of reading first and those about the scores last. Both hold at any point, so the origin keeps them.
+/// Puts the warnings of reading first and those about the scores last. Both hold at any point, so the origin keeps
+/// them.
 Measurement with_data_warnings(Measurement result, const std::vector<Warning>& of_reading,
                                const std::vector<Warning>& of_scores);
 

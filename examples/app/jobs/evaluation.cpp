@@ -1,8 +1,7 @@
-#include "app/jobs/evaluation.hpp"
-
 #include <utility>
 
 #include "app/append.hpp"
+#include "app/jobs/evaluation.hpp"
 #include "app/present/figures.hpp"
 #include "app/wording.hpp"
 

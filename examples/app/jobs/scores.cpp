@@ -1,5 +1,3 @@
-#include "app/scores.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -14,6 +12,7 @@
 #include "app/inputs/scores.hpp"
 #include "app/jobs/evaluation.hpp"
 #include "app/present/figures.hpp"
+#include "app/scores.hpp"
 #include "app/wording.hpp"
 
 namespace pairrank::app {
@@ -77,8 +76,8 @@ std::vector<Warning> direction_warnings(const ScoreSet& set, const RocCurve& cur
   if (known_auc(curve) >= 0.5) return warnings;
   const Phrase turn_round = set.files.empty() ? phrase("negate the scores")
                                               : phrase(request.distances ? "leave out " : "pass ", option("distance"));
-  warnings.emplace_back("the AUC is below 0.5",
-                        cure("if a ", request.distances ? "higher" : "lower", " number is the better match, ", turn_round));
+  warnings.emplace_back("the AUC is below 0.5", cure("if a ", request.distances ? "higher" : "lower",
+                                                     " number is the better match, ", turn_round));
   return warnings;
 }
 
@@ -173,7 +172,8 @@ std::shared_ptr<const Evaluated> evaluate_systems(const ScoreSet& set, const Eva
 }
 
 CurveOrigin scores_origin(const ScoreSet& set, bool distances) {
-  if (!set.files.empty()) return {.title = (distances ? "Distances of " : "Scores of ") + set.files, .has_scores = true};
+  if (!set.files.empty())
+    return {.title = (distances ? "Distances of " : "Scores of ") + set.files, .has_scores = true};
   if (!set.samples) return {.title = "Listed scores", .has_scores = true};
   return {.title = "Listed trials", .rows = std::ssize(set.samples->identities), .has_scores = true};
 }

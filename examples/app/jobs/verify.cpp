@@ -1,7 +1,4 @@
-#include "app/verify.hpp"
-
 #include <algorithm>
-#include <exception>
 #include <memory>
 #include <numeric>
 #include <utility>
@@ -20,6 +17,7 @@
 #include "app/jobs/checkpoint.hpp"
 #include "app/jobs/evaluation.hpp"
 #include "app/jobs/long_run_notice.hpp"
+#include "app/verify.hpp"
 
 namespace pairrank::app {
 namespace {
@@ -50,7 +48,8 @@ void check_verify_request(const VerifyRequest& request) {
   check_rates("max_fpr", {&max_fpr, 1});
   for (const double fpr : request.curve.fprs)
     if (fpr > max_fpr)
-      refuse(option("fprs"), " ", fpr, " is beyond ", option("max_fpr"), " ", max_fpr, cure("raise ", option("max_fpr")));
+      refuse(option("fprs"), " ", fpr, " is beyond ", option("max_fpr"), " ", max_fpr,
+             cure("raise ", option("max_fpr")));
   if (request.evaluation.requirements.max_tpr_loss && !request.rival.given())
     refuse(option("max_tpr_loss"), " needs a second matcher", cure("pass ", option("versus")),
            cure(option("versus_similarity")), cure(option("versus_model")));
@@ -217,7 +216,8 @@ Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& req
   if (!context.ranks.is_first()) return {};
 
   const bool is_sampled = curve->sampling().has_value();
-  Measurement result = read_curve(curve, all_pairs_origin(request.samples, samples, std::ssize(rows), is_sampled), plan);
+  Measurement result =
+      read_curve(curve, all_pairs_origin(request.samples, samples, std::ssize(rows), is_sampled), plan);
   result.checkpoint = request.checkpoint;
   result.resumed = entrants.own.checkpoint.resumed();
   const bool counts_plain_pairs = !samples.gallery && samples.rows.sessions.empty() && !request.weights;
@@ -266,7 +266,6 @@ Measurement measure_listed_pairs(const Entrants& entrants, PairList& list, const
   const Eigen::VectorXd scores = scores_of(entrants.own);
   std::optional<WrittenScores> written;
   if (!request.scores_out.empty()) {
-    check_unchanged(samples);
     write_pair_scores(request.scores_out, list, {scores.data(), std::size_t(scores.size())});
     written = WrittenScores{request.scores_out, scores.size()};
   }
@@ -286,7 +285,8 @@ Measurement measure_listed_pairs(const Entrants& entrants, PairList& list, const
     const Samples& its = entrant.samples;
     const Eigen::VectorXd its_scores = scores_of(entrant);
     return naming_file(its.files, [&] {
-      return evaluate_listed({its_scores.data(), list.pairs.size()}, list.pairs, its.identities, its.rows.groups, options);
+      return evaluate_listed({its_scores.data(), list.pairs.size()}, list.pairs, its.identities, its.rows.groups,
+                             options);
     });
   };
   plan.points = result.points;
@@ -312,11 +312,6 @@ Measurement measure_entrants(const Entrants& entrants, const VerifyRequest& requ
   return with_data_warnings(std::move(result), of_reading, of_rounding);
 }
 
-void check_entrants_unchanged(const Entrants& entrants) {
-  check_unchanged(entrants.own.samples);
-  if (entrants.rival) check_unchanged(entrants.rival->samples);
-}
-
 }  // namespace
 
 Measurement verify(const VerifyRequest& request, const Context& context) {
@@ -324,14 +319,7 @@ Measurement verify(const VerifyRequest& request, const Context& context) {
   check_verify_request(request);
   std::optional<Entrants> entrants;
   context.ranks.together([&] { entrants.emplace(read_entrants(request)); });
-  Measurement result;
-  try {
-    result = measure_entrants(*entrants, request, plan, context);
-  } catch (const std::exception&) {
-    check_entrants_unchanged(*entrants);  // which would be the true cause
-    throw;
-  }
-  check_entrants_unchanged(*entrants);
+  Measurement result = measure_entrants(*entrants, request, plan, context);
   if (result.curve) write_any_curve(result, request.curve, context);
   return result;
 }

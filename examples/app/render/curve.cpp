@@ -223,18 +223,13 @@ Part costs_part(const Measurement& result) {
   if (!ratios.rows.empty()) section.tables.push_back(std::move(ratios));
 
   const CostAtPrior& first = costs.at_priors.at(0);
-  section.notes.push_back(
-      concatenate("A miss costs ", first.setting.miss_cost, " and a false accept ", first.setting.false_accept_cost, "."));
+  section.notes.push_back(concatenate("A miss costs ", first.setting.miss_cost, " and a false accept ",
+                                      first.setting.false_accept_cost, "."));
   if (first.actual)
-    section.notes.push_back(concatenate("The actual DCF", costs.cllr ? " and Cllr read" : " reads", " each score ",
-                                        costs.through_model ? "through the given model." : "as a natural-log likelihood ratio."));
+    section.notes.push_back(
+        concatenate("The actual DCF", costs.cllr ? " and Cllr read" : " reads", " each score ",
+                    costs.through_model ? "through the given model." : "as a natural-log likelihood ratio."));
   return {std::move(section), costs_json(result)};
-}
-
-Json left_out_json(const LeftOut& left_out) {
-  return {{"failed_genuine", left_out.failed_genuine},
-          {"failed_impostor", left_out.failed_impostor},
-          {"spoofs", left_out.spoofs}};
 }
 
 }  // namespace pairrank::app

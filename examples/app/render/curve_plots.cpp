@@ -1,11 +1,10 @@
-#include "app/render/curve_plots.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <utility>
 
 #include "app/engine/curves.hpp"
+#include "app/render/curve_plots.hpp"
 #include "app/render/parts.hpp"
 #include "app/render/points.hpp"
 
@@ -33,7 +32,8 @@ std::vector<PlotSeries> tpr_series(const Measurement& result) {
   constexpr int kMarkColour = 6;  // apart from the curves' and the band's
   const Evaluated* const evaluated = result.evaluated.get();
   const bool has_rival = evaluated != nullptr && evaluated->rival;
-  PlotSeries marks{.name = "Operating points", .x = result.points.rates, .style = SeriesStyle::points, .colour = kMarkColour};
+  PlotSeries marks{
+      .name = "Operating points", .x = result.points.rates, .style = SeriesStyle::points, .colour = kMarkColour};
   for (const double target : marks.x) marks.y.push_back(result.curve->at_fpr(target).tpr);
   std::vector<PlotSeries> all{roc_series(*result.curve, has_rival ? "This matcher" : ""), std::move(marks)};
   if (evaluated != nullptr && !evaluated->own.band.empty()) all.push_back(band_series(evaluated->own));
@@ -152,7 +152,8 @@ std::vector<NamedPlot> curve_plots(const Measurement& result) {
   plots.push_back({"thresholds", titled(threshold_plot(curve, result.points), remark)});
   const std::size_t groups = result.evaluated ? result.evaluated->own.groups.size() : 0;
   if (groups > 0 && groups <= kMostGroupsDrawn)
-    plots.push_back({"groups", titled(roc_plot(curve, group_series(result.evaluated->own)), " within each group" + remark)});
+    plots.push_back(
+        {"groups", titled(roc_plot(curve, group_series(result.evaluated->own)), " within each group" + remark)});
   return plots;
 }
 

@@ -82,7 +82,8 @@ Shown rates_within_groups(const Evaluation& evaluation, const EvaluatedPoint& po
                              {"fnr_interval", json_interval(errors.fnr.interval)},
                              {"fnr_ratio", estimate_json(errors.fnr_ratio)}});
     shown.table.rows.push_back({name, estimate_text(errors.fpr), estimate_text(errors.fnr),
-                                estimate_text(errors.fpr_ratio, ratio_text), estimate_text(errors.fnr_ratio, ratio_text)});
+                                estimate_text(errors.fpr_ratio, ratio_text),
+                                estimate_text(errors.fnr_ratio, ratio_text)});
   }
   return shown;
 }
@@ -155,11 +156,14 @@ Part groups_part(const Measurement& result, const RenderOptions& options) {
   section.tables.push_back(disparity_table(evaluation.points, result.points));
 
   const std::string& reference = evaluation.groups[evaluation.reference_group].name;
-  part.json.update({{"group_curves", curves.json}, {"reference_group", reference}, {"confidence", evaluation.confidence}});
-  section.notes.push_back("Brackets are " + percent_text(evaluation.confidence) + " intervals. Ratios are to the group " +
-                          excerpt(reference) + ". An FDR of 1 and a GARBE of 0 are even.");
+  part.json.update(
+      {{"group_curves", curves.json}, {"reference_group", reference}, {"confidence", evaluation.confidence}});
+  section.notes.push_back("Brackets are " + percent_text(evaluation.confidence) +
+                          " intervals. Ratios are to the group " + excerpt(reference) +
+                          ". An FDR of 1 and a GARBE of 0 are even.");
   if (!few)
-    section.notes.push_back("With this many groups, the FPR between each two is given by " + options.name("json") + " alone.");
+    section.notes.push_back("With this many groups, the FPR between each two is given by " + options.name("json") +
+                            " alone.");
   part.in_brief = worst_groups_in_words(evaluation);
   return part;
 }
@@ -174,7 +178,8 @@ Part trial_groups_part(const Measurement& result) {
     Json groups = Json::object();
     for (const auto& [name, fpr, fnr] : measured[k].groups) {
       groups[name] = group_rates_json(fpr, fnr);
-      table.rows.push_back({name, rate_text(fpr.value), rate_text(fnr.value), count_text(fpr.pairs), count_text(fnr.pairs)});
+      table.rows.push_back(
+          {name, rate_text(fpr.value), rate_text(fnr.value), count_text(fpr.pairs), count_text(fnr.pairs)});
     }
     part.section.tables.push_back(std::move(table));
     part.at_points.push_back({{"groups", groups}, {"disparity", disparity_json(measured[k].disparity)}});

@@ -62,8 +62,10 @@ std::vector<ReportTable> interval_tables(const Measurement& result) {
   for (std::size_t k = 0; k < evaluation.points.size(); ++k) {
     const EvaluatedPoint& point = evaluation.points[k];
     const std::string name = point_name(result.points, k);
-    pooled.rows.push_back({name, estimate_text(IntervalEstimate{point.tpr, point.tpr_interval}), estimate_text(point.fpr)});
-    if (point.identity_weighted_tpr.value) equal_tprs.rows.push_back({name, estimate_text(point.identity_weighted_tpr)});
+    pooled.rows.push_back(
+        {name, estimate_text(IntervalEstimate{point.tpr, point.tpr_interval}), estimate_text(point.fpr)});
+    if (point.identity_weighted_tpr.value)
+      equal_tprs.rows.push_back({name, estimate_text(point.identity_weighted_tpr)});
     equal_rates.rows.push_back(
         {name, estimate_text(point.identity_weighted_fnr), estimate_text(point.identity_weighted_fpr)});
   }
@@ -135,9 +137,10 @@ Part rival_part(const Measurement& result) {
                           rate_text(rival.points[k].tpr), estimate_text(compared.tpr_difference, difference_text)});
   }
   if (own.auc.value && rival.auc.value)
-    table.rows.push_back(
-        {"AUC", auc_text(own.auc.value), auc_text(rival.auc.value), estimate_text(comparison.auc_difference, auc_text)});
-  const std::string note = "Brackets are " + percent_text(own.confidence) + " intervals. One above 0 favours this matcher.";
+    table.rows.push_back({"AUC", auc_text(own.auc.value), auc_text(rival.auc.value),
+                          estimate_text(comparison.auc_difference, auc_text)});
+  const std::string note =
+      "Brackets are " + percent_text(own.confidence) + " intervals. One above 0 favours this matcher.";
   return {{"Versus " + name, {std::move(table)}, {note}}, {{"versus", json}, {"confidence", own.confidence}}};
 }
 
@@ -160,7 +163,8 @@ Part gate_part(const Measurement& result) {
   const std::string note = "A requirement is met when its whole " + percent_text(confidence) +
                            " interval is within the limit. More identities narrow the intervals.";
   return {.section = {"Requirements", {std::move(table)}, {note}},
-          .json = {{"confidence", confidence}, {"gate", {{"verdict", verdict_name(judgement.verdict)}, {"checks", checks}}}},
+          .json = {{"confidence", confidence},
+                   {"gate", {{"verdict", verdict_name(judgement.verdict)}, {"checks", checks}}}},
           .opening = {verdict_sentence(judgement.verdict)}};
 }
 

@@ -24,7 +24,6 @@ Part origin_part(const Measurement& result);
 Part summary_part(const Measurement& result, const RenderOptions& options);
 Part points_part(const Measurement& result);
 Part costs_part(const Measurement& result);
-Json left_out_json(const LeftOut& left_out);
 
 // thresholds.cpp
 Part folds_part(const Measurement& result);

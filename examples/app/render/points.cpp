@@ -47,6 +47,12 @@ Json point_json(const OperatingPoint& point, const ReportedPoints& points) {
           {"false_rejects", json_count(point.false_rejects)}};
 }
 
+Json left_out_json(const LeftOut& left_out) {
+  return {{"failed_genuine", left_out.failed_genuine},
+          {"failed_impostor", left_out.failed_impostor},
+          {"spoofs", left_out.spoofs}};
+}
+
 std::string ratio_text(std::optional<double> ratio) { return general_text(ratio, 3); }
 
 std::string share_text(double share) { return significant_text(100 * share, 3) + "%"; }

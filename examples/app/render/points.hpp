@@ -17,6 +17,8 @@ std::string point_name(const ReportedPoints& points, std::size_t k);
 
 Json point_json(const OperatingPoint& point, const ReportedPoints& points);
 
+Json left_out_json(const LeftOut& left_out);
+
 std::string ratio_text(std::optional<double> ratio);
 
 /// A share of the pairs, as a percentage.

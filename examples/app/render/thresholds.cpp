@@ -72,8 +72,9 @@ Part folds_part(const Measurement& result) {
   const ReportTable table{.rows = {{"folds", count_text(std::ssize(accuracy.folds))},
                                    {"mean accuracy", rate_text(accuracy.mean)},
                                    {"its standard error", fixed_text(accuracy.standard_error)}}};
-  return {{"Accuracy over folds", {table}, {"Each fold is judged at the threshold that is most accurate on the others."}},
-          {{"fold_accuracy", json}}};
+  return {
+      {"Accuracy over folds", {table}, {"Each fold is judged at the threshold that is most accurate on the others."}},
+      {{"fold_accuracy", json}}};
 }
 
 Part transfers_part(const Measurement& result) {
@@ -127,7 +128,8 @@ Part guards_part(const Measurement& result) {
   const std::string confidence = percent_text(result.points.confidence) + " confidence";
   notes.push_back(result.evaluated
                       ? "On new identities the FPR is at most the target with about " + confidence + "."
-                      : "With " + confidence + " the true FPR is at most the target, but only if no two impostor scores share a person.");
+                      : "With " + confidence +
+                            " the true FPR is at most the target, but only if no two impostor scores share a person.");
   return part;
 }
 

@@ -74,8 +74,9 @@ Part suspects_part(const Measurement& result) {
                     {"nearest_row", suspect.nearest_row},
                     {"nearest_identity", stranger},
                     {"nearest_score", json_number(suspect.nearest_score)}});
-    table.rows.push_back({std::to_string(suspect.row), identity, count_text(suspect.mates), score_text(suspect.mate_score),
-                          std::to_string(suspect.nearest_row), stranger, score_text(suspect.nearest_score)});
+    table.rows.push_back({std::to_string(suspect.row), identity, count_text(suspect.mates),
+                          score_text(suspect.mate_score), std::to_string(suspect.nearest_row), stranger,
+                          score_text(suspect.nearest_score)});
     if (keys.empty()) continue;
     rows.back()["key"] = keys[suspect.row];
     table.rows.back().push_back(keys[suspect.row]);
@@ -84,7 +85,8 @@ Part suspects_part(const Measurement& result) {
   alike.reserve(worst.suspects->identities.size());
   for (const auto& [first, second, score] : worst.suspects->identities) alike.push_back({first, second, score});
 
-  ReportSection section{"Suspect labels", {std::move(table), pair_table("Identities that look like one person", alike, worst)}};
+  ReportSection section{"Suspect labels",
+                        {std::move(table), pair_table("Identities that look like one person", alike, worst)}};
   section.notes.emplace_back("A row is ranked by its median score with its mates, the other rows of its identity.");
   section.notes.emplace_back("Two identities are ranked by the median score between them, and shown by typical rows.");
   return {std::move(section), {{"suspect_rows", rows}, {"alike_identities", pairs_json(alike, worst)}}};
