@@ -16,7 +16,7 @@ void auc_against_hand_loop(benchmark::State& state) {
   constexpr Index kWidth = 16;
   constexpr Index kPairsInAStep = 10'000;
   const int workers = int(state.range(0));
-  const AucFitOptions options{.steps = 100, .pairs = kPairsInAStep / workers, .momentum = 0, .threads = 1};
+  const UStatisticFitOptions options{.steps = 100, .pairs = kPairsInAStep / workers, .momentum = 0, .threads = 1};
   RandomStream random(1);
   const auto draw_rows = [&](double mean) {
     return RowMatrix<double>::NullaryExpr(kRows, kWidth, [&] { return mean + random.normal(); }).eval();

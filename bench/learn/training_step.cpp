@@ -22,8 +22,9 @@ class Steps {
   Steps(Index count, Index columns, Index people, double fpr, Index hidden)
       : options_{.fpr = fpr, .hidden = std::vector<Index>(hidden > 0 ? 1 : 0, hidden), .threads = 1},
         rows_(dealt_rows(count, columns, people)),
-        task_("bench", dealt(count, people), options_),
-        plan_(task_.schedule.plan()),
+        task_("bench", view_, dealt(count, people), options_),
+        schedule_("bench", task_.training, options_),
+        plan_(schedule_.plan()),
         start_(random_network<float>(detail::embedding_shape("bench", columns, options_))) {
     detail::LossRef<float> total;
     total.add = [this](Batch<float> batch, BatchGradient<float>& gradient) {
@@ -40,7 +41,7 @@ class Steps {
   /// the scores, and the square product that takes their slopes back.
   void run_products() const {
     constexpr Index kPanel = 64;
-    const Index size = task_.schedule.batch_size();
+    const Index size = schedule_.batch_size();
     const RowMatrix<float> batch = rows_.topRows(size);
     const RowMatrix<float> map = rows_.topRows(batch.cols());
     const Index width = options_.hidden.empty() ? 0 : options_.hidden[0];
@@ -72,7 +73,8 @@ class Steps {
   TrainOptions train_{.steps = kTimedSteps};
   RowMatrix<float> rows_;
   RowsRef<float> view_{rows_};
-  detail::EmbeddingTask task_;
+  detail::HeldOutSplit task_;
+  detail::EmbeddingSchedule schedule_;
   TrainingPlan plan_;
   Network<float> start_;
   detail::ThreadTeam team_{"bench", 1};

@@ -41,8 +41,7 @@ void run_proc_adult(Run& run) {
       return tpr;
     };
     add_row("logistic", classifier_margins(test_rows, fit_binary(rows, positive, LogisticLearner{}).model));
-    const ScoreFit fit =
-        fit_proc_score(rows, positive, 1, {.fpr = kFpr, .steps = run.size(50, 1000), .seed = run.seed});
+    const auto fit = fit_proc_score(rows, positive, 1, {.fpr = kFpr, .steps = run.size(50, 1000), .seed = run.seed});
     tprs.push_back(add_row("pointwise ROC", item_scores(test_rows, fit.model)));
   }
   std::cout << table;

@@ -28,7 +28,7 @@ void run_proc_quarter_circle(Run& run) {
   for (const double fpr : {0.05, 0.25, 0.5}) {
     ScoreFitOptions options{.fpr = fpr, .seed = run.seed};
     if (run.quick) options.steps = 200;
-    const ScoreFit fit = fit_proc_score(training.rows, training.labels, 1, options);
+    const auto fit = fit_proc_score(training.rows, training.labels, 1, options);
     const RocCurve curve = labelled_roc_curve(item_scores(test.rows, fit.model), test.labels, 1);
     const OperatingPoint point = curve.at_threshold(fit.validation.threshold.value_or(HUGE_VAL));
     table.add({fixed(fpr, 2), fixed(point.fpr), fixed(point.tpr), fixed(QuarterCircle::optimal_tpr(fpr)),

@@ -58,7 +58,7 @@ struct LearningCurves {
 
 /// The test rows go in as validation rows to be followed along the run. Only the history is read, so they choose
 /// nothing.
-LearningCurves learn_on_shuttle(const Run& run, const ShuttleRows& data, AucFitOptions options, Index runs) {
+LearningCurves learn_on_shuttle(const Run& run, const ShuttleRows& data, UStatisticFitOptions options, Index runs) {
   options.validation_positives = data.test[1];
   options.validation_negatives = data.test[0];
   const Index checkpoints = options.steps / options.check_every + 1;
@@ -91,7 +91,7 @@ void repartitioned_sgd(Run& run) {
   if (run.skipped_without(path)) return;
   const ShuttleRows data = read_shuttle(path, run.seed);
   const Index runs = run.size(2, 20);
-  AucFitOptions options{
+  UStatisticFitOptions options{
       .steps = run.size(200, 5000), .pairs = 100, .weight_decay = 2 * 0.05, .check_every = 100, .threads = run.threads};
   Plot aucs{.title = "Test AUC on shuttle", .x = {.label = "step"}, .y = {.label = "AUC: median, 5% to 95%"}};
   Plot losses{.title = "Workers' loss on shuttle", .x = {.label = "step"}, .y = {.label = "loss: median, 5% to 95%"}};

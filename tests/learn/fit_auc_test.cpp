@@ -59,13 +59,13 @@ TEST_CASE("the loss of fit_auc is unbiased under uneven and empty shares") {
   for (const double x : item_scores(positives, linear_ranker()))
     for (const double z : item_scores(negatives, linear_ranker())) expected += HingeLoss{}(x - z).value / (5 * 53);
   const auto losses = [&](Index repartition_every) {
-    const AucFitOptions options{.steps = 4000,
-                                .pairs = 10,
-                                .repartition_every = repartition_every,
-                                .scheme = scheme,
-                                .learning_rate = 1e-300,
-                                .check_every = 4000,
-                                .threads = 1};
+    const UStatisticFitOptions options{.steps = 4000,
+                                       .pairs = 10,
+                                       .repartition_every = repartition_every,
+                                       .scheme = scheme,
+                                       .learning_rate = 1e-300,
+                                       .check_every = 4000,
+                                       .threads = 1};
     return fit_auc(positives, negatives, linear_ranker(), HingeLoss{}, LocalWorkers(8), options).history[1].loss;
   };
   CHECK_THAT(losses(1), WithinRel(expected, 0.02));
@@ -91,9 +91,9 @@ TEST_CASE("fit_auc reaches the best AUC, on any number of threads") {
 TEST_CASE("fit_auc validates, stops, and reports divergence") {
   const RowMatrix<double> positives = shifted_class(200, 1, 7);
   const RowMatrix<double> negatives = shifted_class(200, 0, 8);
-  const AucFitOptions options{.patience = 2,
-                              .validation_positives = shifted_class(100, 1, 9),
-                              .validation_negatives = shifted_class(100, 0, 10)};
+  const UStatisticFitOptions options{.patience = 2,
+                                     .validation_positives = shifted_class(100, 1, 9),
+                                     .validation_negatives = shifted_class(100, 0, 10)};
   const auto fit = fit_auc(positives, negatives, linear_ranker(), LogisticLoss{}, options);
   CHECK(fit.status == FitStatus::early_stopped);
   CHECK(fit.history[fit.step / 50].validation == 1 - auc_statistic(item_scores(options.validation_positives, fit.model),
@@ -107,7 +107,7 @@ TEST_CASE("fit_auc validates, stops, and reports divergence") {
 
 TEST_CASE("fit_auc names what is wrong") {
   RowMatrix<double> rows = shifted_class(4, 0, 1);
-  const auto fit = [&](const RowMatrix<double>& negatives, const AucFitOptions& options) {
+  const auto fit = [&](const RowMatrix<double>& negatives, const UStatisticFitOptions& options) {
     return fit_auc(rows, negatives, linear_ranker(), HingeLoss{}, options);
   };
   CHECK_THROWS_WITH(fit(RowMatrix<double>(0, 3), {}), "pairrank::fit_auc: `negatives` has no rows; pass at least one");

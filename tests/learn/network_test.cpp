@@ -75,11 +75,15 @@ TEST_CASE("softmax cross-entropy has the right value and gradient, and does not 
   auto logits = normal_rows<double>(4, 3, 7);
   const std::vector classes{2, 0, 0, 1};
   const std::vector weights{1.0, 0.0, 2.5, 0.5};
-  const auto loss = [&] { return softmax_cross_entropy(logits, classes, weights); };
-  CHECK(check_gradient(logits, loss().gradient, [&] { return loss().value; }).error < 1e-8);
+  const std::vector<Index> rows{0, 1, 2, 3};
+  const Batch<double> batch{0, rows, weights, logits};
+  BatchGradient<double> slope{.scores = RowMatrix<double>::Zero(4, 3)};
+  const auto loss = [&] { return SoftmaxLoss(classes)(batch, slope); };
+  loss();
+  CHECK(check_gradient(logits, slope.scores, loss).error < 1e-8);
   logits.setConstant(1e4);
-  CHECK_THAT(loss().value, WithinRel(std::log(3.0), 1e-14));
-  CHECK_THROWS_WITH(softmax_cross_entropy(logits, std::vector{0, 1, 2, 3}), says("class 3 but the logits have 3"));
+  CHECK_THAT(loss(), WithinRel(std::log(3.0), 1e-14));
+  CHECK_THROWS_WITH(SoftmaxLoss({0, 1, 2, 3})(batch, slope), says("class 3 but the logits have 3"));
 }
 
 }  // namespace pairrank::testing

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,9 +22,11 @@ namespace pairrank::testing {
 namespace {
 
 detail::HeldOutCurve cosine_in_folds(const RowMatrix<double>& rows, const detail::HeldOutPairs& pairs, Index spare) {
-  detail::ScorePool pool(pairs, 0.05, spare);
-  for (const detail::Fold& fold : pairs.folds()) pool.add(fold, take_rows(rows, fold.judged), Cosine{}, 2);
-  return {pairs, pool.take()};
+  detail::HeldOutCurve curve(pairs, 0.05, spare);
+  std::mutex mutex;
+  for (const detail::Fold& fold : pairs.folds()) curve.add(fold, take_rows(rows, fold.judged), Cosine{}, 2, mutex);
+  curve.finish();
+  return curve;
 }
 
 }  // namespace
@@ -38,7 +41,7 @@ TEST_CASE("on small data the folds judge every pair once, by a model that saw ne
           fold.judged.end());
     for (Index i = 0; i < std::ssize(fold.judged); ++i)
       for (Index j = 0; j < i; ++j)
-        if (fold.counts(i, j)) judged.emplace(fold.judged[i], fold.judged[j]);
+        if (fold.sides.empty() || fold.sides[i] != fold.sides[j]) judged.emplace(fold.judged[i], fold.judged[j]);
   }
   CHECK(judged.size() == 53 * 52 / 2);
   CHECK(std::set(judged.begin(), judged.end()).size() == judged.size());

@@ -121,13 +121,13 @@ TEST_CASE("fit_auc on ranks equals workers in one process") {
   const Rows positives = normal_rows<double>(6, 3, 3).array() + 1;
   const Rows negatives = normal_rows<double>(203, 3, 4);
   const auto start = random_network<double>({.inputs = 3, .hidden = {5}});
-  AucFitOptions options{.steps = 12,
-                        .pairs = 30,
-                        .repartition_every = 5,
-                        .check_every = 4,
-                        .validation_positives = normal_rows<double>(40, 3, 5).array() + 1,
-                        .validation_negatives = normal_rows<double>(50, 3, 6),
-                        .seed = 12};
+  UStatisticFitOptions options{.steps = 12,
+                               .pairs = 30,
+                               .repartition_every = 5,
+                               .check_every = 4,
+                               .validation_positives = normal_rows<double>(40, 3, 5).array() + 1,
+                               .validation_negatives = normal_rows<double>(50, 3, 6),
+                               .seed = 12};
   const auto local = fit_auc(positives, negatives, start, LogisticLoss{}, LocalWorkers(count), options);
   options.validation_positives = shard_of(options.validation_positives);
   options.validation_negatives = shard_of(options.validation_negatives);

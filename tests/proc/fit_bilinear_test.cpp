@@ -17,7 +17,7 @@ Eigen::MatrixXd random_symmetric(Index size, std::uint64_t seed) {
 }
 
 /// The least over multipliers m >= 0 of |P - m N| + m * bound, which no feasible A can exceed, by ternary search.
-double dual_value(const detail::BilinearProblem& problem, double bound) {
+double dual_value(const detail::BilinearProblem<double>& problem, double bound) {
   const auto dual = [&](double m) { return (problem.genuine - m * problem.impostor).norm() + m * bound; };
   double low = 0;
   double high = 1e4;
@@ -32,9 +32,9 @@ double dual_value(const detail::BilinearProblem& problem, double bound) {
   return dual(low);
 }
 
-detail::BilinearProblem problem_by_definition(const NoisyIdentities& data) {
+detail::BilinearProblem<double> problem_by_definition(const NoisyIdentities& data) {
   const Index size = data.rows.cols();
-  detail::BilinearProblem sums{Eigen::MatrixXd::Zero(size, size), Eigen::MatrixXd::Zero(size, size)};
+  detail::BilinearProblem<double> sums{Eigen::MatrixXd::Zero(size, size), Eigen::MatrixXd::Zero(size, size)};
   double genuine = 0;
   const Index count = data.rows.rows();
   for (Index i = 0; i < count; ++i)
@@ -54,7 +54,7 @@ TEST_CASE("the bilinear closed form is feasible and leaves no duality gap, in ev
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
     RandomStream random(seed);
     const Index size = 1 + random.below(5);
-    detail::BilinearProblem problem{random_symmetric(size, 2 * seed), random_symmetric(size, 2 * seed + 1)};
+    detail::BilinearProblem<double> problem{random_symmetric(size, 2 * seed), random_symmetric(size, 2 * seed + 1)};
     if (seed % 8 == 0) problem.genuine.setZero();
     if (seed % 8 == 1) problem.impostor.setZero();
     if (seed % 8 == 2) problem.genuine = random.normal() * problem.impostor;
@@ -78,7 +78,7 @@ TEST_CASE("fit_bilinear solves the problem of the pairs themselves, with more co
   auto data = noisy_identities(41, 6, columns, 0.5, 1);
   data.rows.col(columns - 1).setConstant(2);
   data.rows.rowwise().normalize();
-  const detail::BilinearProblem problem = problem_by_definition(data);
+  const detail::BilinearProblem<double> problem = problem_by_definition(data);
   const auto fit = fit_bilinear(data.rows, data.identities, {.level = 0.45, .allowance = 0.04});
   const SimilarityRisks means = similarity_risks(data.rows, data.identities, fit.model);
   CHECK(fit.status == FitStatus::converged);

@@ -19,7 +19,7 @@ TEST_CASE("fit_proc_score nears the quarter-circle's optimum, in any units") {
   };
   const auto data = disguised(synthetic::QuarterCircle::sample(60'000, 1));
   const auto fresh = disguised(synthetic::QuarterCircle::sample(200'000, 2));
-  const ScoreFit fit = fit_proc_score(data.rows, data.labels, 1, {.fpr = 0.05, .steps = 300});
+  const auto fit = fit_proc_score(data.rows, data.labels, 1, {.fpr = 0.05, .steps = 300});
   const RocCurve curve = labelled_roc_curve(item_scores(fresh.rows, fit.model), fresh.labels, 1);
   CHECK(fit.status == FitStatus::step_limit);
   CHECK(fit.validation.fpr <= 0.05);
@@ -33,7 +33,7 @@ TEST_CASE("hidden layers let fit_proc_score find positives that no plane parts")
   std::vector<int> labels(rows.rows());
   for (Index row = 0; row < rows.rows(); ++row) labels[row] = int(rows.row(row).norm() > 1.5);
   rows.array() += 10;
-  const ScoreFit fit = fit_proc_score(rows, labels, 1, {.fpr = 0.05, .hidden = {16}, .steps = 200});
+  const auto fit = fit_proc_score(rows, labels, 1, {.fpr = 0.05, .hidden = {16}, .steps = 200});
   CHECK(fit.start_validation.tpr < 0.4);
   CHECK(fit.validation.tpr > 0.95);
 }
@@ -76,7 +76,7 @@ TEST_CASE("fit_proc_score takes a model in float past its logistic start, to the
 
 TEST_CASE("fit_proc_score reports divergence, too few negatives and a missing class") {
   const auto data = synthetic::QuarterCircle::sample(500, 4);
-  const ScoreFit fit = fit_proc_score(data.rows, data.labels, 1, {.fpr = 0.2, .steps = 20, .learning_rate = 1e308});
+  const auto fit = fit_proc_score(data.rows, data.labels, 1, {.fpr = 0.2, .steps = 20, .learning_rate = 1e308});
   CHECK(fit.status == FitStatus::diverged);
   CHECK(fit.validation.tpr == fit.start_validation.tpr);
   CHECK_THROWS_WITH(fit_proc_score(data.rows, data.labels, 1, {.fpr = 1e-3}), says("negatives, so the smallest rate"));

@@ -56,9 +56,10 @@ TEST_CASE("a step of fit_proc_similarity follows the gradient of its loss") {
   const NoisyThirdFeature data(60, 3);
   EmbeddingFitOptions options = kShortPairRun;
   for (Index row = 0; row < data.rows.rows(); ++row) options.weights.push_back(double(1 + row % 4));
-  const detail::EmbeddingTask task("test", data.identities, options);
   const RowsRef<double> rows(data.rows);
-  detail::SimilarityObjective<WeightedGaps> objective(task, rows);
+  const detail::HeldOutSplit task("test", rows, data.identities, options);
+  const detail::EmbeddingSchedule schedule("test", task.training, options);
+  detail::SimilarityObjective<WeightedGaps> objective(task, schedule, rows);
   WeightedGaps similarity{Eigen::Vector3d(1, 0.7, 0.2)};
   Eigen::VectorXd gradient = Eigen::VectorXd::Zero(3);
   const auto loss = [&] { return objective(similarity, 5, gradient); };

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <numeric>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -37,7 +38,8 @@ struct LlrFit {
 namespace detail {
 
 /// Whether no impostor lies above a genuine trial, or none below. The loss then falls for ever as the weight grows.
-inline bool separates_classes(const Eigen::VectorXd& scores, std::span<const int> genuine) {
+template <Real T>
+bool separates_classes(const Eigen::VectorX<T>& scores, std::span<const int> genuine) {
   std::vector<Interval> ranges(2, {HUGE_VAL, -HUGE_VAL});
   for (Index row = 0; row < scores.size(); ++row) {
     Interval& range = ranges[genuine[row]];
@@ -47,15 +49,16 @@ inline bool separates_classes(const Eigen::VectorXd& scores, std::span<const int
   return varies && (ranges[0].high <= ranges[1].low || ranges[1].high <= ranges[0].low);
 }
 
-/// Logistic regression on scores of any unit.
+/// Logistic regression on scores of any unit. `T` is `double`: a parameter, so that only callers compile the solver.
+template <Real T>
 class LlrFitter {
  public:
-  LlrFitter(RowMatrix<double> scores, std::vector<int> genuine, double prior)
+  LlrFitter(RowMatrix<T> scores, std::vector<int> genuine, double prior)
       : standard_(std::move(scores)), genuine_(std::move(genuine)), prior_(prior) {
     check_level("fit_llr", "fit_prior", prior);
     check_at_least("fit_llr", "scores.cols()", standard_.cols(), 1);
     check_length("fit_llr", "is_genuine", std::ssize(genuine_), "scores", standard_.rows());
-    check_finite<double>("fit_llr", "scores", standard_);
+    check_finite<T>("fit_llr", "scores", standard_);
     genuine_trials_ = double(std::ranges::count(genuine_, 1));
     impostor_trials_ = double(standard_.rows()) - genuine_trials_;
     if (genuine_trials_ == 0 || impostor_trials_ == 0)
@@ -66,9 +69,9 @@ class LlrFitter {
 
   [[nodiscard]] LlrFit run() const {
     for (Index column = 0; column < standard_.cols(); ++column)
-      if (separates_classes(standard_.col(column), genuine_)) return in_given_units(fit_with_doubt(), true);
+      if (separates_classes<T>(standard_.col(column), genuine_)) return in_given_units(fit_with_doubt(), true);
     const Fit<LinearScore> fit = fit_as_labelled();
-    if (separates_classes(standard_ * fit.model.coefficients(), genuine_))
+    if (separates_classes<T>(standard_ * fit.model.coefficients(), genuine_))
       return in_given_units(fit_with_doubt(), true);
     return in_given_units(fit, false);
   }
@@ -124,7 +127,7 @@ class LlrFitter {
     weights.reserve(genuine_.size());
     for (const int genuine : genuine_)
       weights.push_back(genuine == 1 ? prior_ / genuine_trials_ : (1 - prior_) / impostor_trials_);
-    return kLearner(BinarySample<double>{standard_, genuine_, weights});
+    return kLearner(BinarySample<T>{standard_, genuine_, weights});
   }
 
   /// After n trials of a class with no error, Laplace's rule gives the next an error with probability 1 / (n + 2). So
@@ -133,7 +136,7 @@ class LlrFitter {
     const double missed = 1 / (genuine_trials_ + 2);
     const double accepted = 1 / (impostor_trials_ + 2);
     const Index trials = standard_.rows();
-    const RowMatrix<double> twice = standard_.replicate(2, 1);
+    const RowMatrix<T> twice = standard_.replicate(2, 1);
     std::vector<int> labels(2 * trials, 0);
     std::vector<double> weights(2 * trials);
     for (Index row = 0; row < trials; ++row) {
@@ -143,7 +146,7 @@ class LlrFitter {
       weights[row] = prior_ * (genuine ? 1 - missed : missed) / peers;
       weights[trials + row] = (1 - prior_) * (genuine ? accepted : 1 - accepted) / peers;
     }
-    return kLearner(BinarySample<double>{twice, labels, weights});
+    return kLearner(BinarySample<T>{twice, labels, weights});
   }
 
   /// The fit gives the log odds under the prior. Taking the prior's own off leaves the likelihood ratio.
@@ -158,7 +161,7 @@ class LlrFitter {
     return {std::move(model), fit.status, separable};
   }
 
-  RowMatrix<double> standard_;
+  RowMatrix<T> standard_;
   std::vector<int> genuine_;
   double prior_;
   double genuine_trials_ = 0;
@@ -176,8 +179,9 @@ class LlrFitter {
 /// other than 0 or 1, or a class with no trial.
 template <RealMatrix Matrix, NumberRange G>
 [[nodiscard]] LlrFit fit_llr(const Matrix& scores, const G& is_genuine, const LlrOptions& options = {}) {
-  return detail::LlrFitter(scores.matrix().template cast<double>(),
-                           detail::as_flags("fit_llr", "is_genuine", is_genuine), options.fit_prior)
+  using Double = std::common_type_t<typename Matrix::Scalar, double>;
+  return detail::LlrFitter<Double>(scores.matrix().template cast<double>(),
+                                   detail::as_flags("fit_llr", "is_genuine", is_genuine), options.fit_prior)
       .run();
 }
 

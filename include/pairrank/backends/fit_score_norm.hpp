@@ -9,7 +9,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/labels.hpp>
-#include <pairrank/learn/cohort_norm.hpp>
+#include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/detail/embedding/prototypes.hpp>
 #include <pairrank/learn/detail/unit_rows.hpp>
 #include <pairrank/learn/embedding.hpp>

@@ -6,7 +6,6 @@
 
 #include <pairrank/backends/column_centring.hpp>
 #include <pairrank/backends/detail/affine_map.hpp>
-#include <pairrank/backends/detail/prepared_rows.hpp>
 #include <pairrank/backends/detail/projections.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/labels.hpp>

@@ -14,10 +14,9 @@
 #include <pairrank/core/threads.hpp>
 #include <pairrank/fairness/fair_options.hpp>
 #include <pairrank/fairness/penalties.hpp>
-#include <pairrank/learn/detail/optimise/batch_objective.hpp>
+#include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/fit_model.hpp>
 #include <pairrank/learn/network.hpp>
-#include <pairrank/learn/training_plan.hpp>
 
 namespace pairrank {
 

@@ -56,36 +56,35 @@ inline bool meets_parity(const Disparity& training, const EvaluatedPoint& valida
 }
 
 /// The rows to train on, or enough of them to compare the groups; and the rows held out.
-inline RowSplit rows_to_judge(const EncodedLabels<std::string>& groups, const std::vector<int>& identities,
-                              const RateParity& parity, const EmbeddingFitOptions& options) {
-  const HeldOutSplit task(kFitFairSimilarity, identities, options);
-  check_group_rates(groups, identities, task.split.training, "training", parity.fnr);
-  check_group_rates(groups, identities, task.split.held_out, "validation", parity.fnr);
+inline RowSplit rows_to_judge(const EncodedLabels<std::string>& groups, const HeldOutSplit& task,
+                              const RateParity& parity) {
+  check_group_rates(groups, task.codes, task.split.training, "training", parity.fnr);
+  check_group_rates(groups, task.codes, task.split.held_out, "validation", parity.fnr);
   constexpr double kFalseAccepts = 1000;  // enough for a ratio between groups, even if one is small
   constexpr Index kFewestRows = 20'000;
-  const Index limit = std::max(kFewestRows, rows_for_false_accepts(kFalseAccepts, options.fpr));
+  const Index limit = std::max(kFewestRows, rows_for_false_accepts(kFalseAccepts, task.options.fpr));
   if (std::ssize(task.split.training) <= limit) return task.split;
-  return {thinned_rows(task.training, limit, options.seed), task.split.held_out};
+  return {thinned_rows(task.training, limit, task.options.seed), task.split.held_out};
 }
 
 template <Real Scalar>
-FairSimilarityFit<Scalar> fit_fair_network(const RowsRef<Scalar>& rows, const std::vector<int>& identities,
+FairSimilarityFit<Scalar> fit_fair_network(const HeldOutSplit& task, const RowsRef<Scalar>& rows,
                                            const std::vector<std::string>& groups, const AnyEmbeddingLoss<Scalar>& loss,
-                                           const RateParity& parity, const EmbeddingFitOptions& options) {
+                                           const RateParity& parity) {
+  const EmbeddingFitOptions& options = task.options;
   check_length(kFitFairSimilarity, "groups", std::ssize(groups), "rows", rows.rows());
   if (loss.comparison() != Comparison::cosine)
     reject(kFitFairSimilarity, option("loss"), " does not compare by cosine",
            cure("pass it to fit_embedding with a RateParityPenalty"));
   RateParityPenalty penalty(groups, parity);
   EncodedLabels<std::string> encoded = encode_groups(groups);
-  const RowSplit judged = rows_to_judge(encoded, identities, parity, options);
+  const RowSplit judged = rows_to_judge(encoded, task, parity);
 
-  FairSimilarityFit<Scalar> fit{fit_network_embedding<Scalar>(kFitFairSimilarity, rows, identities, loss,
-                                                              refer_to_loss<Scalar>(penalty), options),
+  FairSimilarityFit<Scalar> fit{fit_network_embedding<Scalar>(task, rows, loss, refer_to_loss<Scalar>(penalty)),
                                 std::move(encoded.classes)};
   const auto errors_of = [&](const std::vector<Index>& some, bool learned) {
     const RowMatrix<Scalar> taken = take_rows(rows, some);
-    return evaluate(learned ? fit.model.embed(taken) : taken, take_entries(identities, some),
+    return evaluate(learned ? fit.model.embed(taken) : taken, take_entries(task.codes, some),
                     take_entries(groups, some), Cosine{},
                     {.fprs = {options.fpr}, .max_fpr = options.fpr, .threads = options.threads})
         .points.front();
@@ -118,9 +117,9 @@ template <RealMatrix Matrix, LabelRange Identities, LabelRange Groups, PairLoss<
   std::vector<std::string> names;
   names.reserve(encoded.codes.size());
   for (const int code : encoded.codes) names.push_back(encoded.classes[code]);
-  return detail::fit_fair_network<Scalar>(rows.matrix(),
-                                          detail::identity_codes(detail::kFitFairSimilarity, rows, identities), names,
-                                          detail::AnyEmbeddingLoss<Scalar>(std::move(loss)), parity, options);
+  const RowsRef<Scalar> data(rows.matrix());
+  return detail::fit_fair_network<Scalar>({detail::kFitFairSimilarity, data, identities, options}, data, names,
+                                          detail::AnyEmbeddingLoss<Scalar>(std::move(loss)), parity);
 }
 
 }  // namespace pairrank

@@ -148,4 +148,28 @@ template <RealMatrix Matrix, BinaryClassifier<typename Matrix::Scalar> Classifie
   return detail::margins_of<Scalar>("classifier_margins", data, classifier);
 }
 
+/// Maps a row x to coefficients . x + intercept. Models `BinaryClassifier`.
+class LinearScore {
+ public:
+  /// @throws std::invalid_argument unless there is a coefficient and all is finite.
+  LinearScore(Eigen::VectorXd coefficients, double intercept)
+      : coefficients_(std::move(coefficients)), intercept_(intercept) {
+    if (coefficients_.size() == 0 || !std::isfinite(intercept) || !detail::all_finite(coefficients_))
+      reject("LinearScore", "there is no coefficient, or one is not finite", cure("pass finite numbers"));
+  }
+
+  [[nodiscard]] const Eigen::VectorXd& coefficients() const { return coefficients_; }
+  [[nodiscard]] double intercept() const { return intercept_; }
+
+  template <Real Scalar>
+  [[nodiscard]] double operator()(const Row<Scalar>& row) const {
+    detail::check_model_width("LinearScore", row.size(), coefficients_.size());
+    return coefficients_.dot(row.template cast<double>()) + intercept_;
+  }
+
+ private:
+  Eigen::VectorXd coefficients_;
+  double intercept_;
+};
+
 }  // namespace pairrank

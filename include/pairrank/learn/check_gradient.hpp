@@ -12,7 +12,6 @@
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
-#include <pairrank/learn/differentiable_similarity.hpp>
 #include <pairrank/learn/model.hpp>
 
 namespace pairrank {

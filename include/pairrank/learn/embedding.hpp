@@ -4,8 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include <pairrank/learn/cohort_norm.hpp>
-#include <pairrank/learn/crowding.hpp>
+#include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/model.hpp>
 #include <pairrank/learn/plda.hpp>
 #include <pairrank/pairs/detail/listed_rows.hpp>

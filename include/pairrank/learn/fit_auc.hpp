@@ -1,35 +1,166 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include <pairrank/core/detail/cluster.hpp>
+#include <pairrank/core/detail/repartition.hpp>
 #include <pairrank/core/workers.hpp>
-#include <pairrank/learn/auc_fit_options.hpp>
-#include <pairrank/learn/detail/optimise/auc_objective.hpp>
-#include <pairrank/learn/fit.hpp>
+#include <pairrank/learn/detail/optimise/repartitioned_loss.hpp>
+#include <pairrank/learn/detail/row_checks.hpp>
 #include <pairrank/learn/fit_objective.hpp>
 #include <pairrank/learn/margin_losses.hpp>
 #include <pairrank/learn/model.hpp>
+#include <pairrank/ustat/auc.hpp>
 
 namespace pairrank {
 namespace detail {
 
+inline constexpr std::string_view kFitAucName = "fit_auc";
+
+/// Replaces each margin with the slope of its loss, and returns the sum of the losses.
+using MarginLosses = std::function<double(std::span<double> margins)>;
+
+/// One class of an AUC objective: this process's shards, and what its workers hold in this round.
+template <Real Scalar>
+struct RankedClass {
+  const RowsRef<Scalar>& rows;
+  const RowMatrix<double>& validation;
+  Shard shard;
+  bool validated;
+  std::vector<RowMatrix<Scalar>> held{};
+
+  /// Collective.
+  RankedClass(Cluster& cluster, std::string_view name, const RowsRef<Scalar>& training,
+              const RowMatrix<double>& validation_rows)
+      : rows(training),
+        validation(validation_rows),
+        shard(locate_shard(cluster, rows.rows())),
+        validated(cluster.any(validation.rows() > 0)) {
+    if (shard.total == 0) reject(kFitAucName, option(name), " has no rows", cure("pass at least one"));
+    check_training_rows<Scalar>(kFitAucName, name, rows, 0);
+    check_same_everywhere(cluster, kFitAucName, "the number of columns", rows.cols());
+    if (validation.rows() > 0 && validation.cols() != rows.cols())
+      reject(kFitAucName, option(concatenate("validation_", name)), " has ", validation.cols(), " columns but ",
+             option(name), " has ", rows.cols(), cure("pass the same features"));
+    check_finite<double>(kFitAucName, concatenate("validation_", name), validation);
+  }
+
+  DealtSample dealt(Cluster& cluster) {
+    return {shard, 1, [this, &cluster](const Deal& deal) {
+              held.clear();
+              held = move_rows<Scalar>(cluster, deal, rows);
+              std::vector<Index> sizes;
+              sizes.reserve(held.size());
+              for (const RowMatrix<Scalar>& own : held) sizes.push_back(own.rows());
+              return sizes;
+            }};
+  }
+};
+
+/// The `RepartitionedLoss` of margins, as an `Objective`. A worker's rows go through the model as one batch, which is
+/// far faster for a network than a pair at a time.
 template <DifferentiableModel Model>
-Fit<Model> fit_auc_on(Cluster& cluster, const RowsRef<typename Model::Scalar>& positives,
-                      const RowsRef<typename Model::Scalar>& negatives, Model start, MarginLosses losses,
-                      const AucFitOptions& options) {
-  std::optional<Fit<Model>> fit;
-  cluster.run([&] {
-    check_at_least(kFitAucName, "pairs", options.pairs, 1);
-    const TrainOptions train = checked_train_options(cluster, kFitAucName, options);
-    check_same_start(cluster, start.parameters(), design_of(options), train);
-    fit = fit_objective(std::move(start),
-                        AucObjective<Model>(cluster, positives, negatives, std::move(losses), options), train);
-  });
-  return std::move(*fit);
-}
+class AucObjective {
+  using Scalar = typename Model::Scalar;
+  using Vector = Eigen::VectorX<Scalar>;
+
+ public:
+  AucObjective(Cluster& cluster, const RowsRef<Scalar>& positives, const RowsRef<Scalar>& negatives,
+               MarginLosses losses, const UStatisticFitOptions& options)
+      : cluster_(cluster),
+        classes_{{{cluster, "positives", positives, options.validation_positives},
+                  {cluster, "negatives", negatives, options.validation_negatives}}},
+        losses_(std::move(losses)),
+        pairs_(tuples_drawn(options)),
+        loss_(cluster, {classes_[0].dealt(cluster), classes_[1].dealt(cluster)}, kFitAucName, options),
+        scratch_(loss_.threads()) {
+    if (positives.cols() != negatives.cols())
+      reject(kFitAucName, option("positives"), " has ", positives.cols(), " columns but ", option("negatives"), " has ",
+             negatives.cols(), cure("pass the same features"));
+    if (classes_[0].validated != classes_[1].validated)
+      reject(kFitAucName, "only one class has validation rows", cure("pass some of each"), cure("none"));
+  }
+
+  double operator()(const Model& model, Index step, Vector& gradient) {
+    return loss_(step, gradient, [&](Index worker, int thread, std::span<Index> drawn, Vector& sum) {
+      return sum_over_pairs(model, worker, drawn, scratch_[thread], sum);
+    });
+  }
+
+  std::optional<double> validate(const Model& model, Index) {
+    if (!classes_[0].validated) return std::nullopt;
+    std::array<std::vector<double>, 2> scores;
+    for (int side = 0; side < 2; ++side) {
+      const RowMatrix<double>& rows = classes_[side].validation;
+      const Eigen::VectorXd own = rows.rows() > 0 ? item_scores(rows, model) : Eigen::VectorXd();
+      scores[side] = cluster_.gather(std::span(own.data(), own.size()));
+      if (std::ranges::any_of(scores[side], [](double score) { return std::isnan(score); })) return NAN;
+    }
+    return 1 - count_auc(std::move(scores[0]), std::move(scores[1])).value;
+  }
+
+ private:
+  struct Scratch {
+    std::vector<double> margins;
+    RowMatrix<Scalar> batch;
+    RowMatrix<Scalar> slopes;
+    typename Model::Tape tape{};
+  };
+
+  /// Copies the drawn rows to the batch, or all the held rows if those are fewer, and renumbers the draws to match.
+  void fill_batch(Index worker, std::span<Index> both, Scratch& scratch) const {
+    const auto taken = [&](int side) { return std::min(classes_[side].held[worker].rows(), pairs_); };
+    scratch.batch.resize(taken(0) + taken(1), classes_[0].rows.cols());
+    for (int side = 0; side < 2; ++side) {
+      const RowMatrix<Scalar>& held = classes_[side].held[worker];
+      const auto drawn = both.subspan(side * pairs_, pairs_);
+      Index next = side * taken(0);
+      if (held.rows() <= pairs_) {
+        scratch.batch.middleRows(next, held.rows()) = held;
+        for (Index& row : drawn) row += next;
+      } else {
+        for (Index& row : drawn) {
+          scratch.batch.row(next) = held.row(row);
+          row = next++;
+        }
+      }
+    }
+  }
+
+  /// `drawn` holds the positive of each pair, then the negative of each.
+  double sum_over_pairs(const Model& model, Index worker, std::span<Index> drawn, Scratch& scratch, Vector& gradient) {
+    fill_batch(worker, drawn, scratch);
+    const RowMatrix<Scalar> scores = model.forward(scratch.batch, scratch.tape);
+    if (scores.cols() != 1)
+      reject(kFitAucName, "the model has ", scores.cols(), " outputs", cure("pass a model with one"));
+    scratch.margins.resize(pairs_);
+    for (Index i = 0; i < pairs_; ++i)
+      scratch.margins[i] = double(scores(drawn[i], 0)) - double(scores(drawn[pairs_ + i], 0));
+    const double loss = losses_(scratch.margins);
+    scratch.slopes.setZero(scores.rows(), 1);
+    for (Index i = 0; i < pairs_; ++i) {
+      scratch.slopes(drawn[i], 0) += Scalar(scratch.margins[i]);
+      scratch.slopes(drawn[pairs_ + i], 0) -= Scalar(scratch.margins[i]);
+    }
+    model.backward(scratch.batch, std::as_const(scratch.tape), scratch.slopes, gradient);
+    return loss;
+  }
+
+  Cluster& cluster_;
+  std::array<RankedClass<Scalar>, 2> classes_;  // the positives first
+  MarginLosses losses_;
+  Index pairs_;
+  RepartitionedLoss<Scalar> loss_;
+  std::vector<Scratch> scratch_;  // for each thread
+};
 
 }  // namespace detail
 
@@ -42,7 +173,7 @@ Fit<Model> fit_auc_on(Cluster& cluster, const RowsRef<typename Model::Scalar>& p
 /// one process throws, all throw.
 template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model, MarginLoss Loss, Workers W>
 [[nodiscard]] Fit<Model> fit_auc(const Positives& positives, const Negatives& negatives, Model start, const Loss& loss,
-                                 const W& workers, const AucFitOptions& options = {}) {
+                                 const W& workers, const UStatisticFitOptions& options = {}) {
   using Scalar = typename Model::Scalar;
   const auto losses = [&loss](std::span<double> margins) {
     double sum = 0;
@@ -54,14 +185,20 @@ template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model,
     return sum;
   };
   detail::Cluster cluster(workers);
-  return detail::fit_auc_on(cluster, positives.matrix().template cast<Scalar>(),
-                            negatives.matrix().template cast<Scalar>(), std::move(start), losses, options);
+  std::optional<Fit<Model>> fit;
+  cluster.run([&] {
+    const RowsRef<Scalar> above(positives.matrix().template cast<Scalar>());
+    const RowsRef<Scalar> below(negatives.matrix().template cast<Scalar>());
+    const TrainOptions train = detail::checked_train_options(cluster, detail::kFitAucName, options, start.parameters());
+    fit = fit_objective(std::move(start), detail::AucObjective<Model>(cluster, above, below, losses, options), train);
+  });
+  return std::move(*fit);
 }
 
 /// The same on one worker, which draws among all pairs.
 template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model, MarginLoss Loss>
 [[nodiscard]] Fit<Model> fit_auc(const Positives& positives, const Negatives& negatives, Model start, const Loss& loss,
-                                 const AucFitOptions& options = {}) {
+                                 const UStatisticFitOptions& options = {}) {
   return fit_auc(positives, negatives, std::move(start), loss, LocalWorkers(1), options);
 }
 

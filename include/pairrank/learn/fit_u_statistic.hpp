@@ -1,7 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -9,12 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/cluster.hpp>
-#include <pairrank/core/progress.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/learn/detail/optimise/repartitioned_loss.hpp>
-#include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/fit_objective.hpp>
 #include <pairrank/learn/model.hpp>
 #include <pairrank/ustat/detail/bound_kernel.hpp>
@@ -22,26 +18,6 @@
 #include <pairrank/ustat/kernel.hpp>
 
 namespace pairrank {
-
-/// All processes pass the same, but for `threads` and `progress`.
-struct UStatisticFitOptions {
-  Index steps = 1000;
-  Index tuples = 100;            ///< B, drawn by each worker at each step.
-  Index repartition_every = 25;  ///< The thesis's n_r: steps between deals of the rows. 0 deals them only once.
-  PartitionScheme scheme = PartitionScheme::prop_swor;
-
-  Optimiser optimiser = Optimiser::sgd;  ///< Or `adam`. This and the next five are those of `TrainOptions`.
-  double learning_rate = 0.01;
-  RateSchedule schedule = RateSchedule::constant;
-  double momentum = 0.9;
-  double weight_decay = 0;
-  Index check_every = 50;
-
-  std::uint64_t seed = 0;
-  int threads = 0;  ///< In this process; 0 for one on each core. The result does not depend on it.
-  ProgressCallback progress{};
-};
-
 namespace detail {
 
 inline constexpr std::string_view kFitUStatisticName = "fit_u_statistic";
@@ -87,17 +63,15 @@ template <class... Parts, TrainableModel Model, RiskKernel<Model, Parts...> Kern
                                          const W& workers, const UStatisticFitOptions& options = {}) {
   using Vector = Eigen::VectorX<typename Model::Scalar>;
   constexpr std::string_view kName = detail::kFitUStatisticName;
-  const detail::SgdDesign design{kName,          options.tuples, options.repartition_every,
-                                 options.scheme, options.seed,   options.threads};
   detail::Cluster cluster(workers);
   std::optional<Fit<Model>> fit;
   cluster.run([&] {
-    detail::check_at_least(design.function, "tuples", options.tuples, 1);
-    const TrainOptions train = detail::checked_train_options(cluster, design.function, options);
-    detail::check_same_start(cluster, start.parameters(), design, train);
+    if (options.validation_positives.size() + options.validation_negatives.size() > 0)
+      reject(kName, "only fit_auc validates", cure("drop ", option("validation_positives"), " and its negatives"));
+    const TrainOptions train = detail::checked_train_options(cluster, kName, options, start.parameters());
     auto held = std::make_from_tuple<std::tuple<detail::HeldSample<Parts>...>>(samples);
     const auto deal_all = [&](auto&... sample) { return std::vector{detail::dealt_sample(cluster, sample)...}; };
-    detail::RepartitionedLoss<typename Model::Scalar> loss(cluster, std::apply(deal_all, held), design);
+    detail::RepartitionedLoss<typename Model::Scalar> loss(cluster, std::apply(deal_all, held), kName, options);
 
     const auto objective = [&](const Model& model, Index step, Vector& gradient) {
       return loss(step, gradient, [&](Index worker, int /*thread*/, std::span<Index> drawn, Vector& sum) {

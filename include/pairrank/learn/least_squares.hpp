@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <pairrank/learn/binary_learner.hpp>
-#include <pairrank/learn/detail/linear/fit_linear_score.hpp>
+#include <pairrank/learn/detail/linear/newton.hpp>
 #include <pairrank/learn/standardise.hpp>
 
 namespace pairrank {

@@ -12,7 +12,6 @@
 
 #include <pairrank/learn/binary_learner.hpp>
 #include <pairrank/learn/detail/linear/linear_problem.hpp>
-#include <pairrank/learn/detail/linear/scalar_loss.hpp>
 #include <pairrank/learn/fit_model.hpp>
 #include <pairrank/learn/network.hpp>
 

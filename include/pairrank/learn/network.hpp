@@ -7,15 +7,144 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/checks.hpp>
 #include <pairrank/core/random.hpp>
-#include <pairrank/learn/detail/network/output_normaliser.hpp>
-#include <pairrank/learn/detail/network/vector_lanes.hpp>
+#include <pairrank/core/types.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
+#include <pairrank/learn/detail/vector_lanes.hpp>
 #include <pairrank/learn/model.hpp>
-#include <pairrank/learn/network_shape.hpp>
 #include <pairrank/pairs/product.hpp>
 
 namespace pairrank {
+
+/// What follows each hidden layer. With `none`, a narrow hidden layer makes a map of low rank.
+enum class Activation { relu, none };
+
+/// What is added to the last layer's outputs: nothing, the inputs themselves, or a learned linear map of them.
+enum class Shortcut { none, identity, linear };
+
+struct NetworkShape {
+  Index inputs = 0;
+  std::vector<Index> hidden{};  ///< The width of each hidden layer. With none, the model is linear.
+  Index outputs = 1;
+  Activation activation = Activation::relu;
+  Shortcut shortcut = Shortcut::none;
+  bool biases = true;
+  bool normalise_outputs = false;  ///< To mean 0 and deviation 1: over the batch in training, then by running averages.
+
+  bool operator==(const NetworkShape&) const = default;
+};
+
+namespace detail {
+
+inline constexpr Index kMaxParameters = Index(1) << 28;
+/// Over this many columns, a square matrix is too large to learn or to store, and a change of low rank takes its place.
+inline constexpr Index kWidestSquareLayer = 1024;
+
+/// Where one layer lies in the parameters: a row-major matrix of inputs by outputs, then its biases.
+struct LayerPlace {
+  Index offset = 0;
+  Index inputs = 0;
+  Index outputs = 0;
+  bool biased = false;
+
+  [[nodiscard]] Index bias_offset() const { return offset + inputs * outputs; }
+  [[nodiscard]] Index end() const { return bias_offset() + (biased ? outputs : 0); }
+};
+
+/// The layers from first to last, then the linear shortcut if there is one.
+inline std::vector<LayerPlace> layer_places(const NetworkShape& shape) {
+  check_at_least("Network", "inputs", shape.inputs, 1);
+  check_at_least("Network", "outputs", shape.outputs, 1);
+  for (const Index width : shape.hidden) check_at_least("Network", "hidden", width, 1);
+  if (shape.shortcut == Shortcut::identity && shape.inputs != shape.outputs)
+    reject("Network", "an identity shortcut cannot join ", shape.inputs, " inputs to ", shape.outputs, " outputs",
+           cure("use Shortcut::linear"));
+  std::vector<LayerPlace> places;
+  const auto append = [&](Index inputs, Index outputs, bool biased) {
+    const Index offset = places.empty() ? 0 : places.back().end();
+    if (double(offset) + (double(inputs) + 1) * double(outputs) > double(kMaxParameters))
+      reject("Network", "the model would have more than ", kMaxParameters, " parameters", cure("use narrower layers"));
+    places.push_back({offset, inputs, outputs, biased});
+  };
+  Index width = shape.inputs;
+  for (const Index next : shape.hidden) {
+    append(width, next, shape.biases);
+    width = next;
+  }
+  append(width, shape.outputs, shape.biases);
+  if (shape.shortcut == Shortcut::linear) append(shape.inputs, shape.outputs, false);
+  return places;
+}
+
+/// Standardises each column over one batch. The gradient passes through the batch's mean and deviation.
+template <Real Scalar>
+struct NormalisedBatch {
+  RowMatrix<Scalar> values;
+  Eigen::VectorX<Scalar> mean;
+  Eigen::VectorX<Scalar> deviation;
+
+  void forward(RowMatrix<Scalar>& outputs) {
+    constexpr auto kLeastVariance = Scalar(1e-16);  // so that equal outputs give 0, not NaN
+    mean.resize(outputs.cols());
+    deviation.resize(outputs.cols());
+    for (Index k = 0; k < outputs.cols(); ++k) {
+      auto column = outputs.col(k).array();
+      mean[k] = column.mean();
+      column -= mean[k];
+      deviation[k] = std::sqrt(column.square().mean() + kLeastVariance);
+      column /= deviation[k];
+    }
+    values = outputs;
+  }
+
+  void backward(RowMatrix<Scalar>& slope) const {
+    for (Index k = 0; k < slope.cols(); ++k) {
+      auto column = slope.col(k).array();
+      const Scalar shift = column.mean();
+      const Scalar stretch = (column * values.col(k).array()).mean();
+      column = (column - shift - stretch * values.col(k).array()) / deviation[k];
+    }
+  }
+};
+
+/// Running averages of the batches' means and deviations, which stand in for them once the model is trained.
+template <Real Scalar>
+class OutputNormaliser {
+  using Vector = Eigen::VectorX<Scalar>;
+
+ public:
+  explicit OutputNormaliser(Index outputs) : mean_(Vector::Zero(outputs)), deviation_(Vector::Ones(outputs)) {}
+  OutputNormaliser(Index outputs, Vector mean, Vector deviation)
+      : mean_(std::move(mean)), deviation_(std::move(deviation)) {
+    if (mean_.size() != outputs || deviation_.size() != outputs || !mean_.allFinite())
+      reject("Network", "this shape needs ", outputs, " finite numbers in ", option("output_mean"), " and in ",
+             option("output_deviation"));
+    for (const Scalar value : deviation_) check_above_zero("Network", "output_deviation", double(value));
+  }
+
+  [[nodiscard]] const Vector& mean() const { return mean_; }
+  [[nodiscard]] const Vector& deviation() const { return deviation_; }
+
+  void observe(const NormalisedBatch<Scalar>& batch) {
+    constexpr Index kWindow = 20;
+    batches_ = std::min(batches_ + 1, kWindow);
+    const Scalar share = Scalar(1) / Scalar(batches_);
+    mean_ = (1 - share) * mean_ + share * batch.mean;
+    deviation_ = (1 - share) * deviation_ + share * batch.deviation;
+  }
+
+  void apply(RowMatrix<Scalar>& outputs) const {
+    for (Index k = 0; k < outputs.cols(); ++k) outputs.col(k) = (outputs.col(k).array() - mean_[k]) / deviation_[k];
+  }
+
+ private:
+  Vector mean_;
+  Vector deviation_;
+  Index batches_ = 0;
+};
+
+}  // namespace detail
 
 /// A stack of dense layers: the library's linear, low-rank and MLP models. A layer maps the row x to x W + b.
 /// Models `DifferentiableModel`. Once trained, a row's outputs do not depend on the other rows, bit for bit.

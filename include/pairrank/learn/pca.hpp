@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include <Eigen/Eigenvalues>
 
+#include <pairrank/learn/detail/class_sums.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
-#include <pairrank/learn/detail/scatter.hpp>
 #include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/standardise.hpp>
 
@@ -29,12 +30,14 @@ class Pca {
   /// @throws std::invalid_argument unless the sizes agree, all is finite and each variance is above 0.
   Pca(Eigen::VectorXd mean, RowMatrix<double> axes, Eigen::VectorXd variances, bool whiten)
       : mean_(std::move(mean)), axes_(std::move(axes)), variances_(std::move(variances)), whiten_(whiten) {
-    detail::check_training_rows<double>("Pca", "axes", axes_, 1);
+    if (axes_.size() == 0 || !detail::all_finite(axes_))
+      reject("Pca", option("axes"), " is empty or not finite", cure("pass finite numbers"));
     detail::check_length("Pca", "variances", variances_.size(), "axes", axes_.rows());
-    if (mean_.size() != axes_.cols() || !mean_.allFinite())
+    if (mean_.size() != axes_.cols() || !detail::all_finite(mean_))
       reject("Pca", option("mean"), " must hold ", axes_.cols(), " finite numbers, one for each column of ",
              option("axes"));
-    for (const double variance : variances_) detail::check_above_zero("Pca", "variances", variance);
+    for (const double variance : std::span(variances_.data(), variances_.size()))
+      detail::check_above_zero("Pca", "variances", variance);
   }
 
   [[nodiscard]] Index components() const { return axes_.rows(); }
@@ -74,7 +77,7 @@ class Pca {
 namespace detail {
 
 /// How many of the descending `spectrum` to keep. Values at the level of rounding are no direction of the data.
-inline Index kept_components(const Eigen::VectorXd& spectrum, const PcaOptions& options) {
+Index kept_components(const RealMatrix auto& spectrum, const PcaOptions& options) {
   const double noise = spectrum[0] * double(spectrum.size()) * 8 * std::numeric_limits<double>::epsilon();
   const Index rank = (spectrum.array() > noise).count();
   if (rank == 0) reject("fit_pca", "every row is the same", cure("pass rows that vary"));

@@ -37,21 +37,6 @@ double add_cross_entropy(std::string_view function, const RowsRef<Scalar>& logit
 
 }  // namespace detail
 
-/// The mean over rows of weight * -log softmax(logits)[class], and its gradient with respect to the logits.
-/// `classes` holds each row's column. Without `weights`, each is 1.
-template <RealMatrix Matrix, class Scalar = typename Matrix::Scalar>
-[[nodiscard]] LossAndGradient<Scalar> softmax_cross_entropy(const Matrix& logits, std::span<const int> classes,
-                                                            std::span<const double> weights = {}) {
-  constexpr std::string_view kName = "softmax_cross_entropy";
-  const RowsRef<Scalar> data(logits.matrix());
-  detail::check_training_rows<Scalar>(kName, "logits", data, 1);
-  detail::check_length(kName, "classes", std::ssize(classes), "logits", data.rows());
-  LossAndGradient<Scalar> loss{.gradient = RowMatrix<Scalar>::Zero(data.rows(), data.cols())};
-  loss.value = detail::add_cross_entropy<Scalar>(kName, data, classes,
-                                                 detail::weights_or_ones(kName, weights, data.rows()), loss.gradient);
-  return loss;
-}
-
 /// Softmax cross-entropy as a `BatchLoss`, for a model with one output for each class.
 class SoftmaxLoss {
  public:

@@ -17,8 +17,10 @@ class Standardiser {
   Standardiser(Eigen::VectorXd mean, Eigen::VectorXd deviation)
       : mean_(std::move(mean)), deviation_(std::move(deviation)) {
     detail::check_length("Standardiser", "deviation", deviation_.size(), "mean", mean_.size());
-    if (!mean_.allFinite()) reject("Standardiser", option("mean"), " is not finite", cure("pass finite numbers"));
-    for (const double value : deviation_) detail::check_above_zero("Standardiser", "deviation", value);
+    if (!detail::all_finite(mean_))
+      reject("Standardiser", option("mean"), " is not finite", cure("pass finite numbers"));
+    for (const double value : std::span(deviation_.data(), deviation_.size()))
+      detail::check_above_zero("Standardiser", "deviation", value);
   }
 
   [[nodiscard]] const Eigen::VectorXd& mean() const { return mean_; }

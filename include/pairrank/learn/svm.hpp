@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <pairrank/learn/binary_learner.hpp>
-#include <pairrank/learn/detail/linear/fit_linear_score.hpp>
+#include <pairrank/learn/detail/linear/newton.hpp>
 
 namespace pairrank {
 

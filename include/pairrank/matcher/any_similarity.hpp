@@ -1,6 +1,7 @@
 #pragma once
 // A learned similarity of any kind, with what is kept beside it in a model file.
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <variant>
@@ -12,11 +13,20 @@
 #include <pairrank/learn/embedding.hpp>
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/network.hpp>
-#include <pairrank/matcher/detail/two_digits.hpp>
 #include <pairrank/pairs/bilinear.hpp>
 #include <pairrank/treerank/similarity.hpp>
 
 namespace pairrank {
+namespace detail {
+
+/// Rounded to two significant digits, for a sentence.
+inline double two_digits(double value) {
+  if (!std::isnormal(value)) return value;
+  const double unit = std::pow(10.0, std::floor(std::log10(std::abs(value))) - 1);
+  return std::round(value / unit) * unit;
+}
+
+}  // namespace detail
 
 /// Any similarity that a file can hold. Make a `Matcher` of it, or use it through `std::visit`.
 using AnySimilarity = std::variant<EmbeddingSimilarity<Network<float>>, EmbeddingSimilarity<Network<double>>, Bilinear,
@@ -40,18 +50,18 @@ inline constexpr double kTolerableFprFactor = 3;
 }  // namespace detail
 
 /// What someone who deploys the threshold must be told.
-[[nodiscard]] inline std::vector<std::string> threshold_warnings(const CalibratedThreshold& calibration) {
-  std::vector<std::string> warnings;
-  if (calibration.holdout == Holdout::rows) warnings.emplace_back(detail::kKnownClassesWarning);
+[[nodiscard]] inline std::vector<Warning> threshold_warnings(const CalibratedThreshold& calibration) {
+  std::vector<Warning> warnings;
+  if (calibration.holdout == Holdout::rows) warnings.push_back(detail::known_classes_warning());
   if (calibration.supported) return warnings;
   const bool of_people = calibration.holdout != Holdout::rows;
   const auto& interval = calibration.fpr_interval;
   const bool is_wide = interval && interval->high > detail::kTolerableFprFactor * calibration.fpr;
   const std::string rate = is_wide ? concatenate("as high as ", detail::two_digits(interval->high)) : "far higher";
-  warnings.push_back(concatenate(
-      "the held-out rows, of ", calibration.identities, " identities, are too few to support an FPR of ",
-      calibration.fpr, ", so the threshold's rate on new ", of_people ? "people" : "rows", " is uncertain and may be ",
-      rate, "; set it on more ", of_people ? "people" : "rows", ", or aim at a higher rate"));
+  warnings.emplace_back("the held-out rows, of ", calibration.identities,
+                        " identities, are too few to support an FPR of ", calibration.fpr,
+                        ", so the threshold's rate on new ", of_people ? "people" : "rows", " is uncertain and may be ",
+                        rate, cure("set it on more ", of_people ? "people" : "rows"), cure("aim at a higher rate"));
   return warnings;
 }
 

@@ -9,7 +9,7 @@
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/fairness/rate_parity.hpp>
-#include <pairrank/learn/cohort_norm.hpp>
+#include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/holdout.hpp>
 
 namespace pairrank {

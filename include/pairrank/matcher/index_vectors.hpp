@@ -6,7 +6,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/learn/crowding.hpp>
+#include <pairrank/learn/corrections.hpp>
 #include <pairrank/matcher/any_similarity.hpp>
 #include <pairrank/pairs/detail/packed_rows.hpp>
 #include <pairrank/pairs/similarity.hpp>

@@ -8,7 +8,7 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/fairness/rate_parity.hpp>
-#include <pairrank/learn/embedding_fit_options.hpp>
+#include <pairrank/learn/embedding_fit.hpp>
 #include <pairrank/pairs/similarity.hpp>
 #include <pairrank/treerank/options.hpp>
 

@@ -44,7 +44,7 @@ struct MatcherFit {
   Index training_rows = 0;  ///< Those of `model`.
 
   std::vector<MatcherCandidate> candidates{};  ///< The simplest first. Empty from `fit_validated`.
-  std::vector<std::string> notes{};            ///< Sentences on what was left out of the choice, and why.
+  std::vector<Warning> notes{};                ///< Sentences on what was left out of the choice, and why.
   std::vector<HistoryEntry> history{};         ///< Of a network's training, from `fit_validated`.
   std::map<std::string, double> details{};     ///< What is particular to the learner, such as "steps".
 
@@ -52,7 +52,7 @@ struct MatcherFit {
   EvaluatedPoint by_group{};          ///< Its `groups` and `disparity`, at the threshold of `validation`.
   EvaluatedPoint start_by_group{};
 
-  std::vector<std::string> warnings{};  ///< Sentences for a reader, each with its cure.
+  std::vector<Warning> warnings{};
 };
 
 }  // namespace pairrank

@@ -7,10 +7,10 @@ namespace pairrank {
 namespace detail {
 
 template <Real Scalar>
-EmbeddingFit<Network<Scalar>> fit_proc_network(const RowsRef<Scalar>& rows, std::vector<int> codes,
+EmbeddingFit<Network<Scalar>> fit_proc_network(const RowsRef<Scalar>& rows, const LabelRange auto& identities,
                                                const LossRef<Scalar>& penalty, const EmbeddingFitOptions& options) {
   const AnyEmbeddingLoss<Scalar> loss(ProcLoss{.fpr = options.fpr, .max_fpr = options.max_fpr});
-  return fit_network_embedding<Scalar>("fit_proc", rows, std::move(codes), loss, penalty, options);
+  return fit_network_embedding<Scalar>({"fit_proc", rows, identities, options}, rows, loss, penalty);
 }
 
 }  // namespace detail
@@ -20,8 +20,7 @@ EmbeddingFit<Network<Scalar>> fit_proc_network(const RowsRef<Scalar>& rows, std:
 template <RealMatrix Matrix, LabelRange Identities>
 [[nodiscard]] EmbeddingFit<Network<typename Matrix::Scalar>> fit_proc(const Matrix& rows, const Identities& identities,
                                                                       const EmbeddingFitOptions& options = {}) {
-  return detail::fit_proc_network<typename Matrix::Scalar>(
-      rows.matrix(), detail::identity_codes("fit_proc", rows, identities), {}, options);
+  return detail::fit_proc_network<typename Matrix::Scalar>(rows.matrix(), identities, {}, options);
 }
 
 /// The same with a penalty, which sees the scores of each batch's pairs, and its threshold. The learning rate is
@@ -31,8 +30,7 @@ template <RealMatrix Matrix, LabelRange Identities, BatchLoss<typename Matrix::S
                                                                       Penalty&& penalty,
                                                                       const EmbeddingFitOptions& options = {}) {
   using Scalar = typename Matrix::Scalar;
-  return detail::fit_proc_network<Scalar>(rows.matrix(), detail::identity_codes("fit_proc", rows, identities),
-                                          detail::refer_to_loss<Scalar>(penalty), options);
+  return detail::fit_proc_network<Scalar>(rows.matrix(), identities, detail::refer_to_loss<Scalar>(penalty), options);
 }
 
 }  // namespace pairrank

@@ -1,39 +1,102 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
-#include <string>
+#include <limits>
+#include <optional>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include <pairrank/core/threads.hpp>
 #include <pairrank/learn/detail/embedding/embedding_run.hpp>
-#include <pairrank/learn/detail/holdout/verdict.hpp>
-#include <pairrank/learn/detail/optimise/rate_search.hpp>
-#include <pairrank/learn/differentiable_similarity.hpp>
-#include <pairrank/learn/embedding_fit_options.hpp>
-#include <pairrank/learn/fit_objective.hpp>
-#include <pairrank/proc/detail/similarity_objective.hpp>
-#include <pairrank/roc/detail/identities.hpp>
+#include <pairrank/learn/detail/holdout/held_out_split.hpp>
+#include <pairrank/learn/embedding_fit.hpp>
+#include <pairrank/learn/fit_model.hpp>
+#include <pairrank/learn/model.hpp>
+#include <pairrank/proc/loss.hpp>
 
 namespace pairrank {
-
-/// A learned similarity, for `pair_roc`, with its threshold. The members mean what those of `EmbeddingFit` do.
-template <DifferentiableSimilarity S>
-struct ProcSimilarityFit {
-  S model;
-  FitStatus status = FitStatus::step_limit;
-  std::vector<HistoryEntry> history{};
-  Index step = 0;
-  double learning_rate = 0;
-  OperatingPoint validation{};
-  OperatingPoint start_validation{};
-  std::vector<Index> validation_rows{};
-  Holdout holdout = Holdout::identities;
-  std::vector<std::string> warnings{};
-};
-
 namespace detail {
+
+/// The `Objective` of the pointwise-ROC loss on a similarity's scores of each batch's pairs. It refers to its
+/// arguments.
+template <DifferentiableSimilarity S>
+class SimilarityObjective {
+  using Scalar = typename S::Scalar;
+
+ public:
+  SimilarityObjective(const HeldOutSplit& task, const EmbeddingSchedule& schedule, const RowsRef<Scalar>& rows)
+      : task_(task),
+        rows_(rows),
+        plan_(schedule.plan()),
+        weights_(weights_or_ones(task.function, plan_.weights, rows.rows())),
+        source_(task.function, "training", rows, weights_, plan_.training),
+        team_(task.function, task.options.threads) {}
+
+  double operator()(const S& similarity, Index step, Eigen::VectorX<Scalar>& gradient) {
+    const RandomStream random(task_.options.seed, step);
+    if (plan_.sampler) {
+      source_.draw(plan_.sampler, random);
+    } else {
+      source_.draw(0, random);
+    }
+    score_pairs(similarity);
+    if (!scores_.allFinite()) return kNotFinite;
+    Batch<Scalar> batch = source_.batch(step, scores_);
+    const std::vector<int> identities = take_entries(task_.codes, batch.rows);
+    batch.identities = identities;
+    slopes_.scores.setZero(scores_.rows(), scores_.cols());
+    const double loss = ProcLoss{task_.options.fpr, task_.options.max_fpr}.on_pairs(batch, slopes_);
+    add_gradients(similarity, gradient);
+    return loss;
+  }
+
+  /// The loss on the monitored rows, or NaN if the score of one of their pairs is not finite.
+  [[nodiscard]] std::optional<double> validate(const S& similarity, Index /*step*/) const {
+    std::atomic<bool> finite = true;
+    const auto watched = [&](const Row<Scalar>& a, const Row<Scalar>& b) {
+      const double score = similarity(a, b);
+      if (std::isfinite(score)) return score;
+      finite = false;
+      return 0.0;
+    };
+    const double loss = task_.figures(rows_, watched, {}).loss;
+    return finite ? loss : kNotFinite;
+  }
+
+ private:
+  static constexpr double kNotFinite = std::numeric_limits<double>::quiet_NaN();
+
+  void score_pairs(const S& similarity) {
+    const RowMatrix<Scalar>& inputs = source_.inputs();
+    if (scores_.rows() != inputs.rows()) scores_.setZero(inputs.rows(), inputs.rows());
+    team_.for_each(inputs.rows(), [&](Index first, int) {
+      for (Index second = first + 1; second < inputs.rows(); ++second)
+        scores_(first, second) = Scalar(similarity(row_at(inputs, first), row_at(inputs, second)));
+    });
+  }
+
+  /// Only the genuine pairs and the impostors near the threshold have a slope. They are few, so one thread adds them,
+  /// in an order that is always the same.
+  void add_gradients(const S& similarity, Eigen::VectorX<Scalar>& gradient) const {
+    const RowMatrix<Scalar>& inputs = source_.inputs();
+    for (Index first = 0; first < inputs.rows(); ++first)
+      for (Index second = first + 1; second < inputs.rows(); ++second) {
+        const Scalar slope = slopes_.scores(first, second);
+        if (slope != 0) similarity.add_gradient(row_at(inputs, first), row_at(inputs, second), slope, gradient);
+      }
+  }
+
+  const HeldOutSplit& task_;
+  const RowsRef<Scalar>& rows_;
+  TrainingPlan plan_;
+  std::vector<double> weights_;
+  BatchSource<Scalar> source_;  ///< Its batches are listed by identity, as the loss needs.
+  ThreadTeam team_;
+  RowMatrix<Scalar> scores_;
+  BatchGradient<Scalar> slopes_;
+};
 
 inline constexpr std::string_view kFitProcSimilarity = "fit_proc_similarity";
 
@@ -58,19 +121,6 @@ void check_symmetric(const RowsRef<typename S::Scalar>& rows, const S& similarit
            cure("make it symmetric, by adding both orders"));
 }
 
-template <DifferentiableSimilarity S>
-RatedFit<S> train_similarity(const EmbeddingTask& task, const RowsRef<typename S::Scalar>& rows, const S& start) {
-  const EmbeddingFitOptions& options = task.options;
-  SimilarityObjective<S> objective(task, rows);
-  const TrainOptions common{
-      .optimiser = options.optimiser, .weight_decay = options.weight_decay, .progress = options.progress};
-  const auto run_once = [&](double rate, Index steps, bool) {
-    return fit_objective(start, objective, decaying_run(common, rate, steps));
-  };
-  return fit_at_best_rate<S>(options.learning_rate, lowest_embedding_rate(rows.cols()), task.schedule.steps(), false,
-                             run_once);
-}
-
 }  // namespace detail
 
 /// `fit_proc` for a similarity of your own, in its precision. The rows reach it as they are. Each step scores every
@@ -78,34 +128,24 @@ RatedFit<S> train_similarity(const EmbeddingTask& task, const RowsRef<typename S
 /// as `step_limit`, `converged`, `stopped`, `diverged`, or `no_improvement`, with `start`.
 /// @throws std::invalid_argument as `fit_proc` does, or if `start` is not symmetric on the first rows.
 template <RealMatrix Matrix, LabelRange Identities, DifferentiableSimilarity S>
-[[nodiscard]] ProcSimilarityFit<S> fit_proc_similarity(const Matrix& rows, const Identities& identities, const S& start,
-                                                       const EmbeddingFitOptions& options = {}) {
+[[nodiscard]] ValidatedFit<S> fit_proc_similarity(const Matrix& rows, const Identities& identities, const S& start,
+                                                  const EmbeddingFitOptions& options = {}) {
   using Scalar = typename S::Scalar;
-  constexpr std::string_view kName = detail::kFitProcSimilarity;
   const RowsRef<Scalar> data(rows.matrix().template cast<Scalar>());
-  detail::check_training_rows<Scalar>(kName, "rows", data, 4);
-  if (options.dimensions != 0 || options.rank != 0 || !options.hidden.empty())
-    reject(kName, option("dimensions"), ", ", option("hidden"), " and ", option("rank"), " shape the model of ",
-           option("fit_proc"), cure("drop them"));
+  detail::check_no_shape(detail::kFitProcSimilarity, options);
+  const detail::HeldOutSplit task(detail::kFitProcSimilarity, data, identities, options);
   detail::check_symmetric(data, start);
-  const detail::EmbeddingTask task(kName, detail::identity_codes(kName, rows, identities), options);
-  const auto point_of = [&](const S& similarity) { return task.curve(data, similarity).at_fpr(options.fpr); };
-
-  detail::RatedFit<S> run = detail::train_similarity(task, data, start);
-  const OperatingPoint learned = point_of(run.fit.model);
-  ProcSimilarityFit<S> fit{.model = std::move(run.fit.model),
-                           .status = run.fit.status,
-                           .history = std::move(run.fit.history),
-                           .step = run.fit.step,
-                           .learning_rate = run.rate,
-                           .validation = learned,
-                           .start_validation = point_of(start),
-                           .validation_rows = task.split.held_out,
-                           .holdout = task.holdout};
-  if (task.holdout == Holdout::rows) fit.warnings.emplace_back(detail::kKnownClassesWarning);
-  if (fit.status == FitStatus::stopped) return fit;
-  if (!detail::is_clear_gain(task.figures(data, start, fit.start_validation), task.figures(data, fit.model, learned)))
-    detail::fall_back(fit, start);
+  const detail::EmbeddingSchedule schedule(task.function, task.training, options);
+  detail::SimilarityObjective<S> objective(task, schedule, data);
+  const TrainOptions common{
+      .optimiser = options.optimiser, .weight_decay = options.weight_decay, .progress = options.progress};
+  const auto run_once = [&](double rate, Index steps, bool) {
+    return fit_objective(start, objective, detail::decaying_run(common, rate, steps));
+  };
+  ValidatedFit<S> fit = detail::fit_at_best_rate<S>(options.learning_rate, detail::lowest_embedding_rate(data.cols()),
+                                                    schedule.steps(), false, run_once);
+  task.describe(fit, data, start);
+  task.judge(fit, data, start, fit.status != FitStatus::stopped);
   return fit;
 }
 

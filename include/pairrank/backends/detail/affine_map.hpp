@@ -1,6 +1,8 @@
 #pragma once
 // The linear back ends are all affine maps. They are composed in double, and kept as one `Network`.
 
+#include <concepts>
+
 #include <pairrank/core/types.hpp>
 #include <pairrank/learn/embedding.hpp>
 #include <pairrank/learn/network.hpp>
@@ -18,20 +20,21 @@ struct AffineMap {
   [[nodiscard]] bool has_low_rank() const { return spread.size() > 0; }
 };
 
-inline AffineMap translation_by(const Eigen::RowVectorXd& bias) {
-  return {RowMatrix<double>::Zero(bias.size(), 1), RowMatrix<double>::Zero(1, bias.size()), bias};
-}
+/// The functions on maps are templates, so that only their callers compile Eigen's expressions.
+template <class T>
+concept Affine = std::same_as<T, AffineMap>;
 
 /// Where the map takes one row.
-inline Eigen::RowVectorXd image_of(const Eigen::RowVectorXd& row, const AffineMap& map) {
-  const RowMatrix<double> inner = product(row, map.matrix);
+Eigen::RowVectorXd image_of(const Eigen::RowVectorXd& row, const Affine auto& map) {
+  const auto inner = product(row, map.matrix);
   if (!map.has_low_rank()) return inner + map.bias;
   return row + product(inner, map.spread) + map.bias;
 }
 
 /// The map that applies `first` and then `second`. If `second` has low rank, so must `first`.
-inline AffineMap composed(const AffineMap& first, const AffineMap& second) {
-  AffineMap both{{}, {}, image_of(first.bias, second)};
+template <Affine Map>
+Map composed(const Map& first, const Map& second) {
+  Map both{{}, {}, image_of(first.bias, second)};
   if (!first.has_low_rank()) {
     both.matrix = product(first.matrix, second.matrix);
     return both;

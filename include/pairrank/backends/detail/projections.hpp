@@ -3,18 +3,70 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <string_view>
 #include <utility>
 
+#include <pairrank/backends/column_centring.hpp>
 #include <pairrank/backends/detail/affine_map.hpp>
-#include <pairrank/backends/detail/prepared_rows.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/labels.hpp>
+#include <pairrank/core/types.hpp>
 #include <pairrank/learn/detail/class_sums.hpp>
+#include <pairrank/learn/detail/row_checks.hpp>
+#include <pairrank/learn/detail/unit_rows.hpp>
+#include <pairrank/learn/network.hpp>
 #include <pairrank/learn/pca.hpp>
+#include <pairrank/learn/standardise.hpp>
 #include <pairrank/pairs/product.hpp>
 
 namespace pairrank::detail {
+
+// The step that every back end begins with: centre and scale the columns if asked, then give each row length 1.
+
+template <Real Scalar>
+struct PreparedRows {
+  Standardiser columns;
+  RowMatrix<Scalar> units;
+};
+
+template <Real Scalar>
+Standardiser fit_columns(std::string_view function, const RowsRef<Scalar>& rows, ColumnCentring centring) {
+  check_training_rows<Scalar>(function, "rows", rows, 2);
+  const Eigen::VectorXd ones = Eigen::VectorXd::Ones(rows.cols());
+  if (centring == ColumnCentring::none) return {Eigen::VectorXd::Zero(rows.cols()), ones};
+  Standardiser columns = fit_standardiser(rows).model;
+  if (centring == ColumnCentring::mean) return {columns.mean(), ones};
+  if (rows.cols() > kWidestSquareLayer)
+    reject(function, "it can standardise at most ", kWidestSquareLayer, " columns, and there are ", rows.cols(),
+           cure("standardise them beforehand"));
+  return columns;
+}
+
+template <Real Scalar>
+PreparedRows<Scalar> prepare_rows(std::string_view function, const RowsRef<Scalar>& rows, ColumnCentring centring) {
+  Standardiser columns = fit_columns(function, rows, centring);
+  RowMatrix<Scalar> units = columns.transform(rows);
+  scale_to_unit_rows(units);
+  return {std::move(columns), std::move(units)};
+}
+
+/// Makes a map that was fitted on prepared rows take the rows themselves. Their length needs no step, since a cosine
+/// follows. A map of low rank has no room for deviations, which `fit_columns` leaves at 1 for rows that wide.
+template <Affine Map, std::same_as<Standardiser> Columns>
+Map on_raw_rows(Map map, const Columns& columns) {
+  if (!map.has_low_rank()) map.matrix = columns.deviation().cwiseInverse().asDiagonal() * map.matrix;
+  map.bias = image_of(-columns.mean().transpose(), map);
+  return map;
+}
+
+AffineMap centring_map(const std::same_as<Standardiser> auto& columns) {
+  const auto width = columns.mean().size();
+  if (columns.deviation().isOnes(0))
+    return {RowMatrix<double>::Zero(width, 1), RowMatrix<double>::Zero(1, width), -columns.mean().transpose()};
+  return on_raw_rows(AffineMap{RowMatrix<double>::Identity(width, width), {}, Eigen::RowVectorXd::Zero(width)},
+                     columns);
+}
 
 template <Real Scalar>
 void check_varied(std::string_view function, const RowMatrix<Scalar>& deviations, std::string_view what) {
@@ -72,18 +124,19 @@ Pca blended_spectrum(std::string_view function, const RowMatrix<Scalar>& units, 
 }
 
 /// A multiple of ((1 - r) C + r (trace C / d) I)^(-1/2), for the covariance C of `spectrum` and the shrinkage r.
-inline AffineMap whitening_map(std::string_view function, const Pca& spectrum, double shrinkage) {
+template <Real T = double>
+AffineMap whitening_map(std::string_view function, const std::same_as<Pca> auto& spectrum, double shrinkage) {
   constexpr double kFloor = 1e-6;  // of the largest variance, so that an empty direction is not stretched without end
   check_rate(function, "shrinkage", shrinkage);
   const Index width = spectrum.axes().cols();
   const double pull = shrinkage * spectrum.variances().sum() / double(width);
-  const Eigen::ArrayXd shrunk = (1 - shrinkage) * spectrum.variances().array() + pull;
+  const Eigen::ArrayX<T> shrunk = (1 - shrinkage) * spectrum.variances().array() + pull;
   const double floor = kFloor * shrunk.maxCoeff();
   // The directions that the spectrum lacks keep their length, and the others shrink beside them.
-  const Eigen::VectorXd changes = (std::max(pull, floor) / shrunk.max(floor)).sqrt() - 1;
+  const Eigen::VectorX<T> changes = (std::max(pull, floor) / shrunk.max(floor)).sqrt() - 1;
   AffineMap map{spectrum.axes().transpose(), changes.asDiagonal() * spectrum.axes(), Eigen::RowVectorXd::Zero(width)};
   if (width > kWidestSquareLayer) return map;
-  RowMatrix<double> square = product(map.matrix, map.spread);
+  RowMatrix<T> square = product(map.matrix, map.spread);
   square.diagonal().array() += 1;
   return {std::move(square), {}, std::move(map.bias)};
 }
@@ -106,7 +159,7 @@ AffineMap lda_map(std::string_view function, const RowMatrix<Scalar>& units, con
     reject(function, option("dimensions"), " is ", dimensions, " but the identities differ in only ", most,
            " directions", cure("pass at most that"));
   const Index kept = dimensions > 0 ? dimensions : std::min(most, kUsualDimensions);
-  return composed(whitening, {between.axes().topRows(kept).transpose(), {}, Eigen::RowVectorXd::Zero(kept)});
+  return composed(whitening, AffineMap{between.axes().topRows(kept).transpose(), {}, Eigen::RowVectorXd::Zero(kept)});
 }
 
 }  // namespace pairrank::detail

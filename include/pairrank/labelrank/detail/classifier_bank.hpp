@@ -14,7 +14,6 @@
 #include <pairrank/core/threads.hpp>
 #include <pairrank/learn/binary_learner.hpp>
 #include <pairrank/learn/detail/linear/weighted_classes.hpp>
-#include <pairrank/learn/linear_score.hpp>
 #include <pairrank/pairs/product.hpp>
 
 namespace pairrank::detail {

@@ -6,7 +6,10 @@
 #include <type_traits>
 
 #include <pairrank/core/labels.hpp>
+#include <pairrank/core/threads.hpp>
+#include <pairrank/core/types.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
+#include <pairrank/pairs/product.hpp>
 
 namespace pairrank::detail {
 
@@ -54,6 +57,30 @@ inline void check_decomposable(std::string_view function, Index rows, Index colu
   if (std::min(rows, columns) > kLargestSide)
     reject(function, "there are ", rows, " rows of ", columns, " columns, and time grows as the cube of the smaller",
            cure("pass at most ", kLargestSide, " columns"));
+}
+
+/// The sum of v v^T over `count` vectors of length `width`, exactly symmetric. `fill(i, row)` writes vector i, and is
+/// called in order, so only one block of them exists at a time.
+template <class Fill>
+Eigen::MatrixXd scatter_matrix(Index count, Index width, Fill fill, ThreadTeam& team) {
+  constexpr Index kBlockRows = 512;
+  constexpr Index kPanel = 96;
+  RowMatrix<double> sum = RowMatrix<double>::Zero(width, width);
+  RowMatrix<double> block;
+  for (Index first = 0; first < count; first += kBlockRows) {
+    block.resize(std::min(kBlockRows, count - first), width);
+    for (Index i = 0; i < block.rows(); ++i) fill(first + i, Eigen::Map<Eigen::RowVectorXd>(&block(i, 0), width));
+    team.for_each(divide_up(width, kPanel), [&](Index panel, int) {
+      const Index begin = panel * kPanel;
+      const Index size = std::min(kPanel, width - begin);
+      multiply(block.middleCols(begin, size).transpose(), block.rightCols(width - begin),
+               sum.block(begin, begin, size, width - begin), Into::add);
+    });
+  }
+  Eigen::MatrixXd symmetric(width, width);
+  for (Index i = 0; i < width; ++i)
+    for (Index j = i; j < width; ++j) symmetric(i, j) = symmetric(j, i) = sum(i, j);
+  return symmetric;
 }
 
 }  // namespace pairrank::detail

@@ -19,6 +19,11 @@ void check_training_rows(std::string_view function, std::string_view name, const
   check_finite<Scalar>(function, name, rows);
 }
 
+/// For a plain matrix or vector. Eigen's `allFinite` takes far longer to compile.
+bool all_finite(const RealMatrix auto& values) {
+  return std::all_of(values.data(), values.data() + values.size(), [](double value) { return std::isfinite(value); });
+}
+
 inline void check_model_width(std::string_view function, Index columns, Index expected) {
   if (columns != expected)
     reject(function, "the rows have ", columns, " columns but the model takes ", expected,

@@ -12,7 +12,6 @@
 
 #include <pairrank/core/labels.hpp>
 #include <pairrank/learn/detail/holdout/held_out_pairs.hpp>
-#include <pairrank/learn/detail/holdout/thinned_rows.hpp>
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/splits.hpp>
 

@@ -2,25 +2,105 @@
 // The order in which recipes are tried: the back ends; then corrections of the best; then the solver from there.
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <functional>
 #include <iterator>
+#include <mutex>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/progress.hpp>
+#include <pairrank/core/threads.hpp>
+#include <pairrank/learn/detail/holdout/held_out_curve.hpp>
+#include <pairrank/learn/detail/holdout/target_rates.hpp>
 #include <pairrank/learn/detail/optimise/rate_search.hpp>
-#include <pairrank/matcher/detail/cross_validation.hpp>
-#include <pairrank/matcher/detail/recipe_lists.hpp>
+#include <pairrank/matcher/detail/choice.hpp>
+#include <pairrank/matcher/detail/conclusion.hpp>
+#include <pairrank/matcher/detail/recipe.hpp>
+#include <pairrank/matcher/detail/recipe_fitter.hpp>
 
 namespace pairrank::detail {
 
+// Fits each recipe in each fold, and pools its held-out scores.
+
+struct TriedRecipes {
+  std::vector<TriedRecipe> sound;
+  std::vector<std::pair<Recipe, Diagnostic>> failed;  ///< Those that some fold refused, with its reason.
+};
+
+/// It refers to its arguments.
+template <Real Scalar>
+class CrossValidation {
+ public:
+  /// In a `trial` the solver's runs are cut short.
+  CrossValidation(const RowsRef<Scalar>& rows, const HeldOutPairs& pairs, const EncodedLabels<std::string>& groups,
+                  const MatcherFitOptions& options, bool trial)
+      : rows_(rows),
+        pairs_(pairs),
+        options_(options),
+        trial_(trial),
+        rates_(TargetRates(kFitMatcher, options.fpr, 0).widened().rates(pairs.impostor())),
+        groups_(pairs, trial ? EncodedLabels<std::string>{} : groups) {}
+
+  /// @throws Cancelled if `progress` stops it.
+  [[nodiscard]] TriedRecipes run(std::span<const Recipe> recipes, std::string_view stage,
+                                 const ProgressCallback& progress) const {
+    const std::vector<Fold>& folds = pairs_.folds();
+    std::vector curves(recipes.size(), HeldOutCurve(pairs_, reach_for_figures(rates_.back()), kSpareForFigures));
+    std::vector refusals(recipes.size(), std::vector<std::optional<Diagnostic>>(folds.size()));
+    std::mutex mutex;
+    std::atomic<Index> done = 0;
+    // Folds run side by side, since a decomposition has no use for a second thread.
+    const int threads_each = folds.size() > 1 ? 1 : options_.threads;
+    ThreadTeam(kFitMatcher, options_.threads).for_each(std::ssize(folds), [&](Index fold, int thread) {
+      RecipeFitter<Scalar> fitter(rows_, pairs_.codes(), folds[fold].training, options_, threads_each, trial_);
+      const RowMatrix<Scalar> judged = take_rows(rows_, folds[fold].judged);
+      for (Index k = 0; k < std::ssize(recipes); ++k) {
+        if (thread == 0) report_or_cancel(progress, {stage, done, std::ssize(folds) * std::ssize(recipes)});
+        try {
+          curves[k].add(folds[fold], judged, fitter.fit(recipes[k]), threads_each, mutex);
+        } catch (const Error& refusal) {
+          refusals[k][fold] = refusal.diagnostic();
+        }
+        ++done;
+      }
+    });
+    TriedRecipes tried;
+    for (Index k = 0; k < std::ssize(recipes); ++k) {
+      std::erase_if(refusals[k], std::logical_not{});
+      if (refusals[k].empty()) {
+        tried.sound.push_back(measure(recipes[k], std::move(curves[k])));
+      } else {
+        tried.failed.emplace_back(recipes[k], *refusals[k].front());
+      }
+    }
+    return tried;
+  }
+
+ private:
+  [[nodiscard]] TriedRecipe measure(const Recipe& recipe, HeldOutCurve curve) const {
+    curve.finish();
+    HeldOutFigures figures = curve.figures(options_.fpr, rates_);
+    const Disparity disparity = groups_.rates(curve, options_.fpr).disparity;
+    return {recipe, std::move(curve), std::move(figures), disparity};
+  }
+
+  const RowsRef<Scalar>& rows_;
+  const HeldOutPairs& pairs_;
+  const MatcherFitOptions& options_;
+  bool trial_;
+  TargetRates::Rates rates_;
+  HeldOutGroups groups_;
+};
+
 struct SearchResult {
   TriedRecipes tried{};  ///< Cosine is the first.
-  std::vector<std::string> notes{};
+  std::vector<Warning> notes{};
   bool stopped = false;
 };
 
@@ -41,7 +121,7 @@ class MatcherSearch {
   /// Without `beyond_cosine`, that alone is measured.
   [[nodiscard]] SearchResult run(bool beyond_cosine, bool try_standardising) {
     add(std::vector{Recipe{}}, "cosine", {});
-    if (result_.tried.sound.empty()) throw std::invalid_argument(result_.tried.failed.front().second);
+    if (result_.tried.sound.empty()) throw Error(result_.tried.failed.front().second);
     try {
       if (beyond_cosine) search(try_standardising);
     } catch (const Cancelled&) {
@@ -99,7 +179,7 @@ class MatcherSearch {
       const double loss = trial ? trial->figures.loss : HUGE_VAL;
       return Fit<Outcome>{.model = std::move(trial), .history = {{.validation = loss}}};
     };
-    return fit_at_best_rate<Outcome>(0, lowest_embedding_rate(columns_), kTrialSteps, false, run).fit.model;
+    return fit_at_best_rate<Outcome>(0, lowest_embedding_rate(columns_), kTrialSteps, false, run).model;
   }
 
   /// The solver costs more than all the back ends together, so it gets all the folds only if its trial shows promise.
@@ -117,9 +197,9 @@ class MatcherSearch {
       recipes = corrections_of(*after);
       recipes.insert(recipes.begin(), after->recipe);
     } else {
-      result_.notes.push_back(concatenate("In a trial the pointwise-ROC solver took the mean TPR of ", start.name(),
-                                          " from ", percent_of(1 - before->figures.loss), " to ",
-                                          percent_of(1 - after->figures.loss), ", no gain beyond noise."));
+      result_.notes.emplace_back("In a trial the pointwise-ROC solver took the mean TPR of ", start.name(), " from ",
+                                 percent_of(1 - before->figures.loss), " to ", percent_of(1 - after->figures.loss),
+                                 ", no gain beyond noise.");
     }
     if (!options_.groups.empty()) {
       TriedRecipe fair = *after;

@@ -2,14 +2,18 @@
 // A candidate with all its settings: enough to fit it on any rows. It has up to three steps: a back end, the solver
 // that goes on from there, and a correction of the scores.
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include <pairrank/backends/column_centring.hpp>
 #include <pairrank/core/checks.hpp>
-#include <pairrank/learn/cohort_norm.hpp>
-#include <pairrank/matcher/detail/two_digits.hpp>
+#include <pairrank/learn/corrections.hpp>
+#include <pairrank/learn/detail/embedding/prototypes.hpp>
+#include <pairrank/matcher/any_similarity.hpp>
+#include <pairrank/matcher/fit_matcher_options.hpp>
 
 namespace pairrank::detail {
 
@@ -67,5 +71,82 @@ struct Recipe {
     return text;
   }
 };
+
+// The recipes that are tried. The grids are coarse: the figures are flat near their best, and each try is one more
+// chance to win by luck.
+
+inline bool belongs_to(Backend backend, const Recipe& recipe) {
+  switch (recipe.projection) {
+    case Projection::none:
+      return backend == (recipe.centring == ColumnCentring::none ? Backend::cosine : Backend::centring);
+    case Projection::whitening:
+      return backend == Backend::whitening;
+    case Projection::lda:
+      return backend == Backend::lda;
+    case Projection::plda:
+      return backend == Backend::plda;
+  }
+  return false;
+}
+
+/// All the back ends that the options allow but plain cosine, with those that share a spectrum side by side.
+inline std::vector<Recipe> backend_recipes(const MatcherFitOptions& options, bool try_standardising) {
+  std::vector centrings{ColumnCentring::none, ColumnCentring::mean};
+  if (try_standardising) centrings.push_back(ColumnCentring::standardise);
+  if (options.centring) centrings = {*options.centring};
+  std::vector<Recipe> recipes;
+  for (const ColumnCentring centring : centrings) {
+    const auto add = [&](Projection projection, double total_share, std::vector<double> shrinkages) {
+      if (options.shrinkage) shrinkages = {*options.shrinkage};
+      for (const double shrinkage : shrinkages) recipes.push_back({centring, projection, shrinkage, total_share});
+    };
+    if (centring != ColumnCentring::none) recipes.push_back({centring});
+    // From a light touch, for an embedding that is nearly white already, to almost full, for raw features.
+    add(Projection::whitening, 0, {0.95, 0.8, 0.5, 0.2, 0.02});
+    // LDA, PLDA and the whitening of all rows are defined on centred rows.
+    const bool takes_all = centring != ColumnCentring::none || options.centring.has_value();
+    if (takes_all) {
+      add(Projection::lda, 0, {0.5, 0.02});
+      add(Projection::plda, 0, {0.5});
+      add(Projection::whitening, 1, {0.8, 0.5, 0.2});
+    }
+    add(Projection::whitening, 0.5, {0.8, 0.5, 0.2});
+  }
+  if (options.backend != Backend::automatic)
+    std::erase_if(recipes, [&](const Recipe& recipe) { return !belongs_to(options.backend, recipe); });
+  return recipes;
+}
+
+/// Whether a cohort is worth trying unasked. Among fewer people, a row's highest scores depend on who happens to be in
+/// it.
+inline bool has_cohort_for(Index identities) {
+  constexpr Index kFewest = 100;
+  return identities >= kFewest;
+}
+
+/// The corrections of `plain`, whose threshold is about `threshold`, when it is fitted on `identities` people.
+inline std::vector<Recipe> corrected_recipes(const Recipe& plain, double threshold, Index identities,
+                                             const MatcherFitOptions& options) {
+  std::vector<Recipe> recipes;
+  // Known classes would meet themselves among the prototypes and in the cohort.
+  const bool unasked = options.backend == Backend::automatic && options.embeddings && options.holdout != Holdout::rows;
+  if (unasked && !options.norm && prototype_count(identities) > 0) {
+    for (const double shift : kCrowdingShifts) {
+      Recipe& recipe = recipes.emplace_back(plain);
+      recipe.correction = Correction::crowding;
+      recipe.strength = crowding_strength(shift, threshold);
+    }
+  }
+  if (options.norm || options.cohort.size() > 0 || (unasked && has_cohort_for(identities))) {
+    // A row's near neighbours, or a broad part of the cohort.
+    for (const double share : options.cohort_top > 0 ? std::vector{0.0} : std::vector{0.05, 0.3}) {
+      Recipe& recipe = recipes.emplace_back(plain);
+      recipe.correction = Correction::cohort;
+      recipe.norm = options.norm.value_or(ScoreNorm::s);
+      recipe.top_share = share;
+    }
+  }
+  return recipes;
+}
 
 }  // namespace pairrank::detail

@@ -10,12 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/backends/detail/plda_trainer.hpp>
 #include <pairrank/backends/detail/projections.hpp>
+#include <pairrank/backends/fit_lda.hpp>
 #include <pairrank/backends/fit_score_norm.hpp>
 #include <pairrank/fairness/rate_parity.hpp>
 #include <pairrank/learn/detail/embedding/embedding_run.hpp>
-#include <pairrank/learn/detail/embedding/embedding_task.hpp>
 #include <pairrank/learn/detail/embedding/prototypes.hpp>
 #include <pairrank/learn/detail/embedding/start_embedding.hpp>
 #include <pairrank/matcher/detail/recipe.hpp>

@@ -12,7 +12,7 @@
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/random.hpp>
-#include <pairrank/learn/crowding.hpp>
+#include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/detail/unit_rows.hpp>
 #include <pairrank/learn/splits.hpp>
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include <pairrank/learn/embedding_fit_options.hpp>
+#include <pairrank/learn/embedding_fit.hpp>
 #include <pairrank/learn/network.hpp>
 #include <pairrank/learn/splits.hpp>
 

@@ -1,40 +1,70 @@
 #pragma once
-// From held-out scores to the figures by which a model is chosen and its threshold is set.
+// The scores of held-out pairs, pooled over folds that each have their own model: all the genuine ones, and the highest
+// of the impostors. They keep their rows, so that noise can be measured by leaving identities out.
 
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <limits>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <pairrank/learn/detail/holdout/held_out_pairs.hpp>
-#include <pairrank/learn/detail/holdout/held_out_scores.hpp>
 #include <pairrank/learn/detail/holdout/verdict.hpp>
+#include <pairrank/learn/splits.hpp>
+#include <pairrank/pairs/detail/labelled_pairs.hpp>
+#include <pairrank/pairs/detail/with_scorer.hpp>
 #include <pairrank/roc/curve.hpp>
+#include <pairrank/roc/detail/count/highest_pairs.hpp>
+#include <pairrank/roc/detail/pass/passes.hpp>
+#include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank::detail {
 
 class HeldOutCurve {
  public:
-  /// `pairs` must outlive this.
-  HeldOutCurve(const HeldOutPairs& pairs, HeldOutScores scores) : pairs_(&pairs), scores_(std::move(scores)) {}
+  /// It keeps the impostor pairs up to an FPR of `reach`, and `spare` more; with weights, all. `pairs` must outlive it.
+  HeldOutCurve(const HeldOutPairs& pairs, double reach, Index spare)
+      : pairs_(&pairs),
+        capacity_(pairs.weighted() ? kAll : Index(std::min(reach, 1.0) * pairs.impostor()) + 1 + spare) {}
+
+  /// Scores the pairs of one fold, whose judged rows are `rows`. Threads that add folds at once share a `mutex`.
+  template <RealMatrix X, Similarity<X> S>
+  void add(const Fold& fold, const X& rows, const S& similarity, int threads, std::mutex& mutex) {
+    with_scorer("pair_roc", rows, similarity, [&](const auto& scorer) { add_scores(fold, scorer, threads, mutex); });
+  }
+
+  /// Call this after the last fold, and before the rest.
+  void finish() {
+    sort_highest_first(impostors_);
+    if (pairs_->weighted()) sort_highest_first(genuine_);  // sums of weights depend on their order, where counts do not
+  }
 
   [[nodiscard]] const HeldOutPairs& pairs() const { return *pairs_; }
-  [[nodiscard]] const HeldOutScores& scores() const { return scores_; }
+
+  /// The two error rates among some of the pairs, such as those within a group.
+  [[nodiscard]] GroupErrors errors_at(double threshold, const HeldOutPairs& among) const {
+    std::vector<ScoredPair> accepted = impostors_;
+    std::erase_if(accepted, [&](const ScoredPair& pair) { return pair.score < threshold; });
+    std::vector<ScoredPair> rejected = genuine_;
+    std::erase_if(rejected, [&](const ScoredPair& pair) { return pair.score >= threshold; });
+    return {among.false_accept_rate(accepted), among.false_reject_rate(rejected)};
+  }
 
   /// As `RocCurve::at_fpr`: the best TPR within `fpr`, at the highest threshold that reaches it.
   [[nodiscard]] OperatingPoint at_fpr(double fpr) const {
     const double cut = cuts_at({&fpr, 1}, pairs_->impostor(), kEveryPair).front();
     OperatingPoint point{.below_resolution = !pairs_->weighted() && fpr < 1 / pairs_->impostor()};
     double accepted = 0;
-    for (const HeldOutScore& pair : scores_.genuine) {
-      (pair.score > cut ? accepted : point.false_rejects) += weight_of(pair);
+    for (const ScoredPair& pair : genuine_) {
+      (pair.score > cut ? accepted : point.false_rejects) += pairs_->weight_of(pair);
       if (pair.score > cut) point.threshold = std::min(pair.score, point.threshold.value_or(HUGE_VAL));
     }
-    for (const HeldOutScore& pair : scores_.impostors)
-      if (point.threshold && pair.score >= *point.threshold) point.false_accepts += weight_of(pair);
+    for (const ScoredPair& pair : impostors_)
+      if (point.threshold && pair.score >= *point.threshold) point.false_accepts += pairs_->weight_of(pair);
     point.fpr = point.false_accepts / pairs_->impostor();
     point.tpr = accepted / (accepted + point.false_rejects);
     point.fnr = point.false_rejects / (accepted + point.false_rejects);
@@ -55,7 +85,7 @@ class HeldOutCurve {
     for (Index row = 0; row < std::ssize(block_of); ++row)
       if (block_of[row] != kNoBlock) impostors[block_of[row]] -= pairs_->impostor_by_row()[row];
     for (int block = 0; block < std::ssize(impostors); ++block) {
-      const auto stays = [&](const HeldOutScore& pair) {
+      const auto stays = [&](const ScoredPair& pair) {
         return block_of[pair.first] != block && block_of[pair.second] != block;
       };
       figures.losses_without.push_back(impostors[block] > 0 ? mean_fnr(rates, impostors[block], stays) : NAN);
@@ -64,11 +94,31 @@ class HeldOutCurve {
   }
 
  private:
-  static constexpr auto kEveryPair = [](const HeldOutScore& /*pair*/) { return true; };
+  static constexpr auto kEveryPair = [](const ScoredPair& /*pair*/) { return true; };
   static constexpr int kNoBlock = -1;
+  static constexpr Index kAll = std::numeric_limits<Index>::max() / 2;
 
-  [[nodiscard]] double weight_of(const HeldOutScore& pair) const {
-    return pairs_->weight(pair.first) * pairs_->weight(pair.second);
+  template <Real Score>
+  void add_scores(const Fold& fold, const Scorer<Score>& scorer, int threads, std::mutex& mutex) {
+    LabelledPairs labelled = pairs_within(Cohort(take_entries(pairs_->codes(), fold.judged)));
+    const PairRocOptions options{.threads = threads};
+    Cluster alone;
+    Passes passes("pair_roc", options, alone);
+    for (const bool genuine : {true, false}) {
+      PairSet& set = genuine ? labelled.genuine : labelled.impostor;
+      if (set.pairs() == 0) continue;
+      if (!fold.sides.empty()) set.make_holes(fold.sides, fold.sides);
+      const auto source = Source<Score>::of_tiles(scorer, set);
+      std::unique_lock lock(mutex);
+      HighestPairs<Score> highest(source, genuine ? kAll : capacity_, Score(genuine ? -HUGE_VAL : floor_),
+                                  PairNames::probe_first, passes.threads());
+      lock.unlock();
+      passes.run_here("", source, {&highest});
+      lock.lock();
+      for (const ScoredPair& pair : highest.in_any_order())
+        (genuine ? genuine_ : impostors_).push_back({fold.judged[pair.first], fold.judged[pair.second], pair.score});
+      if (!genuine && cut_to_highest(impostors_, capacity_)) floor_ = impostors_.back().score;
+    }
   }
 
   /// The judged identities are dealt to the blocks in turn.
@@ -78,7 +128,7 @@ class HeldOutCurve {
     std::vector<int> by_row = by_unit;
     int dealt = 0;
     for (Index row = 0; row < std::ssize(by_row); ++row) {
-      if (pairs_->impostor_by_row()[row] + pairs_->genuine_by_row()[row] == 0) continue;
+      if (!pairs_->judges(row)) continue;
       int& block = by_unit[pairs_->unit_of(row)];
       if (block == kNoBlock) block = dealt++ % kBlocks;
       by_row[row] = block;
@@ -90,13 +140,13 @@ class HeldOutCurve {
   [[nodiscard]] std::vector<double> cuts_at(std::span<const double> rates, double total, auto&& stays) const {
     std::vector<double> cuts;
     double accepted = 0;
-    for (auto pair = scores_.impostors.begin(); pair != scores_.impostors.end() && cuts.size() < rates.size(); ++pair) {
+    for (auto pair = impostors_.begin(); pair != impostors_.end() && cuts.size() < rates.size(); ++pair) {
       if (!stays(*pair)) continue;
-      accepted += weight_of(*pair);
+      accepted += pairs_->weight_of(*pair);
       while (cuts.size() < rates.size() && accepted / total > rates[cuts.size()]) cuts.push_back(pair->score);
     }
     // The scores run out only where the block that is left out had most of them.
-    cuts.resize(rates.size(), scores_.impostors.back().score);
+    cuts.resize(rates.size(), impostors_.back().score);
     return cuts;
   }
 
@@ -104,20 +154,23 @@ class HeldOutCurve {
     const std::vector<double> cuts = cuts_at(rates, impostors, stays);
     double rejected = 0;
     double total = 0;
-    for (const HeldOutScore& pair : scores_.genuine) {
+    for (const ScoredPair& pair : genuine_) {
       if (!stays(pair)) continue;
       const auto rejections = std::ranges::count_if(cuts, [&](double cut) { return pair.score <= cut; });
-      rejected += weight_of(pair) * double(rejections);
-      total += weight_of(pair);
+      rejected += pairs_->weight_of(pair) * double(rejections);
+      total += pairs_->weight_of(pair);
     }
     return rejected / (total * double(cuts.size()));
   }
 
   const HeldOutPairs* pairs_;
-  HeldOutScores scores_;
+  Index capacity_;
+  double floor_ = -HUGE_VAL;  ///< No impostor score under this can be among those kept.
+  std::vector<ScoredPair> genuine_;
+  std::vector<ScoredPair> impostors_;
 };
 
-// How many impostor scores a pool must keep for `HeldOutCurve::figures`, whichever block is left out. Among many
+// How many impostor scores a curve must keep for `HeldOutCurve::figures`, whichever block is left out. Among many
 // identities a block holds about a tenth of them; among few, one pair of look-alikes can hold all the highest.
 inline double reach_for_figures(double highest_rate) { return 1.5 * highest_rate; }
 inline constexpr Index kSpareForFigures = 10'000;

@@ -11,6 +11,9 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/learn/holdout.hpp>
+#include <pairrank/roc/detail/infer/identity_counts.hpp>
+#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank::detail {
 
@@ -20,9 +23,6 @@ struct Fold {
   std::vector<Index> judged{};
   /// Empty, or a side for each judged row. Then only pairs across sides count, since another fold has the others.
   std::vector<int> sides{};
-
-  /// For two places in `judged`.
-  [[nodiscard]] bool counts(Index first, Index second) const { return sides.empty() || sides[first] != sides[second]; }
 };
 
 /// The pairs of some folds. No pair is in two of them.
@@ -52,18 +52,67 @@ class HeldOutPairs {
   [[nodiscard]] Holdout holdout() const { return holdout_; }
   [[nodiscard]] bool weighted() const { return !weights_.empty(); }
   [[nodiscard]] double weight(Index row) const { return weighted() ? weights_[row] : 1; }
+  [[nodiscard]] double weight_of(const ScoredPair& pair) const { return weight(pair.first) * weight(pair.second); }
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index mated_rows() const { return mated_rows_; }
   [[nodiscard]] Index identities() const { return identities_; }
-  /// The number of pairs of each kind, or their weight; and the same for those that a row is in.
+  /// The number of pairs of each kind, or their weight; and the same for the impostor pairs that a row is in.
   [[nodiscard]] double genuine() const { return genuine_; }
   [[nodiscard]] double impostor() const { return impostor_; }
-  [[nodiscard]] const std::vector<double>& genuine_by_row() const { return genuine_by_row_; }
   [[nodiscard]] const std::vector<double>& impostor_by_row() const { return impostor_by_row_; }
 
   /// What is drawn independently, and so what noise is measured over: a row's identity or, for known classes, the row.
   [[nodiscard]] Index unit_of(Index row) const { return holdout_ == Holdout::rows ? row : codes_[row]; }
+  [[nodiscard]] bool judges(Index row) const { return genuine_by_row_[row] + impostor_by_row_[row] > 0; }
+
+  /// The pairs whose two rows are in `group`. `groups` has a code for each row of the data.
+  [[nodiscard]] HeldOutPairs within(std::span<const int> groups, int group) const {
+    std::vector<Fold> folds(folds_.size());
+    for (Index k = 0; k < std::ssize(folds); ++k) {
+      for (Index place = 0; place < std::ssize(folds_[k].judged); ++place) {
+        if (groups[folds_[k].judged[place]] != group) continue;
+        folds[k].judged.push_back(folds_[k].judged[place]);
+        if (!folds_[k].sides.empty()) folds[k].sides.push_back(folds_[k].sides[place]);
+      }
+    }
+    return {std::move(folds), codes_, weights_, holdout_};
+  }
+
+  /// The share of the impostor pairs that are `accepted`, with the interval that `evaluate` gives a single model.
+  [[nodiscard]] ErrorRate false_accept_rate(std::span<const ScoredPair> accepted) const {
+    // Kish's size needs the squared number of pairs between each two units: the weight of those pairs, if each row
+    // weighs as many rows as its unit has.
+    std::vector<double> unit_rows(codes_.size());
+    for (Index row = 0; row < std::ssize(codes_); ++row) unit_rows[unit_of(row)] += double(impostor_by_row_[row] > 0);
+    std::vector<double> weights(codes_.size());
+    for (Index row = 0; row < std::ssize(codes_); ++row) weights[row] = unit_rows[unit_of(row)];
+    IdentityCounts counts = by_unit(impostor_by_row_, accepted, 2);
+    if (impostor_ > 0)
+      counts.kish_size = squared(impostor_) / HeldOutPairs(folds_, codes_, weights, holdout_).impostor_;
+    return Jackknife(counts).error_rate(kConfidence);
+  }
+
+  [[nodiscard]] ErrorRate false_reject_rate(std::span<const ScoredPair> rejected) const {
+    IdentityCounts counts = by_unit(genuine_by_row_, rejected, holdout_ == Holdout::rows ? 2 : 1);
+    counts.kish_size = genuine_counts({}, counts.pairs).kish_size;
+    return Jackknife(counts).error_rate(kConfidence);
+  }
+
+ private:
+  static constexpr double kConfidence = 0.95;
+
+  /// `sides` is the number of units that share a pair. Each of a pair's rows brings half of that.
+  [[nodiscard]] IdentityCounts by_unit(const std::vector<double>& by_row, std::span<const ScoredPair> errors,
+                                       int sides) const {
+    IdentityCounts counts{std::vector<double>(by_row.size()), std::vector<double>(by_row.size()), sides};
+    for (Index row = 0; row < std::ssize(by_row); ++row) counts.pairs[unit_of(row)] += by_row[row] * sides / 2;
+    for (const ScoredPair& pair : errors) {
+      if (!judges(pair.first) || !judges(pair.second)) continue;
+      for (const Index row : {pair.first, pair.second}) counts.errors[unit_of(row)] += weight_of(pair) * sides / 2;
+    }
+    return counts;
+  }
 
   /// For each row of the data, the weight of its pairs with the rows that have the same `key_of(row)`.
   [[nodiscard]] std::vector<double> pairs_by_row(auto&& key_of) const {
@@ -83,7 +132,6 @@ class HeldOutPairs {
     return pairs;
   }
 
- private:
   std::vector<Fold> folds_;
   std::span<const int> codes_;
   std::span<const double> weights_;

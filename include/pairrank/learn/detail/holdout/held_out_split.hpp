@@ -5,6 +5,7 @@
 #include <cmath>
 #include <iterator>
 #include <limits>
+#include <mutex>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -14,10 +15,10 @@
 #include <pairrank/learn/detail/class_sums.hpp>
 #include <pairrank/learn/detail/holdout/held_out_curve.hpp>
 #include <pairrank/learn/detail/holdout/target_rates.hpp>
-#include <pairrank/learn/detail/holdout/thinned_rows.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
-#include <pairrank/learn/embedding_fit_options.hpp>
+#include <pairrank/learn/embedding_fit.hpp>
 #include <pairrank/learn/holdout.hpp>
+#include <pairrank/roc/detail/identities.hpp>
 
 namespace pairrank::detail {
 
@@ -33,12 +34,14 @@ struct HeldOutSplit {
   HeldOutPairs calibration;  ///< All the held-out rows: they set the threshold.
   HeldOutPairs monitor;      ///< Few enough of them to measure often, with no identity dominating.
 
-  HeldOutSplit(std::string_view name, std::vector<int> identities, const EmbeddingFitOptions& settings)
+  template <Real Scalar, LabelRange Identities>
+  HeldOutSplit(std::string_view name, const RowsRef<Scalar>& rows, const Identities& identities,
+               const EmbeddingFitOptions& settings)
       : function(name),
         options(settings),
-        codes(std::move(identities)),
+        codes(identity_codes(name, rows, identities)),
         target(name, options.fpr, options.max_fpr),
-        split(checked_split()),
+        split(checked_split(rows)),
         training(RowsByClass::of(codes, split.training)),
         holdout(shares_an_identity() ? Holdout::rows : Holdout::identities),
         calibration(pairs_of(split.held_out)),
@@ -47,7 +50,6 @@ struct HeldOutSplit {
     const PairCounts held_out(RowsByClass::of(codes, split.held_out));
     held_out.check(function, "the validation rows");
     target.check_resolved(function, held_out.impostor, "impostor pairs");
-    monitor_rates_ = target.rates(monitored_impostors());
   }
   HeldOutSplit(const HeldOutSplit&) = delete;
   HeldOutSplit& operator=(const HeldOutSplit&) = delete;
@@ -57,29 +59,46 @@ struct HeldOutSplit {
   /// The curve of all held-out rows, up to the target. `rows` are those of the whole data, here and in the next.
   template <RealMatrix X, Similarity<RowMatrix<typename X::Scalar>> S>
   [[nodiscard]] HeldOutCurve curve(const X& rows, const S& similarity) const {
-    ScorePool pool(calibration, target.low, 1);
-    pool.add(calibration.folds().front(), take_rows(rows, split.held_out), similarity, options.threads);
-    return {calibration, pool.take()};
+    return scored({calibration, target.low, 1}, take_rows(rows, split.held_out), similarity);
   }
 
   /// What `is_clear_gain` needs, where `point` is that of `curve` at the target.
   template <RealMatrix X, Similarity<RowMatrix<typename X::Scalar>> S>
   [[nodiscard]] HeldOutFigures figures(const X& rows, const S& similarity, const OperatingPoint& point) const {
     const TargetRates::Rates rates = target.widened().rates(monitored_impostors());
-    ScorePool pool(monitor, reach_for_figures(rates.back()), kSpareForFigures);
-    pool.add(monitor.folds().front(), take_rows(rows, monitored_rows()), similarity, options.threads);
-    HeldOutFigures figures = HeldOutCurve(monitor, pool.take()).figures(target.low, rates);
+    const HeldOutCurve blank(monitor, reach_for_figures(rates.back()), kSpareForFigures);
+    HeldOutFigures figures = scored(blank, take_rows(rows, monitored_rows()), similarity).figures(target.low, rates);
     figures.tpr = point.tpr;
     return figures;
+  }
+
+  /// Says what `fit` was validated on, and how `start` did there.
+  template <RealMatrix X, class S>
+  void describe(ValidatedFit<S>& fit, const X& rows, const S& start) const {
+    fit.start_validation = curve(rows, start).at_fpr(target.low);
+    fit.validation_rows = split.held_out;
+    fit.holdout = holdout;
+    if (holdout == Holdout::rows) fit.warnings.push_back(known_classes_warning());
+  }
+
+  /// Sets the threshold. If it `must_gain`, `fit` falls back on `start` unless the held-out rows show a clear gain.
+  /// Returns whether the model stays.
+  template <RealMatrix X, class S>
+  bool judge(ValidatedFit<S>& fit, const X& rows, const S& start, bool must_gain) const {
+    fit.validation = curve(rows, fit.model).at_fpr(target.low);
+    if (!must_gain ||
+        is_clear_gain(figures(rows, start, fit.start_validation), figures(rows, fit.model, fit.validation)))
+      return true;
+    fall_back(fit, start);
+    return false;
   }
 
   /// The loss of the monitored rows' `embeddings`, or NaN if they have vanished or overflowed.
   template <Real Scalar>
   [[nodiscard]] double monitored_loss(const RowMatrix<Scalar>& embeddings, Comparison comparison) const {
     if (!can_be_compared(embeddings, comparison)) return std::numeric_limits<double>::quiet_NaN();
-    ScorePool pool(monitor, monitor_rates_.back(), 1);
-    pool.add(monitor.folds().front(), embeddings, Compared{comparison}, options.threads);
-    return HeldOutCurve(monitor, pool.take()).loss(monitor_rates_);
+    const TargetRates::Rates rates = target.rates(monitored_impostors());
+    return scored({monitor, rates.back(), 1}, embeddings, Compared{comparison}).loss(rates);
   }
 
  private:
@@ -87,6 +106,14 @@ struct HeldOutSplit {
     Comparison how;
     [[nodiscard]] Comparison comparison() const { return how; }
   };
+
+  template <Real Scalar, class S>
+  [[nodiscard]] HeldOutCurve scored(HeldOutCurve curve, const RowMatrix<Scalar>& judged, const S& similarity) const {
+    std::mutex unshared;
+    curve.add(curve.pairs().folds().front(), judged, similarity, options.threads, unshared);
+    curve.finish();
+    return curve;
+  }
 
   template <Real Scalar>
   static bool can_be_compared(const RowMatrix<Scalar>& embeddings, Comparison comparison) {
@@ -96,7 +123,9 @@ struct HeldOutSplit {
     return (squares >= least && squares < kLargestSquare).all();
   }
 
-  [[nodiscard]] RowSplit checked_split() const {
+  template <Real Scalar>
+  [[nodiscard]] RowSplit checked_split(const RowsRef<Scalar>& rows) const {
+    check_training_rows<Scalar>(function, "rows", rows, 4);
     check_level(function, "validation_share", options.validation_share);
     const std::vector<double> weights = weights_or_ones(function, options.weights, std::ssize(codes));
     PairCounts(RowsByClass::of(codes)).check(function, "the rows");
@@ -129,8 +158,6 @@ struct HeldOutSplit {
     constexpr Index kFewestRows = 2000;   // for the genuine pairs' sake
     return std::max(kFewestRows, rows_for_false_accepts(kFalseAccepts, target.low));
   }
-
-  TargetRates::Rates monitor_rates_{};
 };
 
 }  // namespace pairrank::detail

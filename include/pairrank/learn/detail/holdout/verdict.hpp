@@ -7,8 +7,7 @@
 #include <vector>
 
 #include <pairrank/core/detail/beta.hpp>
-#include <pairrank/core/fit_status.hpp>
-#include <pairrank/core/types.hpp>
+#include <pairrank/learn/embedding_fit.hpp>
 
 namespace pairrank::detail {
 
@@ -53,8 +52,8 @@ inline double margin_among_many(const HeldOutFigures& start) {
 }
 
 /// Makes `fit` that of the starting model.
-template <class AnyFit>
-void fall_back(AnyFit& fit, decltype(AnyFit::model) start) {
+template <class Model>
+void fall_back(ValidatedFit<Model>& fit, Model start) {
   fit.model = std::move(start);
   if (fit.status != FitStatus::diverged) fit.status = FitStatus::no_improvement;
   fit.step = 0;

@@ -2,17 +2,58 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <limits>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <Eigen/Cholesky>
+
+#include <pairrank/core/types.hpp>
+#include <pairrank/learn/binary_learner.hpp>
 #include <pairrank/learn/detail/linear/linear_problem.hpp>
 #include <pairrank/learn/detail/linear/prefetch_row.hpp>
-#include <pairrank/learn/detail/linear/scalar_loss.hpp>
-#include <pairrank/learn/detail/optimise/inverse_hessian.hpp>
+#include <pairrank/learn/detail/optimise/lbfgs.hpp>
 
 namespace pairrank::detail {
+
+/// The inverse of an estimate of a Hessian, which BFGS corrects by the steps taken since it was made.
+template <Real Scalar>
+class InverseHessian {
+ public:
+  /// Reads the lower triangle. Damps it by as little as lets it be factored, so that collinear features do no harm.
+  void reset(Eigen::MatrixXd hessian) {
+    corrections_.clear();
+    for (double& entry : hessian.diagonal()) entry = entry > 0 ? entry : 1;
+    const double least = std::max<double>(std::numeric_limits<Scalar>::epsilon(), kLeastDamping);
+    for (double damping = least; damping < kMostDamping; damping *= kDampingGrowth) {
+      hessian.diagonal() *= 1 + damping;
+      if (factor_.compute(hessian).info() == Eigen::Success) return;
+    }
+  }
+
+  void correct(Eigen::VectorXd step, Eigen::VectorXd gradient_change) {
+    corrections_.remember(std::move(step), std::move(gradient_change));
+  }
+
+  [[nodiscard]] Eigen::VectorXd times(Eigen::VectorXd gradient) const {
+    return corrections_.times(std::move(gradient), [&](Eigen::VectorXd& vector) {
+      if (factor_.info() == Eigen::Success) factor_.solveInPlace(vector);
+    });
+  }
+
+ private:
+  // Shares of the diagonal: from just above its rounding, in about ten tries, to where nothing else is left.
+  static constexpr double kLeastDamping = 1e-13;
+  static constexpr double kMostDamping = 1e3;
+  static constexpr double kDampingGrowth = 30;
+  using Square = std::conditional_t<Real<Scalar>, Eigen::MatrixXd, void>;  // dependent, so compiled only when used
+
+  Eigen::LLT<Square> factor_;
+  BfgsMemory<double> corrections_;
+};
 
 /// Newton's method for a linear score under a convex loss. A Hessian comes from a sample of the rows, drawn in
 /// proportion to their curvature. One that costs more than a step is kept while the curvatures hold still and the steps
@@ -253,5 +294,43 @@ class NewtonSolver {
   std::vector<LossSlopes> slopes_;
   std::vector<LossSlopes> at_hessian_;
 };
+
+/// 1 for a positive and -1 for a negative.
+inline std::vector<double> signs_of(std::span<const int> positive) {
+  std::vector<double> signs;
+  signs.reserve(positive.size());
+  for (const int flag : positive) signs.push_back(2 * flag - 1);
+  return signs;
+}
+
+/// By Newton's method where factoring a Hessian is cheap beside a pass over the rows, else by L-BFGS.
+template <class Centred>
+Fit<LinearMap> solve_one_output(const Centred& data, std::span<const double> targets, std::span<const double> weights,
+                                ScalarLoss loss, const LinearMap& start, const LinearSettings& settings) {
+  using Scalar = typename Centred::Scalar;
+  const WeightShares shares(weights);
+  if constexpr (std::same_as<Centred, CentredRows<Scalar>>) {
+    constexpr Index kAlwaysNewton = 32;
+    constexpr Index kNeverNewton = 2048;
+    const Index width = data.rows.cols();
+    if (width <= kAlwaysNewton || (width < data.rows.rows() && width <= kNeverNewton))
+      return NewtonSolver<Scalar>(data, targets, shares.each, loss, settings.l2 / shares.total).run(start, settings);
+  }
+  const auto mean_loss = [&](const RowMatrix<Scalar>& scores, RowMatrix<Scalar>& slopes) {
+    CompensatedSum sum;
+    for (Index row = 0; row < scores.rows(); ++row) {
+      sum += shares.each[row] * loss.value(scores(row, 0), targets[row]);
+      slopes(row, 0) += Scalar(shares.each[row] * loss.slopes(scores(row, 0), targets[row]).first);
+    }
+    return sum.value();
+  };
+  return solve_by_lbfgs<Scalar>(data, shares, mean_loss, start, settings);
+}
+
+template <class Centred>
+Fit<LinearScore> as_linear_score(const Centred& data, Fit<LinearMap> fit) {
+  return {LinearScore(fit.model.col(0).head(data.rows.cols()), data.intercept(fit.model, 0)), fit.status,
+          std::move(fit.history), fit.step};
+}
 
 }  // namespace pairrank::detail

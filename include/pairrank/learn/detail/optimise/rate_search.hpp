@@ -5,23 +5,18 @@
 #include <functional>
 #include <limits>
 #include <utility>
+#include <vector>
 
-#include <pairrank/learn/fit.hpp>
+#include <pairrank/learn/embedding_fit.hpp>
 #include <pairrank/learn/train_options.hpp>
 
 namespace pairrank::detail {
 
-template <class Model>
-struct RatedFit {
-  Fit<Model> fit;
-  double rate = 0;  ///< The one to use for a run of full length.
-
-  [[nodiscard]] double validation() const {
-    double best = std::numeric_limits<double>::infinity();
-    for (const HistoryEntry& entry : fit.history) best = std::min(best, entry.validation.value_or(best));
-    return best;
-  }
-};
+inline double best_validation(const std::vector<HistoryEntry>& history) {
+  double best = std::numeric_limits<double>::infinity();
+  for (const HistoryEntry& entry : history) best = std::min(best, entry.validation.value_or(best));
+  return best;
+}
 
 /// A run that decays from `rate` to 0, with ten checkpoints.
 inline TrainOptions decaying_run(TrainOptions options, double rate, Index steps) {
@@ -44,30 +39,31 @@ inline double rate_for_longer_run(double trial_rate, Index trial_steps, Index st
 /// features a large one, so short trials go up from `lowest` until two in a row bring nothing.
 /// `run(rate, steps, penalised)` validates unless it is penalised; only the last run is.
 template <class Model>
-RatedFit<Model> fit_at_best_rate(double rate, double lowest, Index steps, bool penalised,
-                                 const std::function<Fit<Model>(double, Index, bool)>& run) {
+ValidatedFit<Model> fit_at_best_rate(double rate, double lowest, Index steps, bool penalised,
+                                     const std::function<Fit<Model>(double, Index, bool)>& run) {
   constexpr double kGrowth = 4;  // the result is flat within a factor of 2 of the best rate
   constexpr int kTrials = 7;     // the last rate is 4,096 times the first
   constexpr int kPatience = 2;   // one trial can fail by chance
   if (rate > 0) return {run(rate, steps, penalised), rate};
   const Index trial_steps = std::min(steps, kTrialSteps);
-  RatedFit<Model> best{run(lowest, trial_steps, false), lowest};
+  ValidatedFit<Model> best{run(lowest, trial_steps, false), lowest};
   int failures = 0;
   for (int trial = 1; trial < kTrials && failures < kPatience; ++trial) {
-    if (best.fit.status == FitStatus::stopped) return best;
+    if (best.status == FitStatus::stopped) return best;
     const double higher = lowest * std::pow(kGrowth, trial);
-    RatedFit<Model> next{run(higher, trial_steps, false), higher};
-    const bool stopped = next.fit.status == FitStatus::stopped;
-    const bool better = next.fit.status != FitStatus::diverged && next.validation() < best.validation();
+    ValidatedFit<Model> next{run(higher, trial_steps, false), higher};
+    const bool stopped = next.status == FitStatus::stopped;
+    const bool better =
+        next.status != FitStatus::diverged && best_validation(next.history) < best_validation(best.history);
     failures = better ? 0 : failures + 1;
     if (better) best = std::move(next);
-    if (stopped) best.fit.status = FitStatus::stopped;
+    if (stopped) best.status = FitStatus::stopped;
   }
-  if (best.fit.status == FitStatus::stopped || (steps == trial_steps && !penalised)) return best;
-  const double full_rate = rate_for_longer_run(best.rate, trial_steps, steps);
-  RatedFit<Model> full{run(full_rate, steps, penalised), full_rate};
-  if (penalised || full.validation() < best.validation()) return full;
-  if (full.fit.status == FitStatus::stopped) best.fit.status = FitStatus::stopped;
+  if (best.status == FitStatus::stopped || (steps == trial_steps && !penalised)) return best;
+  const double full_rate = rate_for_longer_run(best.learning_rate, trial_steps, steps);
+  ValidatedFit<Model> full{run(full_rate, steps, penalised), full_rate};
+  if (penalised || best_validation(full.history) < best_validation(best.history)) return full;
+  if (full.status == FitStatus::stopped) best.status = FitStatus::stopped;
   return best;
 }
 

@@ -41,6 +41,20 @@ inline ScoredPair name_pair(const PairSet& set, Index row, Index column, double 
   return pair;
 }
 
+/// Cuts `pairs` to the highest `count`, of which the lowest is then the last. Returns false if there are fewer.
+inline bool cut_to_highest(std::vector<ScoredPair>& pairs, Index count) {
+  if (std::ssize(pairs) < count) return false;
+  const auto is_higher = [](const ScoredPair& a, const ScoredPair& b) { return is_higher_pair(a, b); };
+  std::nth_element(pairs.begin(), pairs.begin() + (count - 1), pairs.end(), is_higher);
+  pairs.resize(count);
+  return true;
+}
+
+inline void sort_highest_first(std::vector<ScoredPair>& pairs) {
+  std::sort(pairs.begin(), pairs.end(), [](const ScoredPair& a, const ScoredPair& b) { return is_higher_pair(a, b); });
+}
+
+/// A list is cut each time that it doubles. A heap would cost several times as much where many pairs are kept.
 template <Real Score>
 class HighestPairs final : public SparseReducer<Score> {
  public:
@@ -50,41 +64,47 @@ class HighestPairs final : public SparseReducer<Score> {
         set_(*source.set),
         count_(count),
         names_(names),
-        lanes_(threads, {BestPairs(count)}),
-        settled_(count) {}
+        lanes_(threads) {}
 
   void add_hits(std::span<const Hit<Score>> hits, int thread) override {
-    BestPairs& best = lanes_[thread].best;
-    for (const Hit<Score>& hit : hits)
-      if (hit.score >= this->floor(0)) offer(best, name_pair(set_, hit.row, hit.column, hit.score, names_));
+    std::vector<ScoredPair>& own = lanes_[thread].pairs;
+    for (const Hit<Score>& hit : hits) {
+      if (hit.score >= this->floor(0)) own.push_back(name_pair(set_, hit.row, hit.column, hit.score, names_));
+      if (std::ssize(own) >= 2 * count_) cut(own);
+    }
   }
 
   void end_stretch(Cluster& cluster) override {
-    BestPairs fresh(count_);
-    for (Lane& lane : lanes_)
-      for (const ScoredPair& pair : std::exchange(lane.best, BestPairs(count_)).sorted()) fresh.offer(pair);
-    for (const ScoredPair& pair : cluster.gather<ScoredPair>(fresh.sorted())) offer(settled_, pair);
+    std::vector<ScoredPair> fresh;
+    for (Lane& lane : lanes_) append(fresh, std::exchange(lane.pairs, {}));
+    append(settled_, cluster.gather<ScoredPair>(fresh));
   }
 
   void save(Words& words) const override {
-    const std::vector<ScoredPair> pairs = highest_first();
-    words.push_back(std::ssize(pairs));
-    for (const ScoredPair& pair : pairs) words.insert(words.end(), {pair.first, pair.second, word_of(pair.score)});
+    words.push_back(std::ssize(settled_));
+    for (const ScoredPair& pair : highest_first())
+      words.insert(words.end(), {pair.first, pair.second, word_of(pair.score)});
   }
 
   void restore(SavedCounts& saved) override {
     const Index last_id = std::max(std::ranges::max(set_.row_ids), std::ranges::max(set_.column_ids));
     for (Index left = saved.take_length(); left > 0; --left)
-      offer(settled_, {saved.take_below(last_id + 1), saved.take_below(last_id + 1), saved.take_score()});
+      settled_.push_back({saved.take_below(last_id + 1), saved.take_below(last_id + 1), saved.take_score()});
+    cut(settled_);
   }
 
   [[nodiscard]] Index counters() const override { return count_; }
+  [[nodiscard]] const std::vector<ScoredPair>& in_any_order() const { return settled_; }
 
-  [[nodiscard]] std::vector<ScoredPair> highest_first() const { return settled_.sorted(); }
+  [[nodiscard]] std::vector<ScoredPair> highest_first() const {
+    std::vector<ScoredPair> pairs = settled_;
+    sort_highest_first(pairs);
+    return pairs;
+  }
 
  private:
   struct alignas(64) Lane {
-    BestPairs best;
+    std::vector<ScoredPair> pairs;
   };
 
   static Score best_floor(const Source<Score>& source, Index count, Score floor) {
@@ -92,9 +112,14 @@ class HighestPairs final : public SparseReducer<Score> {
     return enough_are_kept ? std::max(floor, source.kept->floor) : floor;
   }
 
-  void offer(BestPairs& best, const ScoredPair& pair) {
-    if (!best.offer(pair)) return;
-    const auto bar = Score(best.bar().score);
+  void append(std::vector<ScoredPair>& pairs, const std::vector<ScoredPair>& more) {
+    pairs.insert(pairs.end(), more.begin(), more.end());
+    cut(pairs);
+  }
+
+  void cut(std::vector<ScoredPair>& pairs) {
+    if (!cut_to_highest(pairs, count_)) return;
+    const auto bar = Score(pairs.back().score);
     this->raise_floor(0, names_ == PairNames::none ? std::nextafter(bar, kInfiniteScore<Score>) : bar);
   }
 
@@ -102,7 +127,7 @@ class HighestPairs final : public SparseReducer<Score> {
   Index count_;
   PairNames names_;
   std::vector<Lane> lanes_;
-  BestPairs settled_;
+  std::vector<ScoredPair> settled_;
 };
 
 }  // namespace pairrank::detail

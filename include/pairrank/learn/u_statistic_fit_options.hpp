@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/types.hpp>
@@ -9,10 +10,12 @@
 
 namespace pairrank {
 
-/// All processes pass the same, but for their shards of the validation rows, `threads` and `progress`.
-struct AucFitOptions {
+/// For `fit_auc` and `fit_u_statistic`. All processes pass the same, but for their shards of the validation rows,
+/// `threads` and `progress`.
+struct UStatisticFitOptions {
   Index steps = 1000;
-  Index pairs = 100;             ///< B, drawn by each worker at each step.
+  Index tuples = 100;            ///< B, drawn by each worker at each step.
+  std::optional<Index> pairs{};  ///< The same, for tuples of two. If set, it takes the place of `tuples`.
   Index repartition_every = 25;  ///< The thesis's n_r: steps between deals of the rows. 0 deals them only once.
   PartitionScheme scheme = PartitionScheme::prop_swor;
 
@@ -24,7 +27,7 @@ struct AucFitOptions {
   Index check_every = 50;
   Index patience = 0;
 
-  /// If given, each checkpoint's validation loss is 1 - AUC on these rows, and the best model is the one returned.
+  /// For `fit_auc`: each checkpoint's validation loss is 1 - AUC on these rows, and the best model is returned.
   RowMatrix<double> validation_positives{};
   RowMatrix<double> validation_negatives{};
 
