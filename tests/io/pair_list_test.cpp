@@ -11,7 +11,7 @@
 namespace pairrank::testing {
 namespace {
 
-using ListedRows = std::vector<RowPair>;
+using ListedRowPairs = std::vector<RowPair>;
 
 /// Four rows, with these cells in front.
 Embeddings rows_keyed(const std::string& heading, const Names& cells) {
@@ -37,30 +37,30 @@ TEST_CASE("pair list: headers, labels and keys as other tools write them") {
         "distance,file_x,file_y,decision\n0.3,a,b,Yes\n0.9,c,a,No\n"}) {
     CAPTURE(text);
     const PairList list = pairs_among(data, text);
-    CHECK(list.pairs == ListedRows{{0, 1}, {2, 0}});
+    CHECK(list.pairs == ListedRowPairs{{0, 1}, {2, 0}});
     CHECK(list.genuine == std::vector{true, false});
     CHECK(warnings_of(list.inputs).empty());
   }
   CHECK_THROWS_WITH(pairs_among(data, "x1 x2 target\na b target\n"), says("line 1: no embedding has the key 'x1'"));
   const Embeddings lfw =
       rows_keyed("path", {"l\\Al_Jr.\\Al_Jr._0001.jpg", "l\\Al_Jr.\\Al_Jr._0002.jpg", "l\\Bo\\Bo_0001.jpg"});
-  CHECK(pairs_among(lfw, "1\nAl_Jr. 1 2\nBo 1 Al_Jr. 1\n").pairs == ListedRows{{0, 1}, {2, 0}});
+  CHECK(pairs_among(lfw, "1\nAl_Jr. 1 2\nBo 1 Al_Jr. 1\n").pairs == ListedRowPairs{{0, 1}, {2, 0}});
 }
 
 TEST_CASE("pair list: the whole list decides whether numbers are rows or keys") {
   const Embeddings data = rows_keyed("template_id", {"1", "2", "3", "4"});
   const PairList keys = pairs_among(data, "2 3 1\n4 2 0\n"), rows = pairs_among(data, "2 3 1\n0 2 0\n"),
                  either = pairs_among(data, "2 3 1\n1 2 0\n");
-  CHECK((keys.pairs == ListedRows{{1, 2}, {3, 1}} && warnings_of(keys.inputs).empty()));
-  CHECK(rows.pairs == ListedRows{{2, 3}, {0, 2}});
-  CHECK(either.pairs == ListedRows{{1, 2}, {0, 1}});
+  CHECK((keys.pairs == ListedRowPairs{{1, 2}, {3, 1}} && warnings_of(keys.inputs).empty()));
+  CHECK(rows.pairs == ListedRowPairs{{2, 3}, {0, 2}});
+  CHECK(either.pairs == ListedRowPairs{{1, 2}, {0, 1}});
   for (const PairList& list : {rows, either})
     CHECK_THAT(warnings_of(list.inputs), says("'template_id'") && says("`pair_ids`"));
   for (const PairIds ids : {PairIds::rows, PairIds::keys}) {
     const PairList list = pairs_among(data, "2 3 1\n1 2 0\n", {.pair_ids = ids});
     CHECK((list.pairs[0].first == (ids == PairIds::rows ? 2 : 1) && warnings_of(list.inputs).empty()));
   }
-  CHECK(pairs_among(data, "row_a,row_b,same\n2,3,1\n").pairs == ListedRows{{2, 3}});
+  CHECK(pairs_among(data, "row_a,row_b,same\n2,3,1\n").pairs == ListedRowPairs{{2, 3}});
   CHECK_THROWS_WITH(pairs_among(data, "2 3 1\n9 2 0\n"), says("line 2: no embedding has the key '9'"));
   CHECK_THAT(warnings_of(pairs_among(rows_keyed("id", {"3", "2", "1", "0"}), "2 3 1\n0 2 0\n").inputs),
              says("are read as rows"));

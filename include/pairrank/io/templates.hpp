@@ -74,12 +74,13 @@ inline std::vector<TextRecord> enrolment_lines(const InputFile& file, std::strin
 inline bool lists_samples_first(const InputFile& file, std::span<const TextRecord> lines,
                                 std::span<const KeyView> keys) {
   if (std::ranges::any_of(lines, [](const TextRecord& line) { return line.width() > 2; })) return false;
-  std::array<ListedKeys, 2> columns;
+
   std::array<Index, 2> distinct{}, known{};
   for (const int side : {0, 1}) {
-    for (const TextRecord& line : lines) columns[side].code_of(line.cells[side].text, [&] { return line.line; });
-    distinct[side] = columns[side].size();
-    known[side] = distinct[side] - columns[side].best_join(keys).first.unmatched;
+    const auto key_at = [&](Index k) { return lines[k].cells[side].text; };
+    const ListedKeys column(std::ssize(lines), key_at, {});
+    distinct[side] = column.size();
+    known[side] = distinct[side] - column.best_join(keys).first.unmatched;
   }
   const bool both_are_keys = known == distinct;
   const auto is_mirror = [](const TextRecord& line) { return line.cells[0].text == line.cells[1].text; };
@@ -96,23 +97,24 @@ inline Enrolment read_enrolment_file(const InputFile& file, std::span<const KeyV
   Enrolment enrolment{{}, {}, {.role = "enrolment", .path = file.path.string(), .rows = std::ssize(lines)}};
   enrolment.input.format =
       samples_first ? "a sample and its model on each line" : "a model and its samples on each line";
-  ListedKeys samples;
+  std::vector<std::string_view> samples;
   std::vector<Index> line_numbers;
   for (const TextRecord& line : lines)
     for (const RecordCell& sample : std::span(line.cells).subspan(samples_first ? 0 : 1, line.width() - 1)) {
       enrolment.models.emplace_back(line.cells[samples_first ? 1 : 0].text);
-      enrolment.rows.push_back(samples.code_of(sample.text, [&] { return line.line; }));
+      samples.push_back(sample.text);
       line_numbers.push_back(line.line);
     }
-  const KeyJoin join = samples.rows_in(keys, file, "embedding");
-  enrolment.input.joined_by = join.joined_by;
+  const auto key_at = [&](Index entry) { return samples[entry]; };
+  const auto line_at = [&](Index entry) { return line_numbers[entry]; };
+  const ListedRows listed = ListedKeys(std::ssize(samples), key_at, line_at).rows_in(keys, file, "embedding");
+  enrolment.rows.assign(listed.rows.begin(), listed.rows.end());
+  enrolment.input.joined_by = listed.joined_by;
   std::set<std::pair<std::string_view, Index>> seen;
-  for (Index entry = 0; entry < std::ssize(enrolment.rows); ++entry) {
-    enrolment.rows[entry] = join.rows[enrolment.rows[entry]];
+  for (Index entry = 0; entry < std::ssize(enrolment.rows); ++entry)
     if (!seen.emplace(enrolment.models[entry], enrolment.rows[entry]).second)
       file.fail_at(line_numbers[entry], "the model ", excerpt(enrolment.models[entry]), " is given one sample twice",
                    cure("remove one"));
-  }
   return enrolment;
 }
 

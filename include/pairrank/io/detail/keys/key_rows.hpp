@@ -30,15 +30,28 @@ class KeyCodes {
  public:
   explicit KeyCodes(Index expected = 0) : slots_(std::bit_ceil(2 * std::size_t(expected) + 2)) {}
 
-  KeyCode code_of(std::string_view key) {
-    if (2 * (keys_.size() + 1) > slots_.size()) grow();
-    const std::uint64_t tag = tag_of(key);
-    Slot& slot = slots_[place_of(key, tag)];
-    if (slot.code == kNoSuchKey) {
-      slot = {tag, size()};
-      keys_.push_back(key);
+  KeyCode code_of(std::string_view key) { return code_of(key, tag_of(key)); }
+
+  /// The codes of `key_at(0)`, `key_at(1)` and so on. They go in batches, so that the memory of many is fetched at
+  /// once.
+  std::vector<KeyCode> codes_of(Index count, const auto& key_at) {
+    constexpr Index kBatch = 32;
+    std::vector<KeyCode> codes(count);
+    std::array<std::string_view, kBatch> keys{};
+    std::array<std::uint64_t, kBatch> tags{};
+    for (Index first = 0; first < count; first += kBatch) {
+      const Index batch = std::min(kBatch, count - first);
+      for (Index k = 0; k < batch; ++k) {
+        keys[k] = key_at(first + k);
+        tags[k] = tag_of(keys[k]);
+        __builtin_prefetch(&slots_[home_of(tags[k])]);
+      }
+      for (Index k = 0; k < batch; ++k)
+        if (const Slot& slot = slots_[home_of(tags[k])]; keys[k].size() > kShortKey && slot.tag == tags[k])
+          __builtin_prefetch(keys_[slot.code].data());
+      for (Index k = 0; k < batch; ++k) codes[first + k] = code_of(keys[k], tags[k]);
     }
-    return KeyCode(slot.code);
+    return codes;
   }
 
   /// The key's code, or `kNoSuchKey`.
@@ -64,16 +77,29 @@ class KeyCodes {
     return tag;
   }
 
+  /// The top bits of a product with 2^64 over the golden ratio scatter tags that differ little.
+  [[nodiscard]] std::size_t home_of(std::uint64_t tag) const {
+    constexpr std::uint64_t kScatter = 0x9e3779b97f4a7c15;
+    return (tag * kScatter) >> std::countl_zero(std::uint64_t(slots_.size() - 1));
+  }
+
   /// Where the key is, or else where it would go.
   [[nodiscard]] std::size_t place_of(std::string_view key, std::uint64_t tag) const {
-    // The top bits of a product with 2^64 over the golden ratio scatter tags that differ little.
-    constexpr std::uint64_t kScatter = 0x9e3779b97f4a7c15;
-    const std::uint64_t mask = slots_.size() - 1;
-    for (std::size_t place = (tag * kScatter) >> std::countl_zero(mask);; place = (place + 1) & mask) {
+    for (std::size_t place = home_of(tag);; place = (place + 1) & (slots_.size() - 1)) {
       const Slot& slot = slots_[place];
       if (slot.code == kNoSuchKey) return place;
       if (slot.tag == tag && (key.size() <= kShortKey || keys_[slot.code] == key)) return place;
     }
+  }
+
+  KeyCode code_of(std::string_view key, std::uint64_t tag) {
+    if (2 * (keys_.size() + 1) > slots_.size()) grow();
+    Slot& slot = slots_[place_of(key, tag)];
+    if (slot.code == kNoSuchKey) {
+      slot = {tag, size()};
+      keys_.push_back(key);
+    }
+    return KeyCode(slot.code);
   }
 
   void grow() {

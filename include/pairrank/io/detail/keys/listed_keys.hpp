@@ -1,8 +1,9 @@
 #pragma once
 // Finds the rows that a list of pairs names by their keys.
 
+#include <algorithm>
 #include <array>
-#include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,15 +22,17 @@ inline std::string title_of_keys(const KeyView& column) {
   return column.name.empty() ? "keys" : "column " + excerpt(column.name);
 }
 
+struct ListedRows {
+  std::vector<KeyCode> rows;  ///< For each mention of a key.
+  std::string joined_by;
+};
+
 /// The keys of a list, each once, since a list names few keys many times.
 class ListedKeys {
  public:
-  /// Numbers the key. `line` is called only for a new one.
-  KeyCode code_of(std::string_view key, auto&& line) {
-    const KeyCode code = codes_.code_of(key);
-    if (code == lines_.size()) lines_.push_back(line());
-    return code;
-  }
+  /// `key_at` and `line_at` give each of `count` mentions of a key.
+  ListedKeys(Index count, const auto& key_at, std::function<Index(Index)> line_at)
+      : mentions_(codes_.codes_of(count, key_at)), line_at_(std::move(line_at)) {}
 
   [[nodiscard]] Index size() const { return codes_.size(); }
 
@@ -44,13 +47,13 @@ class ListedKeys {
     return best;
   }
 
-  /// The row for each code. `noun` is what a row is: an embedding, a template.
-  [[nodiscard]] KeyJoin rows_in(std::span<const KeyView> columns, const InputFile& file, std::string_view noun) const {
+  /// `noun` is what a row is: an embedding, a template.
+  [[nodiscard]] ListedRows rows_in(std::span<const KeyView> columns, const InputFile& file, std::string_view noun) && {
     auto [join, column] = best_join(columns);
     if (column == nullptr)
-      file.fail_at(lines_[0], "no embedding has the key ", excerpt(codes_.keys()[0]),
+      file.fail_at(line_at_(0), "no embedding has the key ", excerpt(codes_.keys()[0]),
                    cure("add a column of keys to the labels"), cure("list row numbers"));
-    const Index line = lines_[join.first_unmatched];
+    const Index line = line_at_(std::ranges::find(mentions_, join.first_unmatched) - mentions_.begin());
     if (join.rows[join.first_unmatched] == kAmbiguousKey)
       file.fail_at(line, "the file of ", noun, "s ", join.failure, cure("give each row its own key"),
                    cure("name another ", option("key")));
@@ -60,13 +63,15 @@ class ListedKeys {
                    " keys in this file are unknown", cure("add it"), cure("remove the line"),
                    cure("name another ", option("key")));
     if (!column->name.empty()) join.joined_by += ", in " + title_of_keys(*column);
-    return std::move(join);
+    for (KeyCode& code : mentions_) code = KeyCode(join.rows[code]);
+    return {std::move(mentions_), join.joined_by};
   }
 
  private:
   KeyCodes codes_;
 
-  std::vector<Index> lines_;
+  std::vector<KeyCode> mentions_;
+  std::function<Index(Index)> line_at_;
 };
 
 /// The embeddings that a list speaks of.
@@ -86,51 +91,40 @@ struct FoundPairs {
 };
 
 /// `key_of(pair, side)` and `line_of(pair)` give what the list says.
-FoundPairs pairs_by_key(const InputFile& file, Index count, auto&& key_of, auto&& line_of,
+FoundPairs pairs_by_key(const InputFile& file, Index count, const auto& key_of, const auto& line_of,
                         std::span<const KeyView> columns, std::string_view noun) {
-  ListedKeys keys;
-  FoundPairs found{.pairs = std::vector<CodePair>(count)};
-  std::string_view last_first;
-  for (Index pair = 0; pair < count; ++pair) {
-    const auto line = [&] { return line_of(pair); };
-    // Lists are mostly sorted by their first side, which then needs no look-up.
-    const std::string_view first = key_of(pair, 0);
-    found.pairs[pair][0] = pair > 0 && first == last_first ? found.pairs[pair - 1][0] : keys.code_of(first, line);
-    found.pairs[pair][1] = keys.code_of(key_of(pair, 1), line);
-    last_first = first;
-  }
-  const KeyJoin join = keys.rows_in(columns, file, noun);
-  for (CodePair& pair : found.pairs)
-    for (std::uint32_t& code : pair) code = std::uint32_t(join.rows[code]);
-  found.joined_by = join.joined_by;
+  const auto key_at = [&](Index k) { return key_of(k / 2, int(k % 2)); };
+  const ListedRows listed =
+      ListedKeys(2 * count, key_at, [&](Index k) { return line_of(k / 2); }).rows_in(columns, file, noun);
+  FoundPairs found{.pairs = std::vector<CodePair>(count), .joined_by = listed.joined_by};
+  for (Index pair = 0; pair < count; ++pair) found.pairs[pair] = {listed.rows[2 * pair], listed.rows[2 * pair + 1]};
   return found;
 }
 
 /// One side names models and the other samples. They are looked up apart, since a model may have a sample's name.
-FoundPairs enrolled_pairs(const InputFile& file, Index count, auto&& key_of, auto&& line_of,
+FoundPairs enrolled_pairs(const InputFile& file, Index count, const auto& key_of, const auto& line_of,
                           const ListedSamples& samples) {
   const Index first_model = samples.rows - samples.models;
   std::vector<KeyView> tests = samples.keys;
   for (KeyView& column : tests) column.keys.resize(first_model);
   const std::vector<KeyView> models{
       {.name = "", .keys = {samples.keys[0].keys.begin() + first_model, samples.keys[0].keys.end()}}};
-
-  std::array<ListedKeys, 2> keys;
-  FoundPairs found{.pairs = std::vector<CodePair>(count)};
-  for (Index pair = 0; pair < count; ++pair)
-    for (const int side : {0, 1})
-      found.pairs[pair][side] = keys[side].code_of(key_of(pair, side), [&] { return line_of(pair); });
+  const auto keys_of = [&](int side) {
+    return ListedKeys(count, [&](Index pair) { return key_of(pair, side); }, line_of);
+  };
+  std::array keys{keys_of(0), keys_of(1)};
   const auto names = [&](int side, std::span<const KeyView> columns) {
     return keys[side].best_join(columns).first.unmatched == 0;
   };
   const bool second_names_models = names(1, models) && !(names(0, models) && names(1, tests));
+  FoundPairs found{.pairs = std::vector<CodePair>(count)};
   for (const int side : {0, 1}) {
     const bool are_models = side == 1 ? second_names_models : !second_names_models || !names(0, tests);
-    const KeyJoin join =
-        keys[side].rows_in(are_models ? models : tests, file, are_models ? "enrolled model" : "embedding");
-    for (CodePair& pair : found.pairs)
-      pair[side] = std::uint32_t(join.rows[pair[side]] + (are_models ? first_model : 0));
-    found.joined_by += (side == 0 ? "" : ", and ") + join.joined_by + (are_models ? " to models" : " to embeddings");
+    const ListedRows listed =
+        std::move(keys[side]).rows_in(are_models ? models : tests, file, are_models ? "enrolled model" : "embedding");
+    for (Index pair = 0; pair < count; ++pair)
+      found.pairs[pair][side] = KeyCode(listed.rows[pair] + (are_models ? first_model : 0));
+    found.joined_by += (side == 0 ? "" : ", and ") + listed.joined_by + (are_models ? " to models" : " to embeddings");
   }
   return found;
 }

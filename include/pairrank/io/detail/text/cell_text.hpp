@@ -57,6 +57,8 @@ inline std::string_view without_sign(std::string_view text) {
 
 /// Without the spaces, tabs and no-break spaces at either end.
 inline std::string_view trimmed(std::string_view text) {
+  const auto is_visible = [](char byte) { return static_cast<signed char>(byte) > ' '; };
+  if (!text.empty() && is_visible(text.front()) && is_visible(text.back())) return text;
   while (!text.empty()) {
     if (text.front() == ' ' || text.front() == '\t') {
       text.remove_prefix(1);

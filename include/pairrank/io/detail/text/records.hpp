@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/io/detail/files/binary_numbers.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
 
@@ -82,6 +85,26 @@ class RecordScanner {
   [[nodiscard]] bool ends_cell(std::size_t at) const {
     return at >= text_.size() || ends_cells_[static_cast<unsigned char>(text_[at])];
   }
+  /// Passes eight bytes at a time while none is the delimiter or as low as a line break, which a subtraction shows by
+  /// borrowing from the byte's top bit.
+  [[nodiscard]] std::size_t end_of_cell() const {
+    constexpr std::uint64_t kOnes = 0x0101010101010101;
+    const auto bytes_below = [](std::uint64_t word, std::uint64_t bound) {
+      return (word - kOnes * bound) & ~word & kOnes << 7;
+    };
+    std::size_t end = at_;
+    for (; end + 8 <= text_.size(); end += 8) {
+      const auto word = load_number<std::uint64_t>(text_.data() + end);
+      const std::uint64_t marks =
+          bytes_below(word, '\r' + 1) | bytes_below(word ^ kOnes * static_cast<unsigned char>(delimiter_), 1);
+      if (marks == 0) continue;
+      end += std::countr_zero(marks) / 8;
+      break;
+    }
+    while (!ends_cell(end)) ++end;
+    return end;
+  }
+
   [[nodiscard]] std::size_t after_padding(std::size_t at) const {
     while (at < text_.size() && (text_[at] == ' ' || (text_[at] == '\t' && delimiter_ != '\t'))) ++at;
     return at;
@@ -116,8 +139,7 @@ class RecordScanner {
       }
       record.open_quote |= quote == std::string_view::npos || breaks > 0;
     }
-    std::size_t end = at_;
-    while (!ends_cell(end)) ++end;
+    const std::size_t end = end_of_cell();
     cell.text = trimmed(text_.substr(at_, end - at_));
     at_ = end;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -56,8 +57,10 @@ class TableCells {
         name.resize(copy_unquoted(record.cells[column], name.data()));
       }
     }
-    // A cell takes at least its delimiter, which bounds this for a ragged file.
-    bounds_.reserve(std::min(text_.size(), std::size_t((std::ranges::count(text_, '\n') + 1) * width_)) + 2);
+    std::size_t lines = 1;
+    for (auto at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1)) ++lines;
+    bounds_.reserve(std::min(text_.size(), lines * width_) +
+                    2);  // a cell takes at least its delimiter, if it is ragged
     bounds_.push_back(0);
     while (scanner.next(record)) {
       check_shape(file, record);
@@ -104,8 +107,12 @@ class TableCells {
 
   /// A no-break space becomes the space that it looks like. `to` may overlap the cell's text if it does not start after
   /// it.
-  static std::size_t copy_unquoted(const RecordCell& cell, char* to) {
+  std::size_t copy_unquoted(const RecordCell& cell, char* to) const {
     const auto [text, quoted] = cell;  // a copy, which the writes below cannot be taken to change
+    if (!quoted && !may_have_no_break_) {
+      std::memmove(to, text.data(), text.size());
+      return text.size();
+    }
     std::size_t size = 0;
     for (std::size_t from = 0; from < text.size(); ++from) {
       const char byte = text[from];
@@ -133,6 +140,7 @@ class TableCells {
   }
 
   std::string text_;
+  bool may_have_no_break_ = text_.find(kNoBreakSpace[0]) != std::string::npos;
   Index width_ = 0;
   std::vector<std::string> header_;
   Index rows_ = 0;

@@ -194,11 +194,8 @@ struct TrialTable {
   /// Each column is coded once, however many checks and joins need it.
   const CodedKeys& coded(Index column) {
     CodedKeys& keys = coded_columns[column];
-    keys.codes.reserve(table.rows());
-    for (Index row = std::ssize(keys.codes); row < table.rows(); ++row) {
-      const bool goes_on = row > 0 && table.cell(row, column) == table.cell(row - 1, column);  // lists are often sorted
-      keys.codes.push_back(goes_on ? keys.codes.back() : keys.distinct.code_of(table.cell(row, column)));
-    }
+    if (keys.codes.empty())
+      keys.codes = keys.distinct.codes_of(table.rows(), [&](Index row) { return table.cell(row, column); });
     return keys;
   }
 
