@@ -175,6 +175,15 @@ Flag Flags::add_parsed(const std::string& names, const std::function<void(const 
   return parser_->declare(parser_->command->add_option_function<std::string>(names, parse, help));
 }
 
+Flag Flags::add_each(const std::string& names, const std::function<void(const std::string&)>& parse,
+                     const std::string& help) {
+  const auto parse_all = [parse](const std::vector<std::string>& values) {
+    for (const std::string& value : values) parse(value);
+  };
+  CLI::Option* const option = parser_->command->add_option_function<std::vector<std::string>>(names, parse_all, help);
+  return parser_->declare(option->allow_extra_args(option->get_positional()));
+}
+
 Flag Flags::named(const std::string& name) const {
   const CLI::Option* const option = parser_->command->get_option(name);
   return Flag(*std::ranges::find(parser_->declared, option, &Flag::Declared::option));

@@ -61,6 +61,9 @@ class Flags {
   Flag add_switch(const std::string& names, bool& value, const std::string& help);
   Flag add_parsed(const std::string& names, const std::function<void(const std::string&)>& parse,
                   const std::string& help);
+  /// As `add_repeated`, with a call for each value.
+  Flag add_each(const std::string& names, const std::function<void(const std::string&)>& parse,
+                const std::string& help);
 
   [[nodiscard]] Flag named(const std::string& name) const;
   [[nodiscard]] std::vector<Flag> under(const std::string& heading) const;
