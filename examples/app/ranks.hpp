@@ -9,8 +9,11 @@
 
 namespace pairrank::app {
 
-/// The rank that a launcher gave this process. It is known without starting MPI, and is 0 without a launcher.
+/// The rank that the launcher of our own MPI gave this process, or 0. It is known without starting MPI.
 int launched_rank();
+
+/// Whether Slurm has started several tasks that cannot share the work.
+std::optional<Warning> unshared_tasks_warning();
 
 /// Under a launcher, whether this rank is bound to too few cores for the `threads` that were asked for.
 std::optional<Warning> binding_warning(int threads);
@@ -19,6 +22,7 @@ std::optional<Warning> binding_warning(int threads);
 class Ranks {
  public:
   /// Starts MPI if a launcher started several processes. It ends with the last copy of the result.
+  /// @throws Error if MPI does not see the processes that the launcher started.
   static Ranks all_launched();
 
   [[nodiscard]] int size() const { return processes_; }

@@ -1,6 +1,5 @@
 // The pairrank program: picks the command, and prints its result or its error.
 
-#include <cstdio>
 #include <exception>
 #include <iostream>
 #include <map>
@@ -20,6 +19,8 @@ namespace {
 constexpr int kNotPassed = 1;
 constexpr int kMostThreads = 4096;
 
+void tell(const std::string& sentence) { std::cerr << app::terminal_line("pairrank: " + sentence); }
+
 /// A command with the flags that all commands share.
 class Invocation {
  public:
@@ -38,9 +39,9 @@ class Invocation {
     try {
       return run_and_publish();
     } catch (const std::bad_alloc&) {
-      std::cerr << "pairrank: out of memory; use fewer rows or a larger machine\n";
+      tell("out of memory; use fewer rows or a larger machine");
     } catch (const std::exception& error) {
-      std::cerr << "pairrank: " << app::terminal_line(app::in_words(error, flag_names()));
+      if (context_.ranks.is_first()) tell(app::in_words(error, flag_names()));
     }
     return kBadInput;
   }
@@ -49,14 +50,12 @@ class Invocation {
   int run_and_publish() {
     if (command_->runs_on_all_ranks()) {
       context_.ranks = app::Ranks::all_launched();
-    } else if (app::launched_rank() > 0) {
-      std::fprintf(stderr, "pairrank: rank %d does nothing, since the first MPI rank runs this command alone\n",
-                   app::launched_rank());
+      if (const auto warning = app::unshared_tasks_warning()) tell(*warning);
+    } else if (const int rank = app::launched_rank(); rank > 0) {
+      tell(concatenate("rank ", rank, " does nothing, since the first MPI rank runs this command alone"));
       return 0;
     }
-    // Not to std::cerr, which only the first rank may use.
-    if (const auto warning = app::binding_warning(context_.threads))
-      std::fprintf(stderr, "pairrank: %s\n", warning->c_str());
+    if (const auto warning = app::binding_warning(context_.threads)) tell(*warning);
     context_.wants_plots = !report_.empty() || !plots_.empty();
     context_.ranks.together([&] {
       using enum PathRole;
@@ -71,6 +70,7 @@ class Invocation {
 
   [[nodiscard]] Outcome run_with_progress() const {
     app::Context context = context_;
+    if (!context.ranks.is_first()) return command_->run(context);
     ProgressBar bar(std::cerr);
     if (isatty(STDERR_FILENO) != 0)
       context.progress = [&bar](const Progress& progress) {
@@ -79,7 +79,7 @@ class Invocation {
       };
     context.say = [&](const Warning& warning) {
       bar.wipe();
-      std::cerr << "pairrank: " << app::terminal_line(app::in_words(warning.diagnostic(), flag_names()));
+      tell(app::in_words(warning.diagnostic(), flag_names()));
     };
     return command_->run(context);
   }
@@ -108,16 +108,17 @@ class Invocation {
 };
 
 int run_program(int argc, char** argv) {
-  if (app::launched_rank() > 0) {
-    std::cout.setstate(std::ios::failbit);
-    std::cerr.setstate(std::ios::failbit);
-  }
   CommandLine line("Measures a matcher exactly over every pair, and learns similarities and scores.",
                    "pairrank " PAIRRANK_VERSION);
   std::map<std::string, Invocation> invocations;
   for (const auto& [name, entry] : registered_commands())
     invocations.try_emplace(name, entry, line.add_command(name, entry.summary));
+  // Every rank would print the same help, or the same fault of usage.
+  const auto state = app::launched_rank() > 0 ? std::ios::failbit : std::ios::goodbit;
+  std::cout.clear(state);
+  std::cerr.clear(state);
   const CommandLine::Parsed parsed = line.parse(argc, argv);
+  std::cerr.clear();
   if (parsed.command.empty()) return parsed.sound ? 0 : kBadInput;
   return invocations.at(parsed.command).run();
 }

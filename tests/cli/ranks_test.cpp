@@ -83,6 +83,20 @@ TEST_CASE("a command that does not use MPI does not start it") {
   CHECK_THAT(run.err, says("rank 1 does nothing"));
 }
 
+TEST_CASE("the launcher of another MPI is noticed, and no rank of it ends well without working") {
+  const Scratch scratch;
+  const Arguments shared{"verify", scratch.write("t.csv", people_table(3)), "--curve", scratch.path("c.csv")};
+  for (const std::string rank : {"0", "1"}) {
+    const ProgramRun run = run_pairrank(shared, "PMI_SIZE=2 PMI_RANK=" + rank);
+    CHECK(run.status == 2);
+    CHECK_THAT(run.err, says("the launcher belongs to another MPI"));
+    CHECK(!std::filesystem::exists(scratch.path("c.csv")));
+  }
+  CHECK_THAT(run_pairrank(shared, "SLURM_NTASKS=2 SLURM_PROCID=1").err, says("tasks does the whole job"));
+  const Arguments alone{"scores", "--genuine", scratch.write("g", "2\n3\n"), "--impostor", scratch.write("i", "1\n")};
+  CHECK(run_pairrank(alone, "PMI_SIZE=2 PMI_RANK=1").out == run_pairrank(alone).out);
+}
+
 TEST_CASE("a rank that is bound to fewer cores than its threads says so") {
   const Scratch scratch;
   const Arguments command{"verify", scratch.write("t.csv", people_table(3)), "--threads"};
