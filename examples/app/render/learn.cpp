@@ -43,7 +43,7 @@ std::optional<double> gain_error_of(const MatcherCandidate& candidate) {
 std::vector<std::string> worded_notes(const MatcherFit& fit, const RenderOptions& options) {
   std::vector<std::string> notes;
   notes.reserve(fit.notes.size());
-  for (const auto& note : fit.notes) notes.push_back(in_words(Warning(note).diagnostic(), options.names));
+  for (const Warning& note : fit.notes) notes.push_back(in_words(note.diagnostic(), options.names));
   return notes;
 }
 
