@@ -32,9 +32,10 @@ void add_watched_file(app::EmbeddingFiles& files, const std::string& path) {
   files.paths.push_back(path);
   if (files.paths.size() == 1) watched_names += (watched_names.empty() ? "" : " or ") + path;
   if (files.paths.size() == 2) watched_names += " or one of its shards";
-  last_words = "pairrank: " + app::terminal_line(watched_names) +
-               ": it was overwritten or cut short while it was being read, so no result can be trusted; run again, "
-               "and save new arrays under another name\n";
+  last_words = app::terminal_line(
+      "pairrank: " + watched_names +
+      ": it was overwritten or cut short while it was being read, so no result can be trusted; run again, "
+      "and save new arrays under another name");
   std::signal(SIGBUS, leave_with_last_words);
 }
 

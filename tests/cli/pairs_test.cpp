@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include <pairrank/io/detail/arrays/vector_files.hpp>
+#include <pairrank/io/embeddings.hpp>
 
 #include "inputs.hpp"
 #include "support/real_data.hpp"
@@ -66,7 +66,7 @@ TEST_CASE("verify --pairs: LFW's 6,000 pairs") {
 TEST_CASE("verify --pairs: a Kaldi trial list of all pairs gives the all-pairs figures") {
   const std::string archive = data_file("vivos-xvectors/xvector.ark");
   if (skipped_without(archive)) return;
-  const std::vector<std::string> keys = read_kaldi_vectors(archive).keys;
+  const std::vector<std::string> keys = read_embeddings(archive, {.labelled = false}).keys;
   const auto speaker = [&](std::size_t row) { return keys[row].substr(0, keys[row].find('-')); };
   std::string trials;
   for (std::size_t i = 0; i < keys.size(); ++i)
