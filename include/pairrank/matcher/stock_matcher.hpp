@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <string_view>
 
 #include <pairrank/core/checks.hpp>
@@ -14,11 +15,12 @@ namespace pairrank {
 inline constexpr std::array kStockMatchers{"cosine", "dot", "euclidean", "hamming"};
 
 /// The stock similarity of that name. @throws std::invalid_argument for a name that is not in `kStockMatchers`.
-[[nodiscard]] inline Matcher stock_matcher(std::string_view name) {
-  if (name == "cosine") return Matcher(Cosine{});
-  if (name == "dot") return Matcher(Dot{});
-  if (name == "euclidean") return Matcher(Euclidean{});
-  if (name == "hamming") return Matcher(Hamming{});
+template <std::same_as<Matcher> Result = Matcher>  // a template, so that only callers compile the scorers
+[[nodiscard]] Result stock_matcher(std::string_view name) {
+  if (name == "cosine") return Result(Cosine{});
+  if (name == "dot") return Result(Dot{});
+  if (name == "euclidean") return Result(Euclidean{});
+  if (name == "hamming") return Result(Hamming{});
   reject("stock_matcher", "there is no similarity named '", name, "'", cure("pass cosine, dot, euclidean or hamming"));
 }
 
