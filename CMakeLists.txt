@@ -26,6 +26,8 @@ option(PAIRRANK_BUILD_EXAMPLES "Build the examples and the pairrank program" ${P
 option(PAIRRANK_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PAIRRANK_WARNINGS_AS_ERRORS "Fail on a warning in pairrank's own programs" OFF)
 
+include(.cmake/compiled.cmake)
+
 if(PAIRRANK_INSTALL)
   set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/pairrank)
   install(DIRECTORY include/pairrank TYPE INCLUDE)

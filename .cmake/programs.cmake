@@ -29,12 +29,15 @@ add_compile_definitions(PAIRRANK_DATA_DIR="${PAIRRANK_DATA_DIR}" PAIRRANK_SOURCE
 
 add_library(pairrank_instances STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/shared_instances.cpp)
 pairrank_set_flags(pairrank_instances 2)
+target_link_libraries(pairrank_instances PUBLIC pairrank::compiled)
+pairrank_set_flags(pairrank_compiled 2)
 
 # A precompiled header serves one level of optimisation only.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 foreach(level 0 1 2)
   add_library(pairrank_precompiled_${level} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
   pairrank_set_flags(pairrank_precompiled_${level} ${level})
+  target_compile_definitions(pairrank_precompiled_${level} PRIVATE PAIRRANK_COMPILED)
   set_target_properties(pairrank_precompiled_${level} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
   target_precompile_headers(pairrank_precompiled_${level} PRIVATE ${CMAKE_CURRENT_LIST_DIR}/shared_instances.hpp)
 endforeach()

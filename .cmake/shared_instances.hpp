@@ -20,10 +20,6 @@
 #endif
 
 #define PAIRRANK_INSTANCES_FOR(T)                                                                              \
-  PAIRRANK_INSTANCE decltype(detail::simd::kernels<T>) detail::simd::kernels<T>;                               \
-  PAIRRANK_INSTANCE decltype(detail::multiply_strided<T>) detail::multiply_strided<T>;                         \
-  PAIRRANK_INSTANCE decltype(detail::count_curve<T>) detail::count_curve<T>;                                   \
-  PAIRRANK_INSTANCE decltype(detail::evaluate_scores<T>) detail::evaluate_scores<T>;                           \
   PAIRRANK_INSTANCE decltype(detail::principal_axes<T>) detail::principal_axes<T>;                             \
   PAIRRANK_INSTANCE decltype(detail::fit_batches<Network<T>>) detail::fit_batches<Network<T>>;                 \
   PAIRRANK_INSTANCE decltype(detail::fit_network_embedding<T>) detail::fit_network_embedding<T>;               \

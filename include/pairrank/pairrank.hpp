@@ -30,7 +30,6 @@
 #include <pairrank/core/threads.hpp>
 #include <pairrank/core/together.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/core/wide_integer.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/fairness/audit.hpp>
 #include <pairrank/fairness/constraints.hpp>
@@ -120,7 +119,6 @@
 #include <pairrank/pairs/hamming.hpp>
 #include <pairrank/pairs/number_rows.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
-#include <pairrank/pairs/pair_sampling.hpp>
 #include <pairrank/pairs/pool_templates.hpp>
 #include <pairrank/pairs/product.hpp>
 #include <pairrank/pairs/resolution.hpp>
@@ -159,11 +157,9 @@
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 #include <pairrank/roc/requirements.hpp>
-#include <pairrank/roc/retrieval.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 #include <pairrank/roc/sampling_intervals.hpp>
 #include <pairrank/roc/search_intervals.hpp>
-#include <pairrank/roc/sessions.hpp>
 #include <pairrank/roc/suspects.hpp>
 #include <pairrank/roc/thinned_points.hpp>
 #include <pairrank/roc/trials.hpp>

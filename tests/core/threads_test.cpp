@@ -1,5 +1,8 @@
 #include <atomic>
+#include <cmath>
 #include <cstddef>
+#include <filesystem>
+#include <fstream>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -81,6 +84,28 @@ TEST_CASE("the default number of threads follows the CPU affinity") {
   }).join();
   CHECK(cores == 1);
   CHECK(team_size == 1);
+}
+
+TEST_CASE("the CPU quota is the least of the groups above the process, in both versions of the interface") {
+  const std::filesystem::path root = std::filesystem::temp_directory_path() / concatenate("pairrank-quota-", getpid());
+  const auto write = [&](const std::string& name, const std::string& text) {
+    std::filesystem::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text << '\n';
+  };
+  CHECK(std::isinf(detail::cpu_quota(root)));
+  write("proc/self/cgroup", "0::/pod/job");
+  write("sys/fs/cgroup/pod/job/cpu.max", "max 100000");
+  CHECK(std::isinf(detail::cpu_quota(root)));
+  write("sys/fs/cgroup/pod/cpu.max", "250000 100000");
+  CHECK(detail::cpu_quota(root) == 2.5);
+
+  write("proc/self/cgroup", "3:cpuset:/pod\n2:cpu,cpuacct:/docker/abc");
+  write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000");
+  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1");
+  CHECK(std::isinf(detail::cpu_quota(root)));
+  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000");
+  CHECK(detail::cpu_quota(root) == 0.5);
+  std::filesystem::remove_all(root);
 }
 #endif
 

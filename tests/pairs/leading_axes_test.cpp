@@ -24,13 +24,17 @@ RowMatrix<T> near_subspace(Index rows, Index depth, Index rank, double noise, st
   return within / T(std::sqrt(rank)) + T(noise) * normal_rows<T>(rows, depth, seed + 200);
 }
 
+detail::PlainRows<float> plain(const RowMatrix<float>& rows) {
+  return {rows.rows(), rows.cols(), {rows.data(), rows.data() + rows.size()}};
+}
+
 RowMatrix<double> shortened_rows(const detail::LeadingAxes& axes, const RowMatrix<double>& rows) {
-  const RowMatrix<float> projected = axes.project(rows.cast<float>());
+  const auto projected = axes.project(plain(rows.cast<float>()));
   RowMatrix<double> shortened(rows.rows(), axes.count() + 1);
-  Eigen::VectorXd vector;
+  std::vector<double> vector;
   for (Index row = 0; row < rows.rows(); ++row) {
-    axes.shorten(projected.row(row).data(), rows.row(row).squaredNorm(), vector);
-    shortened.row(row) = vector;
+    axes.shorten(projected[row], rows.row(row).squaredNorm(), vector);
+    std::ranges::copy(vector, shortened.row(row).data());
   }
   return shortened;
 }
@@ -68,12 +72,12 @@ TEST_CASE("shortened rows bound every product, whatever the axes") {
   // Rows that lie in the span of the axes leave nothing but the allowance for rounding.
   RowMatrix<double> rows = near_subspace<double>(150, 40, 6, GENERATE(0.0, 1e-4, 0.3), 1) / 8;
   RowMatrix<float> given = normal_rows<float>(6, 40, 2);
-  std::optional<detail::LeadingAxes> axes = detail::LeadingAxes::fitted_to(rows.cast<float>(), 6);
+  std::optional<detail::LeadingAxes> axes = detail::LeadingAxes::fitted_to(plain(rows.cast<float>()), 6);
   SECTION("fitted") {}
-  SECTION("more axes than the rows have") { axes = detail::LeadingAxes::fitted_to(rows.cast<float>(), 30); }
-  SECTION("fitted to zeros") { axes = detail::LeadingAxes::fitted_to(RowMatrix<float>::Zero(9, 40), 6); }
-  SECTION("long and not orthogonal") { axes.emplace(given); }
-  SECTION("all along one row") { axes.emplace(rows.row(0).normalized().cast<float>().replicate(6, 1)); }
+  SECTION("more axes than the rows have") { axes = detail::LeadingAxes::fitted_to(plain(rows.cast<float>()), 30); }
+  SECTION("fitted to zeros") { axes = detail::LeadingAxes::fitted_to(plain(RowMatrix<float>::Zero(9, 40)), 6); }
+  SECTION("long and not orthogonal") { axes.emplace(plain(given)); }
+  SECTION("all along one row") { axes.emplace(plain(rows.row(0).normalized().cast<float>().replicate(6, 1))); }
   SECTION("rows that underflow in floats") { rows.topRows(100) *= 1e-43; }
   const RowMatrix<double> excess = excess_of_bound(*axes, rows);
   CHECK(excess.allFinite());
@@ -82,7 +86,7 @@ TEST_CASE("shortened rows bound every product, whatever the axes") {
 
 TEST_CASE("fitted axes leave little more than the noise, on other rows too") {
   const RowMatrix<double> rows = near_subspace<double>(900, 100, 10, 0.1, 3);
-  const auto axes = detail::LeadingAxes::fitted_to(rows.topRows(600).cast<float>(), 20);
+  const auto axes = detail::LeadingAxes::fitted_to(plain(rows.topRows(600).cast<float>()), 20);
   const auto left = [&](Index count) {
     return shortened_rows(axes.first(count), rows.bottomRows(300)).col(count).squaredNorm() / 300;
   };
@@ -92,10 +96,10 @@ TEST_CASE("fitted axes leave little more than the noise, on other rows too") {
 
 TEST_CASE("the effective dimension counts the axes of equal variance") {
   RowMatrix<float> rows = normal_rows<float>(300, 64, 4);
-  CHECK_THAT(detail::effective_dimension(rows), WithinRel(64, 0.05));
+  CHECK_THAT(detail::effective_dimension(plain(rows)), WithinRel(64, 0.05));
   rows.rightCols(48).setZero();
-  CHECK_THAT(detail::effective_dimension(rows), WithinRel(16, 0.05));
-  CHECK(std::isinf(detail::effective_dimension(RowMatrix<float>::Identity(4, 4))));
+  CHECK_THAT(detail::effective_dimension(plain(rows)), WithinRel(16, 0.05));
+  CHECK(std::isinf(detail::effective_dimension(plain(RowMatrix<float>::Identity(4, 4)))));
 }
 
 TEMPLATE_TEST_CASE("screening on axes loses no pair of rows that lie on them, or drift away", "", float, double) {

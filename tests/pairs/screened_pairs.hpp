@@ -64,9 +64,9 @@ struct ScreenedPairs {
           if (run[i] >= floors[row]) note(row, column + i, run[i]);
       });
     };
-    const auto on_hits = [&](std::span<const detail::Hit<T>> hits, int) {
+    const auto on_hits = [&](std::span<const ScoredPair> hits, int) {
       const std::scoped_lock lock(mutex);
-      for (const auto& hit : hits) note(hit.row, hit.column, hit.score);
+      for (const auto& hit : hits) note(hit.first, hit.second, T(hit.score));
     };
     detail::ThreadTeam team("test", threads);
     detail::PairFinder<T>(scorer, set, [&](Index row) { return floors[row]; }, team).walk({team, {}}, on_tile, on_hits);

@@ -74,7 +74,7 @@ TEST_CASE("pair_roc is exact over several blocks of rows, and with millions of e
 TEST_CASE("a pilot that sets the floor too high costs a pass and not the result") {
   const auto identities = random_labels(900, 200, 6);
   auto rows = clustered_rows<float>(identities, 2, 1, 7);
-  const auto pilot = detail::thinned(detail::pairs_within(detail::Cohort(identities)).impostor, 32, 32).set;
+  const auto pilot = detail::thinned(detail::pairs_within(detail::RowsByIdentity(identities)).impostor, 32, 32).set;
   for (const auto* ids : {&pilot.row_ids, &pilot.column_ids})
     for (const Index row : *ids) rows(row, 0) += 1000;
   int passes = 0;

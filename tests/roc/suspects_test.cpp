@@ -115,8 +115,8 @@ TEST_CASE("suspects: mistakes in large identities come once each, and hide no ot
   const Suspects found = find_suspects(sample.rows, sample.identities, Cosine{}, {.count = 2});
   CHECK(std::set{found.rows[0].row, found.rows[1].row} == std::set<Index>{800, 900});
   for (const SuspectRow& suspect : found.rows) CHECK(truth[suspect.nearest_row] == truth[suspect.row]);
-  for (const AlikeIdentities& alike : found.identities) CHECK(truth[alike.first_row] == truth[alike.second_row]);
-  CHECK(truth[found.identities[0].first_row] != truth[found.identities[1].first_row]);
+  for (const ScoredPair& alike : found.identities) CHECK(truth[alike.first] == truth[alike.second]);
+  CHECK(truth[found.identities[0].first] != truth[found.identities[1].first]);
 }
 
 TEST_CASE("suspects: short lists, and input that has none") {

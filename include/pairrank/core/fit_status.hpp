@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <string_view>
 
 #include <pairrank/core/detail/toolchain.hpp>
@@ -21,27 +23,10 @@ enum class FitStatus {
 
 /// The enumerator's name.
 [[nodiscard]] constexpr std::string_view to_string(FitStatus status) {
-  switch (status) {
-    case FitStatus::converged:
-      return "converged";
-    case FitStatus::step_limit:
-      return "step_limit";
-    case FitStatus::early_stopped:
-      return "early_stopped";
-    case FitStatus::stopped:
-      return "stopped";
-    case FitStatus::diverged:
-      return "diverged";
-    case FitStatus::no_improvement:
-      return "no_improvement";
-    case FitStatus::infeasible:
-      return "infeasible";
-    case FitStatus::constraint_unmet:
-      return "constraint_unmet";
-    case FitStatus::stalled:
-      return "stalled";
-  }
-  return "unknown";
+  constexpr std::array kNames{"converged",      "step_limit", "early_stopped",    "stopped", "diverged",
+                              "no_improvement", "infeasible", "constraint_unmet", "stalled"};
+  static_assert(kNames.size() == std::size_t(FitStatus::stalled) + 1);
+  return kNames.at(std::size_t(status));
 }
 
 }  // namespace pairrank

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <concepts>
-#include <cstddef>
+#include <cstdint>
 #include <map>
 #include <numeric>
 #include <span>
@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/types.hpp>
 
@@ -30,13 +31,15 @@ template <LabelRange R>
 [[nodiscard]] EncodedLabels<LabelOf<R>> encode_labels(const R& labels) {
   EncodedLabels<LabelOf<R>> encoded;
   encoded.codes.reserve(std::size(labels));
-  std::map<LabelOf<R>, int> arrival;
+  // One type of map serves all signed integers, since each type is slow to compile.
+  using Key = std::conditional_t<std::signed_integral<LabelOf<R>>, std::int64_t, LabelOf<R>>;
+  std::map<Key, int> arrival;
   for (const auto& label : labels)
-    encoded.codes.push_back(arrival.try_emplace(LabelOf<R>(label), int(arrival.size())).first->second);
+    encoded.codes.push_back(arrival.try_emplace(Key(label), int(arrival.size())).first->second);
   std::vector<int> code_of_arrival(arrival.size());
   for (const auto& [label, order] : arrival) {
     code_of_arrival[order] = int(encoded.classes.size());
-    encoded.classes.push_back(label);
+    encoded.classes.push_back(LabelOf<R>(label));
   }
   for (int& code : encoded.codes) code = code_of_arrival[code];
   return encoded;
@@ -56,19 +59,19 @@ struct RowsByClass {
     for (Index row = 0; row < std::ssize(codes); ++row) rows[next[codes[row]]++] = row;
   }
 
+  /// The classes are those up to the greatest code.
+  explicit RowsByClass(std::span<const int> codes)
+      : RowsByClass(codes, codes.empty() ? 0 : *std::max_element(codes.begin(), codes.end()) + 1) {}
+
   /// Only the labels that occur are numbered, in ascending order.
   template <LabelRange R>
   [[nodiscard]] static RowsByClass of(const R& labels) {
-    const auto encoded = encode_labels(labels);
-    return {encoded.codes, std::ssize(encoded.classes)};
+    return RowsByClass(encode_labels(labels).codes);
   }
 
   /// The same for `some` of the rows, where `codes` has an entry for every row.
   [[nodiscard]] static RowsByClass of(std::span<const int> codes, std::span<const Index> some) {
-    std::vector<int> own_codes;
-    own_codes.reserve(some.size());
-    for (const Index row : some) own_codes.push_back(codes[row]);
-    RowsByClass grouped = of(own_codes);
+    RowsByClass grouped = of(values_at(codes, some));
     for (Index& row : grouped.rows) row = some[row];
     return grouped;
   }

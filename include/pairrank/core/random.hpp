@@ -1,14 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <numbers>
 #include <ranges>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/core/wide_integer.hpp>
 
 namespace pairrank {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstddef>
 #include <ranges>
+#include <type_traits>
 #include <utility>
 
 #include <pairrank/core/types.hpp>

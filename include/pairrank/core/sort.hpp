@@ -12,9 +12,18 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/detail/function_ref.hpp>
+#include <pairrank/core/error.hpp>
 #include <pairrank/core/types.hpp>
 
 namespace pairrank::detail {
+
+/// Input is checked before a call starts, so a NaN that turns up later was written meanwhile. It must reach no search
+/// or sort, which could then run out of bounds or never end.
+[[noreturn, gnu::cold]] inline void refuse_overwritten() {
+  reject("", "the input was overwritten while it was in use", cure("leave it unchanged until the call returns"),
+         cure("pass a copy"));
+}
 
 /// An unsigned integer that orders as `value` does, with the two zeros equal. `value` is not NaN.
 template <Real Scalar>
@@ -31,7 +40,8 @@ template <class Item, class KeyOf>
 void insertion_sort(std::span<Item> items, KeyOf key_of) {
   for (auto next = items.begin(); next != items.end(); ++next) {
     Item item = std::move(*next);
-    const auto place = std::ranges::upper_bound(items.begin(), next, std::invoke(key_of, item), {}, key_of);
+    const auto is_less = [&](const Item& a, const Item& b) { return std::invoke(key_of, a) < std::invoke(key_of, b); };
+    const auto place = std::upper_bound(items.begin(), next, item, is_less);
     std::move_backward(place, next, next + 1);
     *place = std::move(item);
   }
@@ -72,7 +82,7 @@ void sort_ascending(std::vector<Scalar>& values) {
 }
 
 /// Sorts positions by a whole number of each; ties keep their order.
-inline void sort_by_key(std::span<Index> positions, const std::function<Index(Index)>& key_of) {
+inline void sort_by_key(std::span<Index> positions, FunctionRef<Index(Index)> key_of) {
   radix_sort(positions, [&](Index position) { return double(key_of(position)); });
 }
 

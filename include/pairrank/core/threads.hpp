@@ -2,34 +2,130 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <cmath>
+#include <condition_variable>
+#include <cstdint>
 #include <exception>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 #ifdef __linux__
 #include <sched.h>
 #endif
 
 #include <pairrank/core/checks.hpp>
-#include <pairrank/core/detail/helper_threads.hpp>
+#include <pairrank/core/detail/cpu_quota.hpp>
+#include <pairrank/core/detail/function_ref.hpp>
 #include <pairrank/core/types.hpp>
 
 namespace pairrank {
 
 /// The number of cores that the calling thread may run on, which is what `threads = 0` stands for. It is less than the
-/// machine has under taskset, a batch scheduler or an MPI launcher that binds its ranks.
+/// machine has under taskset, a batch scheduler, an MPI launcher that binds its ranks, or a container's CPU quota.
 [[nodiscard]] inline int usable_cores() {
+  static const int kOfMachine = int(std::max(1U, std::thread::hardware_concurrency()));
+  int cores = kOfMachine;
 #ifdef __linux__
+  static const double kQuota = std::ceil(detail::cpu_quota());
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) cores = CPU_COUNT(&allowed);
+  if (kQuota < cores) cores = int(kQuota);
 #endif
-  return int(std::max(1U, std::thread::hardware_concurrency()));
+  return cores;
 }
 
 namespace detail {
+
+/// Threads that wait to be lent to a job. Eigen's pool is not used, since it hangs if a thread cannot start.
+class HelperThreads {
+ public:
+  HelperThreads() = default;
+  HelperThreads(const HelperThreads&) = delete;
+  HelperThreads& operator=(const HelperThreads&) = delete;
+  ~HelperThreads() {
+    post([this] { closing_ = true; });
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  [[nodiscard]] int size() const { return int(std::ssize(threads_)); }
+
+  /// Starts threads until there are `count`. Returns false if the system refuses one.
+  [[nodiscard]] bool grow_to(int count) {
+    try {
+      while (size() < count) threads_.emplace_back([this] { serve(); });
+    } catch (const std::exception&) {
+      return false;
+    }
+    return true;
+  }
+
+  /// Calls `job(0)` here, and meanwhile `job(1)` to `job(seats)` on the helpers that wake in time. Returns when all
+  /// those calls have. `job` must not throw, and `job(0)` must be able to do all the work alone.
+  void run(int seats, FunctionRef<void(int seat)> job) {
+    post([&] {
+      job_ = &job;
+      seats_ = seats;
+      seats_taken_ = 0;
+    });
+    job(0);
+    std::unique_lock lock(mutex_);
+    seats_ = 0;
+    wait(lock, job_done_, [this] { return working_ == 0; });
+  }
+
+ private:
+  /// Waking a sleeping thread takes about this long, and the jobs of a training step follow one another sooner.
+  static constexpr std::chrono::microseconds kPollBeforeSleep{100};
+
+  void post(FunctionRef<void()> change) {
+    const std::scoped_lock lock(mutex_);
+    change();
+    ++posts_;
+    posted_.notify_all();
+  }
+
+  /// `is_ready` reads only atomics, so it can be polled without the lock.
+  static void wait(std::unique_lock<std::mutex>& lock, std::condition_variable& signal, FunctionRef<bool()> is_ready) {
+    lock.unlock();
+    const auto deadline = std::chrono::steady_clock::now() + kPollBeforeSleep;
+    while (!is_ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+    lock.lock();
+    signal.wait(lock, is_ready);
+  }
+
+  void serve() {
+    std::unique_lock lock(mutex_);
+    while (!closing_) {
+      const std::uint64_t seen = posts_;
+      if (seats_taken_ < seats_) take_seat(lock);
+      wait(lock, posted_, [&] { return posts_ != seen; });
+    }
+  }
+
+  void take_seat(std::unique_lock<std::mutex>& lock) {
+    const int seat = ++seats_taken_;
+    ++working_;
+    lock.unlock();
+    (*job_)(seat);
+    lock.lock();
+    if (--working_ == 0) job_done_.notify_one();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::condition_variable job_done_;
+  std::atomic<std::uint64_t> posts_ = 0;
+  std::atomic<int> working_ = 0;
+  const FunctionRef<void(int)>* job_ = nullptr;
+  int seats_ = 0;
+  int seats_taken_ = 0;
+  bool closing_ = false;
+  std::vector<std::thread> threads_;
+};
 
 inline constexpr int kMaxThreads = 4096;
 
@@ -48,7 +144,7 @@ class ThreadTeam {
   /// Calls `body(task, thread)` for each task from 0 to tasks - 1, handing them out in order. `thread` is below
   /// `size()`, and 0 is the caller. After an exception no new task starts, and the one from the lowest task is
   /// rethrown, so the message does not depend on the number of threads. `body` must not use this team.
-  void for_each(Index tasks, const std::function<void(Index task, int thread)>& body) {
+  void for_each(Index tasks, FunctionRef<void(Index task, int thread)> body) {
     const int helpers = int(std::min<Index>(size_, tasks)) - 1;
     if (helpers <= 0) {
       for (Index task = 0; task < tasks; ++task) body(task, 0);
@@ -65,7 +161,7 @@ class ThreadTeam {
    public:
     explicit TaskQueue(Index tasks) : tasks_(tasks), failed_task_(tasks) {}
 
-    void work(const std::function<void(Index, int)>& body, int thread) {
+    void work(FunctionRef<void(Index, int)> body, int thread) {
       for (Index task = next_++; task < tasks_; task = next_++) {
         try {
           body(task, thread);

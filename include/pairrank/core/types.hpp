@@ -1,7 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <type_traits>
 
 #include <Eigen/Core>
 
@@ -23,6 +22,21 @@ namespace pairrank::detail {
 }
 }  // namespace pairrank::detail
 #endif
+
+// A program that links pairrank::compiled takes the function templates marked with this from that library, in both
+// precisions. None of them owns an Eigen matrix, whose alignment would depend on the flags of each side.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#if defined(PAIRRANK_DEFINE_INSTANCES)
+#define PAIRRANK_INSTANCE_OF(function) template decltype(function) function
+#elif defined(PAIRRANK_COMPILED)
+#define PAIRRANK_INSTANCE_OF(function) extern template decltype(function) function
+#else
+#define PAIRRANK_INSTANCE_OF(function) static_assert(true)
+#endif
+#define PAIRRANK_COMPILED_ONCE(function) \
+  PAIRRANK_INSTANCE_OF(function<float>); \
+  PAIRRANK_INSTANCE_OF(function<double>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace pairrank {
 
@@ -57,6 +71,9 @@ template <class T>
 concept RealMatrix = DenseExpression<T> && Real<typename T::Scalar>;
 
 namespace detail {
+
+__extension__ using Int128 = __int128;
+__extension__ using Uint128 = unsigned __int128;
 
 /// A row of a `RowMatrix` or a `RowsRef`, in the type that users' functions receive.
 template <RealMatrix Rows>

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <array>
-#include <iterator>
 #include <vector>
 
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/pairs/detail/with_scorer.hpp>
 #include <pairrank/pairs/number_rows.hpp>
 #include <pairrank/pairs/row_pair.hpp>
-#include <pairrank/pairs/similarity.hpp>
 
 namespace pairrank {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <string_view>
 #include <vector>
 
@@ -25,7 +24,7 @@ template <PairKind Kind>
 class PairSampler {
  public:
   template <LabelRange Identities>
-  explicit PairSampler(const Identities& identities) : classes_(group(encode_labels(identities))) {
+  explicit PairSampler(const Identities& identities) : classes_(detail::RowsByClass::of(identities)) {
     for (Index code = 0; code < classes_.classes(); ++code) {
       const detail::Span own = classes_.positions(code);
       const Index later = std::ssize(classes_.rows) - own.end;
@@ -38,7 +37,7 @@ class PairSampler {
 
   /// The pair numbered `rank`, from 0 to size() - 1, with its lower row first.
   [[nodiscard]] RowPair operator[](std::int64_t rank) const {
-    const Index code = std::ranges::upper_bound(pairs_before_, rank) - pairs_before_.begin() - 1;
+    const Index code = std::upper_bound(pairs_before_.begin(), pairs_before_.end(), rank) - pairs_before_.begin() - 1;
     const detail::Span own = classes_.positions(code);
     rank -= pairs_before_[code];
     if constexpr (kGenuine) {
@@ -77,8 +76,6 @@ class PairSampler {
  private:
   static constexpr bool kGenuine = Kind == PairKind::genuine;
   static constexpr std::string_view kName = kGenuine ? "GenuinePairSampler" : "ImpostorPairSampler";
-
-  static detail::RowsByClass group(const auto& encoded) { return {encoded.codes, std::ssize(encoded.classes)}; }
 
   detail::RowsByClass classes_;
   std::vector<std::int64_t> pairs_before_{0};

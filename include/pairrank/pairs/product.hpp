@@ -32,7 +32,8 @@ StridedMatrix<typename Matrix::Scalar> strided(const Matrix& matrix) {
 }
 
 template <Real T>
-void pack_factor(const StridedMatrix<T>& factor, Span depth, Span columns, const simd::Kernels<T>& kernels, T* panel) {
+void pack_factor(const StridedMatrix<T>& factor, Span depth, Span columns, const simd::ProductKernels<T>& kernels,
+                 T* panel) {
   const Index width = round_up(columns.size(), kernels.lanes);
   if (factor.row_stride == 1) {
     std::array<simd::ScaledRow<T>, simd::kMaxPanelColumns> sources;
@@ -57,7 +58,7 @@ void multiply_strided(const StridedMatrix<T>& lhs, const StridedMatrix<T>& rhs, 
   constexpr Index kColumnStep = 2048 / Index(sizeof(T));
   if (lhs.columns == 0 && rhs.columns > 0 && into == Into::overwrite)
     for (Index i = 0; i < lhs.rows; ++i) std::fill_n(out + i * out_stride, rhs.columns, T(0));
-  const simd::Kernels<T>& kernels = simd::kernels<T>();
+  const simd::ProductKernels<T>& kernels = simd::product_kernels<T>();
   thread_local simd::AlignedBuffer<T> buffer;
   for (Index first = 0; first < rhs.columns; first += kColumnStep) {
     const Index last = std::min(first + kColumnStep, rhs.columns);
@@ -69,19 +70,20 @@ void multiply_strided(const StridedMatrix<T>& lhs, const StridedMatrix<T>& rhs, 
                     panels + (j - first) * depth.size());
       for (Index i = 0; i < lhs.rows; i += simd::kBlockRows)
         for (Index j = first; j < last; j += kernels.panel_columns)
-          kernels.score_block({.left = lhs.at(i, k),
-                               .row_stride = lhs.row_stride,
-                               .depth_stride = lhs.column_stride,
-                               .rows = std::min<Index>(simd::kBlockRows, lhs.rows - i),
-                               .panel = panels + (j - first) * depth.size(),
-                               .columns = std::min(kernels.panel_columns, last - j),
-                               .depth = depth.size(),
-                               .out = out + i * out_stride + j,
-                               .out_stride = out_stride,
-                               .resume = k > 0 || into == Into::add});
+          kernels.multiply_block({.left = lhs.at(i, k),
+                                  .row_stride = lhs.row_stride,
+                                  .depth_stride = lhs.column_stride,
+                                  .rows = std::min<Index>(simd::kBlockRows, lhs.rows - i),
+                                  .panel = panels + (j - first) * depth.size(),
+                                  .columns = std::min(kernels.panel_columns, last - j),
+                                  .depth = depth.size(),
+                                  .out = out + i * out_stride + j,
+                                  .out_stride = out_stride,
+                                  .resume = k > 0 || into == Into::add});
     }
   }
 }
+PAIRRANK_COMPILED_ONCE(multiply_strided);
 
 /// out = lhs * rhs, or out += lhs * rhs. The factors are matrices, maps, blocks or their transposes; `out` has the
 /// product's size and contiguous rows, and overlaps neither.

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include <pairrank/core/detail/bisect.hpp>
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/threads.hpp>
 #include <pairrank/core/types.hpp>
@@ -40,9 +40,9 @@ struct Staircase {
 
   /// No other row has a pair among those columns.
   [[nodiscard]] Span rows_meeting(Span among) const {
-    const auto top = std::ranges::partition_point(columns, [&](Span span) { return span.end <= among.begin; });
-    const auto end = std::ranges::partition_point(columns, [&](Span span) { return span.begin < among.end; });
-    return {top - columns.begin(), end - columns.begin()};
+    const Index rows = std::ssize(columns);
+    return {first_where(Index(0), rows, [&](Index row) { return columns[row].end > among.begin; }),
+            first_where(Index(0), rows, [&](Index row) { return columns[row].begin >= among.end; })};
   }
 };
 
@@ -98,7 +98,8 @@ class BlockPlan {
   [[nodiscard]] Span planned() const { return planned_; }
 
   [[nodiscard]] Block operator[](Index number) const {
-    const Block& strip = *(std::ranges::upper_bound(strips_, number, {}, &Block::number) - 1);
+    const Block& strip =
+        strips_[last_where(std::ssize(strips_) - 1, [&](Index k) { return strips_[k].number <= number; })];
     const Index top = strip.rows.begin + (number - strip.number) * block_rows_;
     return {strip.region, {top, std::min(top + block_rows_, strip.rows.end)}, strip.columns, number};
   }
@@ -130,7 +131,7 @@ struct Walk {
 
 /// Calls `visit(block, thread)` once for each block of the walk's share that holds a pair.
 /// @throws Cancelled if the progress callback says so; what `visit` throws reaches the caller.
-inline void walk_blocks(const BlockPlan& plan, const Walk& walk, const std::function<void(const Block&, int)>& visit) {
+inline void walk_blocks(const BlockPlan& plan, const Walk& walk, FunctionRef<void(const Block&, int)> visit) {
   const std::int64_t total = plan.pairs();
   std::atomic<std::int64_t> done = 0;
   walk.team.for_each(divide_up(plan.size() - walk.share.index, walk.share.count), [&](Index task, int thread) {

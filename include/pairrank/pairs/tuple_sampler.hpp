@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,8 +12,6 @@
 #include <pairrank/core/detail/keyed_permutation.hpp>
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/core/wide_integer.hpp>
-#include <pairrank/pairs/detail/two_choices.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 
 namespace pairrank {
@@ -28,6 +25,59 @@ struct SampleShape {
 enum class Replacement { with, without };
 
 namespace detail {
+
+struct WideProduct {
+  std::uint64_t high = 0;
+  std::uint64_t low = 0;
+};
+
+inline WideProduct wide_product(std::uint64_t a, std::uint64_t b) {
+#if defined(__x86_64__) && !defined(__clang__)
+  // In a busy loop GCC 12 passes a 128-bit value through the stack, which costs the samplers a tenth of their speed.
+  WideProduct product;
+  __asm__("mul %3" : "=a"(product.low), "=d"(product.high) : "%0"(a), "r"(b) : "cc");
+  return product;
+#else
+  const Uint128 product = Uint128(a) * b;
+  return {std::uint64_t(product >> 64), std::uint64_t(product)};
+#endif
+}
+
+/// A sequence of pairs of exactly uniform, independent choices, at three multiplications a pair: one for a random word
+/// (Wang Yi's wyrand), and one for each choice that is taken from it (Brackett-Rozinsky and Lemire, 2024).
+class TwoChoices {
+ public:
+  TwoChoices(std::uint64_t key, Index first_options, Index second_options)
+      : key_(key), options_{first_options, second_options} {
+    if (std::uint64_t both = 0; !__builtin_mul_overflow(first_options, second_options, &both)) {
+      factors_ = options_;
+      surplus_ = (0 - both) % both;
+    }
+  }
+
+  [[nodiscard]] RowPair operator[](std::uint64_t index) const {
+    const std::uint64_t state = key_ + index * 0x2d358dccaa6c78a5;
+    const WideProduct word = wide_product(state ^ 0x8bb84b93962eacc9, state);
+    const WideProduct first = wide_product(word.high ^ word.low, factors_.first);
+    const WideProduct second = wide_product(first.low, factors_.second);
+    if (second.low < surplus_) [[unlikely]]
+      return redraw(key_, options_, index);
+    return {Index(first.high), Index(second.high)};
+  }
+
+ private:
+  [[gnu::cold, gnu::const, gnu::noinline]] static RowPair redraw(std::uint64_t key, RowPair options,
+                                                                 std::uint64_t index) {
+    RandomStream random(key, 0, index);
+    return {random.below(options.first), random.below(options.second)};
+  }
+
+  std::uint64_t key_;
+  RowPair options_;
+  // Where one word cannot hold both choices, these values send every pair to `redraw`.
+  RowPair factors_{};
+  std::uint64_t surplus_ = 1;  // a remainder below this would favour some options
+};
 
 /// Counts of tuples saturate here.
 inline constexpr Uint128 kCountlessTuples = Uint128(1) << 120;
@@ -106,7 +156,7 @@ inline void unrank_tuples(std::span<const SampleShape> shapes, std::span<Index> 
     if (std::ssize(rows) > degree * count) {
       for (Index i = 0; i < count; ++i) rows[i] = std::exchange(ranks[i], ranks[i] / subsets) % subsets;
     } else if (degree > 1) {
-      std::ranges::copy(ranks, rows.begin());
+      std::copy(ranks.begin(), ranks.end(), rows.begin());
     }
     if (degree > 1)
       for (Index i = 0; i < count; ++i) unrank_subset(rows[i], degree, &rows[i], count);

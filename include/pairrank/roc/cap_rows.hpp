@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <span>
 #include <vector>
 
@@ -16,7 +15,7 @@ namespace pairrank {
 namespace detail {
 
 inline std::vector<Index> capped_rows(std::span<const int> codes, Index most, std::uint64_t seed) {
-  const RowsByClass by_identity(codes, codes.empty() ? 0 : std::ranges::max(codes) + 1);
+  const RowsByClass by_identity(codes);
   std::vector<Index> kept;
   for (Index identity = 0; identity < by_identity.classes(); ++identity) {
     const std::span<const Index> rows = by_identity.rows_of(identity);
@@ -27,7 +26,7 @@ inline std::vector<Index> capped_rows(std::span<const int> codes, Index most, st
     RandomStream(seed, 0, rows.front()).shuffle(std::span(kept).subspan(first));
     kept.resize(first + most);
   }
-  std::ranges::sort(kept);
+  std::sort(kept.begin(), kept.end());
   return kept;
 }
 

@@ -9,7 +9,6 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/tally.hpp>
 #include <pairrank/roc/detail/trials.hpp>
 
 namespace pairrank {

@@ -13,7 +13,6 @@
 #include <pairrank/core/sum.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/tally.hpp>
 
 namespace pairrank {
 
@@ -44,24 +43,6 @@ inline ErrorCosts error_costs(std::string_view function, const DetectionCostOpti
     reject(function, option("miss_cost"), " is ", options.miss_cost, " and ", option("false_accept_cost"), " is ",
            options.false_accept_cost, cure("pass finite costs above 0"));
   return {miss, false_accept};
-}
-
-/// The Cllr of weight * score + offset.
-inline double cllr_of_line(const RocCurve& curve, double weight, double offset) {
-  const CurveData& data = data_of(curve);
-  if (data.binned)
-    reject("cllr", "this curve has counts of the impostor scores and not their values", cure("use roc_curve"));
-  const auto mean_loss = [&](const Tally& scores, double sign) {
-    CompensatedSum sum;
-    for (Index i = 0; i < scores.size(); ++i) {
-      const double wrong = sign * (weight * scores.score(i) + offset);
-      if (wrong == HUGE_VAL) return HUGE_VAL;
-      const double share = (scores.weight_of_first(i + 1) - scores.weight_of_first(i)) / scores.total();
-      sum += share * (std::max(wrong, 0.0) + std::log1p(std::exp(-std::abs(wrong))));
-    }
-    return sum.value();
-  };
-  return (mean_loss(data.genuine, -1) + mean_loss(data.impostor, 1)) / (2 * std::numbers::ln2);
 }
 
 }  // namespace detail
@@ -113,9 +94,25 @@ inline double cllr_of_line(const RocCurve& curve, double weight, double offset) 
           threshold ? curve.at_threshold(*threshold) : OperatingPoint{.false_rejects = genuine}};
 }
 
-/// Cllr in bits, reading each score as a natural-log likelihood ratio: 0 is perfect, and scores of 0 give 1. O(n).
+/// Cllr in bits, reading `weight` * score + `offset` as a natural-log likelihood ratio: 0 is perfect, and ratios of 0
+/// give 1. O(n).
 /// @throws std::invalid_argument for a curve from `pair_roc`, which does not keep the impostor scores.
-[[nodiscard]] inline double cllr(const RocCurve& curve) { return detail::cllr_of_line(curve, 1, 0); }
+[[nodiscard]] inline double cllr(const RocCurve& curve, double weight = 1, double offset = 0) {
+  const detail::CurveData& data = data_of(curve);
+  if (data.binned)
+    reject("cllr", "this curve has counts of the impostor scores and not their values", cure("use roc_curve"));
+  const auto mean_loss = [&](const detail::Tally& scores, double sign) {
+    detail::CompensatedSum sum;
+    for (Index i = 0; i < scores.size(); ++i) {
+      const double wrong = sign * (weight * scores.score(i) + offset);
+      if (wrong == HUGE_VAL) return HUGE_VAL;
+      const double share = (scores.weight_of_first(i + 1) - scores.weight_of_first(i)) / scores.total();
+      sum += share * (std::max(wrong, 0.0) + std::log1p(std::exp(-std::abs(wrong))));
+    }
+    return sum.value();
+  };
+  return (mean_loss(data.genuine, -1) + mean_loss(data.impostor, 1)) / (2 * std::numbers::ln2);
+}
 
 /// The Cllr after the best increasing recalibration of the scores, so it depends on their order alone. O(n).
 /// @throws std::invalid_argument if `curve.max_fpr()` is under 1.

@@ -4,16 +4,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <iterator>
 #include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
-#include <pairrank/pairs/pair_sampling.hpp>
+#include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/tally.hpp>
 
 namespace pairrank {
 
@@ -40,13 +38,14 @@ namespace detail {
 inline Tally tally_of_counts(std::string_view name, ScoreCounts counts) {
   constexpr std::string_view kFunction = "curve_from_counts";
   check_scores(kFunction, name, counts.scores);
-  if (counts.scores.empty() || counts.pairs < 1 || !std::ranges::is_sorted(counts.scores, std::greater{}))
+  if (counts.scores.empty() || counts.pairs < 1 ||
+      !std::is_sorted(counts.scores.begin(), counts.scores.end(), std::greater{}))
     reject(kFunction, option(name), " has no pair, or its scores do not descend",
            cure("pass what ", option("curve_counts"), " gave"));
   if (const std::vector<double>& running = counts.running_weights; !running.empty()) {
     check_length(kFunction, "running_weights", std::ssize(running), name, std::ssize(counts.scores));
     check_weights(kFunction, "running_weights", running);
-    if (running.front() == 0 || !std::ranges::is_sorted(running))
+    if (running.front() == 0 || !std::is_sorted(running.begin(), running.end()))
       reject(kFunction, "the running weights of ", option(name), " do not rise from above 0",
              cure("pass what ", option("curve_counts"), " gave"));
   }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <optional>
 #include <vector>
 
@@ -37,7 +36,7 @@ namespace detail {
 
 inline RateSpread spread_of(std::vector<double> rates) {
   if (rates.size() < 2) return {};
-  std::ranges::sort(rates);
+  std::sort(rates.begin(), rates.end());
   const Index count = std::ssize(rates);
   double sum = rates.front();
   double differences = 0;  // over unordered pairs

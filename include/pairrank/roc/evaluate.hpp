@@ -1,8 +1,6 @@
 #pragma once
 // The exact rates over all pairs, with intervals that take identities as the independent units.
 
-#include <iterator>
-
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/ranges.hpp>
@@ -30,17 +28,18 @@ template <Real Score>
 Evaluation evaluate_scores(const Scorer<Score>& scorer, const EvaluationPlan& plan, const LabelledPairs& pairs,
                            Cluster& cluster) {
   Passes passes("evaluate", plan.options, cluster);
-  EvaluationCounter<Score> counter(plan, passes,
-                                   {pairs.genuine, all_scores(scorer, pairs.genuine, passes.walk("genuine pairs"))},
-                                   Source<Score>::of_tiles(scorer, pairs.impostor), pairs.sampling);
+  CounterInPrecision<Score> counter(plan, passes,
+                                    {pairs.genuine, all_scores(scorer, pairs.genuine, passes.walk("genuine pairs"))},
+                                    Source::of_tiles(scorer, pairs.impostor), pairs.sampling);
   passes.check_same_input(plan.options.memory_limit, [&] {
     return curve_fingerprint(scorer, pairs, counter.sorted_genuine(), plan.counting, plan.settings_digest(),
                              passes.team());
   });
-  Evaluation evaluation = Evaluator<Score>(plan, counter, counter.count_curve()).run();
+  Evaluation evaluation = Evaluator(plan, counter).run();
   passes.journal().check_none_left();
   return evaluation;
 }
+PAIRRANK_COMPILED_ONCE(evaluate_scores);
 
 /// `make_plan` may refuse its input, so it too runs where the other processes will hear of that.
 Evaluation run_evaluation(const EvaluateOptions& options, const auto& make_plan, const auto&... rows_and_similarity) {
@@ -63,7 +62,7 @@ template <Sample X, LabelRange L, Similarity<X> S>
 [[nodiscard]] Evaluation evaluate(const X& embeddings, const L& identities, const S& similarity,
                                   const EvaluateOptions& options = {}) {
   const auto make_plan = [&] {
-    return detail::EvaluationPlan(detail::identity_roll("evaluate", embeddings, identities), {}, options);
+    return detail::EvaluationPlan(detail::coded_identities("evaluate", embeddings, identities), {}, options);
   };
   return detail::run_evaluation(options, make_plan, embeddings, similarity);
 }
@@ -75,7 +74,7 @@ template <Sample X, LabelRange L, LabelRange G, Similarity<X> S>
                                   const EvaluateOptions& options = {}) {
   const auto make_plan = [&] {
     detail::check_length("evaluate", "groups", std::ssize(groups), "embeddings", detail::item_count(embeddings));
-    return detail::EvaluationPlan(detail::identity_roll("evaluate", embeddings, identities),
+    return detail::EvaluationPlan(detail::coded_identities("evaluate", embeddings, identities),
                                   detail::encode_groups(groups), options);
   };
   return detail::run_evaluation(options, make_plan, embeddings, similarity);
@@ -88,7 +87,7 @@ template <Sample X, LabelRange L, SampleLike<X> Y, LabelsLike<L> M, Similarity<X
                                   const EvaluateOptions& options = {}) {
   const auto make_plan = [&] {
     return detail::EvaluationPlan(
-        detail::identity_roll("evaluate", probes, probe_identities, gallery, gallery_identities), {}, options);
+        detail::coded_identities("evaluate", probes, probe_identities, gallery, gallery_identities), {}, options);
   };
   return detail::run_evaluation(options, make_plan, probes, gallery, similarity);
 }
@@ -103,7 +102,7 @@ template <Sample X, LabelRange L, LabelRange G, SampleLike<X> Y, LabelsLike<L> M
     detail::check_length("evaluate", "gallery_groups", std::ssize(gallery_groups), "gallery",
                          detail::item_count(gallery));
     return detail::EvaluationPlan(
-        detail::identity_roll("evaluate", probes, probe_identities, gallery, gallery_identities),
+        detail::coded_identities("evaluate", probes, probe_identities, gallery, gallery_identities),
         detail::encode_groups(detail::joined_labels(probe_groups, gallery_groups)), options);
   };
   return detail::run_evaluation(options, make_plan, probes, gallery, similarity);

@@ -12,7 +12,6 @@
 #include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/disparity.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
-#include <pairrank/roc/sessions.hpp>
 
 namespace pairrank {
 

@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -58,11 +57,11 @@ inline void check_trial_options(const EvaluateOptions& options) {
            cure("leave ", option("on_checkpoint"), " and ", option("resume_from"), " unset"));
 }
 
-/// `groups` has no codes if there are none.
-inline Evaluation evaluate_list(const auto& scores, std::span<const RowPair> pairs, const std::vector<int>& identities,
-                                EncodedLabels<std::string> groups, const EvaluateOptions& options) {
-  check_length("evaluate_trials", "pairs", std::ssize(pairs), "scores", std::ssize(scores));
-  check_scores("evaluate_trials", "scores", scores);
+/// `next_score` gives the score of each of `pairs` in turn. `groups` has no codes if there are none.
+template <Real Score>
+Evaluation evaluate_list(FunctionRef<Score()> next_score, std::span<const RowPair> pairs,
+                         const std::vector<int>& identities, EncodedLabels<std::string> groups,
+                         const EvaluateOptions& options) {
   check_trial_options(options);
   const std::vector<Index> named = rows_named_by(pairs, std::ssize(identities));
   if (!groups.codes.empty()) groups.codes = values_at<int>(groups.codes, named);
@@ -72,12 +71,11 @@ inline Evaluation evaluate_list(const auto& scores, std::span<const RowPair> pai
 
   // Each genuine trial is a row and a column of its own, so they lie along a diagonal.
   PairSet genuine_set{{}, {}, {{}}};
-  std::vector<double> genuine_scores;
-  KeptPairs<double> impostors{-HUGE_VAL};
+  std::vector<Score> genuine_scores;
+  KeptPairs impostors{-HUGE_VAL};
   impostors.pairs.reserve(pairs.size());
-  auto next_score = std::begin(scores);
   for (const auto [first, second] : pairs) {
-    const auto score = double(*next_score++);
+    const Score score = next_score();
     if (identities[first] != identities[second]) {
       impostors.pairs.push_back({place_of[first], place_of[second], score});
       continue;
@@ -96,12 +94,23 @@ inline Evaluation evaluate_list(const auto& scores, std::span<const RowPair> pai
   const Index impostor_count = std::ssize(impostors.pairs);
   Cluster alone;
   Passes passes("evaluate_trials", options, alone);
-  EvaluationCounter<double> counter(plan, passes, {genuine_set, std::move(genuine_scores)},
-                                    {nullptr, &all_named, impostor_count, 1, std::move(impostors)}, std::nullopt);
-  Evaluation evaluation = Evaluator<double>(plan, counter, counter.count_curve()).run();
+  CounterInPrecision<Score> counter(plan, passes, {genuine_set, std::move(genuine_scores)},
+                                    {make_feeder<Score>, nullptr, &all_named, impostor_count, 1, std::move(impostors)},
+                                    std::nullopt);
+  Evaluation evaluation = Evaluator(plan, counter).run();
   for (auto* worst : {&evaluation.highest_impostors, &evaluation.lowest_genuine})
     for (ScoredPair& pair : *worst) pair = {named[pair.first], named[pair.second], pair.score};
   return evaluation;
+}
+PAIRRANK_INSTANCE_OF(evaluate_list<double>);
+
+Evaluation evaluate_listed(const auto& scores, std::span<const RowPair> pairs, const LabelRange auto& identities,
+                           EncodedLabels<std::string> groups, const EvaluateOptions& options) {
+  check_length("evaluate_trials", "pairs", std::ssize(pairs), "scores", std::ssize(scores));
+  check_scores("evaluate_trials", "scores", scores);
+  auto next = std::begin(scores);
+  return evaluate_list<double>([&] { return double(*next++); }, pairs, encode_labels(identities).codes,
+                               std::move(groups), options);
 }
 
 }  // namespace detail
@@ -113,7 +122,7 @@ inline Evaluation evaluate_list(const auto& scores, std::span<const RowPair> pai
 template <NumberRange R, LabelRange L>
 [[nodiscard]] Evaluation evaluate_trials(const R& scores, std::span<const RowPair> pairs, const L& identities,
                                          const EvaluateOptions& options = {}) {
-  return detail::evaluate_list(scores, pairs, encode_labels(identities).codes, {}, options);
+  return detail::evaluate_listed(scores, pairs, identities, {}, options);
 }
 
 /// The same with a group for each row.
@@ -121,7 +130,7 @@ template <NumberRange R, LabelRange L, LabelRange G>
 [[nodiscard]] Evaluation evaluate_trials(const R& scores, std::span<const RowPair> pairs, const L& identities,
                                          const G& groups, const EvaluateOptions& options = {}) {
   detail::check_length("evaluate_trials", "groups", std::ssize(groups), "identities", std::ssize(identities));
-  return detail::evaluate_list(scores, pairs, encode_labels(identities).codes, detail::encode_groups(groups), options);
+  return detail::evaluate_listed(scores, pairs, identities, detail::encode_groups(groups), options);
 }
 
 }  // namespace pairrank

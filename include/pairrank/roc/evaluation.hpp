@@ -61,14 +61,6 @@ struct BandPoint {
   Interval tpr_interval{};
 };
 
-struct ScoredPair {
-  Index first = 0;  ///< The lower row, or the probe, counting from 0.
-  Index second = 0;
-  double score = 0;
-
-  friend bool operator==(const ScoredPair&, const ScoredPair&) = default;
-};
-
 /// Where the intervals are known to be weak.
 enum class Caveat {
   few_identities,     ///< Under 100, where coverage was not measured, or few with a genuine pair.
@@ -82,7 +74,7 @@ enum class Caveat {
 
 struct EvaluationWarning {
   Caveat kind{};
-  std::string message{};  ///< One sentence for a reader, with the cure if there is one.
+  Warning message{};  ///< One sentence for a reader, with the cure if there is one.
 };
 
 namespace detail {

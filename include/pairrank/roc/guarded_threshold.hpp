@@ -4,10 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
-#include <iterator>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
@@ -22,19 +19,12 @@ struct GuardedThreshold {
   std::optional<double> threshold{};  ///< Accept at `score >= threshold`.
   std::optional<double> fpr{};        ///< At that threshold, on the data given.
   std::optional<double> tpr{};        ///< Likewise, if there were genuine scores.
-  std::string refusal{};              ///< Empty when there is a threshold.
+  Warning refusal{};                  ///< Empty when there is a threshold.
 };
 
 struct NeymanPearsonOptions {
   double confidence = 0.95;
 };
-
-namespace detail {
-
-inline constexpr std::string_view kInfiniteImpostors =
-    "too many impostor scores are infinite, and no threshold rejects those";
-
-}  // namespace detail
 
 /// The lowest order statistic of `negatives` above which new negatives fall at a rate of at most `fpr`, with the
 /// confidence asked for (Tong, Feng and Li). This holds for *independent* scores only: pairs that share identities
@@ -52,13 +42,14 @@ template <NumberRange R>
     return detail::beta_cdf(fpr, double(k + 1), double(count - k)) >= options.confidence;
   });
   if (allowed < 0)
-    return {.refusal = concatenate("an FPR of ", fpr, " needs at least ",
-                                   std::ceil(std::log1p(-options.confidence) / std::log1p(-fpr)),
-                                   " independent negatives, and there are ", count)};
+    return {.refusal = Warning("an FPR of ", fpr, " needs at least ",
+                               std::ceil(std::log1p(-options.confidence) / std::log1p(-fpr)),
+                               " independent negatives, and there are ", count)};
   std::vector<double> scores(std::begin(negatives), std::end(negatives));
   std::ranges::nth_element(scores, scores.begin() + allowed, std::greater{});
   const double cut = scores[allowed];
-  if (cut == HUGE_VAL) return {.refusal = std::string(detail::kInfiniteImpostors)};
+  if (cut == HUGE_VAL)
+    return {.refusal = Warning("too many impostor scores are infinite, and no threshold rejects those")};
   const auto accepted = std::ranges::count_if(scores, [&](double score) { return score > cut; });
   return {.threshold = std::nextafter(cut, HUGE_VAL), .fpr = double(accepted) / double(count)};
 }

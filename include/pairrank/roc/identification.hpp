@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <functional>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -13,10 +13,38 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/roc/retrieval.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 
 namespace pairrank {
+
+/// How well a search ranks all its mates, as retrieval and re-identification measure it. Below, a probe has R mates,
+/// at the ranks r_1 < ... < r_R. Each figure is a mean over the probes that have a mate.
+struct Retrieval {
+  double map = 0;          ///< The average precision: the mean of j / r_j.
+  double minp = 0;         ///< R / r_R, which shows how far one must look for the hardest mate.
+  double map_at_r = 0;     ///< The sum of j / r_j over the ranks up to R, divided by R.
+  double r_precision = 0;  ///< The share of the first R rows that are mates.
+};
+
+namespace detail {
+
+/// Of one probe. `ranks` is not empty.
+inline Retrieval retrieval_of(std::span<const Index> ranks) {
+  const Index mates = std::ssize(ranks);
+  Retrieval sums;
+  for (Index found = 1; found <= mates; ++found) {
+    const Index rank = ranks[found - 1];
+    const double precision = double(found) / double(rank);
+    sums.map += precision;
+    if (rank > mates) continue;
+    sums.map_at_r += precision;
+    sums.r_precision += 1;
+  }
+  const auto count = double(mates);
+  return {sums.map / count, count / double(ranks.back()), sums.map_at_r / count, sums.r_precision / count};
+}
+
+}  // namespace detail
 
 struct Candidate {
   Index row = 0;  ///< Of the gallery, or of the list of scores.
@@ -43,8 +71,11 @@ struct OpenSetPoint {
 /// The outcome of 1:N searches, from `identify`.
 class Identification {
  public:
-  /// @throws std::invalid_argument if a search has no candidate, or a mate's score without a rank of 1 or more.
-  explicit Identification(std::vector<ProbeSearch> searches) : searches_(std::move(searches)) {
+  /// `mate_ranks` has the ranks of all the mates of each search, or is empty.
+  /// @throws std::invalid_argument if a search has no candidate, or a mate's score without a rank of 1 or more, or
+  /// unless its `mate_ranks` rise from 1 or more, and it has some exactly if it has a mate.
+  explicit Identification(std::vector<ProbeSearch> searches, std::vector<std::vector<Index>> mate_ranks = {})
+      : searches_(std::move(searches)), mate_ranks_(std::move(mate_ranks)) {
     for (Index probe = 0; probe < std::ssize(searches_); ++probe) {
       const ProbeSearch& search = searches_[probe];
       if (search.candidates.empty() || (search.mate_score ? search.rank < 1 : search.rank.has_value()))
@@ -52,20 +83,12 @@ class Identification {
                cure("give it a candidate, and a rank from 1 exactly if it has a mate's score"));
       mated_ += int(search.mate_score.has_value());
     }
-  }
-
-  /// The same with the `mate_ranks` of each search, or of none.
-  /// @throws std::invalid_argument unless the ranks of each search rise from 1 or more, and it has some exactly if it
-  /// has a mate.
-  Identification(std::vector<ProbeSearch> searches, std::vector<std::vector<Index>> mate_ranks)
-      : Identification(std::move(searches)) {
-    mate_ranks_ = std::move(mate_ranks);
     if (mate_ranks_.empty()) return;
     detail::check_length("Identification", "mate_ranks", std::ssize(mate_ranks_), "searches", std::ssize(searches_));
     for (Index probe = 0; probe < std::ssize(searches_); ++probe) {
       const std::vector<Index>& ranks = mate_ranks_[probe];
-      const bool rise =
-          ranks.empty() || (ranks[0] >= 1 && std::ranges::adjacent_find(ranks, std::greater_equal{}) == ranks.end());
+      const bool rise = ranks.empty() || (ranks[0] >= 1 && std::adjacent_find(ranks.begin(), ranks.end(),
+                                                                              std::greater_equal{}) == ranks.end());
       if (!rise || ranks.empty() == searches_[probe].mate_score.has_value())
         reject("Identification", option("mate_ranks"), " does not fit the search ", detail::at_row(probe),
                cure("give each of its mates a rank, rising from 1"));
@@ -99,8 +122,9 @@ class Identification {
       if (probe < 0 || probe >= std::ssize(searches_))
         reject("of_probes", option("probes"), " has ", probe,
                cure("pass probes from 0 to ", std::ssize(searches_) - 1));
-    return {detail::values_at<ProbeSearch>(searches_, probes),
-            mate_ranks_.empty() ? mate_ranks_ : detail::values_at<std::vector<Index>>(mate_ranks_, probes)};
+    return Identification(
+        detail::values_at<ProbeSearch>(searches_, probes),
+        mate_ranks_.empty() ? mate_ranks_ : detail::values_at<std::vector<Index>>(mate_ranks_, probes));
   }
 
   /// One for each probe.

@@ -8,7 +8,6 @@
 #include <pairrank/core/workers.hpp>
 #include <pairrank/roc/checkpoint.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
-#include <pairrank/roc/sessions.hpp>
 
 namespace pairrank {
 

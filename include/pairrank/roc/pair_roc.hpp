@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <map>
 #include <span>
 #include <utility>
@@ -21,14 +20,12 @@
 #include <pairrank/pairs/similarity.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/count/genuine_pairs.hpp>
 #include <pairrank/roc/detail/curve_counter.hpp>
 #include <pairrank/roc/detail/fingerprint.hpp>
 #include <pairrank/roc/detail/identities.hpp>
 #include <pairrank/roc/detail/pass/passes.hpp>
 #include <pairrank/roc/detail/pass/source.hpp>
 #include <pairrank/roc/detail/protocol.hpp>
-#include <pairrank/roc/detail/tally.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank {
@@ -55,11 +52,11 @@ RocCurve count_curve(const Scorer<Score>& scorer, std::span<const LabelledPairs>
     reject("pair_roc", "a weighted curve has no checkpoints",
            cure("leave ", option("on_checkpoint"), " and ", option("resume_from"), " unset"));
   CurveData curve{.max_fpr = options.max_fpr, .asked_thresholds = options.thresholds};
-  std::vector<Source<Score>> impostors;
+  std::vector<Source> impostors;
   std::int64_t genuine_to_keep = 0;
   std::int64_t impostor_pairs = 0;
   for (const LabelledPairs& set : sets) {
-    impostors.push_back(Source<Score>::of_tiles(scorer, set.impostor, set.weight));
+    impostors.push_back(Source::of_tiles(scorer, set.impostor, set.weight));
     impostor_pairs += impostors.back().pairs;
     genuine_to_keep += set.genuine.pairs();
     curve.genuine_pairs += set.genuine.pairs_that_count();
@@ -73,14 +70,26 @@ RocCurve count_curve(const Scorer<Score>& scorer, std::span<const LabelledPairs>
   passes.journal().check_none_left();
   return counted;
 }
+PAIRRANK_COMPILED_ONCE(count_curve);
 
-inline LabelledPairs pairs_of_curve(const Roll& identities, const PairRocOptions& options) {
+inline std::vector<LabelledPairs> pairs_of_curve(const RowCodes& identities, const PairRocOptions& options) {
   check_options("pair_roc", options);
-  return choose_pairs("pair_roc", Cohort(identities.codes), identities, options);
+  std::vector<LabelledPairs> sets(1);
+  sets[0] = choose_pairs("pair_roc", RowsByIdentity(identities.codes), identities, options);
+  return sets;
+}
+
+/// `list_pairs` may refuse its input, so it too runs where the other processes will hear of that.
+RocCurve run_pair_roc(const PairRocOptions& options, const auto& list_pairs, const auto&... rows_and_similarity) {
+  return on_workers(options.workers, [&](Cluster& cluster) {
+    const std::vector<LabelledPairs> sets = list_pairs();
+    return with_scorer("pair_roc", rows_and_similarity...,
+                       [&](const auto& scorer) { return count_curve(scorer, sets, options, cluster); });
+  });
 }
 
 /// The pairs within and across the strata that the rows of equal weight make.
-inline std::vector<LabelledPairs> pairs_by_weight(const Roll& identities, const std::vector<double>& weights,
+inline std::vector<LabelledPairs> pairs_by_weight(const RowCodes& identities, const std::vector<double>& weights,
                                                   const PairRocOptions& options) {
   constexpr std::size_t kMaxStrata = 64;
   check_options("pair_roc", options);
@@ -95,14 +104,14 @@ inline std::vector<LabelledPairs> pairs_by_weight(const Roll& identities, const 
            cure("pass one weight for each of at most ", kMaxStrata, " strata"));
   if (!strata.empty() && (strata.begin()->first < 1e-100 || strata.rbegin()->first > 1e100))
     reject("pair_roc", option("weights"), " has a value outside 1e-100 to 1e100", cure("rescale them"));
-  std::vector<std::pair<double, Cohort>> cohorts;
+  std::vector<std::pair<double, RowsByIdentity>> earlier;
   std::vector<LabelledPairs> sets;
   for (const auto& [weight, rows] : strata) {
-    Cohort cohort(rows, identities.codes);
-    sets.emplace_back(pairs_within(cohort)).weight = weight * weight;
-    for (const auto& [other_weight, other] : cohorts)
-      sets.emplace_back(pairs_across(other, cohort)).weight = other_weight * weight;
-    cohorts.emplace_back(weight, std::move(cohort));
+    RowsByIdentity stratum(rows, identities.codes);
+    sets.emplace_back(pairs_within(stratum)).weight = weight * weight;
+    for (const auto& [other_weight, other] : earlier)
+      sets.emplace_back(pairs_across(other, stratum)).weight = other_weight * weight;
+    earlier.emplace_back(weight, std::move(stratum));
   }
   return sets;
 }
@@ -115,12 +124,10 @@ inline std::vector<LabelledPairs> pairs_by_weight(const Roll& identities, const 
 template <Sample X, LabelRange L, Similarity<X> S>
 [[nodiscard]] RocCurve pair_roc(const X& embeddings, const L& identities, const S& similarity,
                                 const PairRocOptions& options = {}) {
-  return detail::on_workers(options.workers, [&](detail::Cluster& cluster) {
-    const auto pairs = detail::pairs_of_curve(detail::identity_roll("pair_roc", embeddings, identities), options);
-    return detail::with_scorer("pair_roc", embeddings, similarity, [&](const auto& scorer) {
-      return detail::count_curve(scorer, {&pairs, 1}, options, cluster);
-    });
-  });
+  const auto list_pairs = [&] {
+    return detail::pairs_of_curve(detail::coded_identities("pair_roc", embeddings, identities), options);
+  };
+  return detail::run_pair_roc(options, list_pairs, embeddings, similarity);
 }
 
 /// The same, with `workers` in place of the option of that name.
@@ -137,27 +144,24 @@ template <Sample X, LabelRange L, Similarity<X> S, Workers W>
 template <Sample X, LabelRange L, NumberRange W, Similarity<X> S>
 [[nodiscard]] RocCurve pair_roc(const X& embeddings, const L& identities, const W& weights, const S& similarity,
                                 const PairRocOptions& options = {}) {
-  return detail::on_workers(options.workers, [&](detail::Cluster& cluster) {
+  const auto list_pairs = [&] {
     detail::check_length("pair_roc", "weights", std::ssize(weights), "embeddings", detail::item_count(embeddings));
     detail::check_weights("pair_roc", "weights", weights);
-    const auto sets = detail::pairs_by_weight(detail::identity_roll("pair_roc", embeddings, identities),
-                                              std::vector<double>(std::begin(weights), std::end(weights)), options);
-    return detail::with_scorer("pair_roc", embeddings, similarity,
-                               [&](const auto& scorer) { return detail::count_curve(scorer, sets, options, cluster); });
-  });
+    return detail::pairs_by_weight(detail::coded_identities("pair_roc", embeddings, identities),
+                                   std::vector<double>(std::begin(weights), std::end(weights)), options);
+  };
+  return detail::run_pair_roc(options, list_pairs, embeddings, similarity);
 }
 
 /// The ROC curve of every probe against every gallery item.
 template <Sample X, LabelRange L, SampleLike<X> Y, LabelsLike<L> M, Similarity<X> S>
 [[nodiscard]] RocCurve pair_roc(const X& probes, const L& probe_identities, const Y& gallery,
                                 const M& gallery_identities, const S& similarity, const PairRocOptions& options = {}) {
-  return detail::on_workers(options.workers, [&](detail::Cluster& cluster) {
-    const auto pairs = detail::pairs_of_curve(
-        detail::identity_roll("pair_roc", probes, probe_identities, gallery, gallery_identities), options);
-    return detail::with_scorer("pair_roc", probes, gallery, similarity, [&](const auto& scorer) {
-      return detail::count_curve(scorer, {&pairs, 1}, options, cluster);
-    });
-  });
+  const auto list_pairs = [&] {
+    return detail::pairs_of_curve(
+        detail::coded_identities("pair_roc", probes, probe_identities, gallery, gallery_identities), options);
+  };
+  return detail::run_pair_roc(options, list_pairs, probes, gallery, similarity);
 }
 
 }  // namespace pairrank

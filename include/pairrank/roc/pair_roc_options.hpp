@@ -3,14 +3,32 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include <pairrank/core/labels.hpp>
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/roc/checkpoint.hpp>
-#include <pairrank/roc/sessions.hpp>
+#include <pairrank/roc/detail/groups.hpp>
 
 namespace pairrank {
+
+/// For each row, the session that it comes from: a video, a camera or a chapter. Two rows of one identity and one
+/// session are alike for reasons that flatter a matcher, so their pair is left out. The empty string stands for none.
+class Sessions {
+ public:
+  Sessions() = default;
+
+  template <LabelRange L>
+  Sessions(const L& labels) : labels_(detail::encode_groups(labels)) {}
+
+  /// For the library's own measures.
+  friend const EncodedLabels<std::string>& labels_of(const Sessions& sessions) { return sessions.labels_; }
+
+ private:
+  EncodedLabels<std::string> labels_;
+};
 
 struct PairRocOptions {
   /// The curve is counted from an FPR of 0 up to this one. A low value is faster, and leaves the AUC unknown.

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <iterator>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -15,7 +13,6 @@
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/sort.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/tally.hpp>
 
 namespace pairrank {
 namespace detail {
@@ -41,8 +38,10 @@ ClassScores tally_weighted(std::string_view function, std::vector<WeightedScore<
   const auto weighed = std::ranges::count_if(scores, [](const auto& entry) { return entry.weight > 0; });
   Tally tally = Tally::of_weighted(std::move(scores));
   if (!(tally.total() < (Counts ? 0x1p53 : 0x1p1000)) || (weighed > 0 && tally.total() < 0x1p-1000))
-    reject(function, Counts ? "the counts of a class add up to 2^53 or more; pass them as floating-point weights"
-                            : "the weights of a class add up to more than 2^1000 or under 2^-1000; rescale them");
+    reject(function,
+           Counts ? "the counts of a class add up to 2^53 or more"
+                  : "the weights of a class add up to more than 2^1000 or under 2^-1000",
+           cure(Counts ? "pass them as floating-point weights" : "rescale them"));
   const std::int64_t count = Counts ? std::int64_t(tally.total()) : weighed;
   return {std::move(tally), count};
 }

@@ -2,9 +2,6 @@
 // Intervals for the figures of a 1:N search. They take the probes' identities as the independent units, and describe
 // new people searched in a gallery like this one, and of its size.
 
-#include <algorithm>
-#include <functional>
-#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -16,10 +13,9 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/detail/infer/identity_counts.hpp>
 #include <pairrank/roc/detail/infer/jackknife.hpp>
-#include <pairrank/roc/detail/infer/sampling_limits.hpp>
 #include <pairrank/roc/error_rate.hpp>
 #include <pairrank/roc/identification.hpp>
-#include <pairrank/roc/retrieval.hpp>
+#include <pairrank/roc/sampling_intervals.hpp>
 
 namespace pairrank {
 
@@ -49,8 +45,8 @@ class ProbeMeans {
       : searches_(found.searches()), identities_(std::move(identities)), confidence_(confidence) {}
 
   /// Over the probes that have a mate, or over those that have none.
-  [[nodiscard]] Jackknife over(bool mated, const std::function<double(Index probe)>& value_of) const {
-    std::vector<double> sums(std::ranges::max(identities_) + 1);
+  [[nodiscard]] Jackknife over(bool mated, FunctionRef<double(Index probe)> value_of) const {
+    std::vector<double> sums(greatest(identities_) + 1);
     std::vector<double> probes(sums.size());
     for (Index probe = 0; probe < std::ssize(searches_); ++probe) {
       if (searches_[probe].mate_score.has_value() != mated) continue;
@@ -60,7 +56,7 @@ class ProbeMeans {
     return Jackknife(genuine_counts(std::move(sums), std::move(probes)));
   }
 
-  [[nodiscard]] IntervalEstimate over_mated(const std::function<double(Index probe)>& value_of) const {
+  [[nodiscard]] IntervalEstimate over_mated(FunctionRef<double(Index probe)> value_of) const {
     return over(true, value_of).estimate(confidence_);
   }
 

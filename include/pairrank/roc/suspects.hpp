@@ -5,6 +5,7 @@
 
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/row_pair.hpp>
 
 namespace pairrank {
 
@@ -27,19 +28,12 @@ struct SuspectRow {
   friend bool operator==(const SuspectRow&, const SuspectRow&) = default;
 };
 
-/// Two identities that may be one person. Each is named by its most typical row.
-struct AlikeIdentities {
-  Index first_row = 0;  ///< The lower row, or the probe.
-  Index second_row = 0;
-  double score = 0;  ///< The median of the scores between the rows of one and those of the other.
-
-  friend bool operator==(const AlikeIdentities&, const AlikeIdentities&) = default;
-};
-
 /// The most suspect come first.
 struct Suspects {
   std::vector<SuspectRow> rows{};
-  std::vector<AlikeIdentities> identities{};
+  /// Two identities that may be one person, each named by its most typical row, with the median of the scores between
+  /// the rows of one and those of the other.
+  std::vector<ScoredPair> identities{};
 };
 
 }  // namespace pairrank

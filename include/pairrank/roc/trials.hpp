@@ -3,9 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <optional>
-#include <ranges>
 #include <span>
 #include <string>
 #include <vector>
@@ -59,7 +57,8 @@ inline std::optional<double> most_accurate_threshold(std::span<const Trial> tria
     best_gain = gain;
     best = threshold_between(score, *previous);
   };
-  for (const Trial& trial : std::views::reverse(trials)) {
+  for (Index k = std::ssize(trials) - 1; k >= 0; --k) {
+    const Trial& trial = trials[k];
     if (trial.code == fold) continue;
     if (trial.score != previous) cut_above(trial.score);
     gain += trial.genuine ? 1 : -1;

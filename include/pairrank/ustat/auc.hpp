@@ -9,7 +9,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/sort.hpp>
-#include <pairrank/core/wide_integer.hpp>
+#include <pairrank/core/types.hpp>
 #include <pairrank/ustat/detail/inference.hpp>
 #include <pairrank/ustat/detail/ranks.hpp>
 #include <pairrank/ustat/estimate.hpp>

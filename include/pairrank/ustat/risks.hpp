@@ -131,7 +131,7 @@ inline UStatistic mean_over_draws(const ErasedKernel& kernel, std::span<const in
 
 template <Real Score>
 SimilarityRisks measure_risks(const Scorer<Score>& scorer, std::span<const int> codes, const RiskOptions& options) {
-  const LabelledPairs pairs = pairs_within(Cohort(codes));
+  const LabelledPairs pairs = pairs_within(RowsByIdentity(codes));
   if (pairs.genuine.pairs() == 0)
     reject(kRisksName, "there are no genuine pairs", cure("pass two rows of one identity"));
   if (pairs.impostor.pairs() == 0)

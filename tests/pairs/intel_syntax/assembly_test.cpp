@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include <pairrank/core/wide_integer.hpp>
-#include <pairrank/pairs/simd/wide_product.hpp>
+#include <pairrank/core/types.hpp>
+#include <pairrank/pairs/tuple_sampler.hpp>
 
 #include "../screened_pairs.hpp"
 #include "support/catch.hpp"

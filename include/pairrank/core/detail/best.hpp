@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <iterator>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
@@ -33,7 +32,7 @@ class Best {
   /// The best first.
   [[nodiscard]] std::vector<Entry> sorted() const {
     std::vector<Entry> best = heap_;
-    std::sort(best.begin(), best.end(), IsBetter{});
+    std::sort_heap(best.begin(), best.end(), IsBetter{});
     return best;
   }
 

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <cstring>
 #include <exception>
-#include <functional>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -16,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/detail/function_ref.hpp>
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/core/workers.hpp>
@@ -114,7 +114,7 @@ class Cluster {
 
   /// Calls `body`. If it throws on any process, every process throws the error of the first that failed: that one the
   /// exception itself, the others an `Error`, `Cancelled` or `std::runtime_error` with its message.
-  void run(const std::function<void()>& body) {
+  void run(FunctionRef<void()> body) {
     if (processes_ == 1) return body();
     try {
       body();
@@ -157,8 +157,9 @@ class Cluster {
 
   /// Whether `flag` is set on any process.
   bool any(bool flag) {
-    const char mine = flag ? 1 : 0;
-    return std::ranges::count(gather(std::span(&mine, 1)), 1) > 0;
+    const std::int64_t mine = flag ? 1 : 0;
+    const std::vector<std::int64_t> all = gather(std::span(&mine, 1));
+    return std::count(all.begin(), all.end(), 1) > 0;
   }
 
   /// `parts` holds arrays as long as `total`, end to end: one for each local worker, say. Sets `total`, on every
@@ -178,10 +179,11 @@ class Cluster {
     for (const Message& message : exchange(std::move(outgoing))) {
       for (std::span<const std::byte> rest = message; !rest.empty();) {
         rest = take_bytes(rest, std::span(part));
-        std::ranges::transform(sum, part, sum.begin(), std::plus{});
+        for (std::size_t k = 0; k < sum.size(); ++k) sum[k] += part[k];
       }
     }
-    std::ranges::copy(gather(std::span<const T>(sum)), total.begin());
+    const std::vector<T> sums = gather(std::span<const T>(sum));
+    std::copy(sums.begin(), sums.end(), total.begin());
   }
 
   /// Replaces this process's `counts` with their sums over all processes, in bounded extra memory.

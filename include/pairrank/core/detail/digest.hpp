@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/core/wide_integer.hpp>
 
 namespace pairrank::detail {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -11,7 +12,6 @@
 
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/core/wide_integer.hpp>
 
 namespace pairrank::detail {
 

@@ -66,7 +66,7 @@ inline Deal deal_rows(const Shard& shard, int workers, PartitionScheme scheme, s
       for (Index left = even_share(shard.total, workers, worker).size(); left > 0; --left)
         if (const Index row = random.below(shard.total); first <= row && row < last)
           deal[worker].push_back(row - first);
-      std::ranges::sort(deal[worker]);
+      std::sort(deal[worker].begin(), deal[worker].end());
     }
   }
   return deal;

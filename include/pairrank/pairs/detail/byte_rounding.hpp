@@ -12,13 +12,14 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/simd/screen_job.hpp>
+#include <pairrank/pairs/simd/jobs.hpp>
 
 namespace pairrank::detail {
 
@@ -46,7 +47,7 @@ struct RowBound {
 /// The rotation and the balance are fitted to a sample. They decide how tight the bound is, never whether it holds.
 class ByteRounding {
  public:
-  ByteRounding(const std::vector<Eigen::VectorXd>& sample, const simd::ScreenKernel& kernel)
+  ByteRounding(const std::vector<std::vector<double>>& sample, const simd::ScreenKernel& kernel)
       : kernel_(&kernel), signs_(sample.front().size()) {
     RandomStream random(0);
     for (double& sign : signs_) sign = random.below(2) == 0 ? 1 : -1;
@@ -61,13 +62,13 @@ class ByteRounding {
   }
 
   [[nodiscard]] const simd::ScreenKernel& kernel() const { return *kernel_; }
-  [[nodiscard]] Index quads() const { return round_up(signs_.size(), 8) / 4; }
+  [[nodiscard]] Index quads() const { return round_up(std::ssize(signs_), 8) / 4; }
 
   /// Writes 4 * `quads()` bytes, and spoils `u`.
-  RowBound to_bytes(Eigen::VectorXd& u, float offset, std::uint8_t* bytes) const {
+  RowBound to_bytes(std::vector<double>& u, float offset, std::uint8_t* bytes) const {
     const Rounding rounding = round_to_levels(u);
     std::int32_t sum = 0;
-    const Index count = u.size();
+    const Index count = std::ssize(u);
     const double* levels = u.data();
     const int bias = kernel_->row_bias;
     for (Index k = 0; k < count; ++k) {
@@ -96,22 +97,24 @@ class ByteRounding {
   };
 
   /// Spreads a few large coordinates over all. Two overlapping transforms cover a length that is no power of two.
-  void rotate(Eigen::VectorXd& u) const {
-    const std::span<double> all(u.data(), u.size());
+  void rotate(std::vector<double>& u) const {
+    const std::span<double> all(u);
     const std::size_t size = std::bit_floor(all.size());
     for (const std::span<double> part : {all.first(size), all.last(size)}) {
-      u.array() *= signs_.array();
+      for (std::size_t k = 0; k < all.size(); ++k) all[k] *= signs_[k];
       hadamard(part);
       if (size == all.size()) return;
     }
   }
 
   /// Replaces u by q.
-  Rounding round_to_levels(Eigen::VectorXd& u) const {
+  Rounding round_to_levels(std::vector<double>& u) const {
     if (rotates_) rotate(u);
-    Rounding rounding{float(std::max(u.cwiseAbs().maxCoeff() / kernel_->levels, 0x1p-60)), 0, 0};
+    double largest = 0;
+    for (const double value : u) largest = std::max(largest, std::abs(value));
+    Rounding rounding{float(std::max(largest / kernel_->levels, 0x1p-60)), 0, 0};
     const double scale = 1 / double(rounding.step);
-    for (double& value : std::span(u.data(), u.size())) {
+    for (double& value : u) {
       constexpr double kNoFraction = 0x1.8p52;
       const double exact = value * scale;
       value = (exact + kNoFraction) - kNoFraction;
@@ -121,9 +124,9 @@ class ByteRounding {
     return rounding;
   }
 
-  [[nodiscard]] Totals totals_of(const std::vector<Eigen::VectorXd>& sample) const {
+  [[nodiscard]] Totals totals_of(const std::vector<std::vector<double>>& sample) const {
     Totals totals;
-    for (Eigen::VectorXd u : sample) {
+    for (std::vector<double> u : sample) {
       const Rounding rounding = round_to_levels(u);
       totals.steps += double(rounding.step);
       totals.errors += rounding.errors;
@@ -133,7 +136,7 @@ class ByteRounding {
   }
 
   const simd::ScreenKernel* kernel_;
-  Eigen::VectorXd signs_;
+  std::vector<double> signs_;
   bool rotates_ = false;
   double balance_ = 1;
 };

@@ -18,8 +18,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <span>
+#include <vector>
 
+#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/packed_rows.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
@@ -67,24 +70,27 @@ class Centring {
       : form_(operands.form),
         unit_(std::ldexp(1.0, -std::ilogb(longest(operands)))),
         score_unit_(unit_ * unit_ * (is_distance() ? 0.5 : 1)),
-        mean_(Eigen::VectorXd::Zero(operands.left.depth())) {
-    for (const auto& row : sample) mean_ += (Row<T>(row.values, depth()) * row.scale).template cast<double>();
-    mean_ *= unit_ / double(sample.size());
+        mean_(operands.left.depth()) {
+    const double share = unit_ / double(sample.size());
+    for (const auto& row : sample)
+      for (Index k = 0; k < depth(); ++k) mean_[k] += share * double(row.values[k] * row.scale);
     signed_mean_ = mean_;
-    signed_mean_.tail(form_.negative_coordinates) *= -1;
-    mean_product_ = mean_.dot(signed_mean_);
-    mean_squares_ = mean_.squaredNorm();
+    negate_last(signed_mean_);
+    mean_product_ = std::inner_product(mean_.begin(), mean_.end(), signed_mean_.begin(), 0.0);
+    mean_squares_ = std::inner_product(mean_.begin(), mean_.end(), mean_.begin(), 0.0);
   }
 
-  [[nodiscard]] Index depth() const { return mean_.size(); }
+  [[nodiscard]] Index depth() const { return std::ssize(mean_); }
   [[nodiscard]] bool has_one_side() const { return form_.negative_coordinates == 0; }
 
   /// Writes u, with the form's negative coordinates negated on the side of the columns.
-  CentredRow centre(simd::ScaledRow<T> row, Side side, Eigen::VectorXd& u) const {
-    if (u.size() != depth()) u = Eigen::VectorXd(depth());  // On ARM, GCC 12 takes `resize` for a use after free.
+  CentredRow centre(simd::ScaledRow<T> row, Side side, std::vector<double>& u) const {
+    u.resize(depth());
     const auto [squares, along_mean, uncentred] =
         simd::kernels<T>().centre_row({row, unit_, mean_.data(), signed_mean_.data(), depth(), u.data()});
-    if (side == Side::columns) u.tail(form_.negative_coordinates) *= -1;
+    // No checked row is longer than 2 here, so neither is the mean.
+    if (!(squares < 32)) refuse_overwritten();
+    if (side == Side::columns) negate_last(u);
 
     const auto d = double(depth());
     const double chain = (d + 4) * double(Limits::epsilon()) * (is_distance() ? squares : uncentred / 2);
@@ -112,11 +118,15 @@ class Centring {
   }
   [[nodiscard]] bool is_distance() const { return form_.comparison == Comparison::euclidean; }
 
+  void negate_last(std::vector<double>& vector) const {
+    for (double& value : std::span(vector).last(form_.negative_coordinates)) value = -value;
+  }
+
   PairForm form_;
   double unit_;
   double score_unit_;  ///< What a comparison is multiplied by on its way to the bound.
-  Eigen::VectorXd mean_;
-  Eigen::VectorXd signed_mean_;  ///< With the form's negative coordinates negated.
+  std::vector<double> mean_;
+  std::vector<double> signed_mean_;  ///< With the form's negative coordinates negated.
   double mean_product_ = 0;
   double mean_squares_ = 0;
 };

@@ -3,13 +3,9 @@
 // survivor by the one float definition, so that screening never shows in a result.
 
 #include <algorithm>
-#include <cstdint>
-#include <functional>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -17,20 +13,11 @@
 #include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/detail/screen.hpp>
 #include <pairrank/pairs/detail/screening_pilot.hpp>
-#include <pairrank/pairs/simd/dispatch.hpp>
 
 namespace pairrank::detail {
 
-/// A pair, by its place in a `PairSet`, with its score.
-template <Real Score>
-struct Hit {
-  Index row;
-  Index column;
-  Score score;
-};
-
-template <Real Score>
-using HitReducer = std::function<void(std::span<const Hit<Score>>, int thread)>;
+/// Takes *hits*: pairs that reach their floors, each by the places of its row and its column in a `PairSet`.
+using HitReducer = FunctionRef<void(std::span<const ScoredPair> hits, int thread)>;
 
 template <Real Score>
 class PairFinder {
@@ -47,7 +34,7 @@ class PairFinder {
 
   /// Each pair of the walk that reaches its row's floor comes once: among the hits of a screened band, or in a tile
   /// with all the scores of one that was not screened.
-  void walk(const Walk& walk, const TileReducer<Score>& on_tile, const HitReducer<Score>& on_hits) const {
+  void walk(const Walk& walk, TileReducer<Score> on_tile, HitReducer on_hits) const {
     if (!quantised_) return score_tiles(scorer_, set_, walk, on_tile);
     std::vector<std::unique_ptr<Lane>> lanes(walk.team.size());
     const BlockPlan plan(set_.regions, scorer_.shape().block, walk.columns);
@@ -62,7 +49,7 @@ class PairFinder {
    public:
     Lane(const PairFinder& finder, int thread) : finder_(finder), thread_(thread), screen_(*finder.quantised_) {}
 
-    void visit(const Block& block, const TileReducer<Score>& on_tile, const HitReducer<Score>& on_hits) {
+    void visit(const Block& block, TileReducer<Score> on_tile, HitReducer on_hits) {
       Block band = block;
       for (Index top = block.rows.begin; top < block.rows.end; top += Screen<Score>::kBandRows) {
         band.rows = {top, std::min(top + Screen<Score>::kBandRows, block.rows.end)};
@@ -106,7 +93,7 @@ class PairFinder {
       }
     }
 
-    void rescore_waiting(const HitReducer<Score>& on_hits) {
+    void rescore_waiting(HitReducer on_hits) {
       if (waiting_.empty()) return;
       listed_.clear();
       for (const auto [row, column] : waiting_)
@@ -115,8 +102,8 @@ class PairFinder {
       finder_.scorer_.score_listed(listed_, scores_.data());
       hits_.clear();
       for (Index i = 0; i < std::ssize(waiting_); ++i)
-        if (const auto [row, column] = waiting_[i]; Score(scores_[i]) >= finder_.floor_of_(row))
-          hits_.push_back({row, column, Score(scores_[i])});
+        if (const auto [row, column] = waiting_[i]; scores_[i] >= finder_.floor_of_(row))
+          hits_.push_back({row, column, scores_[i]});
       waiting_.clear();
       if (!hits_.empty()) on_hits(hits_, thread_);
     }
@@ -135,7 +122,7 @@ class PairFinder {
     std::vector<const Score*> wanted_;
     std::vector<RowPair> listed_;
     std::vector<double> scores_;
-    std::vector<Hit<Score>> hits_;
+    std::vector<ScoredPair> hits_;
   };
 
   const Scorer<Score>& scorer_;

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 #include <string_view>
 #include <utility>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/packed_rows.hpp>
 #include <pairrank/pairs/row_pair.hpp>
@@ -39,6 +41,7 @@ T finish_listed(const KernelOperands<T>& operands, RowPair pair, T sum) {
     score = simd::portable::whole_cosine<T>(product, operands.left.whole_norm(pair.first),
                                             operands.right.whole_norm(pair.second));
   }
+  if (!std::isfinite(score)) refuse_overwritten();
   if (!operands.has_terms()) return score;
   if (operands.order_matters() && pair.second < pair.first) std::swap(pair.first, pair.second);
   return simd::portable::with_terms(score, operands.left.terms().of(pair.first, Role::probe),
@@ -70,6 +73,7 @@ void score_listed_rows(const KernelOperands<T>& operands, std::span<const RowPai
       scores[first + lane] = finish_listed(operands, pairs[first + lane], sums[lane]);
   }
 }
+PAIRRANK_COMPILED_ONCE(score_listed_rows);
 
 /// Two vectors as the rows of a matrix.
 template <RealMatrix A>

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
-#include <iterator>
 #include <span>
 #include <vector>
 
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/labels.hpp>
+#include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
 
@@ -60,15 +59,16 @@ struct PairSet {
   }
 
   /// Calls `visit(row, columns)` with the holes of each row in each region.
-  void for_each_row_of_holes(const std::function<void(Index, std::span<const Index>)>& visit) const {
+  void for_each_row_of_holes(FunctionRef<void(Index, std::span<const Index>)> visit) const {
     if (!has_holes() || column_keys.empty()) return;
-    const RowsByClass by_key(column_keys, std::max(std::ranges::max(row_keys), std::ranges::max(column_keys)) + 1);
+    const RowsByClass by_key(column_keys, std::max(greatest(row_keys), greatest(column_keys)) + 1);
     for (Index row = 0; row < std::ssize(row_keys); ++row) {
       const std::span<const Index> alike = by_key.rows_of(row_keys[row]);
       for (const Staircase& region : regions) {
         const Span span = region.columns[row];
         if (span.empty()) continue;
-        visit(row, {std::ranges::lower_bound(alike, span.begin), std::ranges::lower_bound(alike, span.end)});
+        visit(row, {std::lower_bound(alike.begin(), alike.end(), span.begin),
+                    std::lower_bound(alike.begin(), alike.end(), span.end)});
       }
     }
   }
@@ -87,9 +87,7 @@ struct Selection {
 /// The pairs of `set` whose row and column are both chosen.
 inline PairSet subset(const PairSet& set, const Selection& chosen) {
   PairSet part{values_at<Index>(set.row_ids, chosen.rows), values_at<Index>(set.column_ids, chosen.columns), {}};
-  const auto new_place = [&](Index column) {
-    return std::ranges::lower_bound(chosen.columns, column) - chosen.columns.begin();
-  };
+  const auto new_place = [&](Index column) { return first_reaching(chosen.columns, column); };
   for (const Staircase& region : set.regions) {
     std::vector<Span>& spans = part.regions.emplace_back().columns;
     for (const Index row : chosen.rows)
@@ -100,6 +98,28 @@ inline PairSet subset(const PairSet& set, const Selection& chosen) {
     part.column_keys = values_at<int>(set.column_keys, chosen.columns);
   }
   return part;
+}
+
+/// A fixed random choice of one row and one column from each stride of them.
+inline Selection one_in_each_stride(const PairSet& set, Index row_stride, Index column_stride) {
+  const auto choose = [](Index count, Index stride, std::uint64_t side) {
+    std::vector<Index> places;
+    RandomStream random(0, side);
+    for (Index first = 0; first < count; first += stride)
+      places.push_back(first + random.below(std::min(stride, count - first)));
+    return places;
+  };
+  return {choose(std::ssize(set.row_ids), row_stride, 0), choose(std::ssize(set.column_ids), column_stride, 1)};
+}
+
+struct Thinned {
+  PairSet set;
+  std::vector<Index> row_places;  ///< Where its rows stand in the whole set.
+};
+
+inline Thinned thinned(const PairSet& set, Index row_stride, Index column_stride) {
+  const Selection chosen = one_in_each_stride(set, row_stride, column_stride);
+  return {subset(set, chosen), chosen.rows};
 }
 
 }  // namespace pairrank::detail

@@ -5,8 +5,8 @@
 //   w(u).w(v) <= s t (q.p + m(u) + m(v))  for their bytes q and p, in byte_rounding.hpp.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <utility>
@@ -20,7 +20,6 @@
 #include <pairrank/pairs/detail/packed_rows.hpp>
 #include <pairrank/pairs/simd/jobs.hpp>
 #include <pairrank/pairs/simd/pack.hpp>
-#include <pairrank/pairs/simd/screen_job.hpp>
 
 namespace pairrank::detail {
 
@@ -36,11 +35,10 @@ class Quantiser {
   [[nodiscard]] const Centring<T>& centring() const { return centring_; }
   [[nodiscard]] const simd::ScreenKernel& kernel() const { return rounding_.kernel(); }
   [[nodiscard]] Index quads() const { return rounding_.quads(); }
-  [[nodiscard]] bool shortens() const { return axes_.has_value(); }
 
   /// Writes 4 * `quads()` bytes and a bound for each row.
   void quantise(RowList<T> rows, Side side, std::uint8_t* bytes, RowBound* bounds) const {
-    for_each_vector(rows, side, [&](Eigen::VectorXd& vector, float offset) {
+    for_each_vector(rows, side, [&](std::vector<double>& vector, float offset) {
       *bounds++ = rounding_.to_bytes(vector, offset, bytes);
       bytes += 4 * quads();
     });
@@ -48,8 +46,8 @@ class Quantiser {
 
  private:
   /// Calls `visit(w, a)` for each row in turn.
-  void for_each_vector(RowList<T> rows, Side side, const std::function<void(Eigen::VectorXd&, float)>& visit) const {
-    Eigen::VectorXd vector;
+  void for_each_vector(RowList<T> rows, Side side, FunctionRef<void(std::vector<double>&, float)> visit) const {
+    std::vector<double> vector;
     const auto centre = [&](Index i) {
       if (i + 1 < std::ssize(rows)) simd::prefetch_row(rows[i + 1].values, centring_.depth());
       return centring_.centre(rows[i], side, vector);
@@ -58,25 +56,25 @@ class Quantiser {
       for (Index i = 0; i < std::ssize(rows); ++i) visit(vector, centre(i).offset);
       return;
     }
-    RowMatrix<float> centred(std::ssize(rows), centring_.depth());
+    PlainRows<float> centred{std::ssize(rows), centring_.depth()};
     std::vector<CentredRow> sizes(rows.size());
-    for (Index i = 0; i < centred.rows(); ++i) {
+    for (Index i = 0; i < centred.rows; ++i) {
       sizes[i] = centre(i);
-      centred.row(i) = vector.cast<float>();
+      std::copy(vector.begin(), vector.end(), centred[i]);
     }
-    const RowMatrix<float> projected = axes_->project(centred);
-    for (Index i = 0; i < centred.rows(); ++i) {
-      axes_->shorten(projected.row(i).data(), sizes[i].squares, vector);
+    const PlainRows<float> projected = axes_->project(centred);
+    for (Index i = 0; i < centred.rows; ++i) {
+      axes_->shorten(projected[i], sizes[i].squares, vector);
       visit(vector, sizes[i].offset);
     }
   }
 
-  [[nodiscard]] std::vector<Eigen::VectorXd> first_vectors(RowList<T> sample) const {
+  [[nodiscard]] std::vector<std::vector<double>> first_vectors(RowList<T> sample) const {
     // The rounding fits only two averages to them.
     constexpr std::size_t kEnough = 48;
-    std::vector<Eigen::VectorXd> vectors;
+    std::vector<std::vector<double>> vectors;
     for_each_vector(sample.first(std::min(sample.size(), kEnough)), Side::rows,
-                    [&](Eigen::VectorXd& vector, float /*offset*/) { vectors.push_back(vector); });
+                    [&](std::vector<double>& vector, float /*offset*/) { vectors.push_back(vector); });
     return vectors;
   }
 

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
@@ -74,8 +73,8 @@ class PairRings {
 
   /// The same `share` of each identity's pairs, from a ring of its own.
   [[nodiscard]] PairSet genuine(double share) const {
-    const Cohort left(rows_, row_codes_);
-    const Cohort right(columns_, column_codes_);
+    const RowsByIdentity left(rows_, row_codes_);
+    const RowsByIdentity right(columns_, column_codes_);
     PairSet set = without_pairs(left.rows, right.rows);
     std::int64_t passed = 0;
     std::int64_t taken = 0;

@@ -2,9 +2,9 @@
 // What stands between a similarity and the loops that count: the similarity's type ends here, one virtual call a tile.
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
@@ -34,6 +34,14 @@ struct Tile : Block {
   }
 };
 
+/// The scores of one row against neighbouring columns, by their places in a `PairSet`.
+template <Real Score>
+struct Run {
+  Index row;
+  Index column;
+  std::span<const Score> scores;
+};
+
 struct TileShape {
   BlockShape block{};
   Index tile_rows = 16;
@@ -51,33 +59,38 @@ inline TileShape packed_shape(Index bytes_in_a_row) {
 template <Real T>
 struct KernelOperands;
 
+/// What needs no knowledge of the scores' precision.
+class AnyScorer {
+ public:
+  AnyScorer() = default;
+  AnyScorer(const AnyScorer&) = delete;
+  AnyScorer& operator=(const AnyScorer&) = delete;
+  virtual ~AnyScorer() = default;
+
+  [[nodiscard]] virtual TileShape shape() const = 0;
+  virtual void score_listed(std::span<const RowPair> pairs, double* scores) const = 0;
+};
+
 template <Real Score>
-class Scorer {
+class Scorer : public AnyScorer {
  public:
   /// Writes a tile's scores. One serves one thread and one `PairSet`, and may keep what it has packed.
   using Filler = std::function<void(const Tile<Score>&)>;
 
-  Scorer() = default;
-  Scorer(const Scorer&) = delete;
-  Scorer& operator=(const Scorer&) = delete;
-  virtual ~Scorer() = default;
-
-  [[nodiscard]] virtual TileShape shape() const = 0;
   [[nodiscard]] virtual Filler make_filler() const = 0;
-  virtual void score_listed(std::span<const RowPair> pairs, double* scores) const = 0;
   /// Null unless the scores come from the engine's own kernels, whose form allows screening.
   [[nodiscard]] virtual const KernelOperands<Score>* operands() const { return nullptr; }
 };
 
 template <Real Score>
-using TileReducer = std::function<void(const Tile<Score>&, int thread)>;
+using TileReducer = FunctionRef<void(const Tile<Score>&, int thread)>;
 
 /// What one thread needs to score the blocks of one set.
 template <Real Score>
 class TileWorkspace {
  public:
   void score(const Scorer<Score>& scorer, const PairSet& set, const Block& block, int thread,
-             const TileReducer<Score>& reduce) {
+             TileReducer<Score> reduce) {
     if (!fill_) fill_ = scorer.make_filler();
     const TileShape shape = scorer.shape();
     Tile<Score> tile{block, &set, scores_.reserve(shape.tile_rows * shape.block.columns), shape.block.columns};
@@ -96,10 +109,11 @@ class TileWorkspace {
 /// Scores the walk's share of `set` and calls `reduce(tile, thread)` on each tile while it is in the cache.
 template <Real Score>
 void score_tiles(const Scorer<Score>& scorer, const PairSet& set, const Walk& walk,
-                 const std::type_identity_t<TileReducer<Score>>& reduce) {
+                 std::type_identity_t<TileReducer<Score>> reduce) {
   std::vector<TileWorkspace<Score>> workspaces(walk.team.size());
   walk_blocks(BlockPlan(set.regions, scorer.shape().block, walk.columns), walk,
               [&](const Block& block, int thread) { workspaces[thread].score(scorer, set, block, thread, reduce); });
 }
+PAIRRANK_COMPILED_ONCE(score_tiles);
 
 }  // namespace pairrank::detail

@@ -14,11 +14,12 @@
 
 #include <pairrank/core/threads.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/pairs/detail/quantised_rows.hpp>
-#include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/pairs/simd/jobs.hpp>
 #include <pairrank/pairs/simd/pack.hpp>
-#include <pairrank/pairs/simd/screen_job.hpp>
+#include <pairrank/pairs/tile_driver.hpp>
 
 namespace pairrank::detail {
 

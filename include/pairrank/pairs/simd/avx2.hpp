@@ -2,14 +2,14 @@
 
 #if defined(__x86_64__)
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include <immintrin.h>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/simd/avx2_bins.hpp>
-#include <pairrank/pairs/simd/avx2_steps.hpp>
 #include <pairrank/pairs/simd/jobs.hpp>
 #include <pairrank/pairs/simd/portable.hpp>
 
@@ -18,6 +18,42 @@
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes
 namespace pairrank::detail::simd::avx2 {
+
+// The AVX2 instructions under names that serve both precisions.
+
+template <Real T>
+inline constexpr Index kLanes = 32 / Index(sizeof(T));
+
+PAIRRANK_AVX2_STEP __m256 load(const float* from) { return _mm256_loadu_ps(from); }
+PAIRRANK_AVX2_STEP __m256d load(const double* from) { return _mm256_loadu_pd(from); }
+PAIRRANK_AVX2_STEP __m256 load(const float* from, __m256i mask) { return _mm256_maskload_ps(from, mask); }
+PAIRRANK_AVX2_STEP __m256d load(const double* from, __m256i mask) { return _mm256_maskload_pd(from, mask); }
+PAIRRANK_AVX2_STEP void store(float* to, __m256 values) { _mm256_storeu_ps(to, values); }
+PAIRRANK_AVX2_STEP void store(double* to, __m256d values) { _mm256_storeu_pd(to, values); }
+PAIRRANK_AVX2_STEP void store(float* to, __m256i mask, __m256 values) { _mm256_maskstore_ps(to, mask, values); }
+PAIRRANK_AVX2_STEP void store(double* to, __m256i mask, __m256d values) { _mm256_maskstore_pd(to, mask, values); }
+PAIRRANK_AVX2_STEP __m256 splat(float value) { return _mm256_set1_ps(value); }
+PAIRRANK_AVX2_STEP __m256d splat(double value) { return _mm256_set1_pd(value); }
+PAIRRANK_AVX2_STEP __m256 add_product(__m256 sum, __m256 a, __m256 b) { return _mm256_fmadd_ps(a, b, sum); }
+PAIRRANK_AVX2_STEP __m256d add_product(__m256d sum, __m256d a, __m256d b) { return _mm256_fmadd_pd(a, b, sum); }
+PAIRRANK_AVX2_STEP __m256 take_square(__m256 sum, __m256 a) { return _mm256_fnmadd_ps(a, a, sum); }
+PAIRRANK_AVX2_STEP __m256d take_square(__m256d sum, __m256d a) { return _mm256_fnmadd_pd(a, a, sum); }
+PAIRRANK_AVX2_STEP __m256 clamp(__m256 a) { return _mm256_min_ps(_mm256_max_ps(a, splat(-1.F)), splat(1.F)); }
+PAIRRANK_AVX2_STEP __m256d clamp(__m256d a) { return _mm256_min_pd(_mm256_max_pd(a, splat(-1.)), splat(1.)); }
+template <int Predicate>
+PAIRRANK_AVX2_STEP unsigned compare(__m256 a, __m256 b) {
+  return unsigned(_mm256_movemask_ps(_mm256_cmp_ps(a, b, Predicate)));
+}
+template <int Predicate>
+PAIRRANK_AVX2_STEP unsigned compare(__m256d a, __m256d b) {
+  return unsigned(_mm256_movemask_pd(_mm256_cmp_pd(a, b, Predicate)));
+}
+
+template <Real T>
+PAIRRANK_AVX2_STEP __m256i first_lanes(Index count) {
+  return _mm256_cmpgt_epi32(_mm256_set1_epi32(int(count * Index(sizeof(T)) / 4)),
+                            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
 
 inline constexpr int kPanelVectors = 2;
 
@@ -32,8 +68,9 @@ PAIRRANK_AVX2 void score_block_as(const BlockJob<T>& given) {
     left[row] = job.left_row(row);
 #pragma GCC unroll 2
     for (int v = 0; v < Vectors; ++v)
-      sums[row][v] =
-          job.resume ? load(job.out_row(row) + v * kLanes<T>, first_lanes<T>(job.columns - v * kLanes<T>)) : Vector{};
+      sums[row][v] = !Euclidean && job.resume
+                         ? load(job.out_row(row) + v * kLanes<T>, first_lanes<T>(job.columns - v * kLanes<T>))
+                         : Vector{};
   }
   const T* panel = job.panel;
   for (Index k = 0, at = 0; k < job.depth; ++k, at += job.depth_stride, panel += Vectors * kLanes<T>) {
@@ -51,7 +88,7 @@ PAIRRANK_AVX2 void score_block_as(const BlockJob<T>& given) {
   for (int row = 0; row < kBlockRows; ++row) {
 #pragma GCC unroll 2
     for (int v = 0; v < Vectors; ++v) {
-      const Vector score = job.chain == Chain::clamped_dot ? clamp(sums[row][v]) : sums[row][v];
+      const Vector score = !Euclidean && job.chain == Chain::clamped_dot ? clamp(sums[row][v]) : sums[row][v];
       const Index columns = job.columns - v * kLanes<T>;
       T* to = job.out_row(row) + v * kLanes<T>;
       // Masked stores are slow on AMD's cores.
@@ -60,12 +97,9 @@ PAIRRANK_AVX2 void score_block_as(const BlockJob<T>& given) {
   }
 }
 
-template <Real T>
+template <Real T, bool Euclidean>
 void score_block(const BlockJob<T>& job) {
-  static constexpr void (*kShapes[2][kPanelVectors])(const BlockJob<T>&) = {
-      {score_block_as<T, 1, false>, score_block_as<T, 2, false>},
-      {score_block_as<T, 1, true>, score_block_as<T, 2, true>}};
-  kShapes[job.chain == Chain::euclidean][(job.columns - 1) / kLanes<T>](job);
+  job.columns > kLanes<T> ? score_block_as<T, 2, Euclidean>(job) : score_block_as<T, 1, Euclidean>(job);
 }
 
 /// The 16 bytes from coordinate `k` on of a vector's worth of rows, as one vector for each coordinate.
@@ -229,10 +263,76 @@ PAIRRANK_AVX2 Index find_at_least(const T* scores, Index count, T floor, std::in
   return found;
 }
 
+// The search for each score's bin among the edges, in AVX2.
+
+PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256 coarse, __m256 fine, float last) {
+  const __m256 clamped = _mm256_min_ps(_mm256_max_ps(_mm256_max_ps(coarse, fine), splat(0.F)), splat(last));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_cvttps_epi32(clamped));
+}
+PAIRRANK_AVX2_STEP void store_cells(std::uint32_t* to, __m256d coarse, __m256d fine, double last) {
+  const __m256d clamped = _mm256_min_pd(_mm256_max_pd(_mm256_max_pd(coarse, fine), splat(0.)), splat(last));
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm256_cvttpd_epi32(clamped));
+}
+
+/// Counts the edges under the score in a fixed window, since the branches of a search cannot be predicted.
 template <Real T>
-inline constexpr Kernels<T> kKernels{
-    kLanes<T>,        kPanelVectors* kLanes<T>, score_block<T>, extend_listed<T>, sum_of_squares<T>, scale_row<T>,
-    whole_cosines<T>, apply_terms<T>,           centre_row<T>,  keep_at_least<T>, find_at_least<T>,  find_bins<T>};
+PAIRRANK_AVX2_STEP std::uint32_t bin_in_window(const EdgeSearch<T>& search, T score, std::uint32_t first_edge) {
+  int below = 0;
+  int reached = 0;
+#pragma GCC unroll 2
+  for (Index lane = 0; lane < kEdgeWindow; lane += kLanes<T>) {
+    const auto edges = load(search.edges + first_edge + lane);
+    below += __builtin_popcount(compare<_CMP_LT_OQ>(edges, splat(score)));
+    reached += __builtin_popcount(compare<_CMP_LE_OQ>(edges, splat(score)));
+  }
+  if (below == kEdgeWindow) [[unlikely]]
+    return search.bin_by_bisection(score, search.cell_of(score));
+  return 2 * first_edge + std::uint32_t(below + reached);
+}
+
+/// A bit for each of up to 64 entries.
+PAIRRANK_AVX2_STEP std::uint64_t odd_entries(const std::uint32_t* entries, Index count) {
+  std::uint64_t odd = 0;
+  Index i = 0;
+#pragma GCC unroll 8
+  for (; i + 8 <= count; i += 8) {
+    const __m256i lowest_bits =
+        _mm256_slli_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(entries + i)), 31);
+    odd |= std::uint64_t(_mm256_movemask_ps(_mm256_castsi256_ps(lowest_bits))) << i;
+  }
+  for (; i < count; ++i) odd |= std::uint64_t(entries[i] & 1U) << i;
+  return odd;
+}
+
+/// Most impostors fall where genuine scores are sparse, in a cell with no edge, and need only the grid.
+template <Real T>
+PAIRRANK_AVX2 void find_bins(const EdgeSearch<T>& given, const T* scores, Index count, std::uint32_t* bins) {
+  const EdgeSearch<T> search = given;
+  Index i = 0;
+  for (; i + kLanes<T> <= count; i += kLanes<T>) {
+    const auto values = load(scores + i);
+    store_cells(bins + i, (values - splat(search.coarse.origin)) * splat(search.coarse.cells_per_unit),
+                (values - splat(search.fine.origin)) * splat(search.fine.cells_per_unit), search.last_cell);
+  }
+  for (; i < count; ++i) bins[i] = search.cell_of(scores[i]);
+#pragma GCC unroll 8
+  for (i = 0; i < count; ++i) bins[i] = search.grid[bins[i]];
+  for (Index first = 0; first < count; first += 64) {
+    for (std::uint64_t odd = odd_entries(bins + first, std::min<Index>(64, count - first)); odd != 0; odd &= odd - 1) {
+      const Index at = first + std::countr_zero(odd);
+      bins[at] = bin_in_window(given, scores[at], bins[at] / 2);
+    }
+  }
+}
+
+template <Real T>
+inline constexpr ProductKernels<T> kProductKernels{kLanes<T>, kPanelVectors* kLanes<T>, score_block<T, false>,
+                                                   scale_row<T>};
+
+template <Real T>
+inline constexpr Kernels<T> kKernels{score_block<T, true>, extend_listed<T>, sum_of_squares<T>,
+                                     whole_cosines<T>,     apply_terms<T>,   centre_row<T>,
+                                     keep_at_least<T>,     find_at_least<T>, find_bins<T>};
 
 }  // namespace pairrank::detail::simd::avx2
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -2,8 +2,6 @@
 
 #if defined(__x86_64__)
 
-#include <cstdint>
-
 #include <immintrin.h>
 
 #include <pairrank/core/types.hpp>
@@ -73,7 +71,8 @@ PAIRRANK_AVX512 void score_block_as(const BlockJob<T>& given) {
     left[row] = job.left_row(row);
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v)
-      sums[row][v] = job.resume ? load(job.out_row(row) + v * kLanes<T>, lanes_of<Vectors>(v, tail)) : Vector{};
+      sums[row][v] =
+          !Euclidean && job.resume ? load(job.out_row(row) + v * kLanes<T>, lanes_of<Vectors>(v, tail)) : Vector{};
   }
   const T* panel = job.panel;
   for (Index k = 0, at = 0; k < job.depth; ++k, at += job.depth_stride, panel += Vectors * kLanes<T>) {
@@ -92,18 +91,18 @@ PAIRRANK_AVX512 void score_block_as(const BlockJob<T>& given) {
   for (int row = 0; row < kBlockRows; ++row) {
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v)
-      store(job.out_row(row) + v * kLanes<T>, job.chain == Chain::clamped_dot ? clamp(sums[row][v]) : sums[row][v],
+      store(job.out_row(row) + v * kLanes<T>,
+            !Euclidean && job.chain == Chain::clamped_dot ? clamp(sums[row][v]) : sums[row][v],
             lanes_of<Vectors>(v, tail));
   }
 }
 
-template <Real T>
+template <Real T, bool Euclidean>
 void score_block(const BlockJob<T>& job) {
-  static constexpr void (*kShapes[2][kPanelVectors])(const BlockJob<T>&) = {
-      {score_block_as<T, 1, false>, score_block_as<T, 2, false>, score_block_as<T, 3, false>,
-       score_block_as<T, 4, false>},
-      {score_block_as<T, 1, true>, score_block_as<T, 2, true>, score_block_as<T, 3, true>, score_block_as<T, 4, true>}};
-  kShapes[job.chain == Chain::euclidean][(job.columns - 1) / kLanes<T>](job);
+  static constexpr void (*kShapes[kPanelVectors])(const BlockJob<T>&) = {
+      score_block_as<T, 1, Euclidean>, score_block_as<T, 2, Euclidean>, score_block_as<T, 3, Euclidean>,
+      score_block_as<T, 4, Euclidean>};
+  kShapes[(job.columns - 1) / kLanes<T>](job);
 }
 
 template <Real T>
@@ -127,18 +126,13 @@ PAIRRANK_AVX512 Index keep_at_least(const T* scores, Index count, T floor, T* ou
 }
 
 template <Real T>
-inline constexpr Kernels<T> kKernels{kLanes<T>,
-                                     kPanelVectors* kLanes<T>,
-                                     score_block<T>,
-                                     avx2::extend_listed<T>,
-                                     avx2::sum_of_squares<T>,
-                                     scale_row<T>,
-                                     avx2::whole_cosines<T>,
-                                     avx2::apply_terms<T>,
-                                     avx2::centre_row<T>,
-                                     keep_at_least<T>,
-                                     avx2::find_at_least<T>,
-                                     avx2::find_bins<T>};
+inline constexpr ProductKernels<T> kProductKernels{kLanes<T>, kPanelVectors* kLanes<T>, score_block<T, false>,
+                                                   scale_row<T>};
+
+template <Real T>
+inline constexpr Kernels<T> kKernels{score_block<T, true>,   avx2::extend_listed<T>, avx2::sum_of_squares<T>,
+                                     avx2::whole_cosines<T>, avx2::apply_terms<T>,   avx2::centre_row<T>,
+                                     keep_at_least<T>,       avx2::find_at_least<T>, avx2::find_bins<T>};
 
 }  // namespace pairrank::detail::simd::avx512
 // NOLINTEND(modernize-avoid-c-arrays)

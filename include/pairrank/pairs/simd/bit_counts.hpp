@@ -2,6 +2,7 @@
 // The kernels of the Hamming distance, which count the bits in which two rows differ.
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 
 #if defined(__x86_64__)

@@ -10,9 +10,7 @@
 #include <pairrank/pairs/simd/jobs.hpp>
 #include <pairrank/pairs/simd/portable.hpp>
 #include <pairrank/pairs/simd/screen_avx2.hpp>
-#include <pairrank/pairs/simd/screen_job.hpp>
 #include <pairrank/pairs/simd/screen_neon.hpp>
-#include <pairrank/pairs/simd/screen_portable.hpp>
 #include <pairrank/pairs/simd/screen_vnni.hpp>
 
 namespace pairrank::detail::simd {
@@ -48,6 +46,17 @@ inline std::atomic<InstructionSet>& chosen_instruction_set() {
 }
 
 template <Real T>
+const ProductKernels<T>& product_kernels() {
+#if defined(__x86_64__)
+  const InstructionSet set = chosen_instruction_set().load(std::memory_order_relaxed);
+  if (set == InstructionSet::avx512) return avx512::kProductKernels<T>;
+  if (set == InstructionSet::avx2) return avx2::kProductKernels<T>;
+#endif
+  return portable::kProductKernels<T>;
+}
+PAIRRANK_COMPILED_ONCE(product_kernels);
+
+template <Real T>
 const Kernels<T>& kernels() {
 #if defined(__x86_64__)
   const InstructionSet set = chosen_instruction_set().load(std::memory_order_relaxed);
@@ -56,6 +65,7 @@ const Kernels<T>& kernels() {
 #endif
   return portable::kKernels<T>;
 }
+PAIRRANK_COMPILED_ONCE(kernels);
 
 inline const ScreenKernel& screen_kernel() {
   [[maybe_unused]] const InstructionSet set = chosen_instruction_set().load(std::memory_order_relaxed);

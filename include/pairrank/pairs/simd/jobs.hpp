@@ -108,9 +108,9 @@ struct EdgeSearch {
   CellScale<T> fine{};
   T last_cell = 0;
 
-  /// Never decreases with the score, which is all that exactness needs.
+  /// Never decreases with the score, which is all that exactness needs. With the 0 first, even a NaN gets a cell.
   [[nodiscard]] std::uint32_t cell_of(T score) const {
-    return std::uint32_t(std::int32_t(std::min(std::max({coarse(score), fine(score), T(0)}), last_cell)));
+    return std::uint32_t(std::int32_t(std::min(std::max({T(0), coarse(score), fine(score)}), last_cell)));
   }
   [[nodiscard]] std::uint32_t edges_before(Index cell) const { return grid[cell] / 2; }
   [[nodiscard]] std::uint32_t bin_by_bisection(T score, std::uint32_t cell) const {
@@ -119,15 +119,21 @@ struct EdgeSearch {
   }
 };
 
+/// What a matrix product needs. It is a table of its own, since a table instantiates every kernel that it lists.
 template <Real T>
-struct Kernels {
+struct ProductKernels {
   Index lanes;
   Index panel_columns;
-  void (*score_block)(const BlockJob<T>& job);
+  void (*multiply_block)(const BlockJob<T>& job);  ///< For the chains of dot products.
+  void (*scale_row)(ScaledRow<T> row, Index count, T* out);
+};
+
+template <Real T>
+struct Kernels {
+  void (*distance_block)(const BlockJob<T>& job);  ///< For `Chain::euclidean`, which never resumes.
   /// Takes the chains in `sums` on through some coordinates.
   void (*extend_listed)(const ListedJob<T>& job, Span coordinates, T* sums);
   double (*sum_of_squares)(const T* values, Index count);
-  void (*scale_row)(ScaledRow<T> row, Index count, T* out);
   /// Replaces each exact product of two rows of whole numbers by their `portable::whole_cosine`.
   void (*whole_cosines)(double row_norm, const double* column_norms, Index count, T* products);
   /// Replaces each score by its `portable::with_terms`.
@@ -138,6 +144,69 @@ struct Kernels {
   /// The same, writing their positions.
   Index (*find_at_least)(const T* scores, Index count, T floor, std::int32_t* out);
   void (*find_bins)(const EdgeSearch<T>& search, const T* scores, Index count, std::uint32_t* bins);
+};
+
+// What the int8 screening kernels are given. pairs/detail/quantised_rows.hpp proves that their test loses no pair.
+
+/// Columns in a screening panel, for every instruction set: one bit of a mask for each.
+inline constexpr Index kScreenColumns = 64;
+
+/// A casting says which of a row and a column is the probe, for the sake of their terms. A similarity without terms has
+/// none, and one whose terms depend on the order within a set has both.
+inline constexpr int kMostCastings = 2;
+
+struct ScreenedRow {
+  std::int32_t margin = 0;
+  float step = 0;
+  float offset = 0;
+  std::array<float, kMostCastings> gain{};
+  std::array<float, kMostCastings> bar{};
+};
+
+struct alignas(64) ScreenedColumns {
+  std::array<std::int32_t, kScreenColumns> margin{};
+  std::array<float, kScreenColumns> step{};
+  std::array<float, kScreenColumns> offset{};
+  std::array<std::array<float, kScreenColumns>, kMostCastings> gain{};
+  std::array<std::array<float, kScreenColumns>, kMostCastings> shift{};
+};
+
+/// Rows against one panel. Let `sum` be the two margins plus the dot product of the bytes, and
+/// most = fma(row step, float(sum) * column step, column offset). With no casting, a pair survives when `most`
+/// reaches the row's first bar. Otherwise fma(row gain + column gain, most + row offset, column shift) must reach the
+/// bar in some casting.
+struct ScreenJob {
+  const std::uint8_t* bytes = nullptr;  ///< 4 * `quads` bytes each, with a block of padding after the last.
+  const ScreenedRow* rows = nullptr;
+  Index blocks = 0;                    ///< Of `kBlockRows` rows, and at most 32.
+  const std::int8_t* panel = nullptr;  ///< For each four coordinates, those four bytes of each column in turn.
+  const ScreenedColumns* columns = nullptr;
+  Index quads = 0;                     ///< An even number.
+  std::uint64_t* survivors = nullptr;  ///< A mask of columns for each row, in which bits are only set.
+  /// For each block, memory to fetch while the arithmetic runs, `ahead_step` bytes for each quad.
+  const char* const* ahead = nullptr;
+  Index ahead_step = 0;
+};
+
+inline std::uint32_t blocks_with_survivors(const ScreenJob& job) {
+  std::uint32_t blocks = 0;
+  for (Index block = 0; block < job.blocks; ++block) {
+    std::uint64_t any = 0;
+#pragma GCC unroll 6
+    for (Index row = 0; row < kBlockRows; ++row) any |= job.survivors[block * kBlockRows + row];
+    blocks |= std::uint32_t(any != 0) << block;
+  }
+  return blocks;
+}
+
+struct ScreenKernel {
+  /// For each number of castings. They return a bit for each block in which a pair survives.
+  std::array<std::uint32_t (*)(const ScreenJob& job), kMostCastings + 1> screen;
+  int levels;    ///< Coordinates are rounded to the integers from -levels to levels.
+  int row_bias;  ///< Added to the bytes of rows, where the instruction wants one unsigned factor.
+  /// Rough cycles for one coordinate of one pair. They only choose between two ways to the same result.
+  double screening_cycles;
+  double rescoring_cycles;
 };
 
 }  // namespace pairrank::detail::simd

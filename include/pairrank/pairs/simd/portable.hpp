@@ -6,9 +6,12 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/simd/jobs.hpp>
+#include <pairrank/pairs/simd/pack.hpp>
 
 namespace pairrank::detail::simd::portable {
 
@@ -32,7 +35,7 @@ T finish(T sum, Chain chain) {
 }
 
 template <Real T, bool Euclidean>
-void score_block_as(const BlockJob<T>& job) {
+void score_block(const BlockJob<T>& job) {
   std::array<std::array<T, kLanes<T>>, kBlockRows> sums{};
   for (Index row = 0; job.resume && row < job.rows; ++row) std::copy_n(job.out_row(row), job.columns, sums[row].data());
   for (Index k = 0; k < job.depth; ++k) {
@@ -48,11 +51,6 @@ void score_block_as(const BlockJob<T>& job) {
     for (Index lane = 0; lane < job.columns; ++lane) job.out_row(row)[lane] = finish(sums[row][lane], job.chain);
 }
 
-template <Real T>
-void score_block(const BlockJob<T>& job) {
-  job.chain == Chain::euclidean ? score_block_as<T, true>(job) : score_block_as<T, false>(job);
-}
-
 template <bool Euclidean, Real T>
 [[gnu::always_inline]] inline void extend_listed_as(const ListedJob<T>& job, Span coordinates, T* sums) {
   for (Index first = 0; first < job.pairs; first += 4) {
@@ -63,7 +61,7 @@ template <bool Euclidean, Real T>
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i)
         four[i] = extend<Euclidean>(four[i], left[i].values[k] * left[i].scale, right[i].values[k] * right[i].scale);
-    std::ranges::copy(four, sums + first);
+    std::copy(four.begin(), four.end(), sums + first);
   }
 }
 
@@ -88,7 +86,14 @@ template <Real T>
 
 template <Real T>
 void scale_row(ScaledRow<T> row, Index count, T* out) {
-  Eigen::Map<Eigen::Vector<T, Eigen::Dynamic>>(out, count) = Row<T>(row.values, count) * row.scale;
+  using Vector = std::conditional_t<std::same_as<T, float>, FloatQuad, DoublePair>;
+  constexpr Index kStep = sizeof(Vector) / sizeof(T);
+  Index k = 0;
+  for (; k + kStep <= count; k += kStep) {
+    const auto scaled = load_scaled<Vector>(row, k);
+    std::memcpy(out + k, &scaled, sizeof scaled);
+  }
+  for (; k < count; ++k) out[k] = row.values[k] * row.scale;
 }
 
 /// What `whole_cosine` takes of a row, from its squared length.
@@ -168,8 +173,37 @@ void find_bins(const EdgeSearch<T>& search, const T* scores, Index count, std::u
 }
 
 template <Real T>
-inline constexpr Kernels<T> kKernels{kLanes<T>,         kLanes<T>,        score_block<T>,   extend_listed<T>,
-                                     sum_of_squares<T>, scale_row<T>,     whole_cosines<T>, apply_terms<T>,
-                                     centre_row<T>,     keep_at_least<T>, find_at_least<T>, find_bins<T>};
+inline constexpr ProductKernels<T> kProductKernels{kLanes<T>, kLanes<T>, score_block<T, false>, scale_row<T>};
+
+template <Real T>
+inline constexpr Kernels<T> kKernels{score_block<T, true>, extend_listed<T>, sum_of_squares<T>,
+                                     whole_cosines<T>,     apply_terms<T>,   centre_row<T>,
+                                     keep_at_least<T>,     find_at_least<T>, find_bins<T>};
+
+template <int Castings>
+std::uint32_t screen(const ScreenJob& job) {
+  const ScreenedColumns& columns = *job.columns;
+  for (Index row = 0; row < job.blocks * kBlockRows; ++row) {
+    const std::uint8_t* left = job.bytes + 4 * job.quads * row;
+    auto sums = columns.margin;
+    for (Index quad = 0; quad < job.quads; ++quad)
+      for (Index column = 0; column < kScreenColumns; ++column)
+        for (Index k = 0; k < 4; ++k)
+          sums[column] += std::int8_t(left[4 * quad + k]) * job.panel[4 * (quad * kScreenColumns + column) + k];
+    const ScreenedRow own = job.rows[row];
+    for (Index column = 0; column < kScreenColumns; ++column) {
+      const float scaled = float(sums[column] + own.margin) * columns.step[column];
+      const float most = std::fma(own.step, scaled, columns.offset[column]);
+      bool survives = Castings == 0 && most >= own.bar[0];
+      for (int c = 0; c < Castings; ++c)
+        survives |=
+            std::fma(own.gain[c] + columns.gain[c][column], most + own.offset, columns.shift[c][column]) >= own.bar[c];
+      job.survivors[row] |= std::uint64_t(survives) << column;
+    }
+  }
+  return blocks_with_survivors(job);
+}
+
+inline constexpr ScreenKernel kScreenKernel{{screen<0>, screen<1>, screen<2>}, 127, 0, 1. / 4, 1.5};
 
 }  // namespace pairrank::detail::simd::portable

@@ -13,7 +13,6 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/simd/jobs.hpp>
-#include <pairrank/pairs/simd/screen_job.hpp>
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes
 namespace pairrank::detail::simd::neon {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <limits>
 #include <optional>
 #include <span>
@@ -14,26 +13,14 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/edge_index.hpp>
+#include <pairrank/roc/detail/count/highest_pairs.hpp>
 #include <pairrank/roc/detail/count/histogram.hpp>
-#include <pairrank/roc/detail/count/weighted_histogram.hpp>
-#include <pairrank/roc/detail/infer/sampling_limits.hpp>
 #include <pairrank/roc/detail/pass/passes.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
-#include <pairrank/roc/detail/pass/saved_counts.hpp>
 #include <pairrank/roc/detail/pass/source.hpp>
-#include <pairrank/roc/detail/pilot.hpp>
+#include <pairrank/roc/sampling_intervals.hpp>
 
 namespace pairrank::detail {
-
-/// The least `Score` that a pair needs to be accepted at `threshold`.
-template <Real Score>
-Score least_score_reaching(double threshold) {
-  using Limits = std::numeric_limits<Score>;
-  if (threshold > double(Limits::max())) return Limits::infinity();
-  if (threshold < double(Limits::lowest())) return std::isinf(threshold) ? -Limits::infinity() : Limits::lowest();
-  const auto nearest = Score(threshold);
-  return double(nearest) >= threshold ? nearest : std::nextafter(nearest, Limits::infinity());
-}
 
 /// Completes a curve that has its genuine scores, by counting the impostors of some sources.
 template <Real Score>
@@ -41,7 +28,7 @@ class CurveCounter {
  public:
   /// `curve` has its `genuine`, `genuine_pairs`, `max_fpr`, `asked_thresholds` and `sampling`. A single source may
   /// come with `row_weights`.
-  CurveCounter(Passes& passes, CurveData curve, std::span<const Source<Score>> sources, std::int64_t memory_limit,
+  CurveCounter(Passes& passes, CurveData curve, std::span<const Source> sources, std::int64_t memory_limit,
                const RowWeights* row_weights = nullptr)
       : passes_(passes),
         curve_(std::move(curve)),
@@ -49,7 +36,7 @@ class CurveCounter {
         memory_limit_(memory_limit),
         row_weights_(row_weights) {
     curve_.binned = true;
-    for (const Source<Score>& source : sources_) {
+    for (const Source& source : sources_) {
       curve_.impostor_pairs += source.pairs;
       impostor_weight_ += source.weight * double(source.pairs);
     }
@@ -59,17 +46,18 @@ class CurveCounter {
   }
 
   /// `riders` are further reducers, which share the first pass over a single source.
-  RocCurve count(Reducers<Score> riders = {}) && {
+  RocCurve count(Reducers riders = {}) && {
     // A pilot that proved wrong may be far off, and a pass too many costs more than a floor too low.
     constexpr double kRetryFactor = 16;
     riders_ = std::move(riders);
-    if (const auto& kept = sources_.front().kept) count_down_to(kept->floor);
+    if (const auto& kept = sources_.front().kept) count_down_to(Score(kept->floor));
     while (!is_complete() && passes_.journal().next_saved() != nullptr)
       resume(passes_.journal().next_saved()->lowest_edge);
+    const Source& largest = *std::max_element(sources_.begin(), sources_.end(),
+                                              [](const Source& a, const Source& b) { return a.pairs < b.pairs; });
     for (double rate = kPilotMargin * reach_; !is_complete();) {
-      const PilotFloor<Score> pilot =
-          pilot_floor(passes_, *std::ranges::max_element(sources_, {}, &Source<Score>::pairs), rate);
-      count_down_to(std::min(pilot.score, lowest_asked_));
+      const PilotFloor pilot = pilot_floor(passes_, largest, rate);
+      count_down_to(std::min(Score(pilot.score), lowest_asked_));
       rate = kRetryFactor * std::max(rate, pilot.rate);
     }
     curve_.impostor.append(-HUGE_VAL, impostor_weight_ - curve_.impostor.total());
@@ -88,7 +76,7 @@ class CurveCounter {
   }
 
   void add_edge(Score edge) {
-    const auto place = std::ranges::lower_bound(uncounted_, edge);
+    const auto place = std::lower_bound(uncounted_.begin(), uncounted_.end(), edge);
     if (place == uncounted_.end() || *place != edge) uncounted_.insert(place, edge);
   }
 
@@ -104,7 +92,7 @@ class CurveCounter {
     const auto floor = least_score_reaching<Score>(lowest_edge);
     if (std::isnan(lowest_edge) || (lowest_counted_ && floor >= *lowest_counted_)) refuse_damaged(passes_.function());
     add_edge(floor);
-    count_edges_from(std::ranges::lower_bound(uncounted_, floor) - uncounted_.begin());
+    count_edges_from(first_reaching(uncounted_, floor));
   }
 
   /// Counts the impostors from the last edge counted down to `floor`, in as many passes as the memory limit needs.
@@ -114,7 +102,7 @@ class CurveCounter {
     constexpr Index kMostEdges = Index(1) << 30;  // bins are numbered in 32 bits
     if (floor > uncounted_.front() && (!lowest_counted_ || floor < *lowest_counted_)) add_edge(floor);
     const Index slice = std::clamp<Index>((memory_limit_ - spare_bytes()) / kBytesPerEdge, kFewestEdges, kMostEdges);
-    const Index lowest = std::ranges::lower_bound(uncounted_, floor) - uncounted_.begin();
+    const Index lowest = first_reaching(uncounted_, floor);
     while (std::ssize(uncounted_) > lowest && !is_complete())
       count_edges_from(std::max(lowest, std::ssize(uncounted_) - slice));
   }
@@ -131,7 +119,8 @@ class CurveCounter {
       bounded.push_back(*lowest_counted_);
     }
     const std::vector<double> weights = weigh_bins(EdgeIndex<Score>(lowest_counted_ ? bounded : edges));
-    curve_.impostor.reserve_more(std::ranges::count_if(weights, [](double weight) { return weight > 0; }) + 1);
+    curve_.impostor.reserve_more(
+        std::count_if(weights.begin(), weights.end(), [](double weight) { return weight > 0; }) + 1);
     for (Index edge = std::ssize(edges) - 1; edge >= 0; --edge) {
       if (const double above = weights[2 * edge + 2]; above > 0)
         curve_.impostor.append(std::nextafter(double(edges[edge]), HUGE_VAL), above);
@@ -149,28 +138,28 @@ class CurveCounter {
       for (Index bin = 0; bin < index.bins(); ++bin) weights.push_back(histogram.weight_in(bin));
       return weights;
     }
-    for (const Source<Score>& source : sources_) {
+    for (const Source& source : sources_) {
       Histogram<Score> histogram(index, passes_.threads(), spare_bytes());
-      Reducers<Score> reducers = std::exchange(riders_, {});
+      Reducers reducers = std::exchange(riders_, {});
       reducers.insert(reducers.begin(), &histogram);
       passes_.run("impostor pairs", source, reducers, index.lowest_edge());
       weights.resize(index.bins());
-      for (Index bin = 0; bin < index.bins(); ++bin) weights[bin] += source.weight * double(histogram.counts()[bin]);
+      for (Index bin = 0; bin < index.bins(); ++bin) weights[bin] += source.weight * double(histogram.totals()[bin]);
     }
     return weights;
   }
 
   Passes& passes_;
   CurveData curve_;
-  std::span<const Source<Score>> sources_;
+  std::span<const Source> sources_;
   std::int64_t memory_limit_;
   const RowWeights* row_weights_;
-  Reducers<Score> riders_;
+  Reducers riders_;
   double impostor_weight_ = 0;
   double reach_ = 0;              ///< The FPR up to which to count.
   std::vector<Score> uncounted_;  ///< Edges, ascending; they are counted from the top.
   std::optional<Score> lowest_counted_;
-  Score lowest_asked_ = kInfiniteScore<Score>;
+  Score lowest_asked_ = std::numeric_limits<Score>::infinity();
 };
 
 }  // namespace pairrank::detail

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <limits>
 #include <string>
 #include <utility>
@@ -19,13 +18,12 @@
 #include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/detail/count/highest_pairs.hpp>
 #include <pairrank/roc/detail/fingerprint.hpp>
+#include <pairrank/roc/detail/grouped_rows.hpp>
 #include <pairrank/roc/detail/identities.hpp>
-#include <pairrank/roc/detail/infer/identity_rates.hpp>
-#include <pairrank/roc/detail/infer/sampling_limits.hpp>
-#include <pairrank/roc/detail/population.hpp>
 #include <pairrank/roc/detail/protocol.hpp>
 #include <pairrank/roc/evaluate_options.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
+#include <pairrank/roc/sampling_intervals.hpp>
 
 namespace pairrank::detail {
 
@@ -35,26 +33,26 @@ struct EvaluationPlan {
 
   const EvaluateOptions& options;
   PairRocOptions counting;
-  Roll identities;
+  RowCodes identities;
   std::vector<std::string> group_names;
   bool has_groups;
-  Population people;
-  RateSettings rates;
+  GroupedRows people;
+  int reference_group;
   PairNames pair_names;
 
-  /// `groups` has a code for each roll number, or is empty. `given` must outlive this.
-  EvaluationPlan(Roll roll, const EncodedLabels<std::string>& groups, const EvaluateOptions& given)
+  /// `groups` has a code for each joint row, or is empty. `given` must outlive this.
+  EvaluationPlan(RowCodes coded, const EncodedLabels<std::string>& groups, const EvaluateOptions& given)
       : options(given),
         counting(checked(given, std::ssize(groups.classes))),
-        identities(std::move(roll)),
+        identities(std::move(coded)),
         group_names(groups.classes),
         has_groups(!groups.codes.empty()),
         people(rows_in_use(), identities, groups.codes, int(group_names.size())),
-        rates{options.confidence, reference_group(), {options.fpr_weight}},
+        reference_group(find_reference_group()),
         pair_names(identities.gallery_start ? PairNames::probe_first : PairNames::lower_row_first) {}
 
   [[nodiscard]] LabelledPairs pairs() const {
-    LabelledPairs chosen = choose_pairs("evaluate", people.cohort, identities, counting);
+    LabelledPairs chosen = choose_pairs("evaluate", people.listed, identities, counting);
     check_pair_counts("evaluate", chosen.genuine.pairs(), chosen.impostor.pairs(), counting.max_genuine_pairs);
     return chosen;
   }
@@ -82,8 +80,8 @@ struct EvaluationPlan {
     add_all(digest, options.fprs);
     digest.add(options.confidence, options.band, options.worst_pairs, people.groups, int(options.identity_weighting));
     for (const DetectionCostOptions& cost : options.costs) digest.add(bayes_threshold(cost));
-    for (const Population::Part& part : people.parts) digest.add(part.slot, part.positions.end);
-    add_all(digest, people.cohort.rows);
+    for (const GroupedRows::Part& part : people.parts) digest.add(part.slot, part.positions.end);
+    add_all(digest, people.listed.rows);
     return digest.value();
   }
 
@@ -112,7 +110,7 @@ struct EvaluationPlan {
                             .false_accepts = given.false_accepts,
                             .impostor_pairs = given.impostor_pairs,
                             .seed = given.seed};
-    if (!given.fprs.empty()) of_curve.lowest_fpr = std::ranges::min(given.fprs);
+    if (!given.fprs.empty()) of_curve.lowest_fpr = *std::min_element(given.fprs.begin(), given.fprs.end());
     check_options("evaluate", of_curve);
     for (const double fpr : given.fprs)
       if (fpr > given.max_fpr)
@@ -126,9 +124,9 @@ struct EvaluationPlan {
     return capped_rows(identities.codes, options.max_rows_per_identity, options.seed);
   }
 
-  [[nodiscard]] int reference_group() const {
+  [[nodiscard]] int find_reference_group() const {
     if (!options.reference_group.empty()) {
-      const auto named = std::ranges::find(group_names, options.reference_group);
+      const auto named = std::find(group_names.begin(), group_names.end(), options.reference_group);
       if (named == group_names.end())
         reject("evaluate", option("reference_group"), " is '", options.reference_group, "', which no row has",
                cure("name one of the groups"), cure("leave it empty"));

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <map>
 #include <optional>
 #include <utility>
@@ -16,35 +15,29 @@
 #include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
-#include <pairrank/roc/detail/curve_counter.hpp>
 #include <pairrank/roc/detail/evaluation_counter.hpp>
 #include <pairrank/roc/detail/evaluation_plan.hpp>
+#include <pairrank/roc/detail/grouped_rows.hpp>
 #include <pairrank/roc/detail/infer/caveats.hpp>
-#include <pairrank/roc/detail/infer/counted_tpr.hpp>
 #include <pairrank/roc/detail/infer/identity_counts.hpp>
-#include <pairrank/roc/detail/infer/identity_rates.hpp>
 #include <pairrank/roc/detail/infer/jackknife.hpp>
-#include <pairrank/roc/detail/infer/summary_limits.hpp>
 #include <pairrank/roc/detail/infer/target_limits.hpp>
-#include <pairrank/roc/detail/pass/reducer.hpp>
-#include <pairrank/roc/detail/population.hpp>
 #include <pairrank/roc/evaluate_options.hpp>
 #include <pairrank/roc/evaluation.hpp>
 #include <pairrank/roc/sampling_intervals.hpp>
 
 namespace pairrank::detail {
 
-template <Real Score>
 class Evaluator {
  public:
-  /// `curve` is from `counter`.
-  Evaluator(const EvaluationPlan& plan, EvaluationCounter<Score>& counter, RocCurve curve)
+  Evaluator(const EvaluationPlan& plan, EvaluationCounter& counter)
       : plan_(plan),
         people_(plan.people),
         options_(plan.options),
         counter_(counter),
-        result_{.curve = std::move(curve),
-                .rows = people_.cohort.size(),
+        totals_(counter.totals()),
+        result_{.curve = counter.count_curve(),
+                .rows = people_.listed.size(),
                 .identities = people_.identity_count(),
                 .confidence = options_.confidence} {}
 
@@ -55,7 +48,7 @@ class Evaluator {
     list_balanced_targets();
     result_.highest_impostors =
         counter_.count_accepts(result_.curve, distinct_thresholds(),
-                               [&](Score threshold, const AcceptCounts& accepts) { measure_at(threshold, accepts); });
+                               [&](double threshold, const AcceptCounts& accepts) { measure_at(threshold, accepts); });
     measure_at(std::nullopt, AcceptCounts(people_));
     add_target_limits();
     add_summary_limits();
@@ -65,17 +58,15 @@ class Evaluator {
       result_.pairing.auc = counter_.auc_limits(result_.curve);
       result_.auc = {result_.curve.auc(), result_.pairing.auc.limits};
     }
-    if (options_.worst_pairs > 0)
-      result_.lowest_genuine = counter_.genuine().lowest(options_.worst_pairs, plan_.pair_names);
+    counter_.list_lowest_genuine(result_);
     list_groups();
-    add_warnings(people_, counter_.census(), result_);
-    result_.pairing.hardest_scores = counter_.genuine().lowest_of_each();
+    add_warnings(people_, totals_, result_);
     result_.pairing.rows_digest = plan_.rows_digest();
     return std::move(result_);
   }
 
  private:
-  using Threshold = std::optional<Score>;  ///< None rejects every pair.
+  using Threshold = std::optional<double>;  ///< None rejects every pair.
 
   /// What an FPR is wanted for.
   enum class Use { point, band, eer, min_dcf, balanced_point };
@@ -88,8 +79,8 @@ class Evaluator {
     std::optional<TargetLimits> limits{};
   };
 
-  static Threshold in_scores(std::optional<double> threshold) {
-    return threshold ? Threshold(least_score_reaching<Score>(*threshold)) : std::nullopt;
+  [[nodiscard]] Threshold in_scores(Threshold threshold) const {
+    return threshold ? Threshold(counter_.least_reaching(*threshold)) : std::nullopt;
   }
 
   void list_points() {
@@ -124,10 +115,10 @@ class Evaluator {
 
   void list_balanced_targets() {
     const IdentityWeighting when = options_.identity_weighting;
-    const bool is_wanted = when == IdentityWeighting::always || (when == IdentityWeighting::where_few_dominate &&
-                                                                 GenuineSpread(counter_.census()).is_dominated());
-    if (!is_wanted || options_.fprs.empty() || counter_.census().coverage == Coverage::chosen_pairs) return;
-    balanced_ = counter_.balanced_curve(std::ranges::max(options_.fprs));
+    const bool is_wanted = when == IdentityWeighting::always ||
+                           (when == IdentityWeighting::where_few_dominate && GenuineSpread(totals_).is_dominated());
+    if (!is_wanted || options_.fprs.empty() || totals_.coverage == Coverage::chosen_pairs) return;
+    balanced_ = counter_.balanced_curve(greatest(options_.fprs));
     for (const double fpr : options_.fprs) add_target(Use::balanced_point, fpr, *balanced_);
   }
 
@@ -146,15 +137,14 @@ class Evaluator {
     for (const auto& [stride, targets] : by_stride) {
       std::vector<std::int64_t> ranks;
       for (const Target* target : targets) ranks.push_back(allowed_accepts(result_.curve, target->fpr));
-      const std::vector<std::optional<Score>> scores = counter_.scores_at(ranks, stride);
+      const std::vector<std::optional<double>> scores = counter_.scores_at(ranks, stride);
       for (Index k = 0; k < std::ssize(targets); ++k)
-        if (scores[k] && *scores[k] < kInfiniteScore<Score>)
-          targets[k]->cut = std::nextafter(*scores[k], kInfiniteScore<Score>);
+        if (scores[k] && *scores[k] < HUGE_VAL) targets[k]->cut = in_scores(std::nextafter(*scores[k], HUGE_VAL));
     }
   }
 
-  [[nodiscard]] std::vector<Score> distinct_thresholds() const {
-    std::vector<Score> thresholds;
+  [[nodiscard]] std::vector<double> distinct_thresholds() const {
+    std::vector<double> thresholds;
     for (const EvaluatedPoint& point : result_.points)
       if (point.threshold) thresholds.push_back(*in_scores(point.threshold));
     for (const Target& target : targets_)
@@ -164,38 +154,69 @@ class Evaluator {
     return thresholds;
   }
 
+  void measure_groups(const AcceptCounts& accepts, const RejectCounts& rejects, EvaluatedPoint& point) const {
+    const double confidence = options_.confidence;
+    point.fpr_matrix.assign(people_.groups, std::vector<ErrorRate>(people_.groups));
+    for (int group = 0; group < people_.groups; ++group) {
+      for (int other = 0; other <= group; ++other) {
+        point.fpr_matrix[group][other] =
+            Jackknife(group_impostor(people_, totals_, accepts, other, group)).error_rate(confidence);
+        point.fpr_matrix[other][group] = point.fpr_matrix[group][other];
+      }
+      const ErrorRate fnr = Jackknife(group_genuine(people_, totals_, rejects, group)).error_rate(confidence);
+      point.groups.push_back({point.fpr_matrix[group][group], fnr});
+    }
+    const GroupErrors& reference = point.groups[plan_.reference_group];
+    for (GroupErrors& errors : point.groups) {
+      if (&errors == &reference) continue;
+      errors.fpr_ratio = rate_ratio(errors.fpr, reference.fpr);
+      errors.fnr_ratio = rate_ratio(errors.fnr, reference.fnr);
+    }
+    point.disparity = disparity_of(point.groups, {options_.fpr_weight});
+  }
+
+  /// Fills in all that takes the point's threshold as fixed.
+  void measure_point(const AcceptCounts& accepts, const RejectCounts& rejects, EvaluatedPoint& point) const {
+    const double confidence = options_.confidence;
+    point.fpr = Jackknife(pooled_impostor(people_, totals_, by_identity(people_, accepts))).error_rate(confidence);
+    point.fnr = Jackknife(pooled_genuine(totals_, rejects.by_identity)).error_rate(confidence);
+    if (const auto& fnr = point.fnr.interval) point.tpr_interval = {1 - fnr->high, 1 - fnr->low};
+    if (totals_.coverage != Coverage::chosen_pairs)
+      point.identity_weighted_fpr =
+          Jackknife(balanced_impostor(people_, totals_, accepts, point.fpr)).estimate(confidence);
+    point.identity_weighted_fnr = Jackknife(balanced_genuine(totals_, rejects)).estimate(confidence);
+    if (people_.groups > 0) measure_groups(accepts, rejects, point);
+  }
+
   void measure_at(Threshold threshold, const AcceptCounts& accepts) {
-    const Census& census = counter_.census();
     std::optional<RejectCounts> rejects;
     const auto rejects_here = [&]() -> const RejectCounts& {
-      return rejects ? *rejects : rejects.emplace(counter_.genuine().rejects_at(threshold));
+      return rejects ? *rejects : rejects.emplace(counter_.rejects_at(threshold));
     };
     for (EvaluatedPoint& point : result_.points)
-      if (in_scores(point.threshold) == threshold)
-        measure_point(people_, census, accepts, rejects_here(), plan_.rates, point);
+      if (in_scores(point.threshold) == threshold) measure_point(accepts, rejects_here(), point);
     for (Target& target : targets_) {
       if (target.cut != threshold) continue;
       const RejectCounts at_point =
-          target.threshold == threshold ? rejects_here() : counter_.genuine().rejects_at(target.threshold);
+          target.threshold == threshold ? rejects_here() : counter_.rejects_at(target.threshold);
       target.limits = limits_of(target, accepts, at_point);
     }
   }
 
   [[nodiscard]] TargetLimits limits_of(const Target& target, const AcceptCounts& accepts,
                                        const RejectCounts& rejects) const {
-    const Census& census = counter_.census();
-    const Jackknife fpr(pooled_impostor(people_, census, by_identity(people_, accepts)));
+    const Jackknife fpr(pooled_impostor(people_, totals_, by_identity(people_, accepts)));
     if (target.use != Use::balanced_point)
       return {result_.curve,
               target.fpr,
-              Jackknife(pooled_genuine(census, rejects.by_identity)),
+              Jackknife(pooled_genuine(totals_, rejects.by_identity)),
               fpr,
-              fpr_variance(fpr, accepts, census.coverage),
+              fpr_variance(fpr, accepts, totals_.coverage),
               options_.confidence};
-    const Jackknife balanced_fpr(balanced_impostor(people_, census, accepts, fpr.error_rate(options_.confidence)));
+    const Jackknife balanced_fpr(balanced_impostor(people_, totals_, accepts, fpr.error_rate(options_.confidence)));
     return {*balanced_,
             target.fpr,
-            Jackknife(balanced_genuine(census, rejects)),
+            Jackknife(balanced_genuine(totals_, rejects)),
             balanced_fpr,
             balanced_fpr.variance(),
             options_.confidence};
@@ -267,7 +288,7 @@ class Evaluator {
   }
 
   void list_groups() {
-    result_.reference_group = plan_.rates.reference_group;
+    result_.reference_group = plan_.reference_group;
     if (plan_.has_groups) result_.ungrouped_rows = people_.rows_in(people_.groups);
     for (int group = 0; group < people_.groups; ++group)
       result_.groups.push_back({plan_.group_names[group], people_.rows_in(group),
@@ -275,9 +296,10 @@ class Evaluator {
   }
 
   const EvaluationPlan& plan_;
-  const Population& people_;
+  const GroupedRows& people_;
   const EvaluateOptions& options_;
-  EvaluationCounter<Score>& counter_;
+  EvaluationCounter& counter_;
+  const PairTotals& totals_;
   Evaluation result_;
   std::vector<Target> targets_;
   std::optional<RocCurve> balanced_;

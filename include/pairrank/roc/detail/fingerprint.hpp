@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,8 +17,8 @@
 #include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
-#include <pairrank/roc/detail/pass/journal.hpp>
-#include <pairrank/roc/detail/tally.hpp>
+#include <pairrank/roc/curve.hpp>
+#include <pairrank/roc/detail/pass/passes.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank::detail {
@@ -62,14 +61,12 @@ Digest digest_of_version_1(const Scorer<Score>& scorer, const PairSet& impostors
 }
 
 /// Adds the scores of random pairs of `set`, enough to tell two similarities that differ on one pair in 10,000.
-template <Real Score>
-void add_random_scores(Digest& digest, const Scorer<Score>& scorer, const PairSet& set, ThreadTeam& team) {
+inline void add_random_scores(Digest& digest, const AnyScorer& scorer, const PairSet& set, Index pairs_per_row,
+                              ThreadTeam& team) {
   constexpr Index kLeastPairs = Index(1) << 18;
   constexpr Index kPairsPerTask = 4096;
-  // The engine's own kernels are already known by their rows.
-  const Index pairs_per_row = scorer.operands() != nullptr ? 1 : 32;
   const Index rows = std::ssize(set.row_ids);
-  const Index count = std::min(set.pairs(), std::max(kLeastPairs, pairs_per_row * rows));
+  const Index count = std::min<Index>(set.pairs(), std::max(kLeastPairs, pairs_per_row * rows));
   std::vector<Digest> parts(divide_up(count, kPairsPerTask));
   team.for_each(std::ssize(parts), [&](Index task, int) {
     RandomStream random(0, task);
@@ -100,7 +97,8 @@ void add_pairs(Digest& digest, const Scorer<Score>& scorer, const PairSet& set, 
   add_all(digest, set.column_ids);
   add_all(digest, set.row_keys);
   add_all(digest, set.column_keys);
-  add_random_scores(digest, scorer, set, team);
+  // The engine's own kernels are already known by their rows.
+  add_random_scores(digest, scorer, set, scorer.operands() != nullptr ? 1 : 32, team);
 }
 
 /// Of a curve's input. `settings` is a digest of whatever else shapes the passes, and 0 for `pair_roc`.
@@ -113,7 +111,7 @@ Fingerprint curve_fingerprint(const Scorer<Score>& scorer, const LabelledPairs& 
   digest.add(settings);
   for (Index entry = 0; entry < genuine.size(); ++entry) digest.add(genuine.score(entry));
   add_pairs(digest, scorer, pairs.impostor, team);
-  // The cosine of rows of whole numbers used to split exact ties.
+  // Counts in format version 1 split the exact ties between cosines of whole rows, so they cannot be added to.
   const KernelOperands<Score>* operands = scorer.operands();
   const bool has_whole_pairs =
       operands != nullptr && operands->left.whole_rows() > 0 && operands->right.whole_rows() > 0;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <iterator>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -12,12 +11,12 @@
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/sample.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/with_scorer.hpp>
+#include <pairrank/pairs/number_rows.hpp>
 
 namespace pairrank::detail {
 
-/// A number for each row of one sample, or for each probe and then each gallery row. A *roll number* is a place in it.
-struct Roll {
+/// A number for each row of one sample, or for each probe and then each gallery row. A *joint row* is a place in it.
+struct RowCodes {
   std::vector<int> codes{};
   std::optional<Index> gallery_start{};
 
@@ -33,7 +32,7 @@ std::vector<int> identity_codes(std::string_view function, const Sample auto& em
   return encode_labels(identities).codes;
 }
 
-Roll identity_roll(std::string_view function, const Sample auto& embeddings, const LabelRange auto& identities) {
+RowCodes coded_identities(std::string_view function, const Sample auto& embeddings, const LabelRange auto& identities) {
   return {identity_codes(function, embeddings, identities)};
 }
 
@@ -48,8 +47,8 @@ auto joined_labels(const L& first, const M& second) {
 
 /// The codes of the probes and of the gallery, in one numbering.
 template <LabelRange L, LabelsLike<L> M>
-Roll identity_roll(std::string_view function, const Sample auto& probes, const L& probe_identities,
-                   const Sample auto& gallery, const M& gallery_identities) {
+RowCodes coded_identities(std::string_view function, const Sample auto& probes, const L& probe_identities,
+                          const Sample auto& gallery, const M& gallery_identities) {
   check_length(function, "probe_identities", std::ssize(probe_identities), "probes", item_count(probes));
   check_length(function, "gallery_identities", std::ssize(gallery_identities), "gallery", item_count(gallery));
   return {encode_labels(joined_labels(probe_identities, gallery_identities)).codes, std::ssize(probe_identities)};

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,11 +15,10 @@
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/pairs/detail/sampled_pairs.hpp>
-#include <pairrank/pairs/pair_sampling.hpp>
+#include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/roc/detail/groups.hpp>
 #include <pairrank/roc/detail/identities.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
-#include <pairrank/roc/sessions.hpp>
 
 namespace pairrank::detail {
 
@@ -43,13 +41,13 @@ inline void check_pair_counts(std::string_view function, std::int64_t genuine, s
            cure("pass at least two identities"));
   if (genuine > max_genuine_pairs)
     reject(function, "there are ", genuine, " genuine pairs, each kept in memory, and ", option("max_genuine_pairs"),
-           " is ", max_genuine_pairs, cure("keep fewer rows of each identity, raise that limit"),
-           cure("sample with ", option("false_accepts")));
+           " is ", max_genuine_pairs, cure("keep fewer rows of each identity"),
+           cure("raise ", option("max_genuine_pairs")), cure("sample with ", option("false_accepts")));
 }
 
 /// Keys that two rows share exactly if they share both identity and session.
-inline Roll session_keys(std::string_view function, const Roll& identities, const Sessions& sessions,
-                         const Sessions& gallery_sessions) {
+inline RowCodes session_keys(std::string_view function, const RowCodes& identities, const Sessions& sessions,
+                             const Sessions& gallery_sessions) {
   const bool two_samples = identities.gallery_start.has_value();
   check_length(function, "sessions", std::ssize(labels_of(sessions).codes), two_samples ? "probes" : "embeddings",
                std::ssize(identities.of_rows()));
@@ -84,7 +82,7 @@ inline std::int64_t pairs_to_draw(const PairRings& rings, std::int64_t impostors
   const double expected_in_all = options.lowest_fpr.value_or(options.max_fpr) * double(impostors);
   if (options.false_accepts > 0 && double(options.false_accepts) < expected_in_all) {
     const double share = double(options.false_accepts) / expected_in_all;
-    pairs = std::min(pairs, round_up(std::int64_t(std::ceil(share * double(pairs))), round));
+    pairs = std::min<std::int64_t>(pairs, round_up(std::int64_t(std::ceil(share * double(pairs))), round));
   }
   if (const std::int64_t budget = options.impostor_pairs; budget > 0 && budget < impostors)
     pairs = std::min(pairs, budget < round ? budget : budget - budget % round);
@@ -92,7 +90,7 @@ inline std::int64_t pairs_to_draw(const PairRings& rings, std::int64_t impostors
 }
 
 /// Replaces the impostors by a sample, and the genuine pairs too if they pass their limit.
-inline void draw_sample(std::string_view function, const Roll& identities, const PairRocOptions& options,
+inline void draw_sample(std::string_view function, const RowCodes& identities, const PairRocOptions& options,
                         LabelledPairs& pairs) {
   // So many genuine pairs give a TPR to within 0.0003, and more would only cost memory.
   constexpr std::int64_t kEnoughGenuine = std::int64_t(1) << 24;
@@ -116,35 +114,35 @@ inline void draw_sample(std::string_view function, const Roll& identities, const
            cure("raise ", option("impostor_pairs"), " or ", option("false_accepts")));
 }
 
-/// All the pairs among the rows of `cohort`, which lists roll numbers.
-inline LabelledPairs all_pairs_among(const Cohort& cohort, const Roll& identities) {
-  if (!identities.gallery_start) return pairs_within(cohort);
+/// All the pairs among the rows of `listed`, which lists joint rows.
+inline LabelledPairs all_pairs_among(const RowsByIdentity& listed, const RowCodes& identities) {
+  if (!identities.gallery_start) return pairs_within(listed);
   std::vector<Index> probes;
   std::vector<Index> gallery;
-  for (const Index row : cohort.rows) {
+  for (const Index row : listed.rows) {
     if (row < *identities.gallery_start) {
       probes.push_back(row);
     } else {
       gallery.push_back(row - *identities.gallery_start);
     }
   }
-  return pairs_across(Cohort(probes, identities.of_rows()), Cohort(gallery, identities.of_columns()));
+  return pairs_across(RowsByIdentity(probes, identities.of_rows()), RowsByIdentity(gallery, identities.of_columns()));
 }
 
-inline void leave_out_sessions(std::string_view function, const Roll& identities, const PairRocOptions& options,
+inline void leave_out_sessions(std::string_view function, const RowCodes& identities, const PairRocOptions& options,
                                PairSet& genuine) {
   if (!has_sessions(options)) return;
-  const Roll keys = session_keys(function, identities, options.sessions, options.gallery_sessions);
+  const RowCodes keys = session_keys(function, identities, options.sessions, options.gallery_sessions);
   genuine.make_holes(keys.of_rows(), keys.of_columns());
   if (genuine.pairs() > 0 && genuine.pairs_that_count() == 0)
     reject(function, option("sessions"), " leaves no genuine pair, since no identity has rows from two sessions",
            cure("check that it names videos or cameras, and not people"));
 }
 
-/// The pairs among the rows of `cohort` that the options ask to be counted.
-inline LabelledPairs choose_pairs(std::string_view function, const Cohort& cohort, const Roll& identities,
+/// The pairs among the rows of `listed` that the options ask to be counted.
+inline LabelledPairs choose_pairs(std::string_view function, const RowsByIdentity& listed, const RowCodes& identities,
                                   const PairRocOptions& options) {
-  LabelledPairs pairs = all_pairs_among(cohort, identities);
+  LabelledPairs pairs = all_pairs_among(listed, identities);
   if (identities.gallery_start && pairs.genuine.pairs() == 0)
     reject(function, "there is no genuine pair, since no probe's identity is in the gallery",
            cure("check that both are labelled alike"));

@@ -100,7 +100,7 @@ class HeldOutCurve {
 
   template <Real Score>
   void add_scores(const Fold& fold, const Scorer<Score>& scorer, int threads, std::mutex& mutex) {
-    LabelledPairs labelled = pairs_within(Cohort(take_entries(pairs_->codes(), fold.judged)));
+    LabelledPairs labelled = pairs_within(RowsByIdentity(take_entries(pairs_->codes(), fold.judged)));
     const PairRocOptions options{.threads = threads};
     Cluster alone;
     Passes passes("pair_roc", options, alone);
@@ -108,10 +108,10 @@ class HeldOutCurve {
       PairSet& set = genuine ? labelled.genuine : labelled.impostor;
       if (set.pairs() == 0) continue;
       if (!fold.sides.empty()) set.make_holes(fold.sides, fold.sides);
-      const auto source = Source<Score>::of_tiles(scorer, set);
+      const auto source = Source::of_tiles(scorer, set);
       std::unique_lock lock(mutex);
-      HighestPairs<Score> highest(source, genuine ? kAll : capacity_, Score(genuine ? -HUGE_VAL : floor_),
-                                  PairNames::probe_first, passes.threads());
+      HighestPairs highest(source, genuine ? kAll : capacity_, genuine ? -HUGE_VAL : floor_, PairNames::probe_first,
+                           passes.threads());
       lock.unlock();
       passes.run_here("", source, {&highest});
       lock.lock();

@@ -2,19 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
+#include <cmath>
 #include <mutex>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include <pairrank/core/detail/best.hpp>
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
-#include <pairrank/roc/detail/pass/saved_counts.hpp>
 #include <pairrank/roc/identification.hpp>
 
 namespace pairrank::detail {
@@ -26,39 +23,37 @@ inline bool is_better_candidate(const Candidate& a, const Candidate& b) {
 using Shortlist = Best<Candidate, is_better_candidate>;
 
 /// For each row of a set, its best columns.
-template <Real Score>
-class BestCandidates final : public SparseReducer<Score> {
+class BestCandidates final : public Reducer {
  public:
   BestCandidates(const PairSet& set, Index count, int threads)
-      : SparseReducer<Score>(threads, -kInfiniteScore<Score>, std::ssize(set.row_ids)),
+      : Reducer(threads, -HUGE_VAL, 0, std::ssize(set.row_ids)),
         set_(set),
         count_(count),
         lists_(set.row_ids.size(), Shortlist(count)) {}
 
-  void add_hits(std::span<const Hit<Score>> hits, int) override {
+  void add_hits(std::span<const ScoredPair> hits, int) override {
     for (auto hit = hits.begin(); hit != hits.end();) {
-      const Index row = hit->row;
+      const Index row = hit->first;
       std::unique_lock lock(locks_[row % std::ssize(locks_)], std::defer_lock);
-      for (; hit != hits.end() && hit->row == row; ++hit) {
-        if (hit->score < this->floor(row)) continue;
+      for (; hit != hits.end() && hit->first == row; ++hit) {
+        if (hit->score < floor(row)) continue;
         if (!lock) lock.lock();
-        offer(row, {set_.column_ids[hit->column], hit->score});
+        offer(row, {set_.column_ids[hit->second], hit->score});
       }
     }
   }
 
   void end_stretch(Cluster& cluster) override {
     if (cluster.processes() == 1) return;
-    std::vector<Entry> own;
+    std::vector<ScoredPair> own;
     for (Index row = 0; row < std::ssize(lists_); ++row)
-      for (const Candidate& candidate : best_first(row)) own.push_back({row, candidate});
-    std::vector<Entry> all = cluster.gather<Entry>(own);
+      for (const Candidate& candidate : best_first(row)) own.push_back({row, candidate.row, candidate.score});
+    std::vector<ScoredPair> all = cluster.gather<ScoredPair>(own);
     // The candidates of earlier stretches come from every process.
-    const auto key = [](const Entry& entry) { return std::pair(entry.row, entry.candidate.row); };
-    std::ranges::sort(all, {}, key);
-    all.erase(std::ranges::unique(all, {}, key).begin(), all.end());
-    std::ranges::fill(lists_, Shortlist(count_));
-    for (const Entry& entry : all) offer(entry.row, entry.candidate);
+    std::sort(all.begin(), all.end(), is_earlier_pair);
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+    for (Shortlist& list : lists_) list = Shortlist(count_);
+    for (const auto& [row, column, score] : all) offer(row, {column, score});
   }
 
   void save(Words& words) const override {
@@ -83,13 +78,8 @@ class BestCandidates final : public SparseReducer<Score> {
   [[nodiscard]] std::vector<Candidate> best_first(Index row) const { return lists_[row].sorted(); }
 
  private:
-  struct Entry {
-    Index row;
-    Candidate candidate;
-  };
-
   void offer(Index row, const Candidate& candidate) {
-    if (lists_[row].offer(candidate)) this->raise_floor(row, Score(lists_[row].bar().score));
+    if (lists_[row].offer(candidate)) raise_floor(row, lists_[row].bar().score);
   }
 
   const PairSet& set_;

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <limits>
 #include <numeric>
 #include <span>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
 
 namespace pairrank::detail {
@@ -63,6 +63,16 @@ class EdgeIndex {
 #pragma GCC unroll 4
       for (Index i = 0; i < count; ++i) visit(offset + i, bins[i]);
     });
+  }
+
+  /// Calls `visit(hit, bin)` for each hit. Bins are found many at a time, which hides the misses of the cache.
+  void for_each_hit(std::span<const ScoredPair> hits, auto&& visit) const {
+    std::array<Score, simd::kMaxBinsAtOnce> scores;
+    for (Index first = 0; first < std::ssize(hits); first += std::ssize(scores)) {
+      const Index count = std::min(std::ssize(scores), std::ssize(hits) - first);
+      for (Index k = 0; k < count; ++k) scores[k] = Score(hits[first + k].score);
+      for_each_bin(std::span(scores).first(count), [&](Index k, std::uint32_t bin) { visit(hits[first + k], bin); });
+    }
   }
 
  private:

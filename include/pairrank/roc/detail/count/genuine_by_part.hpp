@@ -1,20 +1,19 @@
 #pragma once
 
 #include <algorithm>
-#include <iterator>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/detail/best.hpp>
 #include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/labelled_pairs.hpp>
+#include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
-#include <pairrank/roc/detail/count/genuine_pairs.hpp>
 #include <pairrank/roc/detail/count/highest_pairs.hpp>
+#include <pairrank/roc/detail/grouped_rows.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
-#include <pairrank/roc/detail/population.hpp>
-#include <pairrank/roc/detail/tally.hpp>
-#include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank::detail {
 
@@ -23,17 +22,17 @@ template <Real Score>
 class GenuineByPart {
  public:
   /// `people` must outlive this.
-  GenuineByPart(const Population& people, GenuinePairs<Score> pairs)
+  GenuineByPart(const GroupedRows& people, GenuinePairs<Score> pairs)
       : people_(people), pairs_(std::move(pairs)), parts_(people.parts_of(pairs_.set)) {}
 
   [[nodiscard]] const GenuinePairs<Score>& pairs() const { return pairs_; }
   [[nodiscard]] int identity_of(const Run<Score>& run) const { return people_.parts[parts_.rows[run.row]].identity; }
 
   /// Without a threshold, every pair is rejected.
-  [[nodiscard]] RejectCounts rejects_at(std::optional<Score> threshold) const {
+  [[nodiscard]] RejectCounts rejects_at(std::optional<double> threshold) const {
     RejectCounts counts{std::vector<double>(people_.identities.size()), std::vector<double>(people_.parts.size())};
     const bool rejects_all = !threshold;
-    const Score least = threshold.value_or(0);
+    const auto least = least_score_reaching<Score>(threshold.value_or(0));
     pairs_.for_each_run([&](const Run<Score>& run) {
       const int part = parts_.rows[run.row];
       const int* other_parts = &parts_.columns[run.column];
@@ -63,11 +62,11 @@ class GenuineByPart {
     return scores;
   }
 
-  /// With each identity's pairs weighing 1 together. `census` is from `rejects_at` with no threshold.
-  [[nodiscard]] Tally balanced(const RejectCounts& census) const {
+  /// With each identity's pairs weighing 1 together. `totals` is from `rejects_at` with no threshold.
+  [[nodiscard]] Tally balanced(const RejectCounts& totals) const {
     std::vector<WeightedScore<Score>> scores;
     pairs_.for_each_run([&](const Run<Score>& run) {
-      for (const Score score : run.scores) scores.push_back({score, 1 / census.by_identity[identity_of(run)]});
+      for (const Score score : run.scores) scores.push_back({score, 1 / totals.by_identity[identity_of(run)]});
     });
     return Tally::of_weighted(std::move(scores));
   }
@@ -86,7 +85,7 @@ class GenuineByPart {
   }
 
   [[nodiscard]] std::vector<ScoredPair> lowest(Index count, PairNames names) const {
-    BestPairs negated(count);
+    Best<ScoredPair, IsHigherPair{}> negated(count);
     pairs_.for_each_run([&](const Run<Score>& run) {
       for (Index k = 0; k < std::ssize(run.scores); ++k)
         negated.offer(name_pair(pairs_.set, run.row, run.column + k, -run.scores[k], names));
@@ -97,7 +96,7 @@ class GenuineByPart {
   }
 
  private:
-  const Population& people_;
+  const GroupedRows& people_;
   GenuinePairs<Score> pairs_;
   PartsOfSet parts_;
 };

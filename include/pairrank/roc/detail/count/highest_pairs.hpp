@@ -2,30 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <span>
-#include <tuple>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/detail/best.hpp>
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
+#include <pairrank/roc/detail/pass/passes.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
-#include <pairrank/roc/detail/pass/saved_counts.hpp>
 #include <pairrank/roc/detail/pass/source.hpp>
-#include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank::detail {
 
 /// The higher score first, and of equal scores the lower rows.
-inline bool is_higher_pair(const ScoredPair& a, const ScoredPair& b) {
-  return std::tie(b.score, a.first, a.second) < std::tie(a.score, b.first, b.second);
-}
-
-using BestPairs = Best<ScoredPair, is_higher_pair>;
+struct IsHigherPair {
+  bool operator()(const ScoredPair& a, const ScoredPair& b) const {
+    return a.score != b.score ? a.score > b.score : is_earlier_pair(a, b);
+  }
+};
 
 /// How the pairs that are kept are named.
 enum class PairNames {
@@ -41,35 +37,33 @@ inline ScoredPair name_pair(const PairSet& set, Index row, Index column, double 
   return pair;
 }
 
+inline void sort_highest_first(std::vector<ScoredPair>& pairs) {
+  std::sort(pairs.begin(), pairs.end(), IsHigherPair{});
+}
+
 /// Cuts `pairs` to the highest `count`, of which the lowest is then the last. Returns false if there are fewer.
 inline bool cut_to_highest(std::vector<ScoredPair>& pairs, Index count) {
   if (std::ssize(pairs) < count) return false;
-  const auto is_higher = [](const ScoredPair& a, const ScoredPair& b) { return is_higher_pair(a, b); };
-  std::nth_element(pairs.begin(), pairs.begin() + (count - 1), pairs.end(), is_higher);
+  std::nth_element(pairs.begin(), pairs.begin() + (count - 1), pairs.end(), IsHigherPair{});
   pairs.resize(count);
   return true;
 }
 
-inline void sort_highest_first(std::vector<ScoredPair>& pairs) {
-  std::sort(pairs.begin(), pairs.end(), [](const ScoredPair& a, const ScoredPair& b) { return is_higher_pair(a, b); });
-}
-
-/// A list is cut each time that it doubles. A heap would cost several times as much where many pairs are kept.
-template <Real Score>
-class HighestPairs final : public SparseReducer<Score> {
+/// Each list is cut whenever it has doubled. A heap would cost several times as much where many pairs are kept.
+class HighestPairs final : public Reducer {
  public:
   /// At least `count` pairs of `source`, or else all, reach `floor`.
-  HighestPairs(const Source<Score>& source, Index count, Score floor, PairNames names, int threads)
-      : SparseReducer<Score>(threads, best_floor(source, count, floor)),
+  HighestPairs(const Source& source, Index count, double floor, PairNames names, int threads)
+      : Reducer(threads, best_floor(source, count, floor)),
         set_(*source.set),
         count_(count),
         names_(names),
         lanes_(threads) {}
 
-  void add_hits(std::span<const Hit<Score>> hits, int thread) override {
+  void add_hits(std::span<const ScoredPair> hits, int thread) override {
     std::vector<ScoredPair>& own = lanes_[thread].pairs;
-    for (const Hit<Score>& hit : hits) {
-      if (hit.score >= this->floor(0)) own.push_back(name_pair(set_, hit.row, hit.column, hit.score, names_));
+    for (const ScoredPair& hit : hits) {
+      if (hit.score >= floor(0)) own.push_back(name_pair(set_, hit.first, hit.second, hit.score, names_));
       if (std::ssize(own) >= 2 * count_) cut(own);
     }
   }
@@ -81,21 +75,21 @@ class HighestPairs final : public SparseReducer<Score> {
   }
 
   void save(Words& words) const override {
-    words.push_back(std::ssize(settled_));
-    for (const ScoredPair& pair : highest_first())
-      words.insert(words.end(), {pair.first, pair.second, word_of(pair.score)});
+    const std::vector<ScoredPair> pairs = highest_first();
+    words.push_back(std::ssize(pairs));
+    for (const ScoredPair& pair : pairs) words.insert(words.end(), {pair.first, pair.second, word_of(pair.score)});
   }
 
   void restore(SavedCounts& saved) override {
-    const Index last_id = std::max(std::ranges::max(set_.row_ids), std::ranges::max(set_.column_ids));
+    const Index last_id = std::max(greatest(set_.row_ids), greatest(set_.column_ids));
     for (Index left = saved.take_length(); left > 0; --left)
       settled_.push_back({saved.take_below(last_id + 1), saved.take_below(last_id + 1), saved.take_score()});
     cut(settled_);
   }
 
   [[nodiscard]] Index counters() const override { return count_; }
-  [[nodiscard]] const std::vector<ScoredPair>& in_any_order() const { return settled_; }
 
+  [[nodiscard]] const std::vector<ScoredPair>& in_any_order() const { return settled_; }
   [[nodiscard]] std::vector<ScoredPair> highest_first() const {
     std::vector<ScoredPair> pairs = settled_;
     sort_highest_first(pairs);
@@ -107,7 +101,7 @@ class HighestPairs final : public SparseReducer<Score> {
     std::vector<ScoredPair> pairs;
   };
 
-  static Score best_floor(const Source<Score>& source, Index count, Score floor) {
+  static double best_floor(const Source& source, Index count, double floor) {
     const bool enough_are_kept = source.kept && std::ssize(source.kept->pairs) >= count;
     return enough_are_kept ? std::max(floor, source.kept->floor) : floor;
   }
@@ -119,8 +113,8 @@ class HighestPairs final : public SparseReducer<Score> {
 
   void cut(std::vector<ScoredPair>& pairs) {
     if (!cut_to_highest(pairs, count_)) return;
-    const auto bar = Score(pairs.back().score);
-    this->raise_floor(0, names_ == PairNames::none ? std::nextafter(bar, kInfiniteScore<Score>) : bar);
+    const double bar = pairs.back().score;
+    raise_floor(0, names_ == PairNames::none ? std::nextafter(bar, HUGE_VAL) : bar);
   }
 
   const PairSet& set_;
@@ -129,5 +123,40 @@ class HighestPairs final : public SparseReducer<Score> {
   std::vector<Lane> lanes_;
   std::vector<ScoredPair> settled_;
 };
+
+/// The `count` highest scores of a source, or all if it has fewer, highest first.
+inline std::vector<ScoredPair> highest_scores(Passes& passes, const Source& source, Index count,
+                                              std::string_view stage = {}) {
+  HighestPairs highest(source, count, -HUGE_VAL, PairNames::none, passes.threads());
+  if (stage.empty()) {
+    passes.run_here(stage, source, {&highest});
+  } else {
+    passes.run(stage, source, {&highest});
+  }
+  return highest.highest_first();
+}
+
+/// Counting goes down to where a pilot puts this many times the FPR that is needed, since the pilot is rough.
+inline constexpr double kPilotMargin = 3;
+
+struct PilotFloor {
+  double score = -HUGE_VAL;
+  double rate = 1;  ///< The share of the pilot's pairs that reach it.
+};
+
+/// A score that about the share `rate` of the pairs reach, or a few more. It scores a thousandth of them, or less.
+inline PilotFloor pilot_floor(Passes& passes, const Source& source, double rate) {
+  constexpr Index kLeastStride = 32;
+  constexpr Index kMostRows = 4096;  // of a square with the pilot's pairs
+  constexpr Index kSteadyRank = 16;  // a higher score would say little about its own rate
+  if (rate >= 0.5) return {};
+  const Index stride = std::max(kLeastStride, Index(std::sqrt(double(source.pairs)) / kMostRows));
+  const Source pilot = source.part(one_in_each_stride(*source.set, stride, stride));
+  const Index rank = Index(rate * double(pilot.pairs)) + kSteadyRank;
+  if (2 * rank > pilot.pairs) return {};
+  const std::vector<ScoredPair> highest = highest_scores(passes, pilot, rank);
+  if (std::ssize(highest) < rank) refuse_overwritten();
+  return {highest.back().score, double(rank) / double(pilot.pairs)};
+}
 
 }  // namespace pairrank::detail

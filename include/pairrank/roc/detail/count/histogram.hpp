@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <iterator>
 #include <mutex>
 #include <numeric>
 #include <span>
@@ -13,26 +12,24 @@
 
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
-#include <pairrank/roc/detail/count/counters.hpp>
 #include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
-#include <pairrank/roc/detail/pass/saved_counts.hpp>
 
 namespace pairrank::detail {
 
-/// Counts scores in the bins of an `EdgeIndex`, dropping those under its lowest edge with one vector compare.
+/// Counts scores in the bins of an `EdgeIndex`, dropping those under its lowest edge with one vector compare. So the
+/// first of its totals is 0.
 ///
 /// With few edges each thread has its own counters. With many, that would miss the cache on every score and multiply
 /// the memory, so a thread gathers a large batch, sorts it into parts by value, and counts a part at a time in shared
 /// counters under that part's lock.
 template <Real Score>
-class Histogram final : public Counting<Reducer<Score>> {
+class Histogram final : public DenseReducer<Score> {
  public:
   /// `spare_bytes` is for the threads' counters or batches, beyond one set of counters.
   Histogram(const EdgeIndex<Score>& index, int threads, Index spare_bytes)
-      : Counting<Reducer<Score>>({index.bins(), threads}, index.lowest_edge()),
+      : DenseReducer<Score>(threads, index.lowest_edge(), index.bins()),
         index_(index),
         shared_(index.bins() * 8 * threads > std::min(spare_bytes, kOwnCounterBytes)),
         batch_size_(shared_ ? shared_batch_size(index.bins(), threads, spare_bytes) : kLeastBatch),
@@ -51,10 +48,10 @@ class Histogram final : public Counting<Reducer<Score>> {
     }
   }
 
-  void add_hits(std::span<const Hit<Score>> hits, int thread) override {
+  void add_hits(std::span<const ScoredPair> hits, int thread) override {
     Lane& lane = lane_with_room(thread, 0);
-    for (const Hit<Score>& hit : hits) {
-      if (hit.score >= index_.lowest_edge()) lane.batch[lane.size++] = hit.score;
+    for (const ScoredPair& hit : hits) {
+      if (hit.score >= index_.lowest_edge()) lane.batch[lane.size++] = Score(hit.score);
       if (lane.size >= batch_size_) flush(thread);
     }
   }
@@ -65,23 +62,20 @@ class Histogram final : public Counting<Reducer<Score>> {
       lanes_[thread] = {};
     }
     if (shared_) {
-      this->counts_.end_stretch(cluster, close_up_parts());
+      this->add_to_totals(cluster, close_up_parts());
     } else {
-      this->counts_.end_stretch(cluster);
+      Reducer::end_stretch(cluster);
     }
   }
 
   void restore(SavedCounts& saved) override {
-    this->counts_.restore(saved);
+    Reducer::restore(saved);
     std::int64_t pairs_left = saved.pairs_done();
-    for (const std::int64_t count : counts()) {
+    for (const std::int64_t count : this->totals()) {
       saved.require(count <= pairs_left);
       pairs_left -= count;
     }
   }
-
-  /// Of each bin; the first, under the lowest edge, is 0.
-  [[nodiscard]] std::span<const std::int64_t> counts() const { return this->counts_.totals(); }
 
  private:
   static constexpr Index kOwnCounterBytes = Index(32) << 20;
@@ -116,7 +110,7 @@ class Histogram final : public Counting<Reducer<Score>> {
     Lane& lane = lanes_[thread];
     if (lane.size == 0) return;
     const auto batch = std::span<const Score>(lane.batch).first(std::exchange(lane.size, 0));
-    if (!shared_) return count(batch, this->counts_.of_thread(thread));
+    if (!shared_) return count(batch, this->counters_of(thread));
     const auto part_of = [search = index_.search(), shift = part_shift_](Score score) {
       return search.cell_of(score) >> shift;
     };
@@ -157,6 +151,38 @@ class Histogram final : public Counting<Reducer<Score>> {
   std::vector<Lane> lanes_;
   Words shared_counts_;
   std::array<std::mutex, kParts> locks_;
+};
+
+/// A weight for each row and each column of a set. A pair weighs their product.
+struct RowWeights {
+  std::vector<double> rows;
+  std::vector<double> columns;
+  double total;  ///< Of all the pairs.
+};
+
+/// As `Histogram`, for pairs of unequal weight. It adds in fixed point, so that the order does not matter.
+template <Real Score>
+class WeightedHistogram final : public Reducer {
+ public:
+  WeightedHistogram(const EdgeIndex<Score>& index, const RowWeights& weights, int threads)
+      : Reducer(threads, index.lowest_edge(), index.bins()),
+        index_(index),
+        weights_(weights),
+        unit_(0x1p62 / weights.total) {}
+
+  void add_hits(std::span<const ScoredPair> hits, int thread) override {
+    std::int64_t* sums = counters_of(thread);
+    index_.for_each_hit(hits, [&](const ScoredPair& hit, std::uint32_t bin) {
+      sums[bin] += std::int64_t(weights_.rows[hit.first] * weights_.columns[hit.second] * unit_);
+    });
+  }
+
+  [[nodiscard]] double weight_in(Index bin) const { return double(totals()[bin]) / unit_; }
+
+ private:
+  const EdgeIndex<Score>& index_;
+  const RowWeights& weights_;
+  double unit_;
 };
 
 }  // namespace pairrank::detail

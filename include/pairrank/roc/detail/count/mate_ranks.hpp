@@ -1,31 +1,28 @@
 #pragma once
 // A mate's rank needs no sort of the gallery: it is enough to count the other rows that reach its score.
 
+#include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/find_pairs.hpp>
-#include <pairrank/roc/detail/count/counters.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
 
 namespace pairrank::detail {
 
 /// For each probe, the scores of some of its mates, best first.
-template <Real Score>
 struct MateScores {
-  std::vector<Score> scores{};
+  std::vector<double> scores{};
   std::vector<Index> offsets{0};
 
   [[nodiscard]] Index probes() const { return std::ssize(offsets) - 1; }
-  [[nodiscard]] std::span<const Score> of(Index probe) const {
+  [[nodiscard]] std::span<const double> of(Index probe) const {
     return std::span(scores).subspan(offsets[probe], offsets[probe + 1] - offsets[probe]);
   }
 
-  void add_probe(std::span<const Score> best_first) {
+  void add_probe(std::span<const double> best_first) {
     scores.insert(scores.end(), best_first.begin(), best_first.end());
     offsets.push_back(std::ssize(scores));
   }
@@ -35,34 +32,32 @@ struct MateScores {
 enum class Rivals { rows, identities };
 
 /// For each mate, counts the rivals that reach it and not the mate before it.
-template <Real Score>
-class MateRanks final : public Counting<SparseReducer<Score>> {
+class MateRanks final : public Reducer {
  public:
   /// The spans have the identity of each row and column of the set, and must outlive this, as must `mates`. To count
   /// identities, the columns must be in their order, and each probe has only its best mate.
-  MateRanks(const MateScores<Score>& mates, std::span<const int> row_identities, std::span<const int> column_identities,
+  MateRanks(const MateScores& mates, std::span<const int> row_identities, std::span<const int> column_identities,
             Rivals rivals, int threads)
-      : Counting<SparseReducer<Score>>({std::ssize(mates.scores), threads}, threads, -kInfiniteScore<Score>,
-                                       mates.probes()),
+      : Reducer(threads, -HUGE_VAL, std::ssize(mates.scores), mates.probes()),
         mates_(mates),
         row_identities_(row_identities),
         column_identities_(column_identities),
         rivals_(rivals),
         last_rivals_(threads) {
     for (Index probe = 0; probe < mates.probes(); ++probe)
-      this->raise_floor(probe, mates.of(probe).empty() ? kInfiniteScore<Score> : mates.of(probe).back());
+      raise_floor(probe, mates.of(probe).empty() ? HUGE_VAL : mates.of(probe).back());
   }
 
   [[nodiscard]] std::span<const int> strip_identities() const override {
     return rivals_ == Rivals::identities ? column_identities_ : std::span<const int>();
   }
 
-  void add_hits(std::span<const Hit<Score>> hits, int thread) override {
-    std::int64_t* counts = this->counts_.of_thread(thread);
+  void add_hits(std::span<const ScoredPair> hits, int thread) override {
+    std::int64_t* counts = counters_of(thread);
     std::vector<int>& last_rival = last_rivals_[thread];
     if (rivals_ == Rivals::identities) last_rival.resize(mates_.probes(), -1);
     for (const auto& [probe, column, score] : hits) {
-      const std::span<const Score> mates = mates_.of(probe);
+      const std::span<const double> mates = mates_.of(probe);
       const int rival = column_identities_[column];
       if (mates.empty() || score < mates.back() || rival == row_identities_[probe]) continue;
       // In a strip, a probe meets all the rows of one identity before those of the next.
@@ -76,7 +71,7 @@ class MateRanks final : public Counting<SparseReducer<Score>> {
     std::vector<Index> ranks;
     Index rank = 0;
     for (Index mate = mates_.offsets[probe]; mate < mates_.offsets[probe + 1]; ++mate) {
-      rank += this->counts_.totals()[mate] + 1;
+      rank += totals()[mate] + 1;
       ranks.push_back(rank);
     }
     return ranks;
@@ -84,14 +79,14 @@ class MateRanks final : public Counting<SparseReducer<Score>> {
 
  private:
   /// A binary search with no branch on the scores, which would be guessed wrong half the time.
-  static Index mates_above(std::span<const Score> mates, Score score) {
+  static Index mates_above(std::span<const double> mates, double score) {
     Index above = 0;
     for (Index left = std::ssize(mates); left > 1; left -= left / 2)
       above += mates[above + left / 2 - 1] > score ? left / 2 : 0;
     return above;
   }
 
-  const MateScores<Score>& mates_;
+  const MateScores& mates_;
   std::span<const int> row_identities_;
   std::span<const int> column_identities_;
   Rivals rivals_;

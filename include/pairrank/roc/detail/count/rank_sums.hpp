@@ -2,42 +2,52 @@
 
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
-#include <pairrank/roc/detail/count/counters.hpp>
+#include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/edge_index.hpp>
-#include <pairrank/roc/detail/count/genuine_bins.hpp>
+#include <pairrank/roc/detail/grouped_rows.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
-#include <pairrank/roc/detail/pass/saved_counts.hpp>
-#include <pairrank/roc/detail/population.hpp>
-#include <pairrank/roc/detail/tally.hpp>
 
 namespace pairrank::detail {
+
+/// Calls `visit(score, count)` for each distinct score, from the lowest up.
+void for_each_tie(const Tally& scores, auto&& visit) {
+  for (Index end = scores.size(), begin = end; end > 0; end = begin) {
+    while (begin > 0 && scores.score(begin - 1) == scores.score(end - 1)) --begin;
+    visit(scores.score(begin), Index(scores.weight_of_first(end) - scores.weight_of_first(begin)));
+  }
+}
+
+/// The edges that place a score among the genuine ones: bin 2e is just under the e-th lowest, and bin 2e + 1 is on it.
+template <Real Score>
+std::vector<Score> distinct_scores(const Tally& scores) {
+  std::vector<Score> edges;
+  for_each_tie(scores, [&](double score, Index) { edges.push_back(Score(score)); });
+  return edges;
+}
 
 /// Gathers two things from each impostor's rank among the genuine scores, when the whole curve is wanted.
 ///
 /// One is each row's part in 1 - AUC: the genuine pairs under its impostors. The other is each group's own histogram,
 /// which needs no bins of its own, since a group's genuine scores are among those of all the rows.
 template <Real Score>
-class RankSums final : public Counting<Reducer<Score>> {
+class RankSums final : public DenseReducer<Score> {
  public:
-  static Index bytes_for_groups(const Population& people, const EdgeIndex<Score>& bins, int threads) {
+  static Index bytes_for_groups(const GroupedRows& people, const EdgeIndex<Score>& bins, int threads) {
     return 8 * bins.bins() * people.groups * threads;
   }
 
   /// There are under 2^31 `genuine` scores. Impostors under all of them cost nothing, and are not asked for.
-  RankSums(const Population& people, const PairSet& set, const Tally& genuine, const EdgeIndex<Score>& bins,
+  RankSums(const GroupedRows& people, const PairSet& set, const Tally& genuine, const EdgeIndex<Score>& bins,
            bool with_groups, int threads)
-      : Counting<Reducer<Score>>(
-            {std::ssize(set.row_ids) + std::ssize(set.column_ids) + (with_groups ? people.groups * bins.bins() : 0),
-             threads},
-            bins.edge(0)),
+      : DenseReducer<Score>(
+            threads, bins.edge(0),
+            std::ssize(set.row_ids) + std::ssize(set.column_ids) + (with_groups ? people.groups * bins.bins() : 0)),
         people_(people),
         set_(set),
         bins_(bins),
@@ -55,7 +65,7 @@ class RankSums final : public Counting<Reducer<Score>> {
   }
 
   void add_runs(std::span<const Run<Score>> runs, int thread) override {
-    std::int64_t* words = this->counts_.of_thread(thread);
+    std::int64_t* words = this->counters_of(thread);
     for (const Run<Score>& run : runs) {
       bins_.for_each_stretch(run.scores, [&](Index offset, std::span<const std::uint32_t> found) {
         add_losses(words, run.row, run.column + offset, found);
@@ -64,18 +74,18 @@ class RankSums final : public Counting<Reducer<Score>> {
     }
   }
 
-  void add_hits(std::span<const Hit<Score>> hits, int thread) override {
-    std::int64_t* words = this->counts_.of_thread(thread);
-    for_each_bin_of(bins_, hits, [&](const Hit<Score>& hit, std::uint32_t bin) {
-      add_losses(words, hit.row, hit.column, {&bin, 1});
-      if (row_slots_[hit.row] < groups_) add_to_group(words, hit.row, hit.column, {&bin, 1});
+  void add_hits(std::span<const ScoredPair> hits, int thread) override {
+    std::int64_t* words = this->counters_of(thread);
+    bins_.for_each_hit(hits, [&](const ScoredPair& hit, std::uint32_t bin) {
+      add_losses(words, hit.first, hit.second, {&bin, 1});
+      if (row_slots_[hit.first] < groups_) add_to_group(words, hit.first, hit.second, {&bin, 1});
     });
   }
 
   /// For each position: twice the genuine pairs under its impostors, plus those that tie with them.
   [[nodiscard]] Words halves_lost() const {
-    const std::span<const std::int64_t> totals = this->counts_.totals();
-    Words halves(people_.cohort.size());
+    const std::span<const std::int64_t> totals = this->totals();
+    Words halves(people_.listed.size());
     for (Index row = 0; row < std::ssize(row_slots_); ++row) halves[people_.position_of_row(set_, row)] += totals[row];
     for (Index column = 0; column < std::ssize(column_slots_); ++column)
       halves[people_.position_of_column(set_, column)] += totals[columns_start() + column];
@@ -86,7 +96,7 @@ class RankSums final : public Counting<Reducer<Score>> {
 
   /// The group's impostors as `pair_roc` would count them for its rows alone. `genuine` are its own, ascending.
   [[nodiscard]] Tally impostors_of(int group, std::span<const Score> genuine, std::int64_t pairs) const {
-    const std::int64_t* counts = &this->counts_.totals()[group_start(group)];
+    const std::int64_t* counts = &this->totals()[group_start(group)];
     Tally impostors;
     std::int64_t above = 0;
     for (Index edge = bins_.bins() / 2 - 1; !genuine.empty(); --edge) {
@@ -134,7 +144,7 @@ class RankSums final : public Counting<Reducer<Score>> {
     for (Index place = 0; place < count; ++place) counts[bins[place]] += int(slots[place] == group);
   }
 
-  const Population& people_;
+  const GroupedRows& people_;
   const PairSet& set_;
   const EdgeIndex<Score>& bins_;
   int groups_;                               ///< Those that have a histogram: all or none.

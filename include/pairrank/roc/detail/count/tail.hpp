@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <utility>
@@ -11,41 +11,38 @@
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
-#include <pairrank/roc/detail/pass/saved_counts.hpp>
 #include <pairrank/roc/detail/pass/source.hpp>
 
 namespace pairrank::detail {
 
 /// Keeps every pair that reaches a floor, so that later passes need not score again. It gives up past its capacity.
-template <Real Score>
-class Tail final : public SparseReducer<Score> {
+class Tail final : public Reducer {
  public:
   /// Each pair is held twice while the threads' lists are joined, and while they are sorted.
-  static constexpr Index kBytesPerPair = 2 * sizeof(KeptPair<Score>);
+  static constexpr Index kBytesPerPair = 2 * sizeof(KeptPair);
 
-  Tail(const PairSet& set, Score floor, Index capacity, int threads)
-      : SparseReducer<Score>(threads, floor), set_(set), capacity_(capacity), lanes_(threads), kept_{floor} {}
+  Tail(const PairSet& set, double floor, Index capacity, int threads)
+      : Reducer(threads, floor), set_(set), capacity_(capacity), lanes_(threads), kept_{floor} {}
 
-  void add_hits(std::span<const Hit<Score>> hits, int thread) override {
+  void add_hits(std::span<const ScoredPair> hits, int thread) override {
     if (has_given_up()) return;
-    std::vector<KeptPair<Score>>& own = lanes_[thread].pairs;
+    std::vector<KeptPair>& own = lanes_[thread].pairs;
     const Index before = std::ssize(own);
-    for (const Hit<Score>& hit : hits)
-      if (hit.score >= kept_.floor) own.push_back({std::int32_t(hit.row), std::int32_t(hit.column), hit.score});
+    for (const ScoredPair& hit : hits)
+      if (hit.score >= kept_.floor) own.push_back({std::int32_t(hit.first), std::int32_t(hit.second), hit.score});
     count_ += std::ssize(own) - before;
-    if (has_given_up()) this->raise_floor(0, kInfiniteScore<Score>);
+    if (has_given_up()) raise_floor(0, HUGE_VAL);
   }
 
   void end_stretch(Cluster& cluster) override {
     std::int64_t fresh = count_ - settled_;
     cluster.add_counts({&fresh, 1});
     settle_at(settled_ + fresh);
-    std::vector<KeptPair<Score>> own;
+    std::vector<KeptPair> own;
     for (Lane& lane : lanes_) append(own, std::exchange(lane.pairs, {}));
-    if (cluster.processes() > 1) own = cluster.gather<KeptPair<Score>>(own);
+    if (cluster.processes() > 1) own = cluster.gather<KeptPair>(own);
     append(kept_.pairs, std::move(own));
   }
 
@@ -60,19 +57,19 @@ class Tail final : public SparseReducer<Score> {
     if (has_given_up()) return;
     while (std::ssize(kept_.pairs) < settled_)
       kept_.pairs.push_back({std::int32_t(saved.take_below(std::ssize(set_.row_ids))),
-                             std::int32_t(saved.take_below(std::ssize(set_.column_ids))), Score(saved.take_score())});
+                             std::int32_t(saved.take_below(std::ssize(set_.column_ids))), saved.take_score()});
   }
 
   /// None if it gave up.
-  [[nodiscard]] std::optional<KeptPairs<Score>> row_by_row() && {
+  [[nodiscard]] std::optional<KeptPairs> row_by_row() && {
     if (has_given_up()) return std::nullopt;
-    radix_sort(std::span(kept_.pairs), [](const KeptPair<Score>& pair) { return double(pair.row); });
+    radix_sort(std::span(kept_.pairs), [](const KeptPair& pair) { return double(pair.first); });
     return std::move(kept_);
   }
 
  private:
   struct alignas(64) Lane {
-    std::vector<KeptPair<Score>> pairs;
+    std::vector<KeptPair> pairs;
   };
 
   [[nodiscard]] bool has_given_up() const { return count_ > capacity_; }
@@ -81,11 +78,11 @@ class Tail final : public SparseReducer<Score> {
     settled_ = count;
     count_ = count;
     if (!has_given_up()) return;
-    this->raise_floor(0, kInfiniteScore<Score>);
-    kept_.pairs = std::vector<KeptPair<Score>>();
+    raise_floor(0, HUGE_VAL);
+    kept_.pairs = std::vector<KeptPair>();
   }
 
-  void append(std::vector<KeptPair<Score>>& pairs, std::vector<KeptPair<Score>> more) const {
+  void append(std::vector<KeptPair>& pairs, std::vector<KeptPair> more) const {
     if (has_given_up()) return;
     if (pairs.empty()) {
       pairs = std::move(more);
@@ -97,7 +94,7 @@ class Tail final : public SparseReducer<Score> {
   const PairSet& set_;
   Index capacity_;
   std::vector<Lane> lanes_;
-  KeptPairs<Score> kept_;
+  KeptPairs kept_;
   std::int64_t settled_ = 0;             ///< The pairs that all processes found in the stretches that have ended.
   std::atomic<std::int64_t> count_ = 0;  ///< Those, and what this process has found since.
 };

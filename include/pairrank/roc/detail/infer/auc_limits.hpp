@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
@@ -13,16 +12,15 @@
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/count/genuine_by_part.hpp>
+#include <pairrank/roc/detail/grouped_rows.hpp>
 #include <pairrank/roc/detail/infer/jackknife.hpp>
-#include <pairrank/roc/detail/pass/reducer.hpp>
-#include <pairrank/roc/detail/population.hpp>
 #include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank::detail {
 
 /// For each identity, the sum over its genuine pairs of the share of impostors above them. A tie counts one half.
 template <Real Score>
-std::vector<double> genuine_losses(const Population& people, const CurveData& curve, const EdgeIndex<Score>& bins,
+std::vector<double> genuine_losses(const GroupedRows& people, const CurveData& curve, const EdgeIndex<Score>& bins,
                                    const GenuineByPart<Score>& genuine) {
   std::vector<double> share_above(bins.bins() / 2);  // for each distinct genuine score, from the lowest up
   auto edge = share_above.rbegin();
@@ -44,11 +42,11 @@ std::vector<double> genuine_losses(const Population& people, const CurveData& cu
 }
 
 /// For each identity, the sum over its impostor pairs of the share of genuine pairs under them.
-inline std::vector<double> impostor_losses(const Population& people, const CurveData& curve,
+inline std::vector<double> impostor_losses(const GroupedRows& people, const CurveData& curve,
                                            std::span<const std::int64_t> halves_lost) {
   std::vector<double> losses(people.identities.size());
-  for (Index position = 0; position < people.cohort.size(); ++position)
-    losses[people.cohort.identities[position]] += double(halves_lost[position]) / (2 * curve.genuine.total());
+  for (Index position = 0; position < people.listed.size(); ++position)
+    losses[people.listed.identities[position]] += double(halves_lost[position]) / (2 * curve.genuine.total());
   return losses;
 }
 

@@ -9,8 +9,8 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
+#include <pairrank/roc/detail/grouped_rows.hpp>
 #include <pairrank/roc/detail/infer/jackknife.hpp>
-#include <pairrank/roc/detail/population.hpp>
 #include <pairrank/roc/error_rate.hpp>
 
 namespace pairrank::detail {
@@ -69,7 +69,7 @@ inline void restrict_to(std::vector<double> pairs, IdentityCounts& counts) {
   counts.pairs = std::move(pairs);
 }
 
-inline std::vector<double> by_identity(const Population& people, const AcceptCounts& accepts) {
+inline std::vector<double> by_identity(const GroupedRows& people, const AcceptCounts& accepts) {
   std::vector<double> sums(people.identities.size());
   for (Index part = 0; part < std::ssize(people.parts); ++part)
     for (int slot = 0; slot < people.slots(); ++slot) sums[people.parts[part].identity] += accepts.between(part, slot);
@@ -77,25 +77,25 @@ inline std::vector<double> by_identity(const Population& people, const AcceptCou
 }
 
 /// `errors` has an entry for each identity, here and in the next.
-inline IdentityCounts pooled_genuine(const Census& census, std::vector<double> errors) {
-  return genuine_counts(std::move(errors), census.genuine.by_identity);
+inline IdentityCounts pooled_genuine(const PairTotals& totals, std::vector<double> errors) {
+  return genuine_counts(std::move(errors), totals.genuine.by_identity);
 }
 
-inline IdentityCounts pooled_impostor(const Population& people, const Census& census,
+inline IdentityCounts pooled_impostor(const GroupedRows& people, const PairTotals& totals,
                                       const std::vector<double>& errors) {
   std::vector<SideRows> identities(errors.size());
   for (Index i = 0; i < people.identity_count(); ++i)
     identities[i] = {double(people.identities[i].size()), 0, errors[i]};
   IdentityCounts counts = impostor_counts(identities, true);
-  if (census.impostor) restrict_to(by_identity(people, *census.impostor), counts);
+  if (totals.impostor) restrict_to(by_identity(people, *totals.impostor), counts);
   return counts;
 }
 
-inline IdentityCounts balanced_genuine(const Census& census, const RejectCounts& rejects) {
+inline IdentityCounts balanced_genuine(const PairTotals& totals, const RejectCounts& rejects) {
   std::vector<double> rates;
   double pairs = 0;
   for (Index i = 0; i < std::ssize(rejects.by_identity); ++i) {
-    const double own = census.genuine.by_identity[i];
+    const double own = totals.genuine.by_identity[i];
     if (own > 0) rates.push_back(rejects.by_identity[i] / own);
     pairs += own;
   }
@@ -105,7 +105,7 @@ inline IdentityCounts balanced_genuine(const Census& census, const RejectCounts&
 }
 
 /// As `by_identity`, where a pair weighs 1 over the product of its identities' sizes.
-inline std::vector<double> weighted_by_identity(const Population& people, const AcceptCounts& accepts) {
+inline std::vector<double> weighted_by_identity(const GroupedRows& people, const AcceptCounts& accepts) {
   std::vector<double> sums(people.identities.size());
   const auto unit = double(weight_unit(people));
   for (Index part = 0; part < std::ssize(people.parts); ++part) {
@@ -115,32 +115,34 @@ inline std::vector<double> weighted_by_identity(const Population& people, const 
   return sums;
 }
 
-inline IdentityCounts balanced_impostor(const Population& people, const Census& census, const AcceptCounts& accepts,
-                                        const ErrorRate& pooled) {
+inline IdentityCounts balanced_impostor(const GroupedRows& people, const PairTotals& totals,
+                                        const AcceptCounts& accepts, const ErrorRate& pooled) {
   std::vector<SideRows> identities;
   for (const double errors : weighted_by_identity(people, accepts)) identities.push_back({.left = 1, .errors = errors});
   IdentityCounts counts = impostor_counts(identities, true);
-  if (census.impostor) restrict_to(weighted_by_identity(people, *census.impostor), counts);
+  if (totals.impostor) restrict_to(weighted_by_identity(people, *totals.impostor), counts);
   if (pooled.errors == pooled.pairs) counts.errors = counts.pairs;  // the weights were rounded down
   counts.most_independent = double(pooled.pairs);
   return counts;
 }
 
-inline IdentityCounts group_genuine(const Population& people, const Census& census, const RejectCounts& rejects,
+inline IdentityCounts group_genuine(const GroupedRows& people, const PairTotals& totals, const RejectCounts& rejects,
                                     int group) {
   std::vector<double> errors;
   std::vector<double> pairs;
   for (const int part : people.parts_in_slot[group]) {
     errors.push_back(rejects.by_part[part]);
-    pairs.push_back(census.genuine.by_part[part]);
+    pairs.push_back(totals.genuine.by_part[part]);
   }
   return genuine_counts(std::move(errors), std::move(pairs));
 }
 
-inline IdentityCounts group_impostor(const Population& people, const Census& census, const AcceptCounts& accepts,
+inline IdentityCounts group_impostor(const GroupedRows& people, const PairTotals& totals, const AcceptCounts& accepts,
                                      int left, int right) {
   std::vector<int> parts;
-  std::ranges::set_union(people.parts_in_slot[left], people.parts_in_slot[right], std::back_inserter(parts));
+  const std::vector<int>& of_left = people.parts_in_slot[left];
+  const std::vector<int>& of_right = people.parts_in_slot[right];
+  std::set_union(of_left.begin(), of_left.end(), of_right.begin(), of_right.end(), std::back_inserter(parts));
   std::vector<SideRows> identities;
   std::vector<double> scored;
   int last_identity = -1;
@@ -155,10 +157,10 @@ inline IdentityCounts group_impostor(const Population& people, const Census& cen
     double& side = slot == left ? identities.back().left : identities.back().right;
     side = double(positions.size());
     identities.back().errors += accepts.between(part, other_slot);
-    if (census.impostor) scored.back() += census.impostor->between(part, other_slot);
+    if (totals.impostor) scored.back() += totals.impostor->between(part, other_slot);
   }
   IdentityCounts counts = impostor_counts(identities, left == right);
-  if (census.impostor) restrict_to(std::move(scored), counts);
+  if (totals.impostor) restrict_to(std::move(scored), counts);
   return counts;
 }
 

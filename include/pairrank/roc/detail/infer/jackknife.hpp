@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/detail/beta.hpp>
 #include <pairrank/core/interval.hpp>
 #include <pairrank/core/normal.hpp>
@@ -74,7 +74,7 @@ class Jackknife {
     for (const double errors : counts.errors) errors_ += errors / counts.sides;
     for (const double pairs : counts.pairs) pairs_ += pairs / counts.sides;
     most_independent_ = counts.most_independent.value_or(pairs_);
-    has_limits_ = pairs_ > 0 && std::ranges::max(counts.pairs) < pairs_;
+    has_limits_ = pairs_ > 0 && greatest(counts.pairs) < pairs_;
     if (!has_limits_) return;
     for (Index i = 0; i < std::ssize(residuals_); ++i) {
       const double excess = counts.errors[i] - rate() * counts.pairs[i];

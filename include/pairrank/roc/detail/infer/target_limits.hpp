@@ -5,20 +5,19 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <optional>
 #include <utility>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/bisect.hpp>
 #include <pairrank/core/interval.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
-#include <pairrank/roc/detail/infer/counted_tpr.hpp>
 #include <pairrank/roc/detail/infer/jackknife.hpp>
 #include <pairrank/roc/evaluation.hpp>
 #include <pairrank/roc/guarded_threshold.hpp>
+#include <pairrank/roc/sampling_intervals.hpp>
 
 namespace pairrank::detail {
 
@@ -94,19 +93,21 @@ class TargetLimits {
 
   /// The effective size is taken once, at the target. Taking it anew at each threshold rewards a lucky variance.
   [[nodiscard]] GuardedThreshold guard(const RocCurve& curve) const {
-    if (target_ == 0) return {.refusal = "no amount of data can show an FPR of 0; pass a target above it"};
-    if (!fpr_.has_limits()) return {.refusal = "one identity has a part in every impostor pair; add identities"};
+    if (target_ == 0)
+      return {.refusal = Warning("no amount of data can show an FPR of 0", cure("pass a target above it"))};
+    if (!fpr_.has_limits())
+      return {.refusal = Warning("one identity has a part in every impostor pair", cure("add identities"))};
     const double size = fpr_.cautious_size(confidence_);
     const std::int64_t safe = last_where(allowed_, [&](std::int64_t count) {
       return clopper_pearson(double(count) / fpr_.pairs(), size, confidence_).high <= target_;
     });
     if (safe < 0)
       return {.refusal =
-                  concatenate("the impostor pairs are worth ", std::llround(size), " independent ones, and an FPR of ",
-                              target_, " needs ", std::ceil(std::log((1 - confidence_) / 2) / std::log1p(-target_)),
-                              "; add identities, or raise the target")};
+                  Warning("the impostor pairs are worth ", std::llround(size), " independent ones, and an FPR of ",
+                          target_, " needs ", std::ceil(std::log((1 - confidence_) / 2) / std::log1p(-target_)),
+                          cure("add identities"), cure("raise the target"))};
     const OperatingPoint point = curve.at_fpr(double(safe) / fpr_.pairs());
-    if (!point.threshold) return {.refusal = "no genuine pair would be accepted; raise the target"};
+    if (!point.threshold) return {.refusal = Warning("no genuine pair would be accepted", cure("raise the target"))};
     return {.threshold = point.threshold, .fpr = point.fpr, .tpr = point.tpr};
   }
 
@@ -136,5 +137,31 @@ class TargetLimits {
   Interval fpr_limits_;
   Interval paired_fpr_limits_;
 };
+
+// Limits for the figures that choose their own threshold, from the margins of the two rates at that threshold.
+
+/// Each margin moves the whole curve, and with it the crossing. The two moves are added in squares. The FNR is lowered
+/// by a factor, since an identity that is at fault here is at fault at higher thresholds too.
+inline std::optional<Interval> eer_limits(const RocCurve& curve, const TargetLimits& at_crossing, double confidence) {
+  const std::optional<RateMargins> margins = at_crossing.margins(confidence);
+  if (!margins) return std::nullopt;
+  const CurveData& data = data_of(curve);
+  const Interval if_fnr_moves{fpr_where_rates_cross(data, 0, margins->lowest_fnr_share),
+                              fpr_where_rates_cross(data, margins->fnr.high)};
+  const auto if_fpr_moves = [&](double margin) { return fpr_where_rates_cross(data, -margin) + margin; };
+  return add_in_squares(fpr_where_rates_cross(data, 0), if_fnr_moves,
+                        {if_fpr_moves(margins->fpr.low), if_fpr_moves(margins->fpr.high)});
+}
+
+/// The threshold was chosen where the errors happened to be few, so the rates' limits are taken with half the risk.
+inline std::optional<Interval> min_dcf_limits(double value, const DetectionCostOptions& costs,
+                                              const TargetLimits& at_least, double confidence) {
+  const std::optional<RateMargins> margins = at_least.margins((1 + confidence) / 2);
+  if (!margins) return std::nullopt;
+  const double per_fnr = detection_cost({.fpr = 0, .fnr = 1}, costs);
+  const double per_fpr = detection_cost({.fpr = 1, .fnr = 0}, costs);
+  return add_in_squares(value, {value + per_fnr * margins->fnr.low, value + per_fnr * margins->fnr.high},
+                        {value + per_fpr * margins->fpr.low, value + per_fpr * margins->fpr.high});
+}
 
 }  // namespace pairrank::detail

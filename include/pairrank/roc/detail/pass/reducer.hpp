@@ -2,31 +2,82 @@
 // A reducer turns the scores of a pass into counts. Its counts are whole numbers or lists of pairs, so they merge
 // exactly, in any order, across threads, processes and checkpoints.
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
+#include <cmath>
 #include <cstdint>
-#include <iterator>
+#include <functional>
 #include <limits>
 #include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/pairs/detail/find_pairs.hpp>
+#include <pairrank/pairs/detail/scorer.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
-#include <pairrank/roc/detail/pass/saved_counts.hpp>
 
 namespace pairrank::detail {
 
-template <Real Score>
-inline constexpr Score kInfiniteScore = std::numeric_limits<Score>::infinity();
+/// The form in which reducers are saved.
+using Words = std::vector<std::int64_t>;
 
-/// The scores of one row against neighbouring columns, by their places in a `PairSet`.
-template <Real Score>
-struct Run {
-  Index row;
-  Index column;
-  std::span<const Score> scores;
+inline std::int64_t word_of(double score) { return std::bit_cast<std::int64_t>(score); }
+
+[[noreturn]] inline void refuse_damaged(std::string_view function) {
+  reject(function, "the checkpoint is damaged, since its counts do not fit these pairs", cure("start without it"));
+}
+
+/// Hands each reducer of a pass the words that it saved, and refuses any that cannot be right.
+class SavedCounts {
+ public:
+  SavedCounts(std::string_view function, std::span<const std::int64_t> words, std::int64_t pairs_done)
+      : function_(function), rest_(words), pairs_done_(pairs_done) {}
+
+  [[nodiscard]] std::int64_t pairs_done() const { return pairs_done_; }
+  [[nodiscard]] bool is_spent() const { return rest_.empty(); }
+
+  void require(bool holds) const {
+    if (!holds) refuse_damaged(function_);
+  }
+
+  std::span<const std::int64_t> take(Index count) {
+    require(count <= std::ssize(rest_));
+    return std::exchange(rest_, rest_.subspan(count)).first(count);
+  }
+
+  Index take_below(Index limit) {
+    const Index value = take(1).front();
+    require(value >= 0 && value < limit);
+    return value;
+  }
+
+  /// The length of a list that follows.
+  Index take_length() { return take_below(std::ssize(rest_)); }
+
+  double take_score() {
+    const auto score = std::bit_cast<double>(take(1).front());
+    require(!std::isnan(score));
+    return score;
+  }
+
+ private:
+  std::string_view function_;
+  std::span<const std::int64_t> rest_;
+  std::int64_t pairs_done_;
 };
+
+/// The least `Score` that a pair needs to be accepted at `threshold`.
+template <Real Score>
+Score least_score_reaching(double threshold) {
+  using Limits = std::numeric_limits<Score>;
+  if (threshold > double(Limits::max())) return Limits::infinity();
+  if (threshold < double(Limits::lowest())) return std::isinf(threshold) ? -Limits::infinity() : Limits::lowest();
+  const auto nearest = Score(threshold);
+  return double(nearest) >= threshold ? nearest : std::nextafter(nearest, Limits::infinity());
+}
 
 /// Room for one thread to find the high scores of a run.
 template <Real Score>
@@ -43,7 +94,7 @@ class Places {
   std::vector<std::int32_t> places_;
 };
 
-template <Real Score>
+/// Derive from this if few scores reach the floor. Every pair then comes as a hit, whatever its precision.
 class Reducer {
  public:
   Reducer(const Reducer&) = delete;
@@ -51,21 +102,31 @@ class Reducer {
   virtual ~Reducer() = default;
 
   /// The least score of `row` that this needs. It may rise during the pass, and lower scores may come all the same.
-  [[nodiscard]] Score floor(Index row) const { return floors_[row * floor_stride_].load(std::memory_order_relaxed); }
+  [[nodiscard]] double floor(Index row) const { return floors_[row * floor_stride_].load(std::memory_order_relaxed); }
 
-  /// Threads call these two at once. A pair comes in a run where its tile was scored whole, and else as a hit.
-  virtual void add_runs(std::span<const Run<Score>> runs, int thread) = 0;
-  virtual void add_hits(std::span<const Hit<Score>> hits, int thread) = 0;
+  /// Threads call this at once.
+  virtual void add_hits(std::span<const ScoredPair> hits, int thread) = 0;
+  [[nodiscard]] virtual bool is_dense() const { return false; }
 
   /// A pass is made of stretches of columns. After each, this adds what all threads and processes found to the totals.
-  virtual void end_stretch(Cluster& cluster) = 0;
+  /// It and the next three serve the counters, so a reducer that keeps anything else overrides them.
+  virtual void end_stretch(Cluster& cluster) {
+    Words fresh;
+    for (Words& own : of_threads_) absorb(fresh, std::exchange(own, {}));
+    add_to_totals(cluster, std::move(fresh));
+  }
+  virtual void save(Words& words) const { words.insert(words.end(), totals_.begin(), totals_.end()); }
+  virtual void restore(SavedCounts& saved) {
+    const std::span<const std::int64_t> words = saved.take(counters_);
+    for (const std::int64_t count : words) saved.require(count >= 0);
+    totals_.assign(words.begin(), words.end());
+  }
+  /// About how many numbers `end_stretch` has to merge.
+  [[nodiscard]] virtual Index counters() const { return counters_; }
   virtual void start_stretch() {}
 
-  virtual void save(Words& words) const = 0;
-  virtual void restore(SavedCounts& saved) = 0;
-
-  /// About how many numbers `end_stretch` has to merge.
-  [[nodiscard]] virtual Index counters() const { return 0; }
+  /// The counters' sums, once a stretch has ended or been restored.
+  [[nodiscard]] std::span<const std::int64_t> totals() const { return totals_; }
 
   /// A reducer that needs order returns the identity of each column, ascending. One thread then takes a whole *strip*
   /// of columns that splits no identity. Its rows come in order, unless it is a wide strip of a single identity.
@@ -74,60 +135,57 @@ class Reducer {
 
  protected:
   /// With `rows` of 1, all rows share one floor.
-  explicit Reducer(Score floor, Index rows = 1) : floors_(rows), floor_stride_(rows > 1 ? 1 : 0) {
-    for (std::atomic<Score>& each : floors_) each.store(floor, std::memory_order_relaxed);
+  Reducer(int threads, double floor, Index counters = 0, Index rows = 1)
+      : floors_(rows), floor_stride_(rows > 1 ? 1 : 0), counters_(counters), of_threads_(threads) {
+    for (std::atomic<double>& each : floors_) each.store(floor, std::memory_order_relaxed);
   }
 
   /// Threads may race here, since the lower of two valid floors is valid too.
-  void raise_floor(Index row, Score value) {
+  void raise_floor(Index row, double value) {
     if (value > floor(row)) floors_[row * floor_stride_].store(value, std::memory_order_relaxed);
   }
 
+  /// Each thread adds to a copy of its own. A thread that never asks takes no memory.
+  std::int64_t* counters_of(int thread) {
+    if (of_threads_[thread].empty()) of_threads_[thread].resize(counters_);
+    return of_threads_[thread].data();
+  }
+
+  /// `fresh` is what this process has counted in the stretch.
+  void add_to_totals(Cluster& cluster, Words fresh) {
+    fresh.resize(counters_);
+    cluster.add_counts(fresh);
+    absorb(totals_, std::move(fresh));
+  }
+
  private:
-  std::vector<std::atomic<Score>> floors_;
-  Index floor_stride_;
-};
-
-template <Real Score>
-using Reducers = std::vector<Reducer<Score>*>;
-
-/// For a reducer that expects to need most scores, and so takes every pair in a run.
-template <Real Score>
-class DenseReducer : public Reducer<Score> {
- public:
-  using Reducer<Score>::Reducer;
-
-  void add_hits(std::span<const Hit<Score>> hits, int thread) final {
-    for (const Hit<Score>& hit : hits) {
-      const Run<Score> alone{hit.row, hit.column, {&hit.score, 1}};
-      if (hit.score >= this->floor(hit.row)) this->add_runs({&alone, 1}, thread);
+  static void absorb(Words& sums, Words more) {
+    if (sums.empty()) {
+      sums = std::move(more);
+    } else {
+      std::transform(more.begin(), more.end(), sums.begin(), sums.begin(), std::plus{});
     }
   }
+
+  std::vector<std::atomic<double>> floors_;
+  Index floor_stride_;
+  Index counters_;
+  std::vector<Words> of_threads_;
+  Words totals_;
 };
 
-/// For a reducer that expects few scores to reach its floor, and so takes every pair as a hit.
+using Reducers = std::vector<Reducer*>;
+
+/// Derive from this if most scores reach the floor. The pairs of a tile that was scored whole then come in runs, and
+/// only the others as hits. `Score` must be the precision of the source.
 template <Real Score>
-class SparseReducer : public Reducer<Score> {
+class DenseReducer : public Reducer {
  public:
-  void add_runs(std::span<const Run<Score>> runs, int thread) final {
-    Buffers& own = buffers_[thread];
-    own.hits.clear();
-    for (const Run<Score>& run : runs)
-      for (const Index place : own.places.reaching(run.scores, this->floor(run.row)))
-        own.hits.push_back({run.row, run.column + place, run.scores[place]});
-    if (!own.hits.empty()) this->add_hits(own.hits, thread);
-  }
+  [[nodiscard]] bool is_dense() const final { return true; }
+  virtual void add_runs(std::span<const Run<Score>> runs, int thread) = 0;
 
  protected:
-  SparseReducer(int threads, Score floor, Index rows = 1) : Reducer<Score>(floor, rows), buffers_(threads) {}
-
- private:
-  struct alignas(64) Buffers {
-    Places<Score> places;
-    std::vector<Hit<Score>> hits;
-  };
-
-  std::vector<Buffers> buffers_;
+  using Reducer::Reducer;
 };
 
 }  // namespace pairrank::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
@@ -22,14 +21,14 @@ struct PartsOfSet {
 
 /// The rows of an evaluation, ordered by identity and then by group. A *position* is a place in that order, and a
 /// *part* is one identity's rows in one group: a person may be young in some rows and old in others.
-struct Population {
+struct GroupedRows {
   struct Part {
     int identity;
     int slot;  ///< Its group, or the last slot if it has none.
     Span positions;
   };
 
-  Cohort cohort;  ///< Of roll numbers.
+  RowsByIdentity listed;  ///< Of joint rows.
   int groups;
   std::vector<Span> identities;  ///< The positions of each.
   std::vector<Part> parts;
@@ -37,16 +36,16 @@ struct Population {
   std::vector<std::vector<int>> parts_in_slot;  ///< Ascending, so by identity.
 
   /// `rows` has one or more of each identity. `group_codes` is empty if there are no groups.
-  Population(std::vector<Index> rows, const Roll& roll, std::span<const int> group_codes, int group_count)
-      : cohort(by_group(std::move(rows), group_codes), roll.codes),
+  GroupedRows(std::vector<Index> rows, const RowCodes& coded, std::span<const int> group_codes, int group_count)
+      : listed(by_group(std::move(rows), group_codes), coded.codes),
         groups(group_count),
         parts_in_slot(slots()),
-        gallery_start_(roll.gallery_start.value_or(0)),
-        position_of_(roll.codes.size()) {
-    for (int identity = 0; identity < cohort.classes(); ++identity) identities.push_back(cohort.positions(identity));
-    for (Index position = 0; position < cohort.size(); ++position) {
-      const int identity = cohort.identities[position];
-      const int group = group_codes.empty() ? kNoGroup : group_codes[cohort.rows[position]];
+        gallery_start_(coded.gallery_start.value_or(0)),
+        position_of_(coded.codes.size()) {
+    for (int identity = 0; identity < listed.classes(); ++identity) identities.push_back(listed.positions(identity));
+    for (Index position = 0; position < listed.size(); ++position) {
+      const int identity = listed.identities[position];
+      const int group = group_codes.empty() ? kNoGroup : group_codes[listed.rows[position]];
       const int slot = group == kNoGroup ? groups : group;
       if (parts.empty() || parts.back().identity != identity || parts.back().slot != slot) {
         parts_in_slot[slot].push_back(int(parts.size()));
@@ -54,7 +53,7 @@ struct Population {
       }
       parts.back().positions.end = position + 1;
       part_at.push_back(int(parts.size()) - 1);
-      position_of_[cohort.rows[position]] = int(position);
+      position_of_[listed.rows[position]] = int(position);
     }
   }
 
@@ -98,7 +97,7 @@ struct Population {
   }
 
   Index gallery_start_;
-  std::vector<int> position_of_;  ///< For each roll number that is in use.
+  std::vector<int> position_of_;  ///< For each joint row that is in use.
 };
 
 }  // namespace pairrank::detail
