@@ -2,17 +2,15 @@
 // NumPy arrays, in and out.
 
 #include <cstddef>
-#include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <span>
 #include <utility>
+#include <variant>
 #include <vector>
 
-#include <pairrank/pairs/row_pair.hpp>
-
+#include "app/calls.hpp"
 #include "binding/binding.hpp"
-#include "engine/rows.hpp"
 
 namespace pairrank::python {
 
@@ -22,31 +20,17 @@ using VectorIn = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu
 template <class T>
 using MatrixIn = nb::ndarray<const T, nb::ndim<2>, nb::device::cpu>;
 
-using PairsIn = nb::ndarray<const std::int64_t, nb::shape<-1, 2>, nb::c_contig, nb::device::cpu>;
-
+/// The array's own memory, since a converted copy would not outlive this call.
 template <class T>
-std::span<const T> span_of(const VectorIn<T>& values) {
+std::span<const T> span_of(nb::handle array) {
+  const auto values = nb::cast<VectorIn<T>>(array, /*convert=*/false);
   return {values.data(), values.size()};
 }
 
 template <class T>
-std::vector<T> vector_of(const VectorIn<T>& values) {
-  return {values.data(), values.data() + values.size()};
-}
-
-/// The package has made sure that each row is contiguous.
-template <Real T>
-RowsView<T> view_of(const MatrixIn<T>& rows) {
-  const auto count = Index(rows.shape(0));
-  const auto columns = Index(rows.shape(1));
-  // NumPy leaves the stride of a single row undefined.
-  return {rows.data(), count, columns, Eigen::OuterStride<>(count > 1 ? rows.stride(0) : columns)};
-}
-
-inline std::vector<RowPair> pairs_of(const PairsIn& listed) {
-  std::vector<RowPair> pairs(listed.shape(0));
-  for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k] = {listed(k, 0), listed(k, 1)};
-  return pairs;
+std::vector<T> vector_of(nb::handle array) {
+  const std::span<const T> values = span_of<T>(array);
+  return {values.begin(), values.end()};
 }
 
 /// An array that takes over the storage of `values`.
@@ -58,17 +42,20 @@ nb::object array_owning(Storage values, std::initializer_list<std::size_t> shape
   return nb::ndarray<nb::numpy, typename Storage::value_type>(data, shape, owner).cast();
 }
 
-template <class Vector>
-nb::object vector_out(Vector values) {
+nb::object vector_out(auto values) {
   const auto size = std::size_t(values.size());
   return array_owning(std::move(values), {size});
 }
 
-template <class T>
-nb::object matrix_out(RowMatrix<T> values) {
+/// For a matrix that is stored row by row.
+nb::object matrix_out(auto values) {
   const auto rows = std::size_t(values.rows());
   const auto columns = std::size_t(values.cols());
   return array_owning(std::move(values), {rows, columns});
+}
+
+inline nb::object rows_out(app::OwnedRows rows) {
+  return std::visit([](auto& matrix) { return matrix_out(std::move(matrix)); }, rows);
 }
 
 }  // namespace pairrank::python

@@ -1,97 +1,64 @@
 // How differently scores treat the groups.
 
-#include <array>
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "binding/arrays.hpp"
-#include "binding/audits.hpp"
-#include "binding/long_calls.hpp"
+#include "app/audit.hpp"
+#include "binding/keywords.hpp"
 #include "binding/records.hpp"
-#include "engine/measuring.hpp"
 
 namespace pairrank::python {
-namespace {
 
-AuditedScores audit_of(const VectorIn<double>& scores, const std::vector<std::string>& labels,
-                       const std::string& positive, const std::vector<std::string>& groups, const AuditOptions& options,
-                       nb::handle progress) {
-  return run_long(options, progress, [&](const AuditOptions& all) {
-    const GroupedLabels grouped(labels, positive, groups);
-    FairnessAudit found = audit(span_of(scores), grouped, all);
-    return AuditedScores{std::move(found), options, grouped_scores(span_of(scores), grouped, options.weights),
-                         grouped.names()};
-  });
+template <>
+nb::object to_python(const AuditFigure& value) {
+  return record("AuditFigure", value.value, value.interval, value.standard_error);
 }
 
-nb::object figure_record(const AuditFigure& figure) {
-  return record("AuditFigure", "value"_a = figure.value, "interval"_a = interval_record(figure.interval),
-                "standard_error"_a = figure.standard_error);
+template <>
+nb::object to_python(const GroupAudit& value) {
+  return record("GroupAudit", value.name, value.negatives, value.positives, value.auc);
 }
 
-nb::object pair_audit_record(const PairAudit& pair) {
-  const auto side_record = [](const SideAudit& side) {
-    return record("SideAudit", "gaps"_a = list_of(side.gaps, figure_record), "sup"_a = figure_record(side.sup));
-  };
+template <>
+nb::object to_python(const SideAudit& value) {
+  return record("SideAudit", value.gaps, value.sup);
+}
+
+template <>
+nb::object to_python(const PairAudit& value) {
   nb::dict parities;
   for (std::size_t k = 0; k < kAucParities.size(); ++k)
-    parities[nb::cast(to_string(kAucParities[k]))] = figure_record(pair.parities[k]);
-  return record("PairAudit", "groups"_a = std::pair(pair.groups.first, pair.groups.second),
-                "elementary"_a = list_of(pair.elementary, figure_record), "parities"_a = parities,
-                "gamma"_a = figure_record(pair.gamma), "negatives"_a = side_record(pair.negatives),
-                "positives"_a = side_record(pair.positives));
+    parities[std::string(to_string(kAucParities[k])).c_str()] = to_python(value.parities[k]);
+  const std::vector<AuditFigure> elementary(value.elementary.begin(), value.elementary.end());
+  return record("PairAudit", std::pair(value.groups.first, value.groups.second), elementary, parities, value.gamma,
+                value.negatives, value.positives);
 }
 
-/// The fields of the Python class `FairnessAudit`.
-nb::dict audit_fields(const AuditedScores& audited) {
-  const auto group_record = [](const GroupAudit& group) {
-    return record("GroupAudit", "name"_a = group.name, "negatives"_a = group.negatives, "positives"_a = group.positives,
-                  "auc"_a = figure_record(group.auc));
-  };
-  nb::dict fields;
-  fields["auc"] = figure_record(audited.audit.auc);
-  fields["groups"] = list_of(audited.audit.groups, group_record);
-  fields["pairs"] = list_of(audited.audit.pairs, pair_audit_record);
-  return fields;
-}
+namespace {
 
-void bind_audit_options(nb::module_& module) {
-  using Options = AuditOptions;
-  using Weights = std::optional<decltype(Gamma::weights)>;
-  nb::class_<Options>(module, "AuditOptions")
-      .def(nb::init<>())
-      .def_prop_rw(
-          "fpr_levels", [](const Options& options) { return options.levels.negatives; },
-          [](Options& options, const std::vector<double>& levels) { options.levels.negatives = levels; })
-      .def_prop_rw(
-          "tpr_levels", [](const Options& options) { return options.levels.positives; },
-          [](Options& options, const std::vector<double>& levels) { options.levels.positives = levels; })
-      .def_prop_rw(
-          "range", [](const Options& options) { return std::pair(options.range.low, options.range.high); },
-          [](Options& options, std::pair<double, double> ends) { options.range = {ends.first, ends.second}; })
-      .def_prop_rw(
-          "gamma", [](const Options& options) { return options.gamma ? Weights(options.gamma->weights) : Weights(); },
-          [](Options& options, const Weights& weights) {
-            options.gamma = weights ? std::optional(Gamma{*weights}) : std::nullopt;
-          },
-          nb::for_setter("value"_a.none()))
-      .def_rw("weights", &Options::weights)
-      .def_rw("resamples", &Options::resamples)
-      .def_rw("confidence", &Options::confidence)
-      .def_rw("seed", &Options::seed)
-      .def_rw("threads", &Options::threads);
+nb::tuple audit_of_scores(const nb::dict& keywords) {
+  Keywords given(keywords);
+  app::GroupedScoresInMemory scores{given.required<Numbers>("scores")};
+  given.read("labels", scores.labels);
+  given.read("positive", scores.positive);
+  given.read("groups", scores.groups);
+  given.read("weights", scores.weights);
+  app::AuditRequest request{.scores = std::move(scores), .gaps = {.usual_levels = false}};
+  given.read("fpr_levels", request.gaps.fpr_levels);
+  given.read("tpr_levels", request.gaps.tpr_levels);
+  given.read("gamma", request.gaps.gamma);
+  given.read("range", request.range);
+  given.read("resamples", request.resamples);
+  given.read("confidence", request.confidence);
+  given.read("seed", request.seed);
+  const app::AuditResult result = given.run(app::audit, request, /*wants_plots=*/true);
+  return fixed_answer("FairnessAudit", report_of(result), result.audit.auc, result.audit.groups, result.audit.pairs);
 }
 
 }  // namespace
 
-void bind_audits(nb::module_& module) {
-  bind_audit_options(module);
-  nb::class_<AuditedScores>(module, "AuditedScores").def("fields", audit_fields);
-  module.def("audit_scores", audit_of, "scores"_a, "labels"_a, "positive"_a, "groups"_a, "options"_a,
-             "progress"_a.none());
-}
+void bind_audits(nb::module_& module) { module.def("audit_scores", audit_of_scores); }
 
 }  // namespace pairrank::python

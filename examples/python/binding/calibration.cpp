@@ -1,72 +1,86 @@
-// Likelihood ratios. The Python class `LlrModel` holds plain numbers, and makes the library's model when it needs one.
+// Likelihood ratios. The Python class `LlrModel` holds plain numbers, from which the library's model is made.
 
-#include <filesystem>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
-#include <pairrank/io/models/llr_file.hpp>
-#include <pairrank/roc/costs.hpp>
-
-#include "binding/arrays.hpp"
-#include "binding/long_calls.hpp"
-#include "binding/records.hpp"
-#include "engine/learning.hpp"
+#include "app/calibrate.hpp"
+#include "binding/curves.hpp"
 
 namespace pairrank::python {
+
+template <>
+nb::object to_python(const LlrSystem& value) {
+  return record("LlrSystem", value.weight, value.name, value.fitted_range);
+}
+
+template <>
+nb::object to_python(const LlrModel& value) {
+  return result_object("LlrModel", value.systems, value.offset);
+}
+
 namespace {
 
-void make_llr_model(LlrModel* place, const nb::list& systems, double offset) {
-  LlrModel model{.offset = offset};
-  for (const nb::handle system : systems) {
+LlrModel llr_model_in(nb::handle given) {
+  LlrModel model{.offset = nb::cast<double>(given.attr("offset"))};
+  for (const nb::handle system : given.attr("systems")) {
     const auto [low, high] = nb::cast<std::pair<double, double>>(system.attr("fitted_range"));
     model.systems.push_back({.weight = nb::cast<double>(system.attr("weight")),
                              .name = nb::cast<std::string>(system.attr("name")),
                              .fitted_range = {low, high}});
   }
-  new (place) LlrModel(std::move(model));
+  return model;
 }
 
-nb::object system_records(const LlrModel& model) {
-  return list_of(model.systems, [](const LlrSystem& system) {
-    return record("LlrSystem", "weight"_a = system.weight, "name"_a = system.name,
-                  "fitted_range"_a = interval_record(system.fitted_range));
-  });
+/// Applies the model `self`, or fits one.
+app::CalibrateResult calibrated(const nb::dict& keywords, bool labelled) {
+  Keywords given(keywords);
+  const Embeddings scores = given.required<app::RowsInMemory>("scores").data;
+  app::SystemsInMemory systems{std::get<SharedRows<double>>(scores.vectors), scores.feature_names};
+  if (labelled) systems.is_genuine = vector_of<double>(given.present("is_genuine").value);
+  app::CalibrateRequest request{.systems = std::move(systems), .curve = {.costs = {{}}}};
+  if (const nb::handle model = given.take("self"); !model.is_none()) request.model = llr_model_in(model);
+  given.read("fit_prior", request.fit_prior);
+  read_points(given, request.curve);
+  return given.run(app::calibrate, request);
 }
 
-nb::object ratios_of(const LlrModel& model, const MatrixIn<double>& scores) {
-  return vector_out(without_gil([&] { return model.llrs(view_of(scores)); }));
+nb::tuple fitted_ratios(const nb::dict& keywords) {
+  const app::CalibrateResult result = calibrated(keywords, /*labelled=*/true);
+  const app::RatioFit fit = result.fit.value_or(app::RatioFit{});
+  return fixed_answer("LlrFit", report_of(result), result.model, fit.status, fit.separable);
 }
 
-nb::object probabilities_of(const VectorIn<double>& llrs, double target_prior) {
-  std::vector<double> values = vector_of(llrs);
+nb::tuple ratios_of_scores(const nb::dict& keywords) {
+  app::CalibrateResult result = calibrated(keywords, /*labelled=*/false);
+  return answer(vector_out(std::move(result.llrs)), result.warnings);
+}
+
+nb::tuple ratios_report(const nb::dict& keywords) {
+  const app::CalibrateResult result = calibrated(keywords, /*labelled=*/true);
+  return answer(report_of(result), result.warnings);
+}
+
+nb::object probabilities_of(nb::handle llrs, double target_prior) {
+  std::vector<double> values = vector_of<double>(llrs);
   for (double& value : values) value = match_probability(value, target_prior);
   return vector_out(std::move(values));
-}
-
-LlrFit fitted_llr(const MatrixIn<double>& scores, const VectorIn<int>& is_genuine, const LlrOptions& options) {
-  return without_gil([&] { return learn_llr(view_of(scores), span_of(is_genuine), options); });
 }
 
 }  // namespace
 
 void bind_calibration(nb::module_& module) {
-  nb::class_<LlrOptions>(module, "LlrOptions").def(nb::init<>()).def_rw("fit_prior", &LlrOptions::fit_prior);
-  nb::class_<LlrModel>(module, "LlrModel")
-      .def("__init__", make_llr_model)
-      .def_prop_ro("systems", system_records)
-      .def_ro("offset", &LlrModel::offset)
-      .def("llrs", ratios_of)
-      .def("threshold_for", &LlrModel::threshold_for)
-      .def("save", [](const LlrModel& model, const std::filesystem::path& path) { save_model(path, model); });
-  nb::class_<LlrFit>(module, "LlrFit")
-      .def_ro("model", &LlrFit::model)
-      .def_prop_ro("status", [](const LlrFit& fit) { return to_string(fit.status); })
-      .def_ro("separable", &LlrFit::separable);
-  module.def("fit_llr", fitted_llr);
-  module.def("load_llr", &load_llr);
+  module.def("fit_llr", fitted_ratios);
+  module.def("llrs", ratios_of_scores);
+  module.def("llr_report", ratios_report);
+  module.def("threshold_for", [](nb::handle model, double llr) { return llr_model_in(model).threshold_for(llr); });
+  module.def("save_llr", [](nb::handle model, const std::string& path) { app::save_llr(llr_model_in(model), path); });
+  module.def("load_llr", [](const std::string& path) { return to_python(app::open_llr(path)); });
   module.def("match_probability", probabilities_of);
-  module.def("bayes_threshold", &bayes_threshold);
+  module.def("bayes_threshold", [](double prior, double miss, double false_accept) {
+    return bayes_threshold({prior, miss, false_accept});
+  });
 }
 
 }  // namespace pairrank::python

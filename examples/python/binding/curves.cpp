@@ -1,54 +1,116 @@
-// ROC curves, from embeddings or from scores.
+// ROC curves, from embeddings or from scores, and the calls that prepare their input.
 
 #include <cmath>
 #include <cstdint>
-#include <optional>
 #include <utility>
-#include <vector>
 
-#include <pairrank/roc/costs.hpp>
-#include <pairrank/roc/curve_counts.hpp>
-#include <pairrank/roc/roc_curve.hpp>
-#include <pairrank/roc/sampling_intervals.hpp>
-#include <pairrank/roc/trials.hpp>
-
-#include "binding/arrays.hpp"
-#include "binding/long_calls.hpp"
-#include "binding/records.hpp"
-#include "engine/measuring.hpp"
+#include "app/calls.hpp"
+#include "app/scores.hpp"
+#include "binding/curves.hpp"
+#include "binding/pickles.hpp"
 
 namespace pairrank::python {
+
+template <>
+nb::object to_python(const DetectionCost& value) {
+  return record("DetectionCost", value.value, value.point);
+}
+
+template <>
+nb::object to_python(const PairSampling& value) {
+  return record("PairSampling", value.impostor_share, value.genuine_share);
+}
+
+template <>
+nb::object to_python(const FoldResult& value) {
+  return record("FoldResult", value.threshold, value.accuracy);
+}
+
 namespace {
 
-RocCurve curve_of_pairs(const LabelledRows& own, const LabelledRows* gallery, const Matcher& matcher,
-                        const PairRocOptions& options, nb::handle progress) {
-  return run_long(options, progress, [&](const auto& all) { return count_pairs(own, gallery, matcher, all); });
+nb::tuple curve_answer(const app::Measurement& result, const app::CurveRequest& request) {
+  return answer(curve_object(result, request), result.origin.warnings);
 }
 
-RocCurve curve_of_weighted_pairs(const LabelledRows& own, const VectorIn<double>& weights, const Matcher& matcher,
-                                 const PairRocOptions& options, nb::handle progress) {
-  const auto count = [&](const auto& all) { return count_weighted_pairs(own, span_of(weights), matcher, all); };
-  return run_long(options, progress, count);
+nb::tuple curve_of_pairs(const nb::dict& keywords) {
+  Keywords given(keywords);
+  app::VerifyRequest request = pairs_request(given);
+  request.choice.lowest_fpr = request.choice.max_fpr;
+  given.read("lowest_fpr", request.choice.lowest_fpr);
+  given.read("weights", request.weights);
+  given.read("thresholds", request.curve.thresholds);
+  return curve_answer(given.run(app::verify, request), request.curve);
 }
 
-RocCurve curve_of_scores(const VectorIn<double>& genuine, const VectorIn<double>& impostor) {
-  return without_gil([&] { return roc_curve(span_of(genuine), span_of(impostor)); });
+/// Counts if they are integers.
+app::ItemWeights weights_in(Keywords& given, const char* name) {
+  const nb::handle weights = given.take(name);
+  if (weights.is_none()) return {};
+  if (nb::isinstance<nb::ndarray<const double>>(weights)) return span_of<double>(weights);
+  return span_of<std::int64_t>(weights);
 }
 
-/// Integers are counts of equal scores.
-template <class Weight>
-RocCurve curve_of_weighted_scores(const VectorIn<double>& genuine, const VectorIn<double>& impostor,
-                                  const VectorIn<Weight>& genuine_weights, const VectorIn<Weight>& impostor_weights) {
-  return without_gil([&] {
-    return roc_curve(span_of(genuine), span_of(impostor), span_of(genuine_weights), span_of(impostor_weights));
-  });
+nb::tuple curve_of_classes(const nb::dict& keywords) {
+  Keywords given(keywords);
+  const app::ClassScores classes{{given.required<Numbers>("genuine"), given.required<Numbers>("impostor")},
+                                 weights_in(given, "genuine_weights"),
+                                 weights_in(given, "impostor_weights")};
+  return curve_answer(given.run(app::measure_classes, classes), {});
 }
 
-nb::object points_record(const RocCurve& curve) {
+nb::tuple curve_of_labelled_scores(const nb::dict& keywords) {
+  Keywords given(keywords);
+  const nb::handle labels = given.present("labels").value;
+  const app::LabelledScoresInMemory labelled{.scores = given.required<Numbers>("scores"),
+                                             .codes = span_of<int>(labels.attr("codes")),
+                                             .names = nb::cast<std::vector<std::string>>(labels.attr("names")),
+                                             .positive = given.required<std::string>("positive"),
+                                             .weights = weights_in(given, "weights")};
+  return curve_answer(given.run(app::scores, app::ScoresRequest{.scores = labelled}), {});
+}
+
+nb::tuple scores_of_pairs(const nb::dict& keywords) {
+  Keywords given(keywords);
+  const app::PairScoresRequest request{given.samples("embeddings"), given.required<std::vector<RowPair>>("pairs")};
+  app::PairScores result = given.run(app::score_listed_pairs, request);
+  return answer(vector_out(std::move(result.scores)), result.warnings);
+}
+
+nb::tuple templates_of_rows(const nb::dict& keywords) {
+  Keywords given(keywords);
+  app::TemplatesRequest request{given.required<app::RowsInMemory>("rows")};
+  given.read("templates", request.rows.data.templates);
+  given.read("media", request.media);
+  given.read("weights", request.weights);
+  given.read("unit_length", request.unit_length);
+  app::Templates result = given.run(app::pool_into_templates, request);
+  return answer(record("PooledTemplates", rows_out(std::move(result.rows)), result.names,
+                       vector_out(std::move(result.pooled_into))));
+}
+
+nb::tuple accuracy_of_folds(const nb::dict& keywords) {
+  Keywords given(keywords);
+  const app::FoldsRequest request{given.required<Numbers>("scores"), given.required<Numbers>("is_genuine"),
+                                  given.required<Numbers>("folds")};
+  const FoldAccuracy accuracy = given.run(app::judge_folds, request);
+  return answer(record("FoldAccuracy", accuracy.mean, accuracy.standard_error, accuracy.folds));
+}
+
+nb::tuple curve_report(const Curve& curve, const nb::dict& keywords) {
+  Keywords given(keywords);
+  app::CurveRequest request{.thresholds = curve.thresholds};
+  read_points(given, request);
+  const auto measure = [&](const app::CurveRequest& asked, const app::Context& context) {
+    return app::measure_curve(curve.counts, curve.origin, asked, context);
+  };
+  return answer(report_of(given.run(measure, request)));
+}
+
+nb::object points_record(const Curve& curve) {
   std::vector<double> fprs;
   std::vector<double> tprs;
   std::vector<double> thresholds;
-  for (const RocPoint& point : curve.points()) {
+  for (const RocPoint& point : curve.counts->points()) {
     fprs.push_back(point.fpr);
     tprs.push_back(point.tpr);
     thresholds.push_back(point.threshold.value_or(NAN));
@@ -57,104 +119,100 @@ nb::object points_record(const RocCurve& curve) {
                 vector_out(std::move(thresholds)));
 }
 
-nb::object cost_record(const DetectionCost& cost) {
-  return record("DetectionCost", "value"_a = cost.value, "point"_a = point_record(cost.point));
+/// All that a pickle holds. The bindings stop compiling if one of these structs gains a member.
+void visit_curve(CurveCounts& counts, Curve& curve, const auto& visit) {
+  auto& [genuine, impostor, max_fpr, binned, thresholds, sampling] = counts;
+  auto& [title, opening, similarity, rows, unused_rows, dimension, identities, gallery_rows, has_scores, warnings] =
+      curve.origin;
+  visit(genuine.scores, genuine.running_weights, genuine.pairs, impostor.scores, impostor.running_weights,
+        impostor.pairs, max_fpr, binned, thresholds, sampling, title, opening, similarity, rows, unused_rows, dimension,
+        identities, gallery_rows, has_scores, warnings, curve.thresholds);
 }
 
-nb::object sampling_record(const PairSampling& shares) {
-  return record("PairSampling", "impostor_share"_a = shares.impostor_share, "genuine_share"_a = shares.genuine_share);
+nb::tuple curve_state(Curve curve) {
+  CurveCounts counts = curve_counts(*curve.counts);
+  nb::tuple state;
+  visit_curve(counts, curve, [&](auto&... members) { state = nb::make_tuple(pickled(members)...); });
+  return state;
 }
 
-nb::object accuracy_of_folds(const VectorIn<double>& scores, const VectorIn<int>& is_genuine,
-                             const VectorIn<int>& folds) {
-  const FoldAccuracy accuracy =
-      without_gil([&] { return fold_accuracy(span_of(scores), span_of(is_genuine), span_of(folds)); });
-  const auto fold_record = [](const FoldResult& fold) {
-    return record("FoldResult", "threshold"_a = fold.threshold, "accuracy"_a = fold.accuracy);
-  };
-  return record("FoldAccuracy", "mean"_a = accuracy.mean, "standard_error"_a = accuracy.standard_error,
-                "folds"_a = list_of(accuracy.folds, fold_record));
+void restore_curve(Curve* place, const nb::tuple& state) {
+  CurveCounts counts;
+  Curve curve;
+  std::size_t next = 0;
+  visit_curve(counts, curve, [&](auto&... members) { (unpickle(state[next++], members), ...); });
+  curve.counts = std::make_shared<const RocCurve>(curve_from_counts(std::move(counts)));
+  new (place) Curve(std::move(curve));
 }
 
-nb::tuple curve_state(const RocCurve& curve) {
-  const auto class_state = [](ScoreCounts& counts) {
-    return nb::make_tuple(vector_out(std::move(counts.scores)), vector_out(std::move(counts.running_weights)),
-                          counts.pairs);
-  };
-  const auto shares = [](const PairSampling& of) { return nb::make_tuple(of.impostor_share, of.genuine_share); };
-  CurveCounts counts = curve_counts(curve);
-  return nb::make_tuple(class_state(counts.genuine), class_state(counts.impostor), counts.max_fpr, counts.binned,
-                        counts.thresholds, if_any(counts.sampling, shares));
-}
-
-void restore_curve(RocCurve* place, const nb::tuple& state) {
-  const auto class_counts = [](const nb::object& of) {
-    return ScoreCounts{vector_of(nb::cast<VectorIn<double>>(of[0])), vector_of(nb::cast<VectorIn<double>>(of[1])),
-                       nb::cast<std::int64_t>(of[2])};
-  };
-  CurveCounts counts{.genuine = class_counts(state[0]),
-                     .impostor = class_counts(state[1]),
-                     .max_fpr = nb::cast<double>(state[2]),
-                     .binned = nb::cast<bool>(state[3]),
-                     .thresholds = nb::cast<std::vector<double>>(state[4])};
-  if (const auto shares = nb::cast<std::optional<std::pair<double, double>>>(state[5]))
-    counts.sampling = {.impostor_share = shares->first, .genuine_share = shares->second};
-  new (place) RocCurve(curve_from_counts(std::move(counts)));
-}
-
-void bind_curve_options(nb::module_& module) {
-  nb::class_<PairRocOptions>(module, "PairRocOptions")
-      .def(nb::init<>())
-      .def_rw("max_fpr", &PairRocOptions::max_fpr)
-      .def_rw("thresholds", &PairRocOptions::thresholds)
-      .def_rw("false_accepts", &PairRocOptions::false_accepts)
-      .def_rw("impostor_pairs", &PairRocOptions::impostor_pairs)
-      .def_rw("lowest_fpr", &PairRocOptions::lowest_fpr, nb::for_setter("value"_a.none()))
-      .def_rw("seed", &PairRocOptions::seed)
-      .def_rw("memory_limit", &PairRocOptions::memory_limit)
-      .def_rw("max_genuine_pairs", &PairRocOptions::max_genuine_pairs)
-      .def_rw("threads", &PairRocOptions::threads);
-  nb::class_<DetectionCostOptions>(module, "DetectionCostOptions")
-      .def(nb::init<>())
-      .def_rw("target_prior", &DetectionCostOptions::target_prior)
-      .def_rw("miss_cost", &DetectionCostOptions::miss_cost)
-      .def_rw("false_accept_cost", &DetectionCostOptions::false_accept_cost);
+void bind_curve_queries(nb::class_<Curve>& type) {
+  type.def_prop_ro("genuine_pairs", [](const Curve& curve) { return curve.counts->genuine_pairs(); })
+      .def_prop_ro("impostor_pairs", [](const Curve& curve) { return curve.counts->impostor_pairs(); })
+      .def_prop_ro("max_fpr", [](const Curve& curve) { return curve.counts->max_fpr(); })
+      .def_prop_ro("sampling", [](const Curve& curve) { return to_python(curve.counts->sampling()); })
+      .def("at_fpr",
+           [](const Curve& curve, double fpr) {
+             const OperatingPoint point = curve.counts->at_fpr(fpr);
+             return answer(to_python(point), app::doubts_at(*curve.counts, point, fpr));
+           })
+      .def("at_threshold",
+           [](const Curve& curve, double score) { return to_python(curve.counts->at_threshold(score)); })
+      .def("auc", [](const Curve& curve) { return curve.counts->auc(); })
+      .def("partial_auc", [](const Curve& curve, double fpr) { return curve.counts->partial_auc(fpr); })
+      .def("eer", [](const Curve& curve) { return curve.counts->eer(); })
+      .def("points", points_record)
+      .def("min_dcf",
+           [](const Curve& curve, double prior, double miss, double false_accept) {
+             return to_python(min_dcf(*curve.counts, {prior, miss, false_accept}));
+           })
+      .def("actual_dcf",
+           [](const Curve& curve, double prior, double miss, double false_accept) {
+             return to_python(actual_dcf(*curve.counts, {prior, miss, false_accept}));
+           })
+      .def("cllr", [](const Curve& curve) { return cllr(*curve.counts); })
+      .def("min_cllr", [](const Curve& curve) { return min_cllr(*curve.counts); })
+      .def("tpr_sampling_interval", [](const Curve& curve, double fpr, double confidence) {
+        return to_python(tpr_sampling_interval(*curve.counts, fpr, confidence));
+      });
 }
 
 }  // namespace
 
-void bind_curves(nb::module_& module) {
-  bind_curve_options(module);
-  using Costs = DetectionCostOptions;
-  nb::class_<RocCurve>(module, "RocCurve")
-      .def_prop_ro("genuine_pairs", &RocCurve::genuine_pairs)
-      .def_prop_ro("impostor_pairs", &RocCurve::impostor_pairs)
-      .def_prop_ro("max_fpr", &RocCurve::max_fpr)
-      .def_prop_ro("sampling", [](const RocCurve& curve) { return if_any(curve.sampling(), sampling_record); })
-      .def("at_fpr", [](const RocCurve& curve, double fpr) { return point_record(curve.at_fpr(fpr)); })
-      .def("at_threshold", [](const RocCurve& curve, double score) { return point_record(curve.at_threshold(score)); })
-      .def("auc", &RocCurve::auc)
-      .def("partial_auc", &RocCurve::partial_auc)
-      .def("eer", &RocCurve::eer)
-      .def("points", points_record)
-      .def("min_dcf", [](const RocCurve& curve, const Costs& costs) { return cost_record(min_dcf(curve, costs)); })
-      .def("actual_dcf",
-           [](const RocCurve& curve, const Costs& costs) { return cost_record(actual_dcf(curve, costs)); })
-      .def("cllr", [](const RocCurve& curve) { return cllr(curve); })
-      .def("min_cllr", [](const RocCurve& curve) { return min_cllr(curve); })
-      .def("tpr_sampling_interval",
-           [](const RocCurve& curve, double fpr, double confidence) {
-             return interval_record(tpr_sampling_interval(curve, fpr, confidence));
-           })
-      .def("__getstate__", curve_state)
-      .def("__setstate__", restore_curve);
+app::VerifyRequest pairs_request(Keywords& given) {
+  app::VerifyRequest request{.samples = given.samples("embeddings")};
+  app::PairChoice& choice = request.choice;
+  given.read("max_fpr", choice.max_fpr);
+  given.read("false_accepts", choice.false_accepts);
+  given.read("impostor_pairs", choice.impostor_pairs);
+  given.read("max_rows_per_identity", choice.max_rows_per_identity);
+  given.read("seed", choice.seed);
+  given.read("memory_limit", choice.memory_limit);
+  given.read("max_genuine_pairs", choice.max_genuine_pairs);
+  return request;
+}
 
-  module.def("pair_roc", curve_of_pairs, "own"_a, "gallery"_a.none(), "matcher"_a, "options"_a, "progress"_a.none());
-  module.def("weighted_pair_roc", curve_of_weighted_pairs, "own"_a, "weights"_a, "matcher"_a, "options"_a,
-             "progress"_a.none());
-  module.def("roc_curve", curve_of_scores);
-  module.def("weighted_roc_curve", curve_of_weighted_scores<double>);
-  module.def("counted_roc_curve", curve_of_weighted_scores<std::int64_t>);
+void read_points(Keywords& given, app::CurveRequest& request) {
+  given.read("fprs", request.fprs);
+  given.read("thresholds", request.thresholds);
+  given.read("confidence", request.confidence);
+  given.read("costs", request.costs);
+}
+
+nb::object curve_object(const app::Measurement& result, const app::CurveRequest& request) {
+  return result_object("RocCurve", Curve{result.curve, result.origin, request.thresholds});
+}
+
+void bind_curves(nb::module_& module) {
+  nb::class_<Curve> type(module, "Curve");
+  bind_curve_queries(type);
+  type.def("report", curve_report).def("__getstate__", curve_state).def("__setstate__", restore_curve);
+  module.attr("MEMORY_LIMIT") = app::PairChoice{}.memory_limit;
+  module.attr("MAX_GENUINE_PAIRS") = app::PairChoice{}.max_genuine_pairs;
+  module.def("pair_roc", curve_of_pairs);
+  module.def("roc_curve", curve_of_classes);
+  module.def("labelled_roc_curve", curve_of_labelled_scores);
+  module.def("pair_scores", scores_of_pairs);
+  module.def("pool_templates", templates_of_rows);
   module.def("fold_accuracy", accuracy_of_folds);
 }
 

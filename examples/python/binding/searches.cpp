@@ -7,41 +7,64 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/roc/search_intervals.hpp>
-
-#include "binding/arrays.hpp"
-#include "binding/long_calls.hpp"
-#include "binding/records.hpp"
-#include "engine/measuring.hpp"
+#include "app/identify.hpp"
+#include "binding/keywords.hpp"
+#include "binding/pickles.hpp"
 
 namespace pairrank::python {
+
+template <>
+nb::object to_python(const OpenSetPoint& value) {
+  return record("OpenSetPoint", value.fpir, value.fnir, value.threshold, value.below_resolution);
+}
+
+template <>
+nb::object to_python(const Retrieval& value) {
+  return record("Retrieval", value.map, value.minp, value.map_at_r, value.r_precision);
+}
+
 namespace {
+
+using app::Searches;
 
 constexpr std::int64_t kNoCandidate = -1;
 
-Identification searches_of(const LabelledRows& own, const LabelledRows* gallery, const Matcher& matcher,
-                           const IdentifyOptions& options, nb::handle progress) {
-  return run_long(options, progress, [&](const auto& all) { return search_gallery(own, gallery, matcher, all); });
+nb::tuple searches_of_probes(const nb::dict& keywords) {
+  Keywords given(keywords);
+  app::IdentifyRequest request{.samples = given.samples("probes")};
+  given.read("candidates", request.asked.candidates);
+  given.read("retrieval", request.retrieval);
+  given.read("rank_by_identity", request.rank_by_identity);
+  given.read("max_genuine_pairs", request.max_genuine_pairs);
+  const Searches searches = given.run(app::search, request);
+  return answer(result_object("Identification", searches), searches.origin.warnings);
 }
 
-nb::object open_set_record(const OpenSetPoint& point) {
-  return record("OpenSetPoint", "fpir"_a = point.fpir, "fnir"_a = point.fnir, "threshold"_a = point.threshold,
-                "below_resolution"_a = point.below_resolution);
+nb::tuple searches_report(const Searches& searches, const nb::dict& keywords) {
+  Keywords given(keywords);
+  app::SearchQuestions asked;
+  given.read("ranks", asked.ranks);
+  given.read("fpirs", asked.fpirs);
+  given.read("thresholds", asked.thresholds);
+  given.read("candidates", asked.candidates);
+  given.read("intervals", asked.intervals);
+  given.read("confidence", asked.confidence);
+  const auto read = [&](const auto& questions, const auto&) { return app::read_searches(searches, questions); };
+  return answer(report_of(given.run(read, asked)));
 }
 
-nb::object retrieval_record(const Identification& found) {
-  const Retrieval figures = found.retrieval();
-  return record("Retrieval", "map"_a = figures.map, "minp"_a = figures.minp, "map_at_r"_a = figures.map_at_r,
-                "r_precision"_a = figures.r_precision);
-}
-
-nb::object intervals_record(const Identification& found, const VectorIn<int>& identities,
-                            const SearchIntervalOptions& options) {
-  const SearchIntervals intervals = without_gil([&] { return search_intervals(found, span_of(identities), options); });
-  return record("SearchIntervals", "cmc"_a = list_of(intervals.cmc, estimate_record),
-                "fnirs"_a = list_of(intervals.fnirs, estimate_record), "map"_a = estimate_record(intervals.map),
-                "minp"_a = estimate_record(intervals.minp), "map_at_r"_a = estimate_record(intervals.map_at_r),
-                "r_precision"_a = estimate_record(intervals.r_precision));
+nb::tuple intervals_of_searches(const Searches& searches, const nb::dict& keywords) {
+  Keywords given(keywords);
+  SearchIntervalOptions options;
+  given.read("ranks", options.ranks);
+  given.read("fpirs", options.fpirs);
+  given.read("open_set_rank", options.open_set_rank);
+  given.read("confidence", options.confidence);
+  const auto estimate = [&](const auto& asked, const auto&) {
+    return search_intervals(searches.found, searches.origin.identities, asked);
+  };
+  const SearchIntervals all = given.run(estimate, options);
+  return answer(record("SearchIntervals", all.cmc, all.fnirs, all.map, all.minp, all.map_at_r, all.r_precision));
 }
 
 nb::object searches_record(const Identification& found) {
@@ -66,8 +89,7 @@ nb::object searches_record(const Identification& found) {
                 matrix_out(std::move(rows)), matrix_out(std::move(scores)));
 }
 
-void restore_searches(Identification* place, const nb::tuple& state) {
-  const nb::object arrays = state[0];
+Identification unpickled_searches(nb::handle arrays, nb::handle mate_ranks) {
   const auto mate_scores = nb::cast<VectorIn<double>>(arrays[0]);
   const auto ranks = nb::cast<VectorIn<std::int64_t>>(arrays[1]);
   const auto rows = nb::cast<MatrixIn<std::int64_t>>(arrays[2]);
@@ -82,43 +104,50 @@ void restore_searches(Identification* place, const nb::tuple& state) {
     for (std::size_t k = 0; k < rows.shape(1) && rows(probe, k) != kNoCandidate; ++k)
       searches[probe].candidates.push_back({rows(probe, k), scores(probe, k)});
   }
-  new (place) Identification(std::move(searches), nb::cast<std::vector<std::vector<Index>>>(state[1]));
+  return Identification(std::move(searches), nb::cast<std::vector<std::vector<Index>>>(mate_ranks));
+}
+
+/// The members that searches in memory use.
+void visit_origin(auto& origin, const auto& visit) {
+  visit(origin.title, origin.opening, origin.similarity, origin.gallery_rows, origin.identities, origin.groups,
+        origin.warnings);
+}
+
+nb::tuple searches_state(const Searches& searches) {
+  nb::tuple origin;
+  visit_origin(searches.origin, [&](auto&... members) { origin = nb::make_tuple(pickled(members)...); });
+  return nb::make_tuple(searches_record(searches.found), searches.found.mate_ranks(), origin);
+}
+
+void restore_searches(Searches* place, const nb::tuple& state) {
+  app::SearchOrigin origin;
+  std::size_t next = 0;
+  visit_origin(origin, [&](auto&... members) { (unpickle(state[2][next++], members), ...); });
+  new (place) Searches{unpickled_searches(state[0], state[1]), std::move(origin)};
 }
 
 }  // namespace
 
 void bind_searches(nb::module_& module) {
-  nb::class_<IdentifyOptions>(module, "IdentifyOptions")
-      .def(nb::init<>())
-      .def_rw("candidates", &IdentifyOptions::candidates)
-      .def_rw("retrieval", &IdentifyOptions::retrieval)
-      .def_rw("rank_by_identity", &IdentifyOptions::rank_by_identity)
-      .def_rw("max_genuine_pairs", &IdentifyOptions::max_genuine_pairs)
-      .def_rw("threads", &IdentifyOptions::threads);
-  nb::class_<SearchIntervalOptions>(module, "SearchIntervalOptions")
-      .def(nb::init<>())
-      .def_rw("ranks", &SearchIntervalOptions::ranks)
-      .def_rw("fpirs", &SearchIntervalOptions::fpirs)
-      .def_rw("open_set_rank", &SearchIntervalOptions::open_set_rank)
-      .def_rw("confidence", &SearchIntervalOptions::confidence);
-
-  using Found = Identification;
-  nb::class_<Found>(module, "Identification")
-      .def_prop_ro("mated_probes", &Found::mated_probes)
-      .def_prop_ro("non_mated_probes", &Found::non_mated_probes)
-      .def("cmc", [](const Found& found, Index max_rank) { return vector_out(found.cmc(max_rank)); })
+  nb::class_<Searches>(module, "Searches")
+      .def_prop_ro("mated_probes", [](const Searches& all) { return all.found.mated_probes(); })
+      .def_prop_ro("non_mated_probes", [](const Searches& all) { return all.found.non_mated_probes(); })
+      .def("cmc", [](const Searches& all, Index max_rank) { return vector_out(all.found.cmc(max_rank)); })
       .def("at_fpir",
-           [](const Found& found, double fpir, Index rank) { return open_set_record(found.at_fpir(fpir, rank)); })
-      .def("at_threshold", [](const Found& found, double score,
-                              Index rank) { return open_set_record(found.at_threshold(score, rank)); })
-      .def("retrieval", retrieval_record)
-      .def("searches", searches_record)
-      .def("mate_ranks", &Found::mate_ranks)
-      .def("intervals", intervals_record)
-      .def("__getstate__",
-           [](const Found& found) { return nb::make_tuple(searches_record(found), found.mate_ranks()); })
+           [](const Searches& all, double fpir, Index rank) {
+             const OpenSetPoint point = all.found.at_fpir(fpir, rank);
+             return answer(to_python(point), app::doubts_at(all.found, point, fpir));
+           })
+      .def("at_threshold",
+           [](const Searches& all, double score, Index rank) { return to_python(all.found.at_threshold(score, rank)); })
+      .def("retrieval", [](const Searches& all) { return to_python(all.found.retrieval()); })
+      .def("searches", [](const Searches& all) { return searches_record(all.found); })
+      .def("mate_ranks", [](const Searches& all) { return all.found.mate_ranks(); })
+      .def("intervals", intervals_of_searches)
+      .def("report", searches_report)
+      .def("__getstate__", searches_state)
       .def("__setstate__", restore_searches);
-  module.def("identify", searches_of, "own"_a, "gallery"_a.none(), "matcher"_a, "options"_a, "progress"_a.none());
+  module.def("identify", searches_of_probes);
 }
 
 }  // namespace pairrank::python

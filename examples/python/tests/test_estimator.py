@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from samples import ROOT, people, trials
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 import pairrank
 from pairrank.sklearn import MatcherLearner
@@ -54,13 +56,43 @@ def test_cloning_pipelines_and_searches() -> None:
     assert search.fit(DATA.rows, DATA.identities, groups=DATA.identities).best_params_ == {"backend": "whitening"}
 
 
+def test_metadata_routing_changes_no_score_and_reaches_its_arguments() -> None:
+    pipeline = make_pipeline(StandardScaler(), learner())
+    rows, identities = DATA.rows, DATA.identities
+    expected = cross_val_score(pipeline, rows, identities, groups=identities, cv=GroupKFold(2))
+    with config_context(enable_metadata_routing=True):
+        scores = cross_val_score(pipeline, rows, identities, params={"groups": identities}, cv=GroupKFold(2))
+        pipeline[-1].set_fit_request(parity_groups=True)
+        pipeline.fit(rows, identities, parity_groups=DATA.groups)
+    assert scores.tolist() == expected.tolist()
+    assert set(pipeline[-1].fit_.to_dict()["validation"]["groups"]) == {"men", "women"}
+
+
+OWN_WORDS = "It raises ValueError, in the words that every other call and the program use."
+FAILED_CHECKS = {
+    "check_complex_data": OWN_WORDS,
+    "check_dtype_object": OWN_WORDS,
+    "check_estimators_empty_data_messages": OWN_WORDS,
+    "check_fit2d_1sample": OWN_WORDS,
+    "check_fit2d_predict1d": OWN_WORDS,
+    "check_n_features_in_after_fitting": OWN_WORDS,
+    "check_requires_y_none": OWN_WORDS,
+    "check_estimators_dtypes": "Its integer rows include a zero vector, which has no cosine.",
+}
+
+
+def test_it_passes_scikit_learns_checks_but_for_those_listed() -> None:
+    checks = check_estimator(MatcherLearner(backend="whitening", holdout="rows"), on_fail=None)
+    assert {check["check_name"] for check in checks if check["status"] == "failed"} == set(FAILED_CHECKS)
+
+
 def test_files_and_pickles_keep_the_vectors_and_the_columns_names(tmp_path: Path) -> None:
     fitted = learner().fit(TABLE, DATA.identities)
     fitted.save(tmp_path / "model.json")
     for other in [MatcherLearner.load(tmp_path / "model.json"), pickle.loads(pickle.dumps(fitted))]:
         assert other.fpr == 1e-2 and list(other.feature_names_in_) == list(TABLE)
         assert np.array_equal(other.transform(TABLE[TABLE.columns[::-1]]), fitted.transform(DATA.rows))
-    with pytest.raises(ValueError, match="has 3 features but the model takes 16"):
+    with pytest.raises(ValueError, match="has 3 features but the model whitening takes 16"):
         fitted.transform(DATA.rows[:, :3])
 
 

@@ -1,12 +1,15 @@
 """Data as people hold it gives the clean array's result, or a ValueError that names the cause."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+import scipy.sparse
 from samples import Array, people
 
 import pairrank
@@ -41,6 +44,12 @@ ROW_FORMS: dict[str, Callable[[Array], object]] = {
     "unaligned": unaligned,
     "lists": lambda rows: rows.tolist(),
     "list of arrays": list,
+    "list of batches of one": lambda rows: [row[None] for row in rows],
+    "pooled feature maps": lambda rows: rows[:, :, None, None],
+    "images": lambda rows: rows.reshape(len(rows), 4, -1),
+    "Arrow vectors": lambda rows: pa.array(rows.tolist()),
+    "Arrow vectors of one size": lambda rows: pa.FixedSizeListArray.from_arrays(rows.reshape(-1), rows.shape[1]),
+    "Arrow table": lambda rows: pa.table({f"x{place}": column for place, column in enumerate(rows.T)}),
     "table": pd.DataFrame,
     "nullable table": lambda rows: pd.DataFrame(rows).astype("Float32"),
     "column of vectors": lambda rows: pd.Series(list(rows)),
@@ -66,6 +75,10 @@ def test_rows_in_any_form(form: str) -> None:
         pd.Series(IDENTITIES.astype(str), dtype="string"),
         pd.Categorical(IDENTITIES.astype(str), categories=[str(number) for number in range(99, -1, -1)]),
         NAMES,
+        pa.array(IDENTITIES),
+        pa.array(NAMES),
+        pa.array(NAMES).dictionary_encode(),
+        pa.chunked_array([NAMES[:7], NAMES[7:]]),
     ],
 )
 def test_identities_in_any_form(labels: object) -> None:
@@ -105,7 +118,7 @@ def test_float_rows_and_memory_maps_are_read_in_place(tmp_path: Path) -> None:
     np.save(tmp_path / "rows.npy", ROWS)
     mapped = np.load(tmp_path / "rows.npy", mmap_mode="r")
     for rows in [ROWS, ROWS.astype(np.float64), ROWS[::2, :5], mapped]:
-        assert np.shares_memory(as_rows(rows, "rows"), rows)
+        assert np.shares_memory(as_rows(rows, "rows").values, rows)
     assert figures(mapped) == figures(ROWS)
 
 
@@ -119,8 +132,53 @@ def test_a_gallerys_columns_are_matched_by_name() -> None:
     table = pd.DataFrame(ROWS).add_prefix("x")
     shuffled = table[table.columns[::-1]]
     assert pairrank.pair_scores(table, [(3, 3)], gallery=shuffled) == pytest.approx([1])
-    with pytest.raises(ValueError, match="'x0' is on one side only"):
+    with pytest.raises(ValueError, match="only one has 'x0'"):
         pairrank.pair_scores(table, [(3, 3)], gallery=shuffled.drop(columns="x0"))
+
+
+def test_groups_of_several_columns_are_their_combinations() -> None:
+    table = pd.DataFrame({"sex": DATA.groups, "band": np.where(IDENTITIES < 39, IDENTITIES // 20, np.nan)})
+    evaluation = pairrank.evaluate(ROWS, IDENTITIES, groups=table)
+    sizes = [("men, 0", 50), ("men, 1", 45), ("women, 0", 50), ("women, 1", 50)]
+    assert [(group.name, group.rows) for group in evaluation.groups] == sizes and evaluation.ungrouped_rows == 5
+
+
+SCORES, CLASSES, ONES = ROWS[:, 0], IDENTITIES % 2, np.ones(len(ROWS))
+PAIRS = np.column_stack([np.arange(len(ROWS)), np.roll(np.arange(len(ROWS)), 1)])
+SAMPLES = {"identities": IDENTITIES, "sessions": DATA.sessions}
+ENROLLED = {"gallery": ROWS + 1, "gallery_identities": IDENTITIES, "gallery_groups": DATA.groups}
+LLR = pairrank.LlrModel([pairrank.records.LlrSystem(1, "system 1", pairrank.records.Interval(0, 1))], 0)
+# Calls, with arguments that have an entry for each of the same items.
+TOGETHER: list[tuple[Callable[..., object], dict[str, Array]]] = [
+    (pairrank.pair_roc, {"embeddings": ROWS, **SAMPLES, "weights": ONES}),
+    (pairrank.evaluate, {"embeddings": ROWS, **SAMPLES, "groups": DATA.groups, "versus": ROWS}),
+    (partial(pairrank.evaluate, ROWS, IDENTITIES, groups=DATA.groups), ENROLLED),
+    (partial(pairrank.evaluate_trials, identities=CLASSES), {"scores": SCORES, "pairs": PAIRS, "versus": SCORES}),
+    (partial(pairrank.evaluate_trials, SCORES, PAIRS), {"identities": CLASSES, "groups": DATA.groups}),
+    (pairrank.identify, {"probes": ROWS, **SAMPLES, "groups": DATA.groups}),
+    (pairrank.pool_templates, {"rows": ROWS, "templates": IDENTITIES, "media": DATA.sessions, "weights": ONES}),
+    (partial(pairrank.roc_curve, impostor=SCORES), {"genuine": SCORES, "genuine_weights": ONES}),
+    (partial(pairrank.labelled_roc_curve, positive=1), {"scores": SCORES, "labels": CLASSES, "weights": ONES}),
+    (pairrank.fold_accuracy, {"scores": SCORES, "is_genuine": CLASSES, "folds": DATA.sessions}),
+    (pairrank.fit_llr, {"scores": SCORES, "is_genuine": CLASSES}),
+    (LLR.report, {"scores": SCORES, "is_genuine": CLASSES}),
+    (
+        partial(pairrank.audit_scores, positive=1),
+        {"scores": SCORES, "labels": CLASSES, "groups": DATA.groups, "weights": ONES},
+    ),
+    (pairrank.fit_matcher, {"rows": ROWS, "identities": IDENTITIES, "groups": DATA.groups}),
+]
+
+
+@pytest.mark.parametrize(("call", "arrays"), TOGETHER)
+def test_every_pandas_argument_in_another_order_is_refused(
+    call: Callable[..., object], arrays: dict[str, Array]
+) -> None:
+    columns = {name: (pd.Series if values.ndim == 1 else pd.DataFrame)(values) for name, values in arrays.items()}
+    for name, column in columns.items():
+        with pytest.raises(ValueError, match="in another order") as refusal:
+            call(**columns | {name: column[::-1]})
+        assert f"`{name}`" in str(refusal.value)
 
 
 class OnGpu:
@@ -145,9 +203,10 @@ def with_entry(value: float) -> Array:
         (pd.Series([*ROWS[:-1], ROWS[0, :3]]), "different lengths"),
         (ROWS.astype(str), "other than real numbers"),
         (ROWS.astype(complex), "other than real numbers"),
-        (None, "other than real numbers"),
+        (None, "is None"),
         (ROWS[:, 0], "pass a matrix"),
-        (ROWS[None], "pass a matrix"),
+        (ROWS[None], "has 200 entries but there are 1 rows"),
+        (scipy.sparse.csr_array(ROWS), "is sparse"),
         (ROWS[:, :0], "no column"),
         (ROWS[1:], "has 200 entries but there are 199 rows"),
         (np.ma.MaskedArray(ROWS, ROWS > 9), "masked"),  # type: ignore[no-untyped-call]
@@ -165,22 +224,25 @@ def test_bad_rows_are_refused(call: Callable[..., object], rows: object, message
     [
         (lambda: pairrank.pair_roc(np.empty((0, 4)), []), "no genuine"),
         (lambda: pairrank.pair_roc(ROWS, None), "`identities`"),
+        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, sessions=[]), "`sessions` has 0 entries"),
+        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, gallery_identities=IDENTITIES), "`gallery` is None"),
+        (lambda: pairrank.fold_accuracy([1, 0], [1, 0], [0, np.nan]), "`folds` is missing at row 1"),
         (lambda: pairrank.pair_roc(ROWS, IDENTITIES, max_fpr=2), "`max_fpr`"),
         (lambda: pairrank.pair_roc(ROWS, IDENTITIES, seed=-1), "`seed` is -1"),
         (lambda: pairrank.pair_roc(ROWS, IDENTITIES, similarity="cos"), "no similarity named 'cos'"),
         (lambda: pairrank.pair_roc(ROWS, IDENTITIES, max_fpr=1e-3).at_fpr(0.1), "raise `max_fpr`"),
-        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, gallery=ROWS), "go together"),
-        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, gallery=ROWS[:, :3], gallery_identities=IDENTITIES), "columns"),
+        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, gallery=ROWS), "`gallery_identities` has 0 entries"),
+        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, gallery=ROWS[:, :3], gallery_identities=IDENTITIES), "has 3"),
         (lambda: pairrank.pair_roc(pd.DataFrame(ROWS), pd.Series(IDENTITIES).sort_values()), "in another order"),
         (lambda: pairrank.evaluate(ROWS, IDENTITIES, max_tpr_loss=0.1), "needs a second matcher"),
         (lambda: pairrank.evaluate(ROWS, IDENTITIES, identity_weighting="yes"), "pass one of never"),
-        (lambda: pairrank.evaluate_trials([1.0], [(0, 200)], IDENTITIES), "the row 200"),
+        (lambda: pairrank.evaluate_trials([1.0], [(0, 200)], IDENTITIES), "pass rows from 0 to 199"),
         (lambda: pairrank.pair_scores(ROWS, [(0, -1)]), "`pairs` is"),
         (lambda: pairrank.pair_scores(ROWS, [(0.5, 1)]), "two integers"),
         (lambda: pairrank.roc_curve([1, np.nan], [0]), "NaN"),
         (lambda: pairrank.roc_curve([], [0]), "no genuine"),
         (lambda: pairrank.labelled_roc_curve([1, 0], ["a", "b"], "c"), "no label equals"),
-        (lambda: pairrank.fit_llr([1, 2], [0, 2]), "`is_genuine` is 2.0 at row 1"),
+        (lambda: pairrank.fit_llr([1, 2], [0, 2]), "`is_genuine` is 2 at row 1"),
         (lambda: pairrank.audit_scores([1, np.nan], [0, 1], 1, ["a", "b"]), "NaN"),
         (lambda: pairrank.load_similarity(__file__), "not valid JSON"),
     ],

@@ -3,6 +3,8 @@
 import gc
 import queue
 import signal
+import subprocess
+import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterator
@@ -110,3 +112,21 @@ def test_a_bar_is_drawn_on_request_and_wiped(capsys: pytest.CaptureFixture[str])
     *_, drawn, wiped, rest = capsys.readouterr().err.split("\r")
     assert "pairs [" in drawn and "%" in drawn
     assert wiped.isspace() and len(wiped) >= len(drawn.rstrip()) and rest == ""
+
+
+@pytest.mark.parametrize("call", ["pair_roc(rows, identities, progress=lambda *_: None)", "evaluate(rows, identities)"])
+def test_python_exits_cleanly_with_a_daemon_thread_in_a_call(call: str) -> None:
+    script = f"""
+import threading, numpy, pairrank
+rows, identities = numpy.random.default_rng(0).normal(size=(80, 8)), numpy.arange(80) // 4
+called = threading.Event()
+def keep_calling():
+    while True:
+        pairrank.{call}
+        called.set()
+threading.Thread(target=keep_calling, daemon=True).start()
+assert called.wait(60)
+"""
+    for _ in range(5):
+        done = subprocess.run([sys.executable, "-W", "ignore", "-c", script], capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, "")

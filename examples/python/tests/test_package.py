@@ -1,60 +1,54 @@
 """The package as a whole: its imports, its defaults and its stub."""
 
 import ast
-import enum
 import inspect
 import re
 import subprocess
 import sys
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pytest
+from samples import people
 
 import pairrank
 from pairrank import _core
 from pairrank.sklearn import MatcherLearner
 
+DATA = people()
+
 
 def test_only_numpy_is_needed() -> None:
     script = "import sys, pairrank; print(pairrank.roc_curve([1], [0]).auc(), *sys.modules)"
     auc, *modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert auc == "1.0" and not {"torch", "sklearn", "pandas", "scipy"} & set(modules)
+    assert auc == "1.0" and not {"torch", "sklearn", "pandas", "scipy", "matplotlib"} & set(modules)
 
 
 @pytest.mark.parametrize(
-    ("call", "options"),
+    "call",
     [
-        (pairrank.pair_roc, _core.PairRocOptions()),
-        (pairrank.evaluate, _core.EvaluateOptions()),
-        (pairrank.evaluate_trials, _core.EvaluateOptions()),
-        (pairrank.identify, _core.IdentifyOptions()),
-        (pairrank.Identification.intervals, _core.SearchIntervalOptions()),
-        (pairrank.Identification.report, _core.ReportedSearches()),
-        (pairrank.audit_scores, _core.AuditOptions()),
-        (pairrank.fit_llr, _core.LlrOptions()),
-        (pairrank.fit_matcher, _core.MatcherFitOptions()),
-        (pairrank.fit_matcher, _core.RateParity()),
-        (MatcherLearner, _core.MatcherFitOptions()),
-        (MatcherLearner, _core.RateParity()),
-        (pairrank.DetectionCostOptions, _core.DetectionCostOptions()),
-        (pairrank.RocCurve.min_dcf, _core.DetectionCostOptions()),
-        (pairrank.RocCurve.actual_dcf, _core.DetectionCostOptions()),
-        (pairrank.bayes_threshold, _core.DetectionCostOptions()),
+        partial(pairrank.pair_roc, DATA.rows, DATA.identities),
+        partial(
+            pairrank.evaluate, DATA.rows, DATA.identities, groups=DATA.groups, fprs=0.01, identity_weighting="never"
+        ),
+        partial(pairrank.identify, DATA.rows, DATA.identities),
+        partial(pairrank.identify(DATA.rows, DATA.identities).report),
+        partial(pairrank.fit_llr, DATA.rows[:, 0], DATA.identities % 2),
+        partial(pairrank.fit_matcher, DATA.rows, DATA.identities, groups=DATA.groups, backend="lda"),
     ],
 )
-def test_defaults_are_the_librarys(call: Callable[..., object], options: object) -> None:
-    def plain(value: object) -> object:
-        if isinstance(value, list | tuple):
-            return list(value) or None
-        return value.name if isinstance(value, enum.Enum) else value
-
+def test_the_defaults_that_help_shows_are_the_applications(call: "partial[Any]") -> None:
+    """The application gets no keyword that is None."""
     parameters = inspect.signature(call).parameters
-    shared = [name for name in parameters if hasattr(options, name)]
-    assert shared
-    assert {name: plain(parameters[name].default) for name in shared} == {
-        name: plain(getattr(options, name)) for name in shared
-    }
+    left_out = {name: None for name in parameters if name not in call.keywords}
+    assert call(**left_out).to_dict() == call().to_dict()
+
+
+def test_the_estimator_has_the_defaults_of_fit_matcher() -> None:
+    parameters = inspect.signature(pairrank.fit_matcher).parameters
+    options = MatcherLearner().get_params()
+    assert options == {name: parameters[name].default for name in options}
 
 
 def test_the_stub_names_all_that_is_compiled() -> None:
@@ -65,8 +59,7 @@ def test_the_stub_names_all_that_is_compiled() -> None:
         }
 
     def public(owner: object) -> set[str]:
-        names = getattr(owner, "__members__", vars(owner))
-        return {name for name in names if not name.startswith("_")}
+        return {name for name in vars(owner) if not name.startswith("_")}
 
     folder = Path(pairrank.__file__).parent
     assert (folder / "py.typed").exists()

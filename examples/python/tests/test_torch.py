@@ -9,8 +9,8 @@ from manual import listings
 from samples import ROOT, people
 
 import pairrank
-from pairrank import _core
 from pairrank._arrays import as_rows
+from pairrank._loss import loss_and_gradient
 
 pytest.importorskip("torch")
 
@@ -34,9 +34,10 @@ def test_the_gradient_passes_torchs_check(comparison: str, max_fpr: float, weigh
 
 
 def test_its_defaults_are_the_librarys_and_survive_pickling() -> None:
-    ours, theirs = pickle.loads(pickle.dumps(ProcLoss())), _core.ProcLoss()
-    assert (ours.fpr, ours.max_fpr, ours.smoothing) == (theirs.fpr, theirs.max_fpr, theirs.smoothing)
-    assert ours.comparison == theirs.comparison.name
+    data = people(100)
+    loss = pickle.loads(pickle.dumps(ProcLoss()))
+    value, _ = loss_and_gradient(data.rows, data.identities, None)
+    assert loss(torch.tensor(data.rows), data.identities).item() == np.float32(value)
 
 
 def test_training_raises_the_tpr_of_new_people() -> None:
@@ -64,7 +65,7 @@ def test_narrow_floats_are_computed_in_float32(precision: torch.dtype) -> None:
 
 def test_tensors_are_read_in_place_and_give_the_arrays_result() -> None:
     rows = ROWS.clone().requires_grad_()
-    assert as_rows(rows, "rows").ctypes.data == rows.data_ptr()
+    assert as_rows(rows, "rows").values.ctypes.data == rows.data_ptr()
     expected = pairrank.pair_roc(DATA.rows, DATA.identities).to_dict()
     assert pairrank.pair_roc(rows, IDENTITIES).to_dict() == expected
     assert pairrank.pair_roc(list(rows), list(IDENTITIES)).to_dict() == expected

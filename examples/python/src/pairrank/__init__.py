@@ -12,8 +12,7 @@ from ._calibration import LlrFit, LlrModel, bayes_threshold, fit_llr, load_llr, 
 from ._curve import RocCurve
 from ._evaluate import evaluate, evaluate_trials
 from ._evaluation import EvaluatedGroup, Evaluation
-from ._identification import Identification
-from ._identify import identify
+from ._identify import Identification, identify
 from ._learn import MatcherFit, fit_matcher
 from ._messages import PairrankWarning
 from ._model import StoredSimilarity, load_similarity

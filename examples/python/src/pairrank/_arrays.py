@@ -1,8 +1,9 @@
 """Brings arrays, tensors, tables and lists of numbers to the layouts that the library reads."""
 
+import math
 import sys
 import weakref
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,11 @@ ArrayLike = Any
 Array = NDArray[Any]
 
 _DLPACK_CPU = 1
+
+
+class Rows(NamedTuple):
+    values: Array  # float32 or float64, each row contiguous
+    columns: list[str]  # empty unless they have names
 
 
 def from_tensor(values: ArrayLike, name: str) -> ArrayLike:
@@ -24,7 +30,9 @@ def from_tensor(values: ArrayLike, name: str) -> ArrayLike:
             raise ValueError(f"pairrank: `{name}` is a sparse or quantised tensor; pass a plain, dense one")
         numpy_lacks_type = values.is_floating_point() and values.element_size() < 4
         return (values.detach().float() if numpy_lacks_type else values).numpy(force=True)
-    if hasattr(values, "__dlpack_device__") and values.__dlpack_device__()[0] != _DLPACK_CPU:
+    # Arrow's arrays say where they are, and raise if DLPack is asked about a type that it lacks.
+    in_memory = getattr(values, "is_cpu", False) or not hasattr(values, "__dlpack_device__")
+    if not in_memory and values.__dlpack_device__()[0] != _DLPACK_CPU:
         raise ValueError(f"pairrank: `{name}` is on a GPU or another device; copy it to a NumPy array first")
     return values
 
@@ -38,6 +46,8 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
     values = from_tensor(values, name)
     if isinstance(values, list | tuple) and values and hasattr(values[0], "__dlpack_device__"):
         values = [from_tensor(row, name) for row in values]
+    if hasattr(type(values), "toarray"):
+        raise ValueError(f"pairrank: `{name}` is sparse; pass its .toarray()")
     if has_masked_entries(values):
         raise ValueError(f"pairrank: `{name}` has masked entries; drop or fill them")
     try:
@@ -82,47 +92,60 @@ def _has_contiguous_rows(array: Array) -> bool:
     return bool(array.flags.aligned and (in_order or array.flags.c_contiguous))
 
 
-def with_precision(array: Array, precision: type) -> Array:
-    """The same rows in that precision, each contiguous, and in place if they already are."""
+def _as_matrix(values: ArrayLike, name: str) -> Array:
+    """Axes after the first are flattened, as in a file."""
+    array = as_numbers(values, name)
+    if array.ndim < 2:
+        raise ValueError(f"pairrank: `{name}` has the shape {array.shape}; pass a matrix with one sample in each row")
+    return array.reshape(len(array), math.prod(array.shape[1:]))
+
+
+def _column_names(values: ArrayLike) -> list[str]:
+    """Empty for anything but a table, and for columns that are only numbered."""
+    names = list(values.column_names if hasattr(type(values), "column_names") else getattr(values, "columns", []))
+    return names if all(isinstance(name, str) for name in names) else []
+
+
+def as_rows(values: ArrayLike, name: str) -> Rows:
+    """Embeddings, in place if the library can read them there."""
+    array = _as_matrix(values, name)
+    fits_float32 = array.itemsize <= (4 if array.dtype.kind == "f" else 2)
+    precision = np.float32 if fits_float32 else np.float64
     if array.dtype != precision or not _has_contiguous_rows(array):
         array = np.array(array, dtype=precision, order="C")
-    return pinned(array)
+    return Rows(pinned(array), _column_names(values))
 
 
-def as_rows(values: ArrayLike, name: str, *, as_bits: bool = False) -> Array:
-    """Embeddings in float32 or float64. With `as_bits`, an integer brings all its bytes."""
-    array = as_numbers(values, name)
-    if array.ndim != 2:
-        raise ValueError(f"pairrank: `{name}` has the shape {array.shape}; pass a matrix with one sample in each row")
-    if as_bits and array.dtype.kind in "iu":
+def as_bits(values: ArrayLike, name: str) -> Rows:
+    """As `as_rows`, but an integer brings all its bytes."""
+    array = _as_matrix(values, name)
+    if array.dtype.kind in "iu":
         array = np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("=")).view(np.uint8)
-    fits_float32 = array.itemsize <= (4 if array.dtype.kind == "f" else 2)
-    return with_precision(array, np.float32 if fits_float32 else np.float64)
+    names = _column_names(values)
+    return Rows(as_rows(array, name).values, names if len(names) == array.shape[1] else [])
+
+
+def as_systems(values: ArrayLike, name: str) -> Rows:
+    """Scores, with a column for each system. A vector is one system's."""
+    array = as_numbers(values, name)
+    if array.ndim not in (1, 2):
+        raise ValueError(f"pairrank: `{name}` has the shape {array.shape}; pass a column for each system")
+    matrix = array[:, None] if array.ndim == 1 else array
+    return Rows(np.array(matrix, dtype=np.float64, order="C"), _column_names(values))
 
 
 def as_vector(values: ArrayLike, name: str, precision: type = np.float64) -> Array:
     """One number for each item, from a vector or a single column."""
     array = as_numbers(values, name)
-    if array.ndim == 0 or array.shape[1:] not in [(), (1,)]:
+    if array.ndim == 0 or array.size != len(array):
         raise ValueError(f"pairrank: `{name}` has the shape {array.shape}; pass one number for each item")
     return pinned(np.require(array.reshape(-1), precision, ["C", "A"]))
 
 
-def as_weights(values: ArrayLike | None, name: str, rows: int) -> Array:
-    """One weight for each row, or an empty array for None."""
-    if values is None:
-        return np.empty(0)
-    weights = as_vector(values, name)
-    check_length(name, len(weights), rows)
-    return weights
-
-
-def as_flags(values: ArrayLike, name: str) -> Array:
-    numbers = as_vector(values, name)
-    others = np.flatnonzero((numbers != 0) & (numbers != 1))
-    if len(others) > 0:
-        raise ValueError(f"pairrank: `{name}` is {numbers[others[0]]} at row {others[0]}; pass booleans, or 0 and 1")
-    return np.array(numbers, dtype=np.int32)
+def as_weights(values: ArrayLike, name: str) -> Array:
+    """Integers stay integers, since they count equal scores."""
+    array = as_numbers(values, name)
+    return as_vector(array, name, np.float64 if array.dtype.kind == "f" else np.int64)
 
 
 def as_pairs(values: ArrayLike, name: str) -> Array:
@@ -136,27 +159,3 @@ def as_pairs(values: ArrayLike, name: str) -> Array:
             "pass two integers for each pair, which are rows counted from 0"
         )
     return np.array(array, dtype=np.int64, order="C")
-
-
-def check_length(name: str, length: int, rows: int) -> None:
-    if length != rows:
-        raise ValueError(f"pairrank: `{name}` has {length} entries but there are {rows} rows; pass one for each")
-
-
-def column_names(values: ArrayLike) -> list[str]:
-    """The names of a table's columns. Empty for anything else, and for columns that are only numbered."""
-    names = list(getattr(values, "columns", []))
-    return names if all(isinstance(name, str) for name in names) else []
-
-
-def in_column_order(values: ArrayLike, wanted: list[str], name: str) -> ArrayLike:
-    """A table with its columns in the order `wanted`. Where either side has no names, they go by position."""
-    names = column_names(values)
-    if not names or not wanted or names == wanted:
-        return values
-    if unmatched := sorted(set(names) ^ set(wanted)):
-        raise ValueError(
-            f"pairrank: the columns of `{name}` are not those expected, as {unmatched[0]!r} is on one side only; "
-            "pass the same features, or an array to match them by position"
-        )
-    return values[wanted]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import _core
-from ._arrays import ArrayLike, as_vector, as_weights
-from ._labels import check_same_index, complete
-from ._messages import Progress, showing, warn
-from ._options import Numbers, filled
-from ._report import FixedResult, Preamble, Report, figure
+from ._arrays import ArrayLike, as_vector
+from ._labels import text_of
+from ._messages import Progress
+from ._report import FixedResult, figure
+from ._request import LABELLED_SCORES, Numbers, call
 from .records import AuditFigure, GroupAudit, PairAudit
 
 
@@ -57,34 +57,6 @@ def audit_scores(
         weights: One for each row.
         resamples: From 20 to 100,000, or 0 for no intervals.
     """
-    for name, column in [("labels", labels), ("groups", groups)]:
-        check_same_index(scores, column, name)
-    values = as_vector(scores, "scores")
-    rows = len(values)
-    options = filled(
-        _core.AuditOptions(),
-        fpr_levels=fpr_levels,
-        tpr_levels=tpr_levels,
-        range=range,
-        gamma=gamma,
-        weights=as_weights(weights, "weights", rows).tolist(),
-        resamples=resamples,
-        confidence=confidence,
-        seed=seed,
-        threads=threads,
+    return call(
+        _core.audit_scores, locals() | {"positive": text_of(positive)}, {**LABELLED_SCORES, "weights": as_vector}
     )
-    classes = complete(labels, "labels", rows)
-    members = complete(groups, "groups", rows).texts()
-    with showing(progress) as show:
-        audited = _core.audit_scores(
-            values, classes.texts(), classes.name_of_positive(positive), members, options, show
-        )
-
-    def find(plots: bool) -> _core.Findings:
-        findings = Preamble(f"The scores of {rows:,} rows, by group", {"rows": rows}).findings()
-        findings.add_audit(audited, plots)
-        return findings
-
-    report = Report(find)
-    warn(report.warnings)
-    return FairnessAudit(_report=report, **audited.fields())

@@ -1,49 +1,20 @@
 """The ROC curve, and what can be asked of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from . import _core
 from ._messages import warn
-from ._options import Numbers, cost_options, filled, reported_points
-from ._report import Preamble, Report, Result
+from ._report import Report, Result
+from ._request import Numbers, call
+from ._views import Axes, DataFrame, axes_over_fpr, frame
 from .records import DetectionCost, DetectionCostOptions, Interval, OperatingPoint, PairSampling, RocPoints
-
-
-@dataclass(frozen=True)
-class CurveOrigin:
-    """What a curve's report says of how it was counted."""
-
-    preamble: Preamble
-    compared_rows: dict[str, int] | None = None
-    thresholds: list[float] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    has_scores: bool = False  # a count over all pairs does not keep them
-
-
-def add_curve(
-    findings: _core.Findings,
-    curve: _core.RocCurve,
-    origin: CurveOrigin,
-    points: _core.ReportedPoints,
-    costs: list[_core.DetectionCostOptions],
-    plots: bool,
-) -> None:
-    """Adds all that is said of any curve, but not the origin's warnings, which come last."""
-    compared = None if origin.compared_rows is None else filled(_core.ComparedRows(), **origin.compared_rows)
-    findings.add_curve(curve, points, compared)
-    if costs:
-        findings.add_costs(curve, costs)
-    if plots:
-        findings.add_curve_plots(curve, origin.has_scores)
 
 
 class RocCurve(Result):
     """An exact empirical ROC curve. A query that its counts cannot answer raises ValueError; none is estimated."""
 
-    def __init__(self, curve: _core.RocCurve, origin: CurveOrigin) -> None:
+    def __init__(self, curve: _core.Curve) -> None:
         self._curve = curve
-        self._origin = origin
 
     @property
     def genuine_pairs(self) -> int:
@@ -67,10 +38,8 @@ class RocCurve(Result):
 
     def at_fpr(self, fpr: float) -> OperatingPoint:
         """The best TPR among thresholds whose FPR is at most `fpr`. It is never interpolated."""
-        point = self._curve.at_fpr(fpr)
-        if point.below_resolution and fpr > 0:
-            too_few = f"{self.impostor_pairs:,} impostor pairs cannot show an FPR of {fpr:g}"
-            warn([f"{too_few}, so this is the TPR with no false accept"])
+        point, warnings = self._curve.at_fpr(fpr)
+        warn(warnings)
         return point
 
     def at_threshold(self, threshold: float) -> OperatingPoint:
@@ -93,6 +62,17 @@ class RocCurve(Result):
         """The vertices, as the arrays `fpr`, `tpr` and `threshold`."""
         return self._curve.points()
 
+    def to_frame(self) -> DataFrame:
+        """The vertices, as a pandas table with the columns fpr, tpr and threshold."""
+        return frame(self.points()._asdict())
+
+    def plot(self, axes: Axes | None = None, **style: object) -> Axes:
+        """Draws the curve on matplotlib `axes`, or on new ones, and returns them. `style` is that of `Axes.plot`."""
+        axes = axes_over_fpr(axes)
+        fprs, tprs, _ = self.points()
+        axes.plot(fprs[fprs > 0], tprs[fprs > 0], **style)
+        return axes
+
     def tpr_sampling_interval(self, fpr: float, *, confidence: float = 0.95) -> Interval:
         """Where the TPR of all the pairs lies, if only a sample of them was scored."""
         return self._curve.tpr_sampling_interval(fpr, confidence)
@@ -101,13 +81,13 @@ class RocCurve(Result):
         self, *, target_prior: float = 0.01, miss_cost: float = 1.0, false_accept_cost: float = 1.0
     ) -> DetectionCost:
         """The least normalised detection cost over thresholds."""
-        return self._curve.min_dcf(cost_options(DetectionCostOptions(target_prior, miss_cost, false_accept_cost)))
+        return self._curve.min_dcf(target_prior, miss_cost, false_accept_cost)
 
     def actual_dcf(
         self, *, target_prior: float = 0.01, miss_cost: float = 1.0, false_accept_cost: float = 1.0
     ) -> DetectionCost:
         """The cost at the Bayes threshold, reading each score as a natural-log likelihood ratio."""
-        return self._curve.actual_dcf(cost_options(DetectionCostOptions(target_prior, miss_cost, false_accept_cost)))
+        return self._curve.actual_dcf(target_prior, miss_cost, false_accept_cost)
 
     def cllr(self) -> float:
         """The cost in bits of the scores, read as natural-log likelihood ratios."""
@@ -130,19 +110,7 @@ class RocCurve(Result):
         By default it gives the powers of ten that the pairs can show, and the thresholds of the call. Each of `costs`
         adds a minDCF. `confidence` is that of the intervals for the error of sampling.
         """
-        origin = self._origin
-        points = reported_points("fprs", fprs, origin.thresholds if thresholds is None else thresholds, confidence)
-        settings = [cost_options(setting) for setting in costs]
-
-        def find(plots: bool) -> _core.Findings:
-            findings = origin.preamble.findings()
-            if origin.has_scores:
-                findings.add_nothing_left_out()
-            add_curve(findings, self._curve, origin, points, settings, plots)
-            findings.add_warnings(origin.warnings)
-            return findings
-
-        return Report(find)
+        return call(self._curve.report, locals())
 
     def __repr__(self) -> str:
         pairs = f"{self.genuine_pairs:,} genuine and {self.impostor_pairs:,} impostor pairs"

@@ -1,13 +1,11 @@
-"""What `evaluate` returns, and how its report is put together."""
+"""What `evaluate` returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from . import _core
-from ._curve import CurveOrigin, RocCurve, add_curve
-from ._messages import warn
-from ._options import reported_points
-from ._report import FixedResult, Preamble, Report, figure
-from .records import BandPoint, EvaluatedPoint, IntervalEstimate, MatcherComparison, ScoredPair, Suspects
+from ._curve import RocCurve
+from ._report import FixedResult, figure
+from ._views import Axes, DataFrame, Limits, frame, mark_estimates, number, show_legend, with_limits
+from .records import BandPoint, ErrorRate, EvaluatedPoint, IntervalEstimate, MatcherComparison, ScoredPair, Suspects
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +47,32 @@ class Evaluation(FixedResult):
     verdict: str | None
     warnings: list[str]
 
+    def to_frame(self) -> DataFrame:
+        """A pandas table of the rates and their limits at each point: over all pairs, and then within each group."""
+        rows = []
+        for point in self.points:
+            where = {"target_fpr": number(point.target_fpr), "threshold": number(point.threshold)}
+            rows.append(where | _rates(None, point.fpr, point.tpr, point.tpr_interval))
+            for group, errors in zip(self.groups, point.groups, strict=True):
+                fnr, limits = errors.fnr.value, errors.fnr.interval
+                tpr_limits = None if limits is None else (1 - limits.high, 1 - limits.low)
+                rows.append(where | _rates(group.name, errors.fpr, None if fnr is None else 1 - fnr, tpr_limits))
+        return frame(rows)
+
+    def plot(self, axes: Axes | None = None, **style: object) -> Axes:
+        """As `RocCurve.plot`, with the TPR's intervals, any band, and the curve within each group."""
+        axes = self.curve.plot(axes, **({"label": "all pairs"} if self.groups else {}) | style)
+        colour = axes.get_lines()[-1].get_color()
+        if self.band:
+            lows, highs = zip(*(point.tpr_interval for point in self.band), strict=True)
+            axes.fill_between([point.fpr for point in self.band], lows, highs, color=colour, alpha=0.2, linewidth=0)
+        marks = [(point.fpr.value, point.tpr, point.tpr_interval) for point in self.points]
+        mark_estimates(axes, marks, color=colour)
+        within = {group.curve.plot(axes).get_lines()[-1]: group.name for group in self.groups if group.curve}
+        if within:
+            show_legend(axes, within)
+        return axes
+
     def __repr__(self) -> str:
         parts = [f"Evaluation of {self.rows:,} rows and {self.identities:,} identities"]
         for point in self.points:
@@ -61,65 +85,5 @@ class Evaluation(FixedResult):
         return f"<{'; '.join(parts)}>"
 
 
-@dataclass
-class Evaluated:
-    """The compiled module's results for one call, with what their report needs."""
-
-    own: _core.Evaluation
-    curve: _core.RocCurve
-    origin: CurveOrigin
-    options: _core.EvaluateOptions
-    requirements: _core.Requirements
-    grouped: bool
-    rival: _core.Evaluation | None = None
-    rival_name: str = ""
-    suspects: _core.Suspects | None = None
-    # Each row's identity, for the list of the worst pairs.
-    names: list[str] = field(default_factory=list)
-    gallery_names: list[str] = field(default_factory=list)
-
-    def result(self) -> Evaluation:
-        """Also gives the warnings."""
-        report = Report(self._findings)
-        warn(report.warnings)
-        judgement = self._judgement()
-        return Evaluation(
-            _report=report,
-            curve=RocCurve(self.curve, self.origin),
-            groups=[self._group(*fields) for fields in self.own.groups()],
-            suspects=None if self.suspects is None else self.suspects.record(),
-            comparison=None if self.rival is None else _core.compare_matchers(self.own, self.rival),
-            verdict=None if judgement is None else judgement.verdict.name,
-            warnings=report.warnings,
-            **self.own.fields(),
-        )
-
-    def _group(self, name: str, rows: int, identities: int, curve: _core.RocCurve | None) -> EvaluatedGroup:
-        origin = CurveOrigin(Preamble(f"The pairs within the group {name}"))
-        return EvaluatedGroup(name, rows, identities, None if curve is None else RocCurve(curve, origin))
-
-    def _judgement(self) -> _core.Judgement | None:
-        asked = self.requirements
-        if asked.min_tpr is None and asked.max_tpr_loss is None and asked.max_fpr_ratio is None:
-            return None
-        return _core.judge(self.own, asked, self.rival)
-
-    def _findings(self, plots: bool) -> _core.Findings:
-        options = self.options
-        findings = self.origin.preamble.findings()
-        points = reported_points("fprs", options.fprs, options.thresholds, options.confidence)
-        add_curve(findings, self.curve, self.origin, points, options.costs, plots)
-        findings.add_intervals(self.own, options.costs)
-        if options.guard:
-            findings.add_guards(self.own)
-        if self.grouped:
-            findings.add_groups(self.own)
-        if self.rival is not None:
-            findings.add_comparison(self.own, self.rival, self.rival_name)
-        if options.worst_pairs > 0:
-            findings.add_worst(self.own, self.suspects, self.names, self.gallery_names)
-        findings.add_warnings(self.own.caveats())
-        if (judgement := self._judgement()) is not None:
-            findings.add_judgement(judgement, options.confidence)
-        findings.add_warnings(self.origin.warnings)
-        return findings
+def _rates(group: str | None, fpr: ErrorRate, tpr: float | None, tpr_interval: Limits) -> dict[str, object]:
+    return {"group": group, **with_limits("fpr", fpr.value, fpr.interval), **with_limits("tpr", tpr, tpr_interval)}

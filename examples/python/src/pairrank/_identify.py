@@ -1,13 +1,87 @@
 """1:N search and retrieval."""
 
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _core
 from ._arrays import ArrayLike
-from ._identification import Identification, SearchOrigin
-from ._labels import check_same_index, optional_texts
-from ._messages import Progress, showing, warn
-from ._options import MAX_GENUINE_PAIRS, filled
-from ._report import Preamble
-from ._samples import Given, Samples, Similarity, given_gallery
+from ._messages import Progress, warn
+from ._model import Similarity
+from ._report import Report, Result, figure
+from ._request import GALLERY, ROWS, Numbers, call
+from .records import OpenSetPoint, ProbeSearches, Retrieval, SearchIntervals
+
+
+class Identification(Result):
+    """One search for each probe. A probe's mates are the gallery rows of its identity; a tie counts against them."""
+
+    def __init__(self, found: _core.Searches) -> None:
+        self._found = found
+
+    @property
+    def mated_probes(self) -> int:
+        """How many probes have a mate."""
+        return self._found.mated_probes
+
+    @property
+    def non_mated_probes(self) -> int:
+        """How many have none."""
+        return self._found.non_mated_probes
+
+    def cmc(self, max_rank: int) -> NDArray[np.float64]:
+        """Entry r - 1 is the share of the mated probes whose rank is at most r."""
+        return self._found.cmc(max_rank)
+
+    def at_fpir(self, fpir: float, *, rank: int = 1) -> OpenSetPoint:
+        """The least FNIR among thresholds whose FPIR is at most `fpir`, where a mate must also come within `rank`."""
+        point, warnings = self._found.at_fpir(fpir, rank)
+        warn(warnings)
+        return point
+
+    def at_threshold(self, threshold: float, *, rank: int = 1) -> OpenSetPoint:
+        """The open-set rates at `threshold`, where a mate must also come within `rank`."""
+        return self._found.at_threshold(threshold, rank)
+
+    def retrieval(self) -> Retrieval:
+        """mAP, mINP, MAP@R and R-precision. The search must have been made with `retrieval`."""
+        return self._found.retrieval()
+
+    def searches(self) -> ProbeSearches:
+        """Each probe's best mate, its rank and its candidates, as arrays."""
+        return self._found.searches()
+
+    def mate_ranks(self) -> list[list[int]]:
+        """For each probe, the ranks of all its mates. Empty unless the search was made with `retrieval`."""
+        return self._found.mate_ranks()
+
+    def intervals(
+        self, *, ranks: Iterable[int] = (1,), fpirs: Numbers = (), open_set_rank: int = 1, confidence: float = 0.95
+    ) -> SearchIntervals:
+        """The CMC at `ranks`, the FNIR at `fpirs` and any retrieval figures, with intervals for new people."""
+        return call(self._found.intervals, locals())
+
+    def report(
+        self,
+        *,
+        ranks: Iterable[int] = (1, 5, 10, 20),
+        fpirs: Numbers = (),
+        thresholds: Numbers = (),
+        candidates: int = 1,
+        intervals: bool = False,
+        confidence: float = 0.95,
+    ) -> Report:
+        """The report of `pairrank identify`.
+
+        By default it gives the FPIRs that the probes can show. For the FNIR, a mate must be among `candidates` rows.
+        """
+        return call(self._found.report, locals())
+
+    def __repr__(self) -> str:
+        probes = f"{self.mated_probes:,} probes with a mate and {self.non_mated_probes:,} without"
+        first = figure(self.cmc(1)[0] if self.mated_probes > 0 else None)
+        return f"<Identification of {probes}, rank-1 rate {first}>"
 
 
 def identify(
@@ -23,7 +97,7 @@ def identify(
     groups: ArrayLike | None = None,
     sessions: ArrayLike | None = None,
     gallery_sessions: ArrayLike | None = None,
-    max_genuine_pairs: int = MAX_GENUINE_PAIRS,
+    max_genuine_pairs: int = _core.MAX_GENUINE_PAIRS,
     threads: int = 0,
     progress: Progress = None,
 ) -> Identification:
@@ -38,30 +112,4 @@ def identify(
         groups: Each probe's group, for the report to give each one's rates.
         sessions: A probe is not compared with the rows that have both its identity and its session.
     """
-    options = filled(
-        _core.IdentifyOptions(),
-        candidates=candidates,
-        retrieval=retrieval,
-        rank_by_identity=rank_by_identity,
-        max_genuine_pairs=max_genuine_pairs,
-        threads=threads,
-    )
-    own = Given("probes", probes, identities, sessions=sessions)
-    enrolled = given_gallery(own, gallery, identities=gallery_identities, sessions=gallery_sessions)
-    samples = Samples(similarity, own, enrolled)
-    check_same_index(probes, groups, "groups")
-    group_names = optional_texts(groups, "groups", samples.rows)
-    with showing(progress) as show:
-        found = _core.identify(samples.own, samples.gallery, samples.matcher, options, show)
-
-    place = "among the other rows" if gallery is None else "in the gallery"
-    facts = {"similarity": samples.similarity_name, "gallery_rows": samples.gallery_rows or samples.rows}
-    preamble = Preamble(f"Searches {place}, {samples.similarity_name}", facts)
-    if sessions is not None:
-        preamble.opening.append("Mates with the probe's own session are left out.")
-    if rank_by_identity:
-        preamble.opening.append("The ranks of the CMC count people.")
-    origin = SearchOrigin(preamble, samples.identities.codes, group_names, samples.resolution_warnings())
-    result = Identification(found, origin)
-    warn(origin.warnings if found.mated_probes > 0 else result.report().warnings)
-    return result
+    return call(_core.identify, locals(), ROWS, GALLERY)

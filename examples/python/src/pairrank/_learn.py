@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from . import _core
-from ._arrays import ArrayLike, as_rows, column_names, in_column_order, with_precision
-from ._labels import check_same_index, complete
-from ._messages import Progress, showing, warn
+from ._arrays import ArrayLike, as_rows
+from ._labels import as_groups, as_labels
+from ._messages import Progress
 from ._model import StoredSimilarity
-from ._options import choice, filled
-from ._report import FixedResult, Preamble, Report, figure
+from ._report import FixedResult, figure
+from ._request import Columns, call
 from .records import MatcherCandidate, OperatingPoint
+
+_TRAINING_ROWS: Columns = {"rows": as_rows, "identities": as_labels, "groups": as_groups}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,44 +79,4 @@ def fit_matcher(
         strength: Bounds the penalty on their differences.
         max_ratio: The most that one group's rate may be over another's.
     """
-    options = filled(
-        _core.MatcherFitOptions(),
-        fpr=fpr,
-        backend=choice(_core.Backend, "backend", backend),
-        holdout=choice(_core.Holdout, "holdout", holdout),
-        validation_share=validation_share,
-        centring=None if centring is None else choice(_core.ColumnCentring, "centring", centring),
-        shrinkage=shrinkage,
-        norm=None if norm is None else choice(_core.ScoreNorm, "norm", norm),
-        cohort_top=cohort_top,
-        dimensions=dimensions,
-        embeddings=embeddings,
-        parity=filled(_core.RateParity(), equal_fnr=equal_fnr, strength=strength, max_ratio=max_ratio),
-        seed=seed,
-        threads=threads,
-    )
-    for name, labels in [("identities", identities), ("groups", groups)]:
-        check_same_index(rows, labels, name)
-    matrix = with_precision(as_rows(rows, "rows"), np.float32)
-    count, dimension = matrix.shape
-    codes = complete(identities, "identities", count).codes
-    data = _core.LabelledRows(matrix, codes, [] if groups is None else complete(groups, "groups", count).texts(), [])
-    others = None
-    if cohort is not None:
-        cohort_rows = as_rows(in_column_order(cohort, column_names(rows), "cohort"), "cohort")
-        others = _core.LabelledRows(with_precision(cohort_rows, np.float32), codes[:0], [], [])
-    with showing(progress) as show:
-        fit = _core.fit_matcher(data, others, options, show)
-    fields = fit.fields()
-
-    def find(_plots: bool) -> _core.Findings:
-        method = "auto" if backend == "automatic" else backend
-        title = f"{fields['name']}, learned from {count:,} rows ({fields['status']})"
-        findings = Preamble(title, {"method": method, "rows": count, "dimension": dimension}).findings()
-        findings.add_matcher_fit(fit)
-        return findings
-
-    report = Report(find)
-    warn(report.warnings)
-    model = StoredSimilarity(fit.stored(column_names(rows)), fields["name"])
-    return MatcherFit(_report=report, model=model, warnings=report.warnings, **fields)
+    return call(_core.fit_matcher, locals(), _TRAINING_ROWS, {"cohort": as_rows})

@@ -1,4 +1,4 @@
-"""Warnings, and the progress of long calls."""
+"""Warnings, the names of options in messages, and the progress of long calls."""
 
 import inspect
 import sys
@@ -6,9 +6,13 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 ProgressCallback = Callable[[str, int, int], object]
 Progress = bool | ProgressCallback | None
+
+# The application's options whose keywords are spelt otherwise.
+_KEYWORDS = {"method": "backend", "group": "groups", "session": "sessions", "target_priors": "target_prior"}
 
 
 class PairrankWarning(UserWarning):
@@ -22,6 +26,20 @@ def warn(messages: Iterable[str]) -> None:
         frame, level = frame.f_back, level + 1
     for message in messages:
         warnings.warn(message, PairrankWarning, stacklevel=level)
+
+
+@cache
+def _all_keywords() -> set[str]:
+    public = vars(sys.modules["pairrank"]).values()
+    methods = [method for value in public if inspect.isclass(value) for method in vars(value).values()]
+    calls = filter(inspect.isfunction, [*public, *methods])
+    return {name for function in calls for name in inspect.signature(function).parameters} | {"smoothing", "comparison"}
+
+
+def keyword_for(option: str) -> str | None:
+    """What a message calls an option of the application. None if no call has it, and then no cure offers it."""
+    keyword = _KEYWORDS.get(option, option)
+    return f"`{keyword}`" if keyword in _all_keywords() else None
 
 
 class _ProgressBar:

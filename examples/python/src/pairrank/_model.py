@@ -2,16 +2,12 @@
 
 import os
 import tempfile
-from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from . import _core
-from ._arrays import Array, ArrayLike, as_rows, in_column_order
-from ._messages import warn
-from ._options import choice
+from ._arrays import ArrayLike
 from ._report import FilePath
+from ._request import ROWS, call
 from .records import CalibratedThreshold, IndexVectors
 
 
@@ -21,7 +17,7 @@ class StoredSimilarity:
     If it was fitted on named columns, those of a table are matched to them by name.
     """
 
-    def __init__(self, stored: _core.StoredSimilarity, name: str) -> None:
+    def __init__(self, stored: _core.Model, name: str) -> None:
         self._stored = stored
         self.name = name
 
@@ -42,25 +38,11 @@ class StoredSimilarity:
 
     def index_vectors(self, rows: ArrayLike, *, side: str = "gallery") -> IndexVectors:
         """The model as plain vectors for a vector index, as from `pairrank embed`. `side` is "gallery" or "query"."""
-        data = _core.LabelledRows(self._rows(rows, "rows"), np.empty(0, dtype=np.int32), [], [])
-        return self._stored.index_vectors(data, choice(_core.PairSide, "side", side))
+        return call(_core.index_vectors, locals(), ROWS)
 
     def save(self, path: FilePath) -> None:
         """Writes the model file of `pairrank learn`. It reloads to the same scores, bit for bit."""
-        self._stored.save(path)
-
-    @cached_property
-    def _matcher(self) -> _core.Matcher:
-        return self._stored.matcher()
-
-    def _rows(self, values: ArrayLike, name: str) -> Array:
-        rows = as_rows(in_column_order(values, self.feature_names, name), name)
-        if rows.shape[1] != self.columns:
-            raise ValueError(
-                f"pairrank: `{name}` has {rows.shape[1]} features but the model takes {self.columns}; "
-                "pass the features that it was learned on"
-            )
-        return rows
+        self._stored.save(os.fspath(path))
 
     # A pickle holds the model file, which every later release opens.
     def __getstate__(self) -> tuple[bytes, str]:
@@ -74,7 +56,7 @@ class StoredSimilarity:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "model.json")
             path.write_bytes(content)
-            self._stored = _core.load_similarity(path)
+            self._stored = _core.load_similarity({"path": os.fspath(path)})[0]._stored
 
     def __repr__(self) -> str:
         calibration = self.calibration
@@ -82,8 +64,9 @@ class StoredSimilarity:
         return f"<StoredSimilarity {self.name}, on {self.columns} columns{threshold}>"
 
 
+Similarity = str | StoredSimilarity
+
+
 def load_similarity(path: FilePath) -> StoredSimilarity:
     """Opens a model file of `pairrank learn`, of any method, and warns if its threshold cannot be trusted."""
-    stored = _core.load_similarity(path)
-    warn(stored.threshold_warnings())
-    return StoredSimilarity(stored, os.fspath(path))
+    return call(_core.load_similarity, locals())

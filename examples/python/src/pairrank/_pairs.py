@@ -4,21 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import ArrayLike, as_pairs, as_rows, as_weights
-from ._curve import CurveOrigin, RocCurve
-from ._labels import check_same_index, complete
-from ._messages import Progress, showing, warn
-from ._options import MAX_GENUINE_PAIRS, MEMORY_LIMIT, Numbers, filled
-from ._report import Preamble
-from ._samples import Given, Samples, Similarity, given_gallery
+from ._arrays import ArrayLike, as_pairs
+from ._curve import RocCurve
+from ._messages import Progress
+from ._model import Similarity
+from ._request import GALLERY, ROWS, Numbers, call
 from .records import PooledTemplates
-
-
-def pairs_preamble(samples: Samples, *, sampled: bool, sessions: bool) -> Preamble:
-    kind = "Sampled pairs" if sampled else "All pairs"
-    rows = "the embeddings" if samples.gallery is None else "the probes with the gallery"
-    opening = ["Pairs with one identity and one session are left out."] if sessions else []
-    return Preamble(f"{kind} of {rows}, {samples.similarity_name}", {"similarity": samples.similarity_name}, opening)
 
 
 def pair_roc(
@@ -37,8 +28,8 @@ def pair_roc(
     impostor_pairs: int = 0,
     lowest_fpr: float | None = None,
     seed: int = 0,
-    memory_limit: int = MEMORY_LIMIT,
-    max_genuine_pairs: int = MAX_GENUINE_PAIRS,
+    memory_limit: int = _core.MEMORY_LIMIT,
+    max_genuine_pairs: int = _core.MAX_GENUINE_PAIRS,
     threads: int = 0,
     progress: Progress = None,
 ) -> RocCurve:
@@ -63,33 +54,7 @@ def pair_roc(
         progress: True or False for a bar, or a function of (stage, done, total) whose exception ends the call.
             By default a bar appears after two seconds in a terminal or a notebook.
     """
-    options = filled(
-        _core.PairRocOptions(),
-        max_fpr=max_fpr,
-        thresholds=thresholds,
-        false_accepts=false_accepts,
-        impostor_pairs=impostor_pairs,
-        lowest_fpr=lowest_fpr,
-        seed=seed,
-        memory_limit=memory_limit,
-        max_genuine_pairs=max_genuine_pairs,
-        threads=threads,
-    )
-    if weights is not None and gallery is not None:
-        raise ValueError("pairrank: a weighted curve takes no `gallery`; leave one of them out")
-    own = Given("embeddings", embeddings, identities, sessions=sessions)
-    enrolled = given_gallery(own, gallery, identities=gallery_identities, sessions=gallery_sessions)
-    samples = Samples(similarity, own, enrolled)
-    with showing(progress) as show:
-        if weights is None:
-            curve = _core.pair_roc(samples.own, samples.gallery, samples.matcher, options, show)
-        else:
-            row_weights = as_weights(weights, "weights", samples.rows)
-            curve = _core.weighted_pair_roc(samples.own, row_weights, samples.matcher, options, show)
-    preamble = pairs_preamble(samples, sampled=curve.sampling is not None, sessions=sessions is not None)
-    origin = CurveOrigin(preamble, samples.compared_rows(), options.thresholds, samples.resolution_warnings())
-    warn(origin.warnings)
-    return RocCurve(curve, origin)
+    return call(_core.pair_roc, locals(), ROWS, GALLERY)
 
 
 def pair_scores(
@@ -106,13 +71,7 @@ def pair_scores(
     `pairs` has two columns of rows, counted from 0. With a `gallery`, the second is a row of the gallery. The other
     options are those of `pair_roc`.
     """
-    own = Given("embeddings", embeddings)
-    samples = Samples(similarity, own, given_gallery(own, gallery), labelled=False)
-    listed = as_pairs(pairs, "pairs")
-    with showing(progress) as show:
-        scores = _core.pair_scores(samples.own, samples.gallery, listed, samples.matcher, threads, show)
-    warn(samples.resolution_warnings())
-    return scores
+    return call(_core.pair_scores, locals(), ROWS, GALLERY, {"pairs": as_pairs})
 
 
 def pool_templates(
@@ -132,11 +91,4 @@ def pool_templates(
         weights: One for each row, such as a detector's score.
         unit_length: Whether each row is scaled to length 1 first.
     """
-    check_same_index(rows, templates, "templates")
-    matrix = as_rows(rows, "rows")
-    labels = complete(templates, "templates", len(matrix))
-    media_codes = labels.codes[:0] if media is None else complete(media, "media", len(matrix)).codes
-    data = _core.LabelledRows(matrix, labels.codes, [], [])
-    row_weights = as_weights(weights, "weights", len(matrix))
-    pooled = _core.pool_templates(data, labels.texts(), media_codes, row_weights, bool(unit_length))
-    return PooledTemplates(pooled, labels.names, labels.codes)
+    return call(_core.pool_templates, locals(), ROWS)

@@ -4,8 +4,7 @@ import html
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,28 +14,12 @@ from . import _core
 FilePath = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
-class Preamble:
-    """What a report says before its figures."""
-
-    title: str
-    facts: dict[str, object] = field(default_factory=dict)  # for the JSON
-    opening: list[str] = field(default_factory=list)
-
-    def findings(self) -> _core.Findings:
-        return _core.Findings(self.title, json.dumps(self.facts), self.opening)
-
-
 class Report:
     """Tables and plots of a result. `print` gives the tables, and a notebook shows the page."""
 
-    def __init__(self, find: Callable[[bool], _core.Findings]) -> None:
-        """`find(plots)` makes the findings. The plots take time, so they are made only for the page."""
-        self._find = find
-        findings = find(False)
-        self._json = findings.to_json()
-        self._text = findings.to_text()
-        self.warnings = findings.warnings
+    def __init__(self, rendering: _core.Rendering) -> None:
+        self._rendering = rendering
+        self._json, self._text, self.warnings = rendering.without_plots()
 
     def to_dict(self) -> dict[str, Any]:
         """The figures, with the keys of the program's --json."""
@@ -53,7 +36,7 @@ class Report:
 
     @cached_property
     def _html(self) -> str:
-        return self._find(True).to_html()
+        return self._rendering.page()
 
     def __repr__(self) -> str:
         return self._text.rstrip()

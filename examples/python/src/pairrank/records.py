@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _views
+
 
 class Interval(NamedTuple):
     """The limits of a figure, both included."""
@@ -232,6 +234,23 @@ class MatcherComparison:
 
     points: list[ComparedPoint]
     auc_difference: IntervalEstimate
+
+    def to_frame(self) -> _views.DataFrame:
+        """A pandas table of the difference in TPR, and its limits, at each target FPR."""
+        return _views.frame(
+            {"target_fpr": fpr} | _views.with_limits("tpr_difference", value, interval)
+            for fpr, value, interval in self._marks()
+        )
+
+    def plot(self, axes: _views.Axes | None = None, **style: object) -> _views.Axes:
+        """Draws those differences on matplotlib `axes`, or on new ones, and returns them."""
+        axes = _views.axes_over_fpr(axes, "Difference in the true positive rate")
+        axes.axhline(0, color="grey", linewidth=1)
+        _views.mark_estimates(axes, self._marks(), **style)
+        return axes
+
+    def _marks(self) -> list[tuple[float, float | None, Interval | None]]:
+        return [(point.target_fpr, point.tpr_difference.value, point.tpr_difference.interval) for point in self.points]
 
 
 # Searches

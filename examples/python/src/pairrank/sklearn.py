@@ -89,10 +89,21 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             )
         return vectors
 
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        """The TPR at `fpr` over all pairs of these rows. To judge on new people, split by identity."""
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The TPR at `fpr` over all pairs of these rows. To judge on new people, split by identity.
+
+        `sample_weight` is the `weights` of `pair_roc`.
+        """
         check_is_fitted(self)
-        curve = pair_roc(X, y, similarity=self.model_, max_fpr=self.fpr, threads=self.threads, progress=self.progress)
+        curve = pair_roc(
+            X,
+            y,
+            similarity=self.model_,
+            max_fpr=self.fpr,
+            weights=sample_weight,
+            threads=self.threads,
+            progress=self.progress,
+        )
         return curve.at_fpr(self.fpr).tpr
 
     def save(self, path: FilePath) -> None:

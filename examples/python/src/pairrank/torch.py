@@ -4,10 +4,8 @@ from typing import Any
 
 import torch
 
-from . import _core
-from ._arrays import ArrayLike, as_rows, as_weights
-from ._labels import complete
-from ._options import choice, filled
+from ._arrays import ArrayLike
+from ._loss import loss_and_gradient
 
 __all__ = ["ProcLoss"]
 
@@ -26,12 +24,11 @@ class _ProcFunction(torch.autograd.Function):  # type: ignore[misc]
         embeddings: torch.Tensor,
         identities: ArrayLike,
         weights: ArrayLike | None,
-        loss: _core.ProcLoss,
+        options: dict[str, object],
     ) -> torch.Tensor:
-        rows = as_rows(_in_memory(embeddings), "embeddings")
-        codes = complete(_in_memory(identities), "identities", len(rows)).codes
-        row_weights = as_weights(_in_memory(weights), "weights", len(rows))
-        value, gradient = _core.proc_loss(_core.LabelledRows(rows, codes, [], []), row_weights, loss)
+        value, gradient = loss_and_gradient(
+            _in_memory(embeddings), _in_memory(identities), _in_memory(weights), **options
+        )
         # Both stay in float32 for a narrower type, whose range the gradient may need a loss scaler to reach.
         slopes = torch.from_numpy(gradient).to(embeddings.device)
         context.save_for_backward(slopes)
@@ -70,11 +67,8 @@ class ProcLoss(torch.nn.Module):  # type: ignore[misc]
         self, embeddings: torch.Tensor, identities: ArrayLike, weights: ArrayLike | None = None
     ) -> torch.Tensor:
         """The loss of a batch. A pair weighs the product of its rows' `weights`, which get no gradient."""
-        comparison = choice(_core.Comparison, "comparison", self.comparison)
-        loss = filled(
-            _core.ProcLoss(), fpr=self.fpr, max_fpr=self.max_fpr, smoothing=self.smoothing, comparison=comparison
-        )
-        return _ProcFunction.apply(embeddings, identities, weights, loss)
+        options = dict(fpr=self.fpr, max_fpr=self.max_fpr, smoothing=self.smoothing, comparison=self.comparison)
+        return _ProcFunction.apply(embeddings, identities, weights, options)
 
     def extra_repr(self) -> str:
         return f"fpr={self.fpr}, max_fpr={self.max_fpr}, smoothing={self.smoothing}, comparison={self.comparison!r}"

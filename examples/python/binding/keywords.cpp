@@ -1,0 +1,118 @@
+#include <cstdint>
+#include <stdexcept>
+#include <utility>
+
+#include "app/checks/labels.hpp"
+#include "app/wording.hpp"
+#include "binding/keywords.hpp"
+
+namespace pairrank::python {
+namespace {
+
+/// The package has made sure that each row is contiguous.
+template <class T>
+StoredMatrix rows_in_place(nb::handle array) {
+  const auto rows = nb::cast<MatrixIn<T>>(array, /*convert=*/false);
+  const auto count = Index(rows.shape(0));
+  const auto columns = Index(rows.shape(1));
+  // NumPy leaves the stride of a single row undefined.
+  return app::borrowed_rows(rows.data(), count, columns, count > 1 ? rows.stride(0) : columns);
+}
+
+}  // namespace
+
+void Argument::refuse(const char* wanted) const {
+  constexpr std::size_t kMostShown = 60;
+  app::refuse(option(name), " is ", std::string(nb::repr(value).c_str()).substr(0, kMostShown), cure("pass ", wanted));
+}
+
+void convert(const Argument& given, bool& flag) {
+  if (!PyLong_Check(given.value.ptr())) given.refuse("True or False");
+  flag = bool(nb::bool_(given.value));
+}
+
+void convert(const Argument& given, double& number) {
+  if (!nb::try_cast(given.value, number)) given.refuse("a number");
+}
+
+void convert(const Argument& given, std::string& text) {
+  if (!nb::try_cast(given.value, text)) given.refuse("a string");
+}
+
+void convert(const Argument& given, std::vector<std::string>& labels) {
+  const auto names = nb::cast<std::vector<std::string>>(given.value.attr("names"));
+  for (const int code : span_of<int>(given.value.attr("codes"))) labels.push_back(names[code]);
+}
+
+void convert(const Argument& given, std::vector<RowPair>& pairs) {
+  const auto listed = nb::cast<MatrixIn<std::int64_t>>(given.value);
+  pairs.resize(listed.shape(0));
+  for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k] = {listed(k, 0), listed(k, 1)};
+}
+
+void convert(const Argument& given, DetectionCostOptions& costs) {
+  if (!nb::isinstance<nb::dict>(given.value)) given.refuse("a list of pairrank.DetectionCostOptions");
+  Keywords fields(nb::borrow<nb::dict>(given.value));
+  costs = {fields.required<double>("target_prior"), fields.required<double>("miss_cost"),
+           fields.required<double>("false_accept_cost")};
+}
+
+void convert(const Argument& given, app::MatcherSource& similarity) {
+  if (nb::isinstance<nb::str>(given.value)) return convert(given, similarity.emplace<app::StockSimilarity>().name);
+  if (!nb::hasattr(given.value, "_stored"))
+    given.refuse("a name such as 'cosine', or a model from load_similarity or fit_matcher");
+  auto model = nb::cast<app::LoadedModel>(given.value.attr("_stored"));
+  convert({given.name, nb::getattr(given.value, "name")}, model.name);
+  similarity = std::move(model);
+}
+
+void convert(const Argument& given, app::RowsInMemory& rows) {
+  const nb::object values = given.value.attr("values");
+  const bool is_float = nb::cast<int>(values.attr("itemsize")) == sizeof(float);
+  rows.name = given.name;
+  rows.data.vectors = is_float ? rows_in_place<float>(values) : rows_in_place<double>(values);
+  rows.data.feature_names = nb::cast<std::vector<std::string>>(given.value.attr("columns"));
+}
+
+nb::handle Keywords::take(const std::string& name) {
+  taken_.insert(name);
+  return given_.get(name.c_str(), nb::none());
+}
+
+Argument Keywords::present(const std::string& name) {
+  const nb::handle value = take(name);
+  if (value.is_none()) app::refuse(option(name), " is None", cure("pass a value for it"));
+  return {name, value};
+}
+
+app::RowsInMemory Keywords::labelled_rows(const std::string& name, const std::string& prefix) {
+  auto rows = required<app::RowsInMemory>(name);
+  const auto read_labels = [&](const std::string& keyword, std::vector<std::string>& labels) {
+    read(keyword, labels);
+    // The request would take an empty list for none.
+    if (!take(keyword).is_none()) app::check_label_count(keyword, labels.size(), rows.data.rows());
+  };
+  read_labels(prefix + "identities", rows.data.identities);
+  read_labels(prefix + "groups", rows.data.groups);
+  read_labels(prefix + "sessions", rows.data.sessions);
+  return rows;
+}
+
+app::SamplesSource Keywords::samples(const std::string& name) {
+  app::SamplesSource source{.rows = labelled_rows(name)};
+  read("similarity", source.matcher);
+  for (const char* keyword : {"gallery", "gallery_identities", "gallery_groups", "gallery_sessions"})
+    if (!source.gallery && !take(keyword).is_none()) source.gallery = labelled_rows("gallery", "gallery_");
+  return source;
+}
+
+app::Context Keywords::last_keywords(bool wants_plots) {
+  app::Context context{.progress = progress_to(take("progress")), .wants_plots = wants_plots};
+  read("threads", context.threads);
+  for (const nb::handle keyword : given_.keys())
+    if (const auto name = nb::cast<std::string>(keyword); !taken_.contains(name))
+      throw std::logic_error("pairrank: the binding does not read " + name);
+  return context;
+}
+
+}  // namespace pairrank::python
