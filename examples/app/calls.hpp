@@ -91,6 +91,11 @@ void save_loaded_model(const LoadedModel& model, const std::string& path);
 LlrModel open_llr(const std::string& path);
 void save_llr(const LlrModel& model, const std::string& path);
 
+IdentityWeighting identity_weighting_named(const std::string& name);
+
+/// The method of `learn` that one of the library's `Backend` names stands for.
+std::string method_of_backend(const std::string& backend);
+
 /// About the `point` that was read at a target rate.
 std::vector<Warning> doubts_at(const RocCurve& curve, const OperatingPoint& point, double fpr);
 std::vector<Warning> doubts_at(const Identification& found, const OpenSetPoint& point, double fpir);

@@ -35,6 +35,11 @@ Loss proc_loss(const LossRequest& request, const Context& /*context*/) {
   return std::visit(compute, batch.vectors);
 }
 
+std::string method_of_backend(const std::string& backend) {
+  const int place = choice_among({"automatic", "cosine", "centring", "whitening", "lda", "plda"}, "backend", backend);
+  return place == 0 ? "auto" : backend;
+}
+
 OpenedModel open_model(const ModelFile& file, const Context& /*context*/) {
   const LoadedModel model = load_model(file);
   const auto& calibration = model.stored->calibration;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/calls.hpp"
+#include "app/checks/choices.hpp"
 #include "app/checks/labels.hpp"
 #include "app/checks/resolution.hpp"
 #include "app/engine/measuring.hpp"
@@ -77,6 +78,10 @@ FoldAccuracy judge_folds(const FoldsRequest& request, const Context& /*context*/
   for (const double fold : request.folds)
     places.push_back(int(std::ranges::lower_bound(ascending, fold) - ascending.begin()));
   return fold_accuracy(request.scores, request.is_genuine, places);
+}
+
+IdentityWeighting identity_weighting_named(const std::string& name) {
+  return IdentityWeighting(choice_among({"never", "where_few_dominate", "always"}, "identity_weighting", name));
 }
 
 std::vector<Warning> doubts_at(const RocCurve& curve, const OperatingPoint& point, double fpr) {

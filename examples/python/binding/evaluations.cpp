@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "app/checks/choices.hpp"
 #include "app/scores.hpp"
 #include "binding/curves.hpp"
 
@@ -108,9 +107,7 @@ app::EvaluationRequest evaluation_request(Keywords& given) {
   given.read("min_tpr", request.requirements.min_tpr);
   given.read("max_tpr_loss", request.requirements.max_tpr_loss);
   given.read("max_fpr_ratio", request.requirements.max_fpr_ratio);
-  const auto weighting = given.required<std::string>("identity_weighting");
-  request.identity_weighting =
-      IdentityWeighting(app::choice_among({"never", "where_few_dominate", "always"}, "identity_weighting", weighting));
+  request.identity_weighting = app::identity_weighting_named(given.required<std::string>("identity_weighting"));
   return request;
 }
 

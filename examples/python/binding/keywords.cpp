@@ -2,7 +2,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "app/checks/labels.hpp"
 #include "app/wording.hpp"
 #include "binding/keywords.hpp"
 
@@ -41,6 +40,8 @@ void convert(const Argument& given, std::string& text) {
 
 void convert(const Argument& given, std::vector<std::string>& labels) {
   const auto names = nb::cast<std::vector<std::string>>(given.value.attr("names"));
+  // A request would take an empty list for none.
+  if (names.empty()) app::refuse(option(given.name), " is empty", cure("pass a label for each row"));
   for (const int code : span_of<int>(given.value.attr("codes"))) labels.push_back(names[code]);
 }
 
@@ -87,14 +88,9 @@ Argument Keywords::present(const std::string& name) {
 
 app::RowsInMemory Keywords::labelled_rows(const std::string& name, const std::string& prefix) {
   auto rows = required<app::RowsInMemory>(name);
-  const auto read_labels = [&](const std::string& keyword, std::vector<std::string>& labels) {
-    read(keyword, labels);
-    // The request would take an empty list for none.
-    if (!take(keyword).is_none()) app::check_label_count(keyword, labels.size(), rows.data.rows());
-  };
-  read_labels(prefix + "identities", rows.data.identities);
-  read_labels(prefix + "groups", rows.data.groups);
-  read_labels(prefix + "sessions", rows.data.sessions);
+  read(prefix + "identities", rows.data.identities);
+  read(prefix + "groups", rows.data.groups);
+  read(prefix + "sessions", rows.data.sessions);
   return rows;
 }
 

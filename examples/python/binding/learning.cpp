@@ -31,9 +31,7 @@ nb::tuple fitted_matcher(const nb::dict& keywords) {
   Keywords given(keywords);
   // scikit-learn's searches set an option for every backend that they try.
   app::LearnRequest request{.rows = given.labelled_rows("rows"), .refuses_unused = false};
-  const auto backend = given.required<std::string>("backend");
-  app::choice_among({"automatic", "cosine", "centring", "whitening", "lda", "plda"}, "backend", backend);
-  request.method = backend == "automatic" ? "auto" : backend;
+  request.method = app::method_of_backend(given.required<std::string>("backend"));
   given.read("fpr", request.fpr);
   given.read("holdout", request.holdout);
   given.read("validation_share", request.validation_share);

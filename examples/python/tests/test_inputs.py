@@ -222,9 +222,9 @@ def test_bad_rows_are_refused(call: Callable[..., object], rows: object, message
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: pairrank.pair_roc(np.empty((0, 4)), []), "no genuine"),
+        (lambda: pairrank.pair_roc(np.empty((0, 4)), []), "`identities` is empty"),
         (lambda: pairrank.pair_roc(ROWS, None), "`identities`"),
-        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, sessions=[]), "`sessions` has 0 entries"),
+        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, sessions=[]), "`sessions` is empty"),
         (lambda: pairrank.pair_roc(ROWS, IDENTITIES, gallery_identities=IDENTITIES), "`gallery` is None"),
         (lambda: pairrank.fold_accuracy([1, 0], [1, 0], [0, np.nan]), "`folds` is missing at row 1"),
         (lambda: pairrank.pair_roc(ROWS, IDENTITIES, max_fpr=2), "`max_fpr`"),
