@@ -113,7 +113,8 @@ TEST_CASE("target shares are read as people save them") {
   const Classified run;
   const Arguments shares{"--target-shares", run.scratch.write("shares.csv", text)};
   // The weights are 0.5, 0.5, 1.5 and 1.5.
-  CHECK(json_of(run.classify("x,kind\n1.5,cat\n2.5,cat\n3.5,7\n4.5,7\n", shares))["effective_rows"] == 3.2);
+  const auto fit = json_of(run.classify("x,kind\n1.5,cat\n2.5,cat\n3.5,7\n4.5,7\n", shares));
+  CHECK_THAT(fit["effective_rows"].get<double>(), WithinAbs(3.2, 1e-12));
 }
 
 TEST_CASE("classify learns from places with gaps, and predict ranks and measures their columns") {
