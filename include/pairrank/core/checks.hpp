@@ -43,7 +43,7 @@ void check_finite(std::string_view function, std::string_view name, const RowsRe
   for (Index row = 0; row < rows.rows(); ++row) {
     if ((rows.row(row) * Scalar(0)).sum() == 0) continue;  // NaN unless all are finite; vectorises
     Index column = 0;
-    while (std::isfinite(rows(row, column))) ++column;
+    while (column + 1 < rows.cols() && std::isfinite(rows(row, column))) ++column;
     reject(function, option(name), " is ", std::isnan(rows(row, column)) ? "NaN " : "infinite ", at_row(row),
            ", column ", column, cure("drop or repair that row"));
   }
