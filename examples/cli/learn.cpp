@@ -72,7 +72,7 @@ class LearnCommand : public Command {
     const Flag level = flags.add("--level", request_.level, "Bound on the impostors' mean score");
     flags.add("--multiplier", request_.multiplier, "Price of that mean [found by trial]").excludes(level);
     flags.add("--ridge", request_.ridge, "Shrinkage, needed with more columns than rows [0]");
-    flags.add("--trees", request_.trees, "Number of trees [" + std::to_string(ForestOptions{}.trees) + "]");
+    flags.add("--trees", request_.trees, "Number of trees [50]");
     flags.add("--depth", request_.depth, "The most splits from a root to a leaf");
     flags.add("--min-leaf", request_.min_leaf, "The fewest pairs in a leaf; more makes a smaller model");
     flags.add("--max-pairs", request_.max_pairs, "The most pairs to train on; more is slower and better");
