@@ -49,6 +49,13 @@ TEST_CASE("the smoothed AUCs equal their sums over all pairs") {
                WithinAbs(gap_by_pairs(rows, parity, 2, 1, win), 1e-12));
 }
 
+TEST_CASE("drawn pairs estimate a smoothed gap without bias") {
+  const ScoredRows rows = scored_rows(70, 2, 0.8, 3);
+  const SmoothedAucOptions drawn{.pairs = 100'000};
+  CHECK_THAT(smoothed_auc_gap(rows.scores, rows.labels(), AucParity::xauc, {}, rows.weights, drawn).value,
+             WithinAbs(gap_by_pairs(rows, AucParity::xauc, 0, 1, logistic_win(0.5)), 0.006));
+}
+
 TEST_CASE("a smoothed ROC gap compares the shares above a threshold") {
   const GroupedLabels labels(std::vector{0, 0, 0, 0, 1}, 1, std::vector{0, 0, 1, 1, 1});
   const std::vector scores{-9., 1., 9., 9., 0.};
@@ -61,11 +68,12 @@ TEST_CASE("a smoothed ROC gap compares the shares above a threshold") {
 TEST_CASE("the smoothed losses' gradients match finite differences") {
   const ScoredRows rows = scored_rows(40, 3, 0.4, 4);
   const GroupedLabels labels = rows.labels();
-
+  const SmoothedAucOptions options{.pairs = GENERATE(0, 50)};
   WholeBatch all(rows);
-  CHECK(all.slope_error([&](auto s) { return smoothed_auc_loss(s, labels, rows.weights); }) < 1e-6);
+  CHECK(all.slope_error([&](auto s) { return smoothed_auc_loss(s, labels, rows.weights, options); }) < 1e-6);
   for (const AucParity parity : kAucParities)
-    CHECK(all.slope_error([&](auto s) { return smoothed_auc_gap(s, labels, parity, {}, rows.weights); }) < 1e-6);
+    CHECK(all.slope_error([&](auto s) { return smoothed_auc_gap(s, labels, parity, {}, rows.weights, options); }) <
+          1e-6);
   CHECK(all.slope_error([&](auto s) {
     return smoothed_roc_gap(s, labels, ClassSide::positives, {}, {0.5, 0.7}, rows.weights);
   }) < 1e-6);

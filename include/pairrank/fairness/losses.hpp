@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdint>
 #include <iterator>
 #include <span>
 #include <string_view>
@@ -14,12 +16,15 @@
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
 #include <pairrank/learn/splits.hpp>
+#include <pairrank/pairs/tuple_sampler.hpp>
 
 namespace pairrank {
 
 /// A smoothed AUC counts sigmoid((higher - lower) / bandwidth) for a pair, in place of a win.
 struct SmoothedAucOptions {
   double bandwidth = 0.5;
+  Index pairs = 0;  ///< If above 0, each AUC is estimated from this many pairs, drawn anew at each step, not from all.
+  std::uint64_t seed = 0;
 };
 
 namespace detail {
@@ -102,6 +107,28 @@ class SmoothedCells {
     return scale * sum - term.weight / 2;
   }
 
+  /// The same from `pairs` pairs drawn with replacement, without bias; from all of them if that is 0.
+  double add_auc(const AucTerm& term, double bandwidth, Index pairs, std::uint64_t seed, std::uint64_t step) {
+    if (pairs == 0 || term.lower == term.higher) return add_auc(term, bandwidth);
+    const std::uint64_t key = RandomStream(seed, term.lower, term.higher).bits();
+    const TupleSampler sampler({{size(term.lower), 1}, {size(term.higher), 1}}, {.seed = key, .step = step});
+    const double scale = term.weight * double(size(term.lower)) / totals_[term.lower] * double(size(term.higher)) /
+                         totals_[term.higher] / double(pairs);
+    double sum = 0;
+    for (Index k = 0; k < pairs; ++k) {
+      std::array<Index, 2> drawn{};
+      sampler.draw(k, drawn);
+      const Index lower = cells_.offsets[term.lower] + drawn[0];
+      const Index higher = cells_.offsets[term.higher] + drawn[1];
+      const double win = 1 / (1 + std::exp((scores_[lower] - scores_[higher]) / bandwidth));
+      const double weight = scale * weights_[lower] * weights_[higher];
+      sum += weight * (win - 0.5);
+      slopes_[higher] += weight * win * (1 - win) / bandwidth;
+      slopes_[lower] -= weight * win * (1 - win) / bandwidth;
+    }
+    return sum;
+  }
+
   /// Adds the gradient of the terms so far, with respect to the batch's own scores.
   void add_gradient(RowMatrix<Scalar>& gradient) const {
     Array slopes = slopes_;
@@ -141,11 +168,18 @@ class SmoothedCells {
   double deviation_ = 0;  ///< Above 0 once standardised.
 };
 
+inline void check_smoothing(std::string_view function, const SmoothedAucOptions& options) {
+  check_above_zero(function, "bandwidth", options.bandwidth);
+  check_at_least(function, "pairs", options.pairs, 0);
+}
+
 template <Real Scalar>
-double add_auc_terms(SmoothedCells<Scalar>& cells, const AucTerms& terms, double bandwidth) {
+double add_auc_terms(SmoothedCells<Scalar>& cells, const AucTerms& terms, const SmoothedAucOptions& options,
+                     Index step) {
   double sum = 0;
   for (const AucTerm& term : terms)
-    if (cells.has(term.lower) && cells.has(term.higher)) sum += cells.add_auc(term, bandwidth);
+    if (cells.has(term.lower) && cells.has(term.higher))
+      sum += cells.add_auc(term, options.bandwidth, options.pairs, options.seed, step);
   return sum;
 }
 
@@ -174,13 +208,13 @@ class AucLoss {
   /// `labels` has an entry for each row of the data.
   explicit AucLoss(GroupedLabels labels, const SmoothedAucOptions& options = {})
       : labels_(std::move(labels)), options_(options) {
-    detail::check_above_zero("AucLoss", "bandwidth", options.bandwidth);
+    detail::check_smoothing("AucLoss", options);
   }
 
   template <Real Scalar>
   double operator()(const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) const {
     detail::SmoothedCells cells("AucLoss", batch, labels_, detail::CellSplit::sides);
-    const double value = 0.5 + detail::add_auc_terms(cells, {{0, 1, -1}}, options_.bandwidth);
+    const double value = 0.5 + detail::add_auc_terms(cells, {{0, 1, -1}}, options_, batch.step);
     cells.add_gradient(gradient.scores);
     return value;
   }
@@ -190,17 +224,17 @@ class AucLoss {
   SmoothedAucOptions options_;
 };
 
-/// 1 minus the smoothed AUC, and its gradient with respect to the scores, in O(positives * negatives).
+/// 1 minus the smoothed AUC, and its gradient with respect to the scores, in O(positives * negatives) or O(pairs).
 template <NumberRange Scores>
 [[nodiscard]] LossAndGradient<double> smoothed_auc_loss(const Scores& scores, const GroupedLabels& labels,
                                                         std::span<const double> weights = {},
                                                         const SmoothedAucOptions& options = {}) {
   constexpr std::string_view kName = "smoothed_auc_loss";
-  detail::check_above_zero(kName, "bandwidth", options.bandwidth);
+  detail::check_smoothing(kName, options);
   return detail::on_all_rows(kName, scores, labels, weights, detail::CellSplit::sides, [&](auto& cells) {
     if (!cells.has(0) || !cells.has(1))
       reject(kName, "the rows of a class all have weight 0", cure("give some a weight above 0"));
-    return 0.5 + detail::add_auc_terms(cells, {{0, 1, -1}}, options.bandwidth);
+    return 0.5 + detail::add_auc_terms(cells, {{0, 1, -1}}, options, 0);
   });
 }
 
@@ -212,11 +246,11 @@ template <NumberRange Scores>
                                                        std::span<const double> weights = {},
                                                        const SmoothedAucOptions& options = {}) {
   constexpr std::string_view kName = "smoothed_auc_gap";
-  detail::check_above_zero(kName, "bandwidth", options.bandwidth);
+  detail::check_smoothing(kName, options);
   return detail::on_all_rows(kName, scores, labels, weights, detail::CellSplit::groups, [&](auto& cells) {
     const detail::AucTerms terms = detail::auc_terms(kName, constraint, pair, cells.totals());
     detail::check_term_cells(kName, labels.names(), cells.totals(), terms);
-    return detail::add_auc_terms(cells, terms, options.bandwidth);
+    return detail::add_auc_terms(cells, terms, options, 0);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <span>
@@ -26,7 +27,9 @@ struct AucPenaltyOptions {
   double strength = 1;  ///< Lambda: the most AUC that a unit of gap is worth.
   MultiplierRule rule = MultiplierRule::proportional;
   double multiplier_rate = 0.2;
-  double bandwidth = 0.5;         ///< That of `SmoothedAucOptions`.
+  double bandwidth = 0.5;  ///< This and the next two are those of `SmoothedAucOptions`.
+  Index pairs = 0;
+  std::uint64_t seed = 0;
   std::vector<double> weights{};  ///< One for each row of the data, or none. They fix the shares in the mixtures.
 };
 
@@ -91,7 +94,7 @@ class AucPenalty : public detail::MultiplierList {
     detail::check_several_groups(kName, labels_.names());
     detail::check_zero_or_more(kName, "strength", options.strength);
     detail::check_above_zero(kName, "multiplier_rate", options.multiplier_rate);
-    detail::check_above_zero(kName, "bandwidth", options.bandwidth);
+    detail::check_smoothing(kName, smoothing());
     const auto totals = detail::cell_totals(labels_, detail::weights_or_ones(kName, options.weights, labels_.rows()));
     for (const GroupPair pair : detail::all_group_pairs(labels_.groups())) {
       gaps_.push_back(detail::auc_terms(kName, constraint, pair, totals));
@@ -103,7 +106,7 @@ class AucPenalty : public detail::MultiplierList {
   template <Real Scalar>
   double operator()(const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient) const {
     detail::SmoothedCells cells(kName, batch, labels_, detail::CellSplit::groups);
-    const double value = detail::add_auc_terms(cells, combined_, options_.bandwidth);
+    const double value = detail::add_auc_terms(cells, combined_, smoothing(), batch.step);
     cells.add_gradient(gradient.scores);
     return value;
   }
@@ -117,6 +120,8 @@ class AucPenalty : public detail::MultiplierList {
 
  private:
   static constexpr std::string_view kName = "AucPenalty";
+
+  [[nodiscard]] SmoothedAucOptions smoothing() const { return {options_.bandwidth, options_.pairs, options_.seed}; }
 
   void follow(const GroupedScores& measured) {
     const Index cells = 2 * labels_.groups();
