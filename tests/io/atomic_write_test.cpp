@@ -66,6 +66,29 @@ TEST_CASE("atomic write: links and permissions survive") {
   CHECK(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
 }
 
+TEST_CASE("atomic write: a file that may be written but not replaced is written in place") {
+  namespace fs = std::filesystem;
+  if (::geteuid() != 0) {
+    std::puts("SKIPPED: needs root, to make a file of another user's");
+    return;
+  }
+  const Scratch scratch;
+  const auto path = scratch.write("out.txt", "old and longer");
+  fs::permissions(scratch.folder(), fs::perms::all | fs::perms::sticky_bit);
+  fs::permissions(path, fs::perms::all);
+  ending_signal_of([&] {
+    constexpr uid_t kNobody = 65534;
+    if (::setuid(kNobody) != 0) return;
+    try {
+      write_atomically(path, [](std::ostream& out) { out << "new"; });
+    } catch (const Error& error) {
+      std::fputs(error.what(), stderr);
+    }
+  });
+  CHECK(contents_of(path) == "new");
+  CHECK(files_in(scratch) == 1);
+}
+
 TEST_CASE("atomic write: a signal leaves a whole file and no other") {
   using Draft = detail::PendingFile::Draft;
   const int signal = GENERATE(SIGINT, SIGTERM);

@@ -39,13 +39,27 @@ TEST_CASE("Kaldi lists: entries come in the list's order, from wherever their ar
   scratch.write("exp/x/text.ark", "a  [ 1 2 ]\nb  [ 3 4 ]\n");
   CHECK(values_of(listed("b text.ark:13\n")) == RowMatrix<double>{{3, 4}});
 
-  CHECK_THAT(warnings_of(listed("a 1.ark:22\nb 1.ark:2\n").inputs), says("2 of its keys differ"));
+  CHECK_THROWS_WITH(listed("a 1.ark:22\nb 1.ark:2\n"), says("line 1") && says("stale") && says("`as_listed`"));
+  CHECK(read_embeddings(scratch.path("exp/x/all.scp"), {.labelled = false, .as_listed = true}).keys == Names{"a", "b"});
   CHECK_THROWS_WITH(listed("a 1.ark:2\nb 1.ark:21\n"), says("line 2") && says("stale"));
   CHECK_THROWS_WITH(listed("a 1.ark:900\n"), says("stale"));
   CHECK_THROWS_WITH(listed("a 1.ark:2\na 1.ark:22\n"), says("duplicate of line 1"));
   CHECK_THROWS_WITH(listed("a absent.ark:2\n"), says("no archive 'absent.ark'"));
   CHECK_THROWS_WITH(listed("a copy-vector 1.ark - |\n"), says("none is ever run"));
   CHECK_THROWS_WITH(listed("a a.wav\n"), says("not 'key archive:offset'"));
+}
+
+TEST_CASE("Kaldi lists: a name that two different archives fit is refused") {
+  const Scratch here, there;
+  const std::string list = there.write("x.scp", "a x.ark:2\n");
+  there.write("x.ark", archived_pair('a', 1, 2));
+  const std::filesystem::path before = std::filesystem::current_path();
+  std::filesystem::current_path(here.folder());
+  here.write("x.ark", archived_pair('a', 1, 2));
+  CHECK_NOTHROW(unlabelled(list));
+  here.write("x.ark", archived_pair('a', 1, 3));
+  CHECK_THROWS_WITH(unlabelled(list), says("two different archives fit 'x.ark'"));
+  std::filesystem::current_path(before);
 }
 
 TEST_CASE("Kaldi lists: one that Kaldi wrote gives the rows of its archive") {
@@ -76,8 +90,11 @@ TEST_CASE("shards: rows follow each other, with their keys, labels and columns i
   const std::string tenth = scratch.write("part10.txt", "1 2\n"), other = scratch.write("part2.txt", "3 4\n");
   const std::string labels = scratch.write("labels", "a\nb\n");
   CHECK_THROWS_WITH(unlabelled(first, {other}), says("only one is an archive"));
-  CHECK_THAT(warnings_of(read_embeddings(tenth, {.labels = labels, .shards = {other}}).inputs), says("comes before"));
-  CHECK(warnings_of(read_embeddings(other, {.labels = labels, .shards = {tenth}}).inputs).empty());
+  CHECK_THROWS_WITH(read_embeddings(tenth, {.labels = labels, .shards = {other}}), says("comes before"));
+  CHECK(read_embeddings(tenth, {.labels = labels, .by_order = true, .shards = {other}}).rows() == 2);
+  CHECK(read_embeddings(other, {.labels = labels, .shards = {tenth}}).rows() == 2);
+  CHECK_THROWS_WITH(unlabelled(scratch.path("1.csv"), {scratch.write("3.csv", "file,x,y\nu,3,4\n")}),
+                    says("'u' comes twice") && says("`by_order`"));
 }
 
 TEST_CASE("mapped arrays: rewriting the file is noticed, and replacing it is harmless") {

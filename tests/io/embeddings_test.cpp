@@ -56,7 +56,7 @@ TEST_CASE("embeddings: a row number or a numeric label never passes silently for
   const Embeddings numbered = embeddings_of(rows_after(true), "", {.labelled = false});
   CHECK(numbered.columns() == 4);
   CHECK(numbered.inputs.at(0).left_out == std::vector<ColumnNote>{{"1", "it numbers the rows"}});
-  CHECK_THROWS_WITH(embeddings_of(rows_after(false), "", {.labelled = false}), says("column '1' holds whole numbers"));
+  CHECK_THROWS_WITH(embeddings_of(rows_after(false), "", {.labelled = false}), says("column '1' (whole numbers among"));
   CHECK(embeddings_of(rows_after(false), "", {.ignore = {"1"}, .labelled = false}).columns() == 4);
   CHECK(embeddings_of(rows_after(false), "", {.keep = {"1"}, .labelled = false}).columns() == 5);
 }

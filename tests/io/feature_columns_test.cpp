@@ -2,6 +2,8 @@
 #include <vector>
 
 #include <pairrank/io/align.hpp>
+#include <pairrank/io/check_features.hpp>
+#include <pairrank/io/write_embeddings.hpp>
 
 #include "support/catch.hpp"
 #include "support/embedding_files.hpp"
@@ -24,18 +26,31 @@ Embeddings one_row_named(const std::string& header, const std::string& row = "0.
 
 }  // namespace
 
-TEST_CASE("features: columns that may only describe the row are questioned") {
+TEST_CASE("features: columns that may only describe the row are refused until they are named") {
   const std::string header = "e_0,e_1,score,e_2,e_3,e_4\n";
-  const Embeddings beside = with_third_column(header, 0.1, 0.05);
-  CHECK(beside.columns() == 6);
-  CHECK_THAT(warnings_of(beside.inputs), says("column 'score' (beside a numbered run") && says("`ignore`"));
-  CHECK(warnings_of(with_third_column(header, 0.1, 0.05, {.keep = {"score"}, .labelled = false}).inputs).empty());
-  CHECK(warnings_of(with_third_column(header, 0.1, 0.05, {.ignore = {"score"}, .labelled = false}).inputs).empty());
+  CHECK_THROWS_WITH(with_third_column(header, 0.1, 0.05),
+                    says("vectors: column 'score' (beside a numbered run") && says("`ignore`") && says("`keep`"));
+  CHECK(with_third_column(header, 0.1, 0.05, {.keep = {"Score"}, .labelled = false}).columns() == 6);
+  CHECK(with_third_column(header, 0.1, 0.05, {.ignore = {"score"}, .labelled = false}).columns() == 5);
+  CHECK(with_third_column("", 0.1, 0.05).columns() == 6);
+  CHECK(with_third_column("a,b,c,d,e,f\n", 0.1, 0.05).columns() == 6);
+  CHECK_THROWS_WITH(with_third_column("", 3, 20), says("column '3' (whole numbers among fractions)"));
+  CHECK_THROWS_WITH(with_third_column("", 100, 0.5), says("column '3' (far larger"));
+}
 
-  CHECK(warnings_of(with_third_column("", 0.1, 0.05).inputs).empty());
-  CHECK(warnings_of(with_third_column("a,b,c,d,e,f\n", 0.1, 0.05).inputs).empty());
-  CHECK_THAT(warnings_of(with_third_column("", 3, 20).inputs), says("column '3' (whole numbers among fractions)"));
-  CHECK_THAT(warnings_of(with_third_column("", 100, 0.5).inputs), says("far larger") && says("99.9% of its squared"));
+TEST_CASE("features: arrays and rows in memory get the checks of a table") {
+  const Embeddings table = with_third_column("", 3, 20, {.keep = {"3"}, .labelled = false});
+  const RowMatrix<double> without = values_of(with_third_column("", 3, 20, {.ignore = {"3"}, .labelled = false}));
+  const Scratch scratch;
+  const std::string path = write_embeddings(scratch.path("rows.npy"), table)[0];
+  CHECK_THROWS_WITH(read_embeddings(path, {.labelled = false}), says("rows.npy: column '3' (whole numbers"));
+  CHECK(values_of(read_embeddings(path, {.ignore = {"3"}, .labelled = false})) == without);
+  CHECK(read_embeddings(path, {.keep = {"3"}, .labelled = false}).columns() == 6);
+  CHECK_THROWS_WITH(read_embeddings(path, {.ignore = {"box"}, .labelled = false}), says("no column 'box'"));
+
+  Embeddings frame{.vectors = table.vectors, .feature_names = {"a", "b", "label", "d", "e", "f"}};
+  check_features(frame);
+  CHECK((values_of(frame) == without && frame.feature_names == Names{"a", "b", "d", "e", "f"}));
 }
 
 TEST_CASE("features: a vector in one cell is read however Python or R printed it") {
@@ -55,10 +70,11 @@ TEST_CASE("features: a vector in one cell is read however Python or R printed it
 }
 
 TEST_CASE("features: a list is never taken for the embedding, nor passed over, in silence") {
-  const Embeddings boxed = embeddings_of("identity,box,f0,f1\na,\"[1, 2, 3, 4]\",0.5,1.5\n");
-  CHECK(boxed.columns() == 2);
-  CHECK_THAT(warnings_of(boxed.inputs), says("'box' holds lists of numbers and is left out"));
-  CHECK_THAT(warnings_of(embeddings_of("identity,v,age\na,\"[1, 2, 3]\",7\n").inputs), says("read as the embedding"));
+  const std::string boxed = "identity,box,f0,f1\na,\"[1, 2, 3, 4]\",0.5,1.5\n";
+  CHECK_THROWS_WITH(embeddings_of(boxed), says("could be the lists in column 'box'"));
+  CHECK(embeddings_of(boxed, "", {.ignore = {"box"}}).columns() == 2);
+  CHECK_THROWS_WITH(embeddings_of("identity,v,age\na,\"[1, 2, 3]\",7\n"), says("`keep`"));
+  CHECK(embeddings_of("identity,v,age\na,\"[1, 2, 3, 4, 5]\",7\n").columns() == 5);
   const auto second_row = [](const std::string& cell) {
     return embeddings_of("identity,v\na,[1 2 3]\na,[1 2 3]\nb," + cell + "\n");
   };
@@ -72,35 +88,32 @@ TEST_CASE("features: a list is never taken for the embedding, nor passed over, i
                     says("runs over several cells"));
 }
 
-TEST_CASE("features: a first row that counts is a header or data, with a warning that an option settles") {
+TEST_CASE("features: a first row that counts is a header, or is refused until an option says") {
   const std::string four = "0,1,2,3\n9,1,5,1\n7,3,0,7\n", three = "0,1,2\n9,1,5\n7,3,0\n";
-  CHECK_THAT(warnings_of(embeddings_of(four, "a\nb\n").inputs), says("read as pandas' header"));
-  CHECK_THAT(warnings_of(embeddings_of(three, "a\nb\nc\n").inputs), says("is read as data"));
-  CHECK_THROWS_WITH(embeddings_of(three, "a\nb\n"), says("`header`"));
-  CHECK(warnings_of(embeddings_of(three, "a\nb\n", {.header = TableHeader::present}).inputs).empty());
-  CHECK(warnings_of(embeddings_of(four, "a\nb\nc\n", {.header = TableHeader::absent}).inputs).empty());
-  CHECK(warnings_of(embeddings_of("0,1,2\n0.5,1,5\n7,3,0\n", "a\nb\n").inputs).empty());
+  CHECK(embeddings_of(four, "a\nb\n").inputs[0].format == "table with a header");
+  CHECK_THROWS_WITH(embeddings_of(four, "a\nb\nc\n"), says("`header`"));
+  CHECK_THROWS_WITH(embeddings_of(three, "a\nb\nc\n"), says("may be data") && says("`header`"));
+  CHECK(embeddings_of(three, "a\nb\n", {.header = TableHeader::present}).rows() == 2);
+  CHECK(embeddings_of(four, "a\nb\nc\n", {.header = TableHeader::absent}).rows() == 3);
+  CHECK(embeddings_of("0,1,2\n0.5,1,5\n7,3,0\n", "a\nb\n").rows() == 2);
 }
 
 TEST_CASE("features: columns are matched by name, or by their numbers") {
-  const Names wanted{"f1", "f2", "f10"};
-  for (const std::string header : {"f10,f1,f2\n", "F10,F1,F2\n", "V9,V0,V1\n"}) {
-    Embeddings data = one_row_named(header);
-    align_features(data, wanted, "the model");
-    CHECK(values_of(data) == RowMatrix<double>{{1.5, 2.5, 0.5}});
-    CHECK(warnings_of(data.inputs).empty());
-  }
+  const Names wanted{"f8", "f9", "f10"};
   const auto aligned = [&](const std::string& header, const Names& names, bool by_order = false) {
     Embeddings data = one_row_named(header);
     align_features(data, names, "the model", {.by_order = by_order});
-    CHECK(values_of(data) == RowMatrix<double>{{0.5, 1.5, 2.5}});
-    return warnings_of(data.inputs);
+    return values_of(data);
   };
-  CHECK(aligned("", wanted).empty());
-  CHECK(aligned("f10,f1,f2\n", wanted, true).empty());
-  CHECK_THAT(aligned("f1,f10,f2\n", {}), says("'f10' comes before 'f2'"));
-  CHECK_THAT(aligned("a,b,c\n", wanted), says("matched by position"));
-  CHECK_THROWS_WITH(aligned("f2,age,f1\n", wanted), says("'age' where the model has 'f10'"));
+  for (const std::string header : {"f10,f8,f9\n", "F10,F8,F9\n", "V2,V0,V1\n", "f11,f9,f10\n"})
+    CHECK(aligned(header, wanted) == RowMatrix<double>{{1.5, 2.5, 0.5}});
+  const RowMatrix<double> unmoved{{0.5, 1.5, 2.5}};
+  CHECK(aligned("", wanted) == unmoved);
+  CHECK(aligned("f10,f8,f9\n", wanted, true) == unmoved);
+  CHECK_THROWS_WITH(aligned("f1,f10,f2\n", {}), says("not in the order of its numbers") && says("`by_order`"));
+  CHECK_THROWS_WITH(aligned("a,b,c\n", wanted), says("'a' where the model has 'f8'") && says("`by_order`"));
+  CHECK_THROWS_WITH(aligned("f7,f8,f10\n", wanted), says("'f7' where the model has 'f9'"));
+  CHECK_THROWS_WITH(aligned("f9,age,f8\n", wanted), says("'age' where the model has 'f10'"));
   CHECK_THROWS_WITH(aligned("f1,age,f2\n", {"f1", "f2"}), says("3 features but the model has 2 (only one has 'age')"));
 }
 
@@ -115,6 +128,14 @@ TEST_CASE("features: a second system's rows are joined to the first's") {
   CHECK_THROWS_WITH(align_rows(lacking, first), says("no row for the key 'w.jpg'"));
   CHECK_NOTHROW(align_rows(lacking, first, {.by_order = true}));
   CHECK_THROWS_WITH(align_rows(unkeyed, first), says("at row 1") && says("'b', not 'a'"));
+}
+
+TEST_CASE("features: an array is not joined through labels that its rival lists in another order") {
+  const Scratch scratch;
+  const EmbeddingFileOptions options{.labels = scratch.write("labels", "file,identity\nv,a\nu,a\n")};
+  const Embeddings first = read_embeddings(scratch.write("first", "u [ 1 ]\nv [ 2 ]\n"), options);
+  Embeddings other = read_embeddings(scratch.write("other", "0.5\n1.5\n"), options);
+  CHECK_THROWS_WITH(align_rows(other, first), says("could be in the order of"));
 }
 
 }  // namespace pairrank::testing

@@ -4,6 +4,7 @@
 
 #include "support/catch.hpp"
 #include "support/embedding_files.hpp"
+#include "support/npy_bytes.hpp"
 
 namespace pairrank::testing {
 namespace {
@@ -55,17 +56,20 @@ TEST_CASE("labels: keys that match only in part are refused, unless the order is
   CHECK_THROWS_WITH(embeddings_of(repeated, "file,identity\nw,b\nu,a\nu,b\n"), says("already given on line 3"));
 }
 
-TEST_CASE("labels: an order that keys do not confirm gets a warning, which a flag settles") {
-  const Embeddings unrelated = embeddings_of(kKeyedRows, "file,identity\nf1,a\nf2,a\nf3,b\n");
-  CHECK(unrelated.inputs.at(1).joined_by == "order");
-  CHECK_THAT(warnings_of(unrelated.inputs), says("'f1'") && says("'u.wav'") && says("`by_order`"));
+TEST_CASE("labels: keys that match nowhere are refused, unless the order is asked for") {
+  for (const std::string labels : {"file,identity\nf1,a\nf2,a\nf3,b\n", "image_id,identity\n7,a\n5,a\n9,b\n"}) {
+    CHECK_THROWS_WITH(embeddings_of(kKeyedRows, labels), says("'u.wav' (its own keys look like") && says("`by_order`"));
+    CHECK(embeddings_of(kKeyedRows, labels, {.by_order = true}).identities == Names{"a", "a", "b"});
+  }
+  // A table's own index, a camera and an age name no row.
+  for (const std::string labels : {",identity\n0,a\n1,a\n2,b\n", "camera_id,age,identity\n4,31,a\n4,52,a\n7,18,b\n"})
+    CHECK(embeddings_of(kKeyedRows, labels).inputs.at(1).joined_by == "order");
 
   const std::string renamed = "sample,identity\n10,a\n20,b\n30,a\n";
   CHECK(embeddings_of(kNumberedRows, renamed).identities == Names{"a", "a", "b"});
   // Numbers from 1 to 3 may only count each file's own rows.
-  const Embeddings counted =
-      embeddings_of("image_id,x,y\n3,.5,1.5\n1,2.5,3.5\n2,4.5,5.5\n", "sample,identity\n1,a\n2,b\n3,a\n");
-  CHECK_THAT(warnings_of(counted.inputs), says("in another order") && says("`key`"));
+  CHECK_THROWS_WITH(embeddings_of("image_id,x,y\n3,.5,1.5\n1,2.5,3.5\n2,4.5,5.5\n", "sample,identity\n1,a\n2,b\n3,a\n"),
+                    says("in another order") && says("`key`"));
   CHECK(embeddings_of(kNumberedRows, renamed, {.key = "image_id"}).identities == Names{"a", "a", "b"});
   CHECK(embeddings_of(kNumberedRows, renamed, {.key = "sample"}).identities == Names{"a", "a", "b"});
   CHECK_THROWS_WITH(embeddings_of(kNumberedRows, renamed, {.key = "typo"}), says("no column 'typo'"));
@@ -76,13 +80,12 @@ TEST_CASE("labels: a column may give the rows of an array") {
   for (const std::string labels : {"row,identity\n2,b\n0,a\n1,a\n", "row,identity\n3,b\n1,a\n2,a\n"}) {
     const Embeddings data = embeddings_of(kBareRows, labels);
     CHECK(data.identities == Names{"a", "a", "b"});
-    CHECK_THAT(warnings_of(data.inputs), says("is read as the rows of"));
-    CHECK(warnings_of(embeddings_of(kBareRows, labels, {.key = "row"}).inputs).empty());
+    CHECK_THAT(data.inputs.at(1).joined_by, says("row number"));
     CHECK(embeddings_of(kBareRows, labels, {.by_order = true}).identities == Names{"b", "a", "a"});
   }
   const std::string shuffled = "index,identity\n2,b\n0,a\n1,a\n";
-  CHECK(embeddings_of(kBareRows, shuffled).identities == Names{"b", "a", "a"});
-  CHECK_THAT(warnings_of(embeddings_of(kBareRows, shuffled).inputs), says("in another order"));
+  CHECK_THROWS_WITH(embeddings_of(kBareRows, shuffled), says("in another order") && says("`by_order`"));
+  CHECK_THROWS_WITH(embeddings_of(kBareRows, "row,identity\n7,b\n0,a\n1,a\n"), says("not each of them once"));
   CHECK(embeddings_of(kBareRows, shuffled, {.key = "index"}).identities == Names{"a", "a", "b"});
 }
 
@@ -108,15 +111,33 @@ TEST_CASE("labels: a file of words is read with its header or without") {
     CHECK_THROWS_WITH(embeddings_of(kBareRows, labels), says("it has 2 labels"));
 }
 
-TEST_CASE("labels: placeholders and second spellings are counted") {
-  const auto doubts = [](const std::string& labels) {
-    return warnings_of(embeddings_of(kBareRows, "identity,sex\n" + labels, {.group = "sex"}).inputs);
+TEST_CASE("labels: a mark for nobody and a second spelling are refused, and numbers are one") {
+  const auto read = [](const std::string& labels, EmbeddingFileOptions options = {}) {
+    options.group = "sex";
+    return embeddings_of(kBareRows, "identity,sex\n" + labels, options);
   };
-  CHECK(doubts("a,F\n-1,F\nb,M\n").empty());
-  CHECK((marks_nobody("-1") && marks_nobody("Unknown") && !marks_nobody("1")));
-  CHECK_THAT(doubts("7,F\n7.0,F\n7,M\n"), says("'7' (2 rows) and '7.0' (1 row) count as two identities"));
-  CHECK_THAT(doubts("a,F\na,f\nb,M\n"), says("'F' (1 row) and 'f' (1 row) count as two groups"));
-  CHECK_THAT(doubts("a,F\na,F\nb,Female\n"), says("'F' (2 rows) and 'Female' (1 row)"));
+  CHECK(read("a,F\n-1,F\nb,M\n").identities == Names{"a", "-1", "b"});
+  CHECK_THROWS_WITH(read("a,F\n-1,F\n-1.0,M\n"), says("2 rows have an identity such as '-1'"));
+  CHECK(read("Unknown,F\nUnknown,F\nb,M\n", {.allows_unlabelled = true}).rows() == 3);
+  CHECK(read("7,F\n7.0,F\n7,M\n").identities == Names{"7", "7", "7"});
+  CHECK_THROWS_WITH(read("a,F\na,f\nb,M\n"), says("labels: the groups 'F' and 'f'") && says("`spelling`"));
+  CHECK(read("a,F\na,F\nb,Female\n", {.spelling = LabelSpelling::merge}).groups == Names{"F", "F", "F"});
+  CHECK(embeddings_of(kBareRows, npy_bytes("<f8", "3,", bytes_of<double>({1e5, 1e5, 2e6}))).identities ==
+        Names{"100000", "100000", "2000000"});
+}
+
+TEST_CASE("labels: groups may cross several columns, of the embeddings' table or of the labels") {
+  const EmbeddingFileOptions options{.group = "sex,age", .missing_groups = MissingLabels::as_empty};
+  const Embeddings own = embeddings_of("identity,sex,age,x\na,F,3.0,0.5\na,F,3,1.5\nb,,4,2.5\n", "", options);
+  CHECK((own.groups == Names{"F, 3", "F, 3", ""} && own.columns() == 1));
+  CHECK(embeddings_of(kBareRows, "identity,sex,age\na,F,3.0\na,F,3\nb,,4\n", options).groups == own.groups);
+}
+
+TEST_CASE("labels: they are joined to rows in memory as to a file's") {
+  const Scratch scratch;
+  Embeddings data{.vectors = embeddings_of(kBareRows, "", {.labelled = false}).vectors, .keys = {"u", "v", "w"}};
+  attach_labels(data, {.labels = scratch.write("utt2spk", "w 2.0\nv 1\nu 1\n")});
+  CHECK(data.identities == Names{"1", "1", "2"});
 }
 
 TEST_CASE("labels: the record says what each file gave") {

@@ -45,25 +45,22 @@ TEST_CASE("pair list: headers, labels and keys as other tools write them") {
   const Embeddings lfw =
       rows_keyed("path", {"l\\Al_Jr.\\Al_Jr._0001.jpg", "l\\Al_Jr.\\Al_Jr._0002.jpg", "l\\Bo\\Bo_0001.jpg"});
   CHECK(pairs_among(lfw, "1\nAl_Jr. 1 2\nBo 1 Al_Jr. 1\n").pairs == ListedRowPairs{{0, 1}, {2, 0}});
+  const PairList uncounted = pairs_among(lfw, "Al_Jr.\t1\t2\nBo\t1\tAl_Jr.\t1\n");
+  CHECK((uncounted.pairs == ListedRowPairs{{0, 1}, {2, 0}} && uncounted.genuine == std::vector{true, false}));
 }
 
 TEST_CASE("pair list: the whole list decides whether numbers are rows or keys") {
   const Embeddings data = rows_keyed("template_id", {"1", "2", "3", "4"});
-  const PairList keys = pairs_among(data, "2 3 1\n4 2 0\n"), rows = pairs_among(data, "2 3 1\n0 2 0\n"),
-                 either = pairs_among(data, "2 3 1\n1 2 0\n");
-  CHECK((keys.pairs == ListedRowPairs{{1, 2}, {3, 1}} && warnings_of(keys.inputs).empty()));
-  CHECK(rows.pairs == ListedRowPairs{{2, 3}, {0, 2}});
-  CHECK(either.pairs == ListedRowPairs{{1, 2}, {0, 1}});
-  for (const PairList& list : {rows, either})
-    CHECK_THAT(warnings_of(list.inputs), says("'template_id'") && says("`pair_ids`"));
+  CHECK(pairs_among(data, "2 3 1\n4 2 0\n").pairs == ListedRowPairs{{1, 2}, {3, 1}});
+  for (const std::string either : {"2 3 1\n0 2 0\n", "2 3 1\n1 2 0\n"})
+    CHECK_THROWS_WITH(pairs_among(data, either), says("'template_id'") && says("`pair_ids`"));
   for (const PairIds ids : {PairIds::rows, PairIds::keys}) {
     const PairList list = pairs_among(data, "2 3 1\n1 2 0\n", {.pair_ids = ids});
     CHECK((list.pairs[0].first == (ids == PairIds::rows ? 2 : 1) && warnings_of(list.inputs).empty()));
   }
   CHECK(pairs_among(data, "row_a,row_b,same\n2,3,1\n").pairs == ListedRowPairs{{2, 3}});
   CHECK_THROWS_WITH(pairs_among(data, "2 3 1\n9 2 0\n"), says("line 2: no embedding has the key '9'"));
-  CHECK_THAT(warnings_of(pairs_among(rows_keyed("id", {"3", "2", "1", "0"}), "2 3 1\n0 2 0\n").inputs),
-             says("are read as rows"));
+  CHECK_THROWS_WITH(pairs_among(rows_keyed("id", {"3", "2", "1", "0"}), "2 3 1\n0 2 0\n"), says("`pair_ids`"));
 }
 
 TEST_CASE("pair list: identities settle what the numbers are, and show a list that is wrong") {
@@ -72,20 +69,25 @@ TEST_CASE("pair list: identities settle what the numbers are, and show a list th
     const PairList list = pairs_among(data, text);
     CHECK((list.pairs[0].first == first && warnings_of(list.inputs).empty()));
   }
-  CHECK_THAT(warnings_of(pairs_among(data, "row_a,row_b,same\n1,2,1\n0,1,1\n").inputs), says("contradict 1 of its 2"));
+  const std::string wrong = "row_a,row_b,same\n1,2,1\n0,1,1\n";
+  CHECK_THROWS_WITH(pairs_among(data, wrong), says("contradict 1 of its 2") && says("`as_listed`"));
+  CHECK(pairs_among(data, wrong, {.as_listed = true}).genuine == std::vector{true, true});
   const Embeddings bare = rows_keyed("y", Names(6, "0.25"));
-  CHECK_THAT(warnings_of(pairs_among(bare, "1 2 1\n3 4 1\n5 2 0\n").inputs), says("may count from 1"));
+  CHECK_THROWS_WITH(pairs_among(bare, "1 2 1\n3 4 1\n5 2 0\n"), says("may count from 1"));
 }
 
-TEST_CASE("pair list: self pairs, mirrors and contradictions are counted") {
+TEST_CASE("pair list: self pairs, two labels and duplicates are refused, in a file and in memory") {
   const Embeddings data = rows_keyed("file", {"a", "b", "c", "d"});
-  const PairList list = pairs_among(data, "1 a b\n1 c c\n0 a c\n1 b a\n1 d d\n1 c a\n0 b d\n1 b d\n");
-  CHECK(list.pairs.size() == 8);
-  CHECK_THAT(warnings_of(list.inputs), says("2 pairs of a row with itself, first on line 2") &&
-                                           says("2 pairs twice with two labels, first on lines 3 and 6") &&
-                                           says("1 pair twice, once in each order, first on lines 1 and 4"));
-  CHECK_THROWS_WITH(pairs_among(data, "1 b a\n1 a b\n0 a c\n1 a b\n"),
-                    says("line 4: this pair is a duplicate of line 2"));
+  const auto refused = [&](const std::string& text, const std::string& in_a_file, const std::string& in_memory) {
+    CHECK_THROWS_WITH(pairs_among(data, text), says(in_a_file) && says("`as_listed`"));
+    const PairList list = pairs_among(data, text, {.as_listed = true});
+    CHECK_THROWS_WITH(check_pairs(list.pairs, list.genuine), says(in_memory));
+  };
+  refused("1 a b\n1 c c\n1 d d\n", "pairs: line 2 compares a sample with itself, and 1 more", "pair 1 compares");
+  refused("1 a b\n0 a c\n1 c a\n", "line 3 has another label than the same pair has in line 2", "pair 2 has another");
+  refused("1 b a\n1 a b\n0 a c\n1 a b\n", "line 4 is a duplicate of line 2", "pair 3 is a duplicate of pair 1");
+  CHECK_THAT(warnings_of(pairs_among(data, "1 a b\n0 a c\n1 b a\n").inputs),
+             says("1 pair twice, once in each order, first on lines 1 and 3"));
   CHECK(warnings_of(pairs_among(data, "fold,row_a,row_b,same\n0,0,1,1\n1,0,1,1\n").inputs).empty());
 }
 
@@ -93,7 +95,8 @@ TEST_CASE("pair list: scores are written in the list's own layout") {
   const Scratch scratch;
   const Embeddings data = rows_keyed("file", {"A_0001", "A_0002", "=c"});
   const auto scored = [&](const std::string& text) {
-    write_pair_scores(scratch.path("out"), pairs_among(data, text, {.for_scoring = true}), std::vector{0.5, -2.0});
+    write_pair_scores(scratch.path("out"), pairs_among(data, text, {.for_scoring = true, .as_listed = true}),
+                      std::vector{0.5, -2.0});
     return contents_of(scratch.path("out"));
   };
   CHECK(scored("A_0001 A_0002 target\n=c A_0001 nontarget\n") == "A_0001 A_0002 0.5\n=c A_0001 -2\n");

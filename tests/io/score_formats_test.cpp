@@ -24,16 +24,9 @@ ScoreList read_written_scores(const std::string& text, const ScoreFileOptions& o
   return read_score_list(scratch.write("scores", text), options);
 }
 
-std::string score_warnings(const std::vector<InputRecord>& inputs) {
-  std::string all;
-  for (const InputRecord& input : inputs)
-    for (const std::string& warning : input.warnings) all += warning + "\n";
-  return all;
-}
-
 }  // namespace
 
-TEST_CASE("score formats: each toolkit's file gives the same trials, with no warning") {
+TEST_CASE("score formats: each toolkit's file gives the same trials") {
   using enum TrialFormat;
   struct Files {
     std::string writer;
@@ -84,26 +77,19 @@ TEST_CASE("score formats: each toolkit's file gives the same trials, with no war
     CHECK(trials.scores == std::vector{0.5, -2.0, 3.0});
     CHECK(trials.genuine == std::vector{true, false, false});
     CHECK((trials.probes.empty() || trials.probes == std::vector{0, 0, 1}));
-    CHECK_THAT(score_warnings(trials.inputs), !says(":"));
+
     if (files.format == bob_csv) CHECK(trials.probes.size() == 3);
   }
 }
 
-TEST_CASE("score formats: pandas' bare header is told from data, and the choice is shown") {
+TEST_CASE("score formats: pandas' bare header is told from data, or refused") {
   const ScoreList series = read_written_scores("0\n0.3\n0.0\n0.55\n");
-  CHECK(series.scores == std::vector{0.3, 0.0, 0.55});
-  CHECK_THAT(score_warnings(series.inputs), says("the bare 0 on line 1 was read as the header"));
+  CHECK((series.scores == std::vector{0.3, 0.0, 0.55} && series.inputs[0].format == "table with a header"));
   CHECK(read_written_scores("0\n0.3\n", {.header = TableHeader::absent}).scores == std::vector{0.0, 0.3});
-
-  CHECK_THAT(score_warnings(read_written_scores("Run of March\n\n0\n0.3\n0.4\n").inputs), says("bare 0 on line 3"));
-
-  const ScoreList not_pandas = read_written_scores("0\n0.3\n1\n");
-  CHECK(not_pandas.scores.size() == 3);
-  CHECK(score_warnings(not_pandas.inputs).empty());
-
-  const ScoreList integers = read_written_scores("0\n3\n1\n");
-  CHECK(integers.scores.size() == 3);
-  CHECK_THAT(score_warnings(integers.inputs), says("was read as data"));
+  CHECK_THROWS_WITH(read_written_scores("Run of March\n\n0\n0.3\n0.4\n"), says("line 3") && says("`header`"));
+  CHECK(read_written_scores("0\n0.3\n1\n").scores.size() == 3);
+  CHECK(read_written_scores(" 0\n 3\n 1\n").scores.size() == 3);
+  CHECK_THROWS_WITH(read_written_scores("0\n3\n1\n"), says("line 1") && says("`header`"));
   CHECK(read_written_scores("0\n3\n1\n", {.header = TableHeader::present}).scores == std::vector{3.0, 1.0});
 
   CHECK(read_written_trials(TrialFormat::bob2, "0,1\n1,0.9\n0,0.7\n").scores == std::vector{0.9, 0.7});
@@ -115,35 +101,64 @@ TEST_CASE("score formats: rows of integers are not cut to their last column in s
   const std::string from_r = "90 80 40 70 60\n55 66 77 88 99\n";
   CHECK_THROWS_WITH(read_written_scores(from_r), says("several of its 5 columns"));
   CHECK(read_written_scores(from_r, {.score_column = "2"}).scores == std::vector{80.0, 66.0});
-  for (const std::string numbered : {"4 7 57\n2 9 33\n3 1 12\n", "1 1 1 2 57\n1 1 1 3 33\n2 1 2 2 12\n"}) {
-    const ScoreList list = read_written_scores(numbered);
-    CHECK(list.scores == std::vector{57.0, 33.0, 12.0});
-    CHECK_THAT(score_warnings(list.inputs), says("only the last was read"));
+  for (const std::string numbered :
+       {"4 7 57\n2 9 33\n3 1 12\n", "1 1 1 2 57\n1 1 1 3 33\n2 1 2 2 12\n", "a 57 1\nb 33 0\n"}) {
+    CHECK_THROWS_WITH(read_written_scores(numbered), says("`score_column`"));
   }
 }
 
 TEST_CASE("score formats: a first trial that failed is no header") {
   const TrialFileOptions skip{.failed = FailedScores::skip};
   CHECK(read_written_trials(TrialFormat::kaldi, "a p target NA\nb p nontarget 2\n", "", skip).failed_genuine == 1);
+  CHECK(read_written_trials(TrialFormat::bob4, "a a p None\nb a p 2\n", "", skip).failed_genuine == 1);
+  CHECK_THROWS_WITH(read_written_scores("None\n2\n3\n"), says("line 1: 'None' in column 1 is a failed comparison"));
   CHECK(read_written_trials(TrialFormat::bob4, "a,a,p,\nb,a,p,2\n", "", skip).failed_genuine == 1);
 }
 
-TEST_CASE("score formats: doubtful columns and trials are counted in a warning") {
-  const auto warnings = [](TrialFormat format, const std::string& scores, const std::string& key = "") {
-    return score_warnings(read_written_trials(format, scores, key).inputs);
-  };
+TEST_CASE("score formats: doubtful columns and trials are refused until an option settles them") {
   using enum TrialFormat;
-  const std::string key = "1 a b\n1 c c\n0 b a\n0 a c\n0 c a\n1 d d\n";
-  const std::string found = warnings(voxceleb, "9 a b\n9 c c\n9 b a\n2 a c\n2 c a\n9 d d\n", key);
-  CHECK_THAT(found, says("compare a key with itself: 2, the first being 'c' 'c' on line 2"));
-  CHECK_THAT(found, says("twice with two labels: 1, the first being 'b' 'a' on line 3"));
-  CHECK_THAT(warnings(kaldi, "a a 0.9 target\na b 0.1 nontarget\n"), says("itself: 1"));
-  CHECK_THAT(warnings(csv, "enrol,test,score,label\na,b,2,1\na,b,2,0\nc,d,3,1\nc,d,3,1\n"),
-             says("two labels: 1") && says("trials listed twice: 1"));
-  CHECK_THAT(warnings(asvspoof, "u - bonafide 2\nv A01 spoof 1\nu - bonafide 2\n"), says("listed twice: 1"));
-  CHECK_THAT(warnings(kaldi, "a p 1 0\nb p 0 1\n"), says("could both be labels"));
-  CHECK_THAT(warnings(kaldi, "a p 1 0.5 7.5\nb p 0 0.25 3.5\n"), says("the next holds numbers too"));
+  const auto refused = [](TrialFormat format, const std::string& scores, const std::string& key, const char* cause) {
+    CHECK_THROWS_WITH(read_written_trials(format, scores, key), says(cause) && says("`as_listed`"));
+    CHECK(std::ssize(read_written_trials(format, scores, key, {.as_listed = true}).scores) == 3);
+  };
+  refused(voxceleb, "9 a b\n9 c c\n2 a c\n", "1 a b\n1 c c\n0 a c\n", "key: line 2 ('c' 'c') compares a sample");
+  refused(voxceleb, "9 a b\n9 b a\n2 a c\n", "1 a b\n0 b a\n0 a c\n", "line 2 ('b' 'a') has another label");
+  refused(csv, "enrol,test,score,label\na,b,2,1\nc,d,3,0\nc,d,3,0\n", "", "line 4 ('c' 'd') is a duplicate");
+  refused(asvspoof, "u - bonafide 2\nv A01 spoof 1\nu - bonafide 2\n", "", "line 3 ('u') is a duplicate");
+  // The sides name people, or each counts its own samples.
+  CHECK(read_written_trials(csv, "enrol,test,score,label\na,a,2,1\na,a,3,1\na,b,1,0\n").scores.size() == 3);
+  CHECK(read_written_trials(kaldi, "1 1 0.1 nontarget\n1 2 0.9 target\n2 1 0.2 nontarget\n").scores.size() == 3);
+
+  for (const std::string scores : {"a p 1 0\nb p 0 1\n", "a p 1 0.5 7.5\nb p 0 0.25 3.5\n"}) {
+    CHECK_THROWS_WITH(read_written_trials(kaldi, scores), says("`score_column`"));
+    CHECK(read_written_trials(kaldi, scores, "", {.score_column = "4"}).genuine == std::vector{true, false});
+  }
   CHECK(read_written_trials(kaldi, "a p 1 0.5 7.5\nb p 0 0.25 3.5\n", "", {.score_column = "5"}).scores[0] == 7.5);
+}
+
+TEST_CASE("score formats: the column of labels may have any name") {
+  using enum TrialFormat;
+  const std::string table = "file_x,file_y,decision,is_different,score\na,b,Yes,0,0.5\na,c,No,1,0.25\n";
+  CHECK_THROWS_WITH(read_written_trials(csv, table), says("'decision'") && says("`label_column`"));
+  for (const std::string column : {"decision", "is_different"})
+    CHECK(read_written_trials(csv, table, "", {.label_column = column}).genuine == std::vector{true, false});
+  const std::string key = "enrol test guess truth\nb p yes no\na p yes yes\n";
+  CHECK(read_written_trials(kaldi, "a p 0.5\nb p 0.25\n", key, {.label_column = "truth"}).genuine ==
+        std::vector{true, false});
+  CHECK(read_written_trials(bob4, "7 7.0 p 2.5\n7 70 p 1.5\n").genuine == std::vector{true, false});
+}
+
+TEST_CASE("score formats: each score of ASVspoof 5's second track meets its own label") {
+  const std::string scores = "spk filename cm-score asv-score sasv-score\nE1 u 7 6 5\nE2 u 7 1 2\nE1 v -3 4 -4\n";
+  const std::string key =
+      "spk filename cm-label asv-label\nE1 v spoof spoof\nE2 u bonafide nontarget\nE1 u bonafide target\n";
+  for (const TrialFormat format : {TrialFormat::asvspoof, TrialFormat::sre}) {
+    const Trials joint = read_written_trials(format, scores, key);
+    CHECK((joint.scores == std::vector{5.0, 2.0} && joint.genuine == std::vector{true, false} && joint.spoofs == 1));
+    const Trials countermeasure = read_written_trials(format, scores, key, {.score_column = "cm-score"});
+    CHECK(countermeasure.genuine_scores() == std::vector{7.0, 7.0});
+    CHECK(countermeasure.impostor_scores() == std::vector{-3.0});
+  }
 }
 
 TEST_CASE("score formats: spoofs beside impostors are a third class") {
@@ -172,10 +187,12 @@ TEST_CASE("score formats: groups and a subset may come from the key") {
   const auto read = [&](const std::string& text, const TrialFileOptions& options) {
     return read_written_trials(TrialFormat::asvspoof, text, key, options);
   };
-  CHECK_THAT(score_warnings(read(scores, {}).inputs), says("1 trials of other phases") && says("5=eval"));
+  CHECK(read(scores, {.as_listed = true}).scores.size() == 3);
+  CHECK_THROWS_WITH(read(scores, {}), says("1 trials of other phases") && says("5=eval"));
   const Trials chosen = read(scores, {.group = "3", .subset = "5=eval"});
   CHECK(chosen.scores == std::vector{3.0, 1.0});
   CHECK(chosen.groups == std::vector<std::string>{"A02", "-"});
+  CHECK(read(scores, {.group = "3,5", .as_listed = true}).groups.at(1) == "A01, progress");
   CHECK(read("u3 3\nu1 1\n", {.subset = "5=eval"}).scores == chosen.scores);
   CHECK_THROWS_WITH(read("u3 3\nu1 1\n", {}), says("line 2: the trial 'u2' has no score"));
   CHECK_THROWS_WITH(read(scores, {.subset = "5=test"}), says("no row has 'test'"));

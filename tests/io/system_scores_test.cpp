@@ -52,8 +52,9 @@ TEST_CASE("system scores: files of other trials are refused") {
   CHECK_THROWS_WITH(beside("a p 1\nb p 2\nc p 3\n"), says("line 3: the trial 'c' 'p' has no score"));
   CHECK_THROWS_WITH(beside("1\n2\n3\n"), says("it has 3 scores"));
   CHECK_THROWS_WITH(beside("a p 1 nontarget\nb p 2 target\n"), says("the other label"));
-  CHECK_THAT(read_written_systems({"a p 1\nb p 2\n", "b p 2\na p 1\n"}, {}).inputs.at(1).warnings.at(0),
-             says("matched by order"));
+  const std::vector<std::string> keyed{"a p 1\nb p 2\n", "b p 2\na p 1\n"};
+  CHECK_THROWS_WITH(read_written_systems(keyed, {}), says("may be keys") && says("`format`"));
+  CHECK(read_written_systems(keyed, {}, {.as_listed = true}).scores == RowMatrix<double>{{1, 2}, {2, 1}});
 }
 
 }  // namespace pairrank::testing

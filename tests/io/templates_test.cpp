@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <pairrank/core/random.hpp>
+#include <pairrank/io/align.hpp>
 #include <pairrank/io/pair_list.hpp>
 #include <pairrank/io/templates.hpp>
 
@@ -56,8 +57,10 @@ TEST_CASE("templates: each fault names its template") {
 TEST_CASE("templates: models are enrolled from utt2spk, spk2utt or a table, and may share a sample's name") {
   const Scratch scratch;
   const Embeddings samples = embeddings_of("u [ 1 0 ]\nv [ 3 2 ]\nw [ 0 5 ]\nz [ 7 7 ]\n", "", {.labelled = false});
-  for (const std::string text : {"u ann\nw z\nv ann\n", "ann u v\nz w\n", "ann u.wav\nann v.wav\nz w.wav\n",
-                                 "modelid\tsegmentid\nann\tu\nann\tv\nz\tw\n", "file,speaker\nu,ann\nv,ann\nw,z\n"}) {
+  for (const std::string text :
+       {"u ann\nw z\nv ann\n", "ann u v\nz w\n", "ann u.wav\nann v.wav\nz w.wav\n",
+        "modelid\tsegmentid\nann\tu\nann\tv\nz\tw\n", "file,speaker\nu,ann\nv,ann\nw,z\n", "ann u,v\nz w\n",
+        "z\tw\nann\tu,v\n", "modelid\tsegmentid\tside\nann\tu\ta\nann\tv\ta\nz\tw\ta\n"}) {
     CAPTURE(text);
     const Embeddings all = with_enrolled_models(samples, scratch.write("enrol", text));
     CHECK(values_of(all).bottomRows(2) == RowMatrix<double>{{2, 1}, {0, 5}});
@@ -65,10 +68,9 @@ TEST_CASE("templates: models are enrolled from utt2spk, spk2utt or a table, and 
           std::vector<RowPair>{{5, 3}, {4, 3}});
   }
   const Embeddings all = with_enrolled_models(samples, scratch.write("enrol", "ann u v\n"));
-  const PairList swapped = read_pair_list(scratch.write("trials", "1 u ann\n0 w ann\n"), all);
-  CHECK(swapped.pairs == std::vector<RowPair>{{0, 4}, {2, 4}});
-  CHECK_THAT(warnings_of(swapped.inputs),
-             says("1 of its trials test a sample against a model that was enrolled from it"));
+  const std::string swapped = scratch.write("trials", "1 u ann\n0 w ann\n");
+  CHECK(read_pair_list(swapped, all, {.as_listed = true}).pairs == std::vector<RowPair>{{0, 4}, {2, 4}});
+  CHECK_THROWS_WITH(read_pair_list(swapped, all), says("1 of its trials test a sample against a model that was"));
   CHECK_THROWS_WITH(read_pair_list(scratch.write("trials", "ann w target\nbo w nontarget\n"), all),
                     says("line 2: no enrolled model has the key 'bo'"));
   CHECK_THROWS_WITH(with_enrolled_models(samples, scratch.write("enrol", "u ann\nv ann\nx ann\n")),

@@ -40,7 +40,7 @@ TEST_CASE("trials: every format gives the same scores") {
       {kaldi, "a p 0.5\nb p -2\na q 3\n", "a q nontarget\na p target\nb p nontarget\n"},
       {kaldi, "0.5 target\n-2 nontarget\n3 nontarget\n", ""},
       {kaldi, "a p 0.5 target\nb p -2 nontarget\na q 3 nontarget\n", ""},
-      {voxceleb, "0.5 a p\n-2 b p\n3 p a\n", "0 p a\n0 b p\n1 a p\n"},
+      {voxceleb, "0.5 a p\n-2 b p\n3 a q\n", "0 a q\n0 b p\n1 a p\n"},
       {voxceleb, "a p 0.5\nb p -2\na q 3\n", "1 a p\n0 b p\n0 a q\n"},
       {pyeer_cmc, "p a 0.5\np b -2\nq a 3\n", "p a\n"},
       {csv, "Score;Label\n0,5;TRUE\n-2;FALSE\n3;FALSE\n", ""}};
@@ -62,7 +62,7 @@ TEST_CASE("trials: scores and trials must match one to one") {
   CHECK_THROWS_WITH(join("a p 1\n", list), says("trials, line 2: the trial 'b' 'p' has no score"));
   CHECK_THROWS_WITH(join("a p 1\np b 2\n", list), says("scores, line 2: the pair 'p' 'b' has no trial"));
   CHECK_THROWS_WITH(join("a p 1\nb p 2\na p 3\n", list), says("line 3: the score of 'a' 'p' is a duplicate of line 1"));
-  CHECK_THROWS_WITH(join("a p 1\n", list + list), says("line 3: the trial 'a' 'p' is a duplicate of line 1"));
+  CHECK_THROWS_WITH(join("a p 1\n", list + list), says("line 3 ('a' 'p') is a duplicate of line 1"));
   CHECK_THROWS_WITH(join("a p 1\n", "a p maybe\n"), says("line 1: 'maybe' in column 3 is not a trial label"));
   CHECK_THROWS_WITH(join("a p 1\n", ""), says("name the file of trials"));
   CHECK_THROWS_WITH(trials_of(TrialFormat::bob4, "1 0.5\n"), says("line 1: it has 2 columns"));
@@ -101,7 +101,7 @@ TEST_CASE("pair list: rows, keys and LFW's names give the same pairs") {
   CHECK_THROWS_WITH(pair_list_of("2 1\nAl 1 2\n", keys), says("promises 4 pairs"));
   CHECK_THROWS_WITH(pair_list_of("row_a,row_b,same\n0,3,1\n"), says("line 2: '3' in column 'row_b' is not a row"));
   CHECK_THROWS_WITH(pair_list_of("1 u v\n", keys), says("line 1: no embedding has the key 'u'"));
-  CHECK_THROWS_WITH(pair_list_of("0 1 1\n2 1 0\n0 1 1\n"), says("line 3: this pair is a duplicate of line 1"));
+  CHECK_THROWS_WITH(pair_list_of("0 1 1\n2 1 0\n0 1 1\n"), says("line 3 is a duplicate of line 1"));
   CHECK_THROWS_WITH(pair_list_of("0 2 1\n1 2 0\n"), says("could be the label"));
 }
 

@@ -32,8 +32,6 @@ namespace detail {
 struct FeatureOrder {
   std::vector<Index> columns{};  ///< For each wanted feature, its place among those at hand. Empty if they stay put.
   std::string matched_by{};
-  Warning doubt{};
-  Warning failure{};
 };
 
 /// The places of `names` in the order of their numbers, if they are all of one numbered run. Else nothing.
@@ -63,59 +61,36 @@ inline std::vector<Index> places_by_name(std::vector<std::string> wanted, std::v
   return found;
 }
 
-/// An array has no names, and is presumably in the order of the numbers in the other's.
-inline FeatureOrder order_without_names(std::span<const std::string> names, const std::string& source) {
-  const std::vector<Index> run = order_of_run(names);
-  if (std::ranges::is_sorted(run)) return {.matched_by = "position"};
-  const Index before_the_turn =
-      std::ranges::is_sorted_until(names, {}, [](const std::string& name) { return NumberedName(name).number; }) -
-      names.begin() - 1;
-  return {.matched_by = "position",
-          .doubt = Warning("its features are matched to those of ", source,
-                           " by position, as one side has no names, though ", excerpt(names[before_the_turn]),
-                           " comes before ", excerpt(names[before_the_turn + 1]), cure("sort the columns by number"),
-                           cure("confirm this with ", option("by_order")))};
-}
-
 /// `wanted`, from `source`, and `names` are equally long, or one is empty.
-inline FeatureOrder order_features(const std::vector<std::string>& wanted, const std::vector<std::string>& names,
-                                   const std::string& source) {
-  if (wanted.empty() || names.empty()) return order_without_names(wanted.empty() ? names : wanted, source);
+inline FeatureOrder order_features(const InputFile& file, const std::vector<std::string>& wanted,
+                                   const std::vector<std::string>& names, const std::string& source) {
+  const Diagnostic by_position = cure("match them by position with ", option("by_order"));
+  const std::vector<Index> wanted_run = order_of_run(wanted), run = order_of_run(names);
+  if (wanted.empty() || names.empty()) {
+    // An array has no names, and is presumably in the order of the numbers in the other's.
+    if (!std::ranges::is_sorted(wanted_run) || !std::ranges::is_sorted(run))
+      file.fail("of its features and those of ", source,
+                ", one set has no names and the other is not in the order of its numbers",
+                cure("sort the columns by number"), by_position);
+    return {.matched_by = "position"};
+  }
   if (wanted == names) return {.matched_by = "name"};
   const std::vector<Index> places = places_by_name(wanted, names);
   const auto missing = std::ranges::find_if(places, [](Index place) { return place < 0; });
   if (missing == places.end()) return {.columns = places, .matched_by = "name"};
-
-  const std::vector<Index> wanted_run = order_of_run(wanted), run = order_of_run(names);
-  const std::string& lacking = wanted[missing - places.begin()];
-  Index unwanted = 0;
-  while (std::ranges::count(places, unwanted) > 0) ++unwanted;
-  const std::string& standing = names[unwanted];
-  const bool shares_names = std::ranges::any_of(places, [](Index place) { return place >= 0; });
-  if (!wanted_run.empty() && !run.empty()) {
-    FeatureOrder order{.columns = std::vector<Index>(run.size()), .matched_by = "the numbers in their names"};
+  const auto has_no_gap = [](const std::vector<std::string>& all, const std::vector<Index>& order) {
+    return !order.empty() &&
+           NumberedName(all[order.back()]).number - NumberedName(all[order[0]]).number == double(order.size() - 1);
+  };
+  if (has_no_gap(wanted, wanted_run) && has_no_gap(names, run)) {
+    FeatureOrder order{.columns = run, .matched_by = "the numbers in their names"};
     for (Index k = 0; k < std::ssize(run); ++k) order.columns[wanted_run[k]] = run[k];
-    if (shares_names)
-      order.doubt = Warning("it has no feature ", excerpt(lacking), ", as ", source,
-                            " has, so features are matched in the order of their numbers", cure("name them alike"),
-                            cure("confirm the order with ", option("by_order")));
     return order;
   }
-  const std::string difference =
-      concatenate("it has the feature ", excerpt(standing), " where ", source, " has ", excerpt(lacking));
-  for (Index column = 0; column < std::ssize(places); ++column)
-    if (places[column] >= 0 && places[column] != column)
-      return {.failure = Warning(difference, ", and others in another order", cure("name them alike"),
-                                 cure("match them by position with ", option("by_order")))};
-  return {.matched_by = "position",
-          .doubt = Warning(difference, ", so features are matched by position", cure("name them alike"),
-                           cure("confirm this with ", option("by_order")))};
-}
-
-/// Embeddings that were not read from a file get a record here.
-inline InputRecord& own_record(Embeddings& data) {
-  if (data.inputs.empty()) data.inputs.push_back({.role = "embeddings", .path = "embeddings", .rows = data.rows()});
-  return data.inputs[0];
+  Index unwanted = 0;
+  while (std::ranges::count(places, unwanted) > 0) ++unwanted;
+  file.fail("it has the feature ", excerpt(names[unwanted]), " where ", source, " has ",
+            excerpt(wanted[missing - places.begin()]), cure("name them alike"), by_position);
 }
 
 inline std::string source_of(const Embeddings& data) { return data.inputs.empty() ? "the first" : data.inputs[0].path; }
@@ -133,20 +108,20 @@ inline std::string first_lacking(const std::vector<std::string>& names, const st
 
 /// An array has no keys of its own. If it shares its labels with a file that lists the rows in another order, it could
 /// be in either order.
-inline Warning borrowed_keys_doubt(const Embeddings& other, const Embeddings& first) {
+inline void refuse_borrowed_keys(const InputFile& file, const Embeddings& other, const Embeddings& first) {
   const InputRecord& labels = other.inputs.back();
   const bool shares_labels = !first.inputs.empty() && first.inputs.back().path == labels.path;
-  if (labels.role != "labels" || labels.joined_by != "order" || !shares_labels) return {};
-  return Warning("it has no keys, so its rows are taken to be in the order of ", labels.path, ", which is not that of ",
-                 source_of(first), cure("if they are in that file's order, save them with keys"));
+  if (labels.role == "labels" && labels.joined_by == "order" && shares_labels)
+    file.fail("it has no keys, so its rows could be in the order of ", labels.path, " or in that of ", source_of(first),
+              cure("save them with keys"), cure("put the labels in the order of both files"));
 }
 
 }  // namespace detail
 
 /// Puts the features of `data` in the order of `names`, which are those of `source`: a model, or another file. Two
 /// numbered runs with different stems, such as f0, f1, ... and V1, V2, ..., are matched by their numbers. Where either
-/// side has no names, or the names are unrelated, features stay where they are, with a warning if that is doubtful.
-/// @throws std::invalid_argument if the counts differ, or if only some names are shared and those are in another order.
+/// side has no names, features stay where they are.
+/// @throws std::invalid_argument if the counts or the names differ, or if features without names meet f1, f10, f2, ...
 inline void align_features(Embeddings& data, const std::vector<std::string>& names, const std::string& source,
                            const AlignOptions& options = {}) {
   InputRecord& input = detail::own_record(data);
@@ -157,9 +132,8 @@ inline void align_features(Embeddings& data, const std::vector<std::string>& nam
                                                  : detail::first_lacking(names, data.feature_names),
               cure("pass the same features, and name any others in ", option("ignore")));
   const detail::FeatureOrder order = options.by_order ? detail::FeatureOrder{.matched_by = "position, as asked"}
-                                                      : detail::order_features(names, data.feature_names, source);
-  if (!order.failure.empty()) file.fail(order.failure.diagnostic());
-  detail::warn(input, order.doubt);
+                                                      : detail::order_features(file, names, data.feature_names, source);
+
   if (!data.feature_names.empty()) detail::record_join(input, order.matched_by + " to the features of " + source);
   if (std::ranges::is_sorted(order.columns)) return;
   data.vectors = detail::rearranged(data.vectors, detail::all_rows(data.rows()), order.columns);
@@ -182,10 +156,9 @@ inline void align_rows(Embeddings& other, const Embeddings& first, const AlignOp
     refuse("it has ", other.rows(), " rows, not ", first.rows(), cure("pass the same samples"),
            cure("give both files keys"));
   detail::record_join(input, matching.joined_by + " to the rows of " + source);
-  detail::warn(input, matching.doubt);
 
   if (!matching.rows.empty() && matching.rows != detail::all_rows(other.rows())) {
-    detail::warn(input, detail::borrowed_keys_doubt(other, first));
+    detail::refuse_borrowed_keys(file, other, first);
     const StoredMatrix before = other.vectors;
     other.vectors = detail::rearranged(before, matching.rows, detail::all_rows(other.columns()));
     check_unchanged(before);

@@ -3,7 +3,7 @@
 
 #include <array>
 #include <filesystem>
-#include <optional>
+#include <functional>
 #include <span>
 #include <string>
 #include <variant>
@@ -12,27 +12,29 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
 #include <pairrank/io/input_record.hpp>
+#include <pairrank/io/label_spelling.hpp>
 #include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/io/table_options.hpp>
 
 namespace pairrank {
 
-/// One array of a .npz file.
+/// One array of a .npz file. It is unpacked only when it is asked for, and those calls throw if it cannot be.
 struct NamedArray {
   std::string name{};
   std::vector<Index> shape{};
-  std::optional<StoredMatrix> numbers{};  ///< As `read_npy` gives them, unless it holds strings or huge integers.
-  std::vector<std::string> labels{};      ///< Its values as text, if it is a vector of strings or of whole numbers.
-  std::string fault{};                    ///< Why it has neither, such as that it holds pickled objects.
+  bool holds_numbers = false;
+  std::string fault{};                      ///< Why it cannot be read, such as that it holds pickled objects.
+  std::function<StoredMatrix()> numbers{};  ///< As `read_npy` gives them.
+  std::function<std::vector<std::string>()> labels{};  ///< Its values as text. A NaN is "".
 };
 
 struct EmbeddingFileOptions {
   /// A table or a .npy vector with a row for each embedding. Empty if the embeddings' own table has the labels.
   std::filesystem::path labels{};
   std::string identity{};             ///< Its column. By default the one named identity, or the only one.
-  std::string group{};                ///< The column of groups, if they are wanted.
-  std::vector<std::string> ignore{};  ///< Columns of the embeddings' table that are not features.
+  std::string group{};                ///< The column of groups, if they are wanted, or several, as "sex,age".
+  std::vector<std::string> ignore{};  ///< Columns that are not features. An array's are 1, 2, ...
   std::vector<std::string> keep{};    ///< Columns that are features, though they look like labels or row numbers.
   char decimal = 0;                   ///< As in `TableOptions`.
   bool labelled = true;               ///< Whether identities are needed. If not, none are read.
@@ -52,6 +54,9 @@ struct EmbeddingFileOptions {
   std::vector<NamedArray> (*npz_reader)(const std::filesystem::path&) = nullptr;
   /// Like `ignore`, for names that a header may lack, such as those of another file's labels.
   std::vector<std::string> ignore_if_present{};
+  LabelSpelling spelling = LabelSpelling::refuse;
+  bool allows_unlabelled = false;  ///< Whether several rows may have an identity that `marks_nobody`.
+  bool as_listed = false;          ///< Whether an .scp list is believed where its keys are not the archive's.
 };
 
 struct Embeddings {
@@ -81,9 +86,10 @@ namespace detail {
 inline constexpr std::array kLabelFields{&Embeddings::identities, &Embeddings::groups, &Embeddings::sessions,
                                          &Embeddings::templates, &Embeddings::media};
 
-/// Adds a warning about the file of `input`, unless `doubt` is empty.
-inline void warn(InputRecord& input, const Warning& doubt) {
-  if (!doubt.empty()) input.warnings.emplace_back(in_file(input.path), doubt.diagnostic());
+/// Embeddings that were not read from a file get a record here.
+inline InputRecord& own_record(Embeddings& data) {
+  if (data.inputs.empty()) data.inputs.push_back({.role = "embeddings", .path = "embeddings", .rows = data.rows()});
+  return data.inputs[0];
 }
 
 /// All of `values` if there are no `rows`.

@@ -16,6 +16,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/align.hpp>
+#include <pairrank/io/check_features.hpp>
 #include <pairrank/io/detail/arrays/stacked_rows.hpp>
 #include <pairrank/io/detail/arrays/vector_files.hpp>
 #include <pairrank/io/detail/embeddings/label_table.hpp>
@@ -36,7 +37,7 @@ namespace pairrank {
 namespace detail {
 
 /// The columns of keys that every shard has. Each shard's own index starts again, and so is none.
-inline void join_shard_keys(const InputFile& file, std::span<const Embeddings> shards, Embeddings& all) {
+inline void join_shard_keys(const InputFile& file, std::span<const Embeddings> shards, bool by_order, Embeddings& all) {
   const auto is_an_archive = [](const Embeddings& shard) { return !shard.keys.empty() && shard.row_keys.name.empty(); };
   std::vector<KeyView> columns = key_views(shards[0]);
   std::erase_if(columns, [](const KeyView& column) { return column.kind == KeyKind::positions; });
@@ -52,13 +53,11 @@ inline void join_shard_keys(const InputFile& file, std::span<const Embeddings> s
     });
   }
   for (const KeyView& column : columns) {
-    const bool must_differ = column.name.empty() || (column.kind == KeyKind::words && is_key_name(column.name));
-    if (const auto rows = must_differ ? repeated_key(column.keys) : std::nullopt) {
-      const Warning doubt("the key ", excerpt(column.keys[rows->first]), " comes twice among its shards",
-                          cure("remove one"));
-      if (column.name.empty()) file.fail(doubt.diagnostic());
-      warn(all.inputs[0], doubt);
-    }
+    const bool must_differ =
+        column.name.empty() || (!by_order && column.kind == KeyKind::words && is_key_name(column.name));
+    if (const auto rows = must_differ ? repeated_key(column.keys) : std::nullopt)
+      file.fail("the key ", excerpt(column.keys[rows->first]), " comes twice among its shards", cure("remove one"),
+                column.name.empty() ? Diagnostic() : cure("pass over the keys with ", option("by_order")));
     adopt_key_column(column, {}, all.keys, all.row_keys);
   }
 }
@@ -82,7 +81,7 @@ inline Embeddings join_shards(const InputFile& file, std::vector<Embeddings> sha
   }
   all.vectors = stacked_rows(parts);
   for (const StoredMatrix& part : parts) check_unchanged(part);
-  join_shard_keys(file, shards, all);
+  join_shard_keys(file, shards, by_order, all);
   for (Embeddings& shard : shards) {
     for (const auto field : kLabelFields) move_to_end(all.*field, shard.*field);
     move_to_end(all.weights, shard.weights);
@@ -95,18 +94,17 @@ inline Embeddings join_shards(const InputFile& file, std::vector<Embeddings> sha
 }
 
 /// A shell sorts part10 before part2, which matters when labels go by order.
-inline Warning shard_order_doubt(std::span<const InputRecord> shards) {
+inline void check_shard_order(const InputFile& labels, std::span<const InputRecord> shards) {
   const auto number_in = [](const std::string& path) {
     return NumberedName(std::string_view(path).substr(0, path.find_last_of("0123456789") + 1));
   };
   for (Index k = 1; k < std::ssize(shards); ++k) {
     const NumberedName before = number_in(shards[k - 1].path), after = number_in(shards[k].path);
     if (before.stem == after.stem && before.number > after.number)
-      return Warning("labels are matched by order, and the shard ", shards[k - 1].path, " comes before ",
-                     shards[k].path, cure("name the shards in the order of the labels"),
-                     cure("confirm this one with ", option("by_order")));
+      labels.fail("labels are matched by order, and the shard ", shards[k - 1].path, " comes before ", shards[k].path,
+                  cure("name the shards in the order of the labels"),
+                  cure("confirm this one with ", option("by_order")));
   }
-  return {};
 }
 
 inline bool is_npz(const InputFile& file) { return file.path.extension() == ".npz" && !file.starts_with(kNpyMagic); }
@@ -129,7 +127,7 @@ void check_finite_vectors(const InputFile& file, const SharedRows<Scalar>& vecto
 }
 
 /// Nothing if the file is a table.
-inline std::optional<Embeddings> read_vector_file(const InputFile& file) {
+inline std::optional<Embeddings> read_vector_file(const InputFile& file, bool as_listed) {
   Embeddings data{.inputs = {{.role = "embeddings", .path = file.path.string()}}};
   InputRecord& input = data.inputs[0];
   const std::filesystem::path extension = file.path.extension();
@@ -140,11 +138,11 @@ inline std::optional<Embeddings> read_vector_file(const InputFile& file) {
     data.vectors = SharedRows(read_fvecs(file));
     input.format = "fvecs file";
   } else if (extension == ".ark" || extension == ".scp" || kaldi_form(file) != KaldiForm::none) {
-    KaldiVectors archive = read_kaldi_file(file);
+    KaldiVectors archive = read_kaldi_file(file, as_listed);
     data.vectors = archive.vectors;
     data.keys = std::move(archive.keys);
     input.format = archive.format;
-    warn(input, archive.doubt);
+
   } else {
     return std::nullopt;
   }
@@ -160,18 +158,23 @@ inline LabelSource label_source(const std::filesystem::path& path, const Embeddi
 }
 
 inline Embeddings read_embedding_file(const InputFile& file, const EmbeddingFileOptions& options, LabelSource source) {
-  std::optional<Embeddings> data = is_npz(file) ? read_npz_embeddings(file, options, source) : read_vector_file(file);
+  std::optional<Embeddings> data =
+      is_npz(file) ? read_npz_embeddings(file, options, source) : read_vector_file(file, options.as_listed);
   if (!data) return read_table_embeddings(file, options, source);
   std::visit([&](const auto& vectors) { check_finite_vectors(file, vectors); }, data->vectors);
   if (source == LabelSource::own && data->identities.empty())
     file.fail("it holds vectors but no identities", cure("name a file of labels too"));
-  if (!is_npz(file) && !(options.ignore.empty() && options.keep.empty()))
-    file.fail("only a table has columns to ignore or keep", cure("name none"));
+  // An array's columns have only numbers. In a .npz file, other names are those of its arrays.
+  const auto numbered = [&](std::vector<std::string> names) {
+    std::erase_if(names, [&](const std::string& name) { return is_npz(file) && !all_digits(name); });
+    return names;
+  };
+  file.check([&] { check_features(*data, numbered(options.ignore), numbered(options.keep)); });
   data->inputs[0].rows = data->rows();
   return *std::move(data);
 }
 
-inline void attach_labels(Embeddings& data, const InputFile& file, const EmbeddingFileOptions& options) {
+inline void attach_label_file(Embeddings& data, const InputFile& file, const EmbeddingFileOptions& options) {
   const std::vector<KeyView> keys = key_views(data);
   if (is_npz(file)) {
     const std::vector<NamedArray> arrays = open_npz(file, options);
@@ -191,19 +194,43 @@ inline void attach_labels(Embeddings& data, const InputFile& file, const Embeddi
   } else {
     attach_label_table(data, file, read_label_table(file, options, keys, data.rows()), keys, options);
   }
-  InputRecord& labels = data.inputs.back();
-  if (labels.joined_by == "order" && !options.by_order)
-    warn(labels, shard_order_doubt(std::span(data.inputs).first(data.inputs.size() - 1)));
+  if (data.inputs.back().joined_by == "order" && !options.by_order)
+    check_shard_order(file, std::span(data.inputs).first(data.inputs.size() - 1));
+}
+
+/// `file` is the one that gave the labels.
+inline void check_labels(const InputFile& file, Embeddings& data, const EmbeddingFileOptions& options) {
+  for (const LabelColumn& asked : label_columns_asked(options))
+    if (!asked.is_read(data))
+      file.fail("it has no column ", excerpt(asked.name), " to give each row's ", asked.role,
+                cure("pass ", option("labels"), " as a table with that column"));
+  constexpr std::array kPlurals{"identities", "groups", "sessions", "templates", "media"};
+  for (std::size_t k = 0; k < kPlurals.size(); ++k)
+    file.check([&] { unify_labels({&(data.*kLabelFields[k])}, kPlurals[k], options.spelling); });
+  if (options.allows_unlabelled || !options.labelled) return;
+  const auto first = std::ranges::find_if(data.identities, marks_nobody);
+  if (const auto rows = std::count_if(first, data.identities.end(), marks_nobody); rows > 1)
+    file.fail(rows, " rows have an identity such as ", excerpt(*first),
+              ", which may stand for nobody known, and would count as one person", cure("remove them"),
+              cure("set ", option("allows_unlabelled"), " and decide what they are"));
 }
 
 }  // namespace detail
 
+/// Joins the file `options.labels` to rows that are already in memory, as `read_embeddings` does.
+inline void attach_labels(Embeddings& data, const EmbeddingFileOptions& options) {
+  const detail::InputFile file{"attach_labels", options.labels};
+  detail::own_record(data);
+  detail::attach_label_file(data, file, options);
+  detail::check_labels(file, data, options);
+}
+
 /// Reads embeddings and their labels. The embeddings are a .npy array, a .npz archive, an .fvecs file, a Kaldi archive
 /// or .scp list, or a table whose numeric columns are the features. Labels are joined to them by key, as `join_keys`
-/// does, if both files have keys, and by order otherwise. A .npy array is mapped, as by `map_npy`. The result's
-/// `inputs` say how each file was read, and what was doubtful.
-/// @throws std::invalid_argument naming the file and the line or row of a bad value, a key that the labels lack, or the
-/// lengths that differ.
+/// does, if both files have keys, and by order otherwise. A .npy array is mapped, as by `map_npy`. Labels are spelt as
+/// `unify_labels` spells them, and the result's `inputs` say how each file was read.
+/// @throws std::invalid_argument naming the file and the line or row of a bad value or a key that the labels lack, and
+/// wherever two readings would differ, with the option that settles it.
 [[nodiscard]] inline Embeddings read_embeddings(const std::filesystem::path& path,
                                                 const EmbeddingFileOptions& options = {}) {
   const detail::InputFile file{"read_embeddings", path};
@@ -217,15 +244,9 @@ inline void attach_labels(Embeddings& data, const InputFile& file, const Embeddi
     data = detail::join_shards(file, std::move(shards), options.by_order);
   }
   const bool has_label_file = source == detail::LabelSource::other_file;
-  if (has_label_file) detail::attach_labels(data, {file.function, options.labels}, options);
-  for (const detail::LabelColumn& asked : detail::label_columns_asked(options))
-    if (source != detail::LabelSource::nowhere && !asked.is_read(data))
-      file.fail("it has no column ", excerpt(asked.name), " to give each row's ", asked.role,
-                cure("pass ", option("labels"), " as a table with that column"));
-  InputRecord& labels = has_label_file ? data.inputs.back() : data.inputs.front();
-  if (const auto doubt = spelling_doubt(data.identities, "identities"); doubt && options.labelled)
-    detail::warn(labels, Warning(*doubt));
-  if (const auto doubt = spelling_doubt(data.groups, "groups")) detail::warn(labels, Warning(*doubt));
+  const detail::InputFile labels{file.function, has_label_file ? options.labels : path};
+  if (has_label_file) detail::attach_label_file(data, labels, options);
+  if (source != detail::LabelSource::nowhere) detail::check_labels(labels, data, options);
   return data;
 }
 

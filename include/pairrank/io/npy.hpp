@@ -141,14 +141,10 @@ inline void check_unchanged(const StoredMatrix& vectors) {
   const detail::NpyHeader header = detail::read_npy_header(file, stream);
   if (header.rows > 1 && header.columns > 1)
     file.fail("it has ", header.columns, " columns", cure("pass a vector with one label for each row"));
-  std::vector<std::string> labels;
-  std::string item(header.item_bytes, '\0');
-  for (Index row = 0; row < header.rows * header.columns; ++row) {
-    detail::read_exactly(file, stream, item.data(), header.item_bytes);
-    labels.push_back(detail::npy_label(file, header, item));
-    if (labels.back().empty() || labels.back() == "nan" || labels.back() == "-nan")
+  std::vector<std::string> labels = detail::npy_labels(file, stream, header);
+  for (Index row = 0; row < std::ssize(labels); ++row)
+    if (labels[row].empty() || labels[row] == "nan")
       file.fail("the label ", detail::at_row(row), " is missing", cure("fill it in or remove the row"));
-  }
   return labels;
 }
 

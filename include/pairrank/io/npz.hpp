@@ -2,16 +2,12 @@
 // NumPy's .npz archives. Needs libzip: link with -lzip.
 
 #include <array>
-#include <cmath>
 #include <filesystem>
 #include <istream>
 #include <memory>
-#include <sstream>
 #include <streambuf>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <variant>
 #include <vector>
 
 #include <zip.h>
@@ -52,41 +48,30 @@ class ZipEntryBuffer : public std::streambuf {
   bool damaged_ = false;
 };
 
-/// Nothing if any value is a fraction, since that is no label.
-template <Real Scalar>
-std::vector<std::string> whole_numbers_as_text(const SharedRows<Scalar>& values) {
-  std::vector<std::string> labels;
-  for (Index row = 0; row < values.rows(); ++row) {
-    if (values(row, 0) != std::floor(values(row, 0))) return {};
-    labels.push_back(shortest_text(values(row, 0)));
-  }
-  return labels;
-}
+/// One array, and a share in its open archive.
+struct NpzEntry {
+  InputFile file;
+  std::shared_ptr<zip_t> archive;
+  Index place = 0;
+  Index bytes = 0;
+  std::string name;
 
-inline void read_npz_values(const InputFile& file, std::istream& stream, Index size, NamedArray& array) {
-  const NpyHeader header = read_npy_header(file, stream, size);
-  array.shape = header.shape;
-  const bool holds_strings = header.kind == 'S' || header.kind == 'U';
-  if (header.columns > 1 || header.kind == 'f') {
-    array.numbers = npy_rows_as_stored(file, stream, header, false);
-    if (header.columns == 1)
-      array.labels = std::visit([](const auto& values) { return whole_numbers_as_text(values); }, *array.numbers);
-    return;
+  /// Returns what `use(stream, header)` makes of the array, if its checksum then holds.
+  auto unpack(const auto& use) const {
+    ZipEntryBuffer buffer(archive.get(), place);
+    std::istream stream(&buffer);
+    NpyHeader header;
+    read_npy_header(file, stream, bytes, header);
+    auto values = use(stream, header);
+    if (!buffer.is_intact()) file.fail("its array ", excerpt(name), " is damaged or encrypted", cure("copy it again"));
+    return values;
   }
-  std::string bytes(header.rows * header.item_bytes, '\0');
-  read_exactly(file, stream, bytes.data(), std::ssize(bytes));
-  std::vector<std::string> labels;
-  labels.reserve(header.rows);
-  for (Index row = 0; row < header.rows; ++row)
-    labels.push_back(npy_label(file, header, bytes.substr(row * header.item_bytes, header.item_bytes)));
-  array.labels = std::move(labels);
-  std::istringstream again(std::move(bytes));
-  if (!holds_strings) array.numbers = npy_rows_as_stored(file, again, header, false);
-}
+};
 
-inline NamedArray read_npz_entry(const InputFile& file, zip_t* archive, Index entry, Index& bytes_left) {
+inline NamedArray read_npz_entry(const InputFile& file, const std::shared_ptr<zip_t>& archive, Index entry,
+                                 Index& bytes_left) {
   zip_stat_t about{};
-  if (zip_stat_index(archive, zip_uint64_t(entry), 0, &about) != 0 || about.size > zip_uint64_t(bytes_left))
+  if (zip_stat_index(archive.get(), zip_uint64_t(entry), 0, &about) != 0 || about.size > zip_uint64_t(bytes_left))
     file.fail("it claims more bytes than it can hold, so it is damaged", cure("save it again with numpy.savez"));
   bytes_left -= Index(about.size);
   const std::string_view name = about.name;
@@ -94,23 +79,35 @@ inline NamedArray read_npz_entry(const InputFile& file, zip_t* archive, Index en
     file.fail("it is a zip archive that holds ", excerpt(name), ", and so no .npz file",
               cure("save it with numpy.savez"));
   NamedArray array{.name = std::string(name.substr(0, name.size() - 4))};
-  ZipEntryBuffer buffer(archive, entry);
+  const NpzEntry held{file, archive, entry, Index(about.size), array.name};
+  array.numbers = [held] {
+    return held.unpack([&](std::istream& stream, const NpyHeader& header) {
+      return npy_rows_as_stored(held.file, stream, header, false);
+    });
+  };
+  array.labels = [held] {
+    return held.unpack(
+        [&](std::istream& stream, const NpyHeader& header) { return npy_labels(held.file, stream, header); });
+  };
+  ZipEntryBuffer buffer(archive.get(), entry);
   std::istream stream(&buffer);
+  NpyHeader header;
   try {
-    read_npz_values(file, stream, Index(about.size), array);
+    read_npy_header(file, stream, held.bytes, header);
+    array.holds_numbers = header.kind != 'S' && header.kind != 'U';
   } catch (const Error& error) {
-    // An array that cannot be read matters only if it is asked for.
-    if (array.labels.empty())
-      array.fault = to_text({.cause = error.diagnostic().cause, .cures = error.diagnostic().cures});
+    if (!buffer.is_intact())
+      file.fail("its array ", excerpt(array.name), " is damaged or encrypted", cure("copy it again"));
+    // An array of another type matters only if it is asked for.
+    array.fault = to_text({.cause = error.diagnostic().cause, .cures = error.diagnostic().cures});
   }
-  if (!buffer.is_intact())
-    file.fail("its array ", excerpt(array.name), " is damaged or encrypted", cure("copy it again"));
+  array.shape = header.shape;
   return array;
 }
 
 }  // namespace detail
 
-/// Reads every array of a file from numpy.savez or numpy.savez_compressed, in the file's order. To read embeddings
+/// Lists the arrays of a file from numpy.savez or numpy.savez_compressed, in the file's order. To read embeddings
 /// from one, pass this function to `read_embeddings` as `npz_reader`.
 /// @throws std::invalid_argument if the file is no such archive, or is damaged.
 [[nodiscard]] inline std::vector<NamedArray> read_npz(const std::filesystem::path& path) {
@@ -118,12 +115,13 @@ inline NamedArray read_npz_entry(const InputFile& file, zip_t* archive, Index en
   const detail::InputFile file{"read_npz", path};
   (void)file.open();
   Index bytes_left = kBestCompression * file.size();
-  const std::unique_ptr<zip_t, void (*)(zip_t*)> archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
-  if (!archive)
+  zip_t* const opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
+  if (opened == nullptr)
     file.fail("it is no zip archive, or is truncated", cure("copy it again"), cure("save it with numpy.savez"));
+  const std::shared_ptr<zip_t> archive(opened, zip_discard);
   std::vector<NamedArray> arrays(zip_get_num_entries(archive.get(), 0));
   for (Index entry = 0; entry < std::ssize(arrays); ++entry)
-    arrays[entry] = detail::read_npz_entry(file, archive.get(), entry, bytes_left);
+    arrays[entry] = detail::read_npz_entry(file, archive, entry, bytes_left);
   if (arrays.empty()) file.fail("it is empty", cure("check the export"));
   return arrays;
 }

@@ -16,12 +16,12 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/atomic_write.hpp>
+#include <pairrank/io/check_pairs.hpp>
 #include <pairrank/io/csv.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
 #include <pairrank/io/detail/keys/key_rows.hpp>
 #include <pairrank/io/detail/keys/listed_keys.hpp>
-#include <pairrank/io/detail/keys/pair_faults.hpp>
 #include <pairrank/io/detail/pairs/pair_columns.hpp>
 #include <pairrank/io/detail/pairs/pair_ids.hpp>
 #include <pairrank/io/detail/trials/score_table.hpp>
@@ -99,9 +99,10 @@ struct PairList {
 enum class PairIds { detect, rows, keys };
 
 struct PairListOptions {
-  PairIds pair_ids = PairIds::detect;  ///< If both readings fit the whole list, one is chosen, with a warning.
+  PairIds pair_ids = PairIds::detect;  ///< A list that both readings fit is refused.
   /// Whether the list is for `write_pair_scores`. It then needs no labels, and its text is kept.
   bool for_scoring = false;
+  bool as_listed = false;  ///< Whether the list is believed, whatever pairs it holds.
 };
 
 namespace detail {
@@ -113,49 +114,28 @@ inline Index tests_used_in_enrolment(std::span<const CodePair> pairs, const List
   return samples.enrolled.empty() ? 0 : std::ranges::count_if(pairs, is_enrolled);
 }
 
-/// A sentence for each kind of fault that leaves the list usable. `line_of` gives the line of a pair.
-std::vector<Warning> pair_doubts(const PairFaults& faults, auto&& line_of) {
-  std::vector<Warning> doubts;
-  const auto counted = [](const FaultyPairs& faulty) {
-    return concatenate(faulty.count, faulty.count == 1 ? " pair" : " pairs");
-  };
-  const auto lines = [&](const FaultyPairs& faulty) {
-    return concatenate("first on lines ", line_of(faulty.earlier), " and ", line_of(faulty.first));
-  };
-  if (faults.with_itself.count > 0)
-    doubts.emplace_back("it has ", counted(faults.with_itself), " of a row with itself, first on line ",
-                        line_of(faults.with_itself.first),
-                        cure("such self trials are scored as listed, and match perfectly, so remove them"));
-  if (faults.contradicted.count > 0)
-    doubts.emplace_back("it lists ", counted(faults.contradicted), " twice with two labels, ",
-                        lines(faults.contradicted), cure("both are scored, so remove the wrong one"));
-  if (faults.mirrored.count > 0)
-    doubts.emplace_back("it lists ", counted(faults.mirrored), " twice, once in each order, ", lines(faults.mirrored),
-                        cure("both are scored, so remove one unless the order matters"));
-  return doubts;
-}
-
-/// Questions a list that has its labels, and completes its record. Returns the pairs that it has twice over.
-FaultyPairs question_pairs(const FoundPairs& found, const ListedSamples& samples, auto&& line_of, PairList& list) {
-  const bool has_labels = !list.genuine.empty();
-  const std::vector<bool> all_alike(has_labels ? 0 : found.pairs.size());
-  const PairFaults faults =
-      find_pair_faults(found.pairs, has_labels ? list.genuine : all_alike, list.folds, samples.rows);
-  std::vector<Warning> doubts = pair_doubts(faults, line_of);
-  if (!found.doubt.empty()) doubts.insert(doubts.begin(), found.doubt);
+/// Refuses pairs that would give a wrong figure, and completes the list's record.
+inline void check_listed_pairs(const InputFile& file, const FoundPairs& found, const ListedSamples& samples,
+                               bool as_listed, PairList& list) {
+  list.inputs[0].joined_by = found.joined_by;
+  if (as_listed || list.genuine.empty()) return;
+  PairFaults faults = find_pair_faults(found.pairs, list.genuine, list.folds, samples.rows);
+  if (!list.layout.keys.empty()) faults.duplicated = {};  // a list in LFW's form is a published protocol
+  file.check(
+      [&] { refuse_pair_faults(faults, [&](Index pair) { return concatenate("line ", found.line_of(pair)); }); });
   const Index contradicted = contradicted_by_identities(found.pairs, list.genuine, samples.identities);
   // Where no identity repeats, the labels only name the rows.
   if (contradicted > 0 && repeated_key(samples.identities))
-    doubts.emplace_back("the identities of the embeddings contradict ", contradicted, " of its ", found.pairs.size(),
-                        " labels, and the list is believed", cure("check that it names the right rows"));
+    file.fail("the identities of the embeddings contradict ", contradicted, " of its ", found.pairs.size(), " labels",
+              cure("check that it names the right rows and that its labels are not reversed"), as_listed_cure());
   if (const Index reused = tests_used_in_enrolment(found.pairs, samples); reused > 0)
-    doubts.emplace_back(
-        reused, " of its trials test a sample against a model that was enrolled from it, so they match too well",
-        cure("remove them"));
-  InputRecord& input = list.inputs[0];
-  input.joined_by = found.joined_by;
-  for (const Warning& doubt : doubts) warn(input, doubt);
-  return faults.duplicated;
+    file.fail(reused, " of its trials test a sample against a model that was enrolled from it, so they match too well",
+              cure("remove them"), as_listed_cure());
+  if (const FaultyPairs& twice = faults.mirrored; twice.count > 0)
+    list.inputs[0].warnings.emplace_back(
+        in_file(file.path.string()), "it lists ", twice.count, twice.count == 1 ? " pair" : " pairs",
+        " twice, once in each order, first on lines ", found.line_of(twice.earlier), " and ",
+        found.line_of(twice.first), cure("both are scored, so remove one unless the order matters"));
 }
 
 inline FoundPairs read_lfw_list(const InputFile& file, std::string_view text, const ListedSamples& samples,
@@ -164,21 +144,18 @@ inline FoundPairs read_lfw_list(const InputFile& file, std::string_view text, co
   list = {.genuine = lfw.genuine, .folds = lfw.folds, .layout = {.keys = lfw.keys}};
   list.inputs = {{.role = "pairs", .path = file.path.string(), .format = "LFW's pairs", .rows = std::ssize(lfw.lines)}};
   const auto key_of = [&](Index pair, int side) { return std::string_view(lfw.keys[2 * pair + side]); };
-  const auto line_of = [&](Index pair) { return lfw.lines[pair]; };
+  const auto line_of = [lines = lfw.lines](Index pair) { return lines[pair]; };
   FoundPairs found = pairs_by_key(file, std::ssize(lfw.lines), key_of, line_of, samples.keys, "embedding");
-  // A list in this form is a published protocol, so a repeated pair is not refused.
-  question_pairs(found, samples, line_of, list);
+  found.line_of = line_of;
   return found;
 }
 
-inline void record_pair_columns(const Table& table, const PairColumns& columns, InputRecord& input) {
+inline InputRecord pair_record(const Table& table, const PairColumns& columns) {
   const std::vector<std::string>& names = table.names();
-  input.used = {{names[columns.first], "one side"}, {names[columns.second], "other side"}};
-  if (columns.label)
-    input.used.push_back(
-        {names[*columns.label], marks_impostors(table, *columns.label) ? "label, true for an impostor" : "label"});
-  if (columns.fold) input.used.push_back({names[*columns.fold], "fold"});
-  record_table(table, input);
+  std::vector<ColumnNote> used{{names[columns.first], "one side"}, {names[columns.second], "other side"}};
+  if (columns.label) used.push_back({names[*columns.label], label_role(table, *columns.label)});
+  if (columns.fold) used.push_back({names[*columns.fold], "fold"});
+  return table.input_record("pairs", used);
 }
 
 /// Gives the line of each row, and may outlive the table.
@@ -192,28 +169,24 @@ inline auto lines_of_rows(const Table& table) {
 
 inline FoundPairs read_tabular_list(const InputFile& file, std::string text, const ListedSamples& samples,
                                     const PairListOptions& options, PairList& list) {
-  InputRecord& input = list.inputs.emplace_back(InputRecord{.role = "pairs"});
   const TableTop top = split_top(text, {});
   const TableHeader header = has_disguised_header(top, samples.keys) ? TableHeader::present : TableHeader::detect;
-  auto held = std::make_shared<const Table>(read_trial_table(file, std::move(text), {.header = header}, input));
+  const auto held = std::make_shared<const Table>(read_trial_table(file, std::move(text), {.header = header}, false));
   const Table& table = *held;
   const PairColumns columns = find_pair_columns(file, table, !options.for_scoring);
-  record_pair_columns(table, columns, input);
+  list.inputs = {pair_record(table, columns)};
   if (options.for_scoring) list.layout = {.table = held, .delimiter = top.delimiter, .label = columns.label};
 
   if (columns.label) list.genuine = trial_labels(table, *columns.label);
-  if (columns.label && marks_impostors(table, *columns.label)) list.genuine.flip();
+
   if (columns.fold) list.folds = fold_codes(table, *columns.fold);
   const PairIds ids = options.pair_ids;
   const SideReader finder(file, table, columns, samples);
   FoundPairs found = ids == PairIds::rows   ? finder.by_rows()
                      : ids == PairIds::keys ? finder.by_keys(samples.keys)
                                             : finder.by_either(list.genuine);
-  const auto line_of = lines_of_rows(table);
-  held.reset();  // the text of a long list is most of the memory, and the checks below need their own
-  if (const FaultyPairs twice = question_pairs(found, samples, line_of, list); twice.count > 0)
-    file.fail_at(line_of(twice.first), "this pair is a duplicate of line ", line_of(twice.earlier), cure("remove one"));
-  return found;
+  found.line_of = lines_of_rows(table);
+  return found;  // without the text, which is most of the memory of a long list
 }
 
 inline PairList read_pairs(const std::filesystem::path& path, const ListedSamples& samples,
@@ -225,6 +198,7 @@ inline PairList read_pairs(const std::filesystem::path& path, const ListedSample
   PairList list;
   const FoundPairs found = is_lfw_pair_file(text) ? read_lfw_list(file, text, samples, list)
                                                   : read_tabular_list(file, std::move(text), samples, options, list);
+  check_listed_pairs(file, found, samples, options.as_listed, list);
   list.pairs.reserve(found.pairs.size());
   for (const auto [first, second] : found.pairs) list.pairs.push_back({first, second});
   return list;
@@ -234,9 +208,9 @@ inline PairList read_pairs(const std::filesystem::path& path, const ListedSample
 
 /// Reads a list of pairs of these embeddings: a table of two keys or rows (from 0), a label and optionally a fold; a
 /// Kaldi, VoxCeleb or IJB trial list; or LFW's pairs.txt. Keys are joined as `join_keys` does, to whichever column of
-/// the embeddings or their labels has them all. Pairs of a row with itself, and pairs listed with two labels or in both
-/// orders, are kept, with a warning.
-/// @throws std::invalid_argument naming the line of an unknown key or row, a bad label, or a duplicated trial.
+/// the embeddings or their labels has them all. A pair that is listed in both orders counts twice, with a warning.
+/// @throws std::invalid_argument naming the line of an unknown key or row, a bad label, or a pair that `check_pairs`
+/// refuses; or if the identities contradict the labels, or a test sample is in its model.
 [[nodiscard]] inline PairList read_pair_list(const std::filesystem::path& path, const Embeddings& data,
                                              const PairListOptions& options = {}) {
   detail::ListedSamples samples{.rows = data.rows(),

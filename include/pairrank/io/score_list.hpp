@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <string>
@@ -55,51 +54,35 @@ inline bool has_one_number_a_line(const InputFile& file, std::string_view text, 
   return true;
 }
 
-inline Table read_score_table(const InputFile& file, std::string text, const ScoreFileOptions& options,
-                              InputRecord& input) {
+inline Table read_score_table(const InputFile& file, std::string text, const ScoreFileOptions& options) {
   TableOptions layout{.decimal = options.decimal,
                       .header = options.header,
                       .expected_names = {"score", "scores", "distance", "similarity"}};
   if (has_one_number_a_line(file, text, options.decimal)) layout.delimiter = kNoDelimiter;
-  if (layout.header == TableHeader::detect) layout.header = judge_numbered_header(file, split_top(text, layout), input);
+  if (layout.header == TableHeader::detect)
+    layout.header = judge_numbered_header(file, text, split_top(text, layout), true);
   return {file, std::move(text), layout};
 }
 
-/// Whether a column of integers never falls and rises by one at most, as the number of a probe in a list does.
-inline bool counts_up(const Table& table, Index column) {
-  for (Index row = 1; row < table.rows(); ++row) {
-    const double rise = table.number(row, column) - table.number(row - 1, column);
-    if (rise < 0 || rise > 1) return false;
-  }
-  return table.rows() > 2;
-}
-
-/// The last column, unless another could as well hold the scores.
-inline Index last_as_score_column(const InputFile& file, const Table& table, InputRecord& input) {
-  constexpr Index kMostKeysAndScore = 3;
+/// The last column, if the others can only be keys: words, row numbers, or integers beside scores that are not.
+inline Index last_as_score_column(const InputFile& file, const Table& table) {
   const std::vector<Index> columns = table.data_columns();
-  const Index last = columns.back();
-  if (columns.size() == 1) return last;
-  const auto could_be_key = [](std::string_view text) { return is_bare_integer(text) || !looks_numeric(text); };
-  const auto holds_keys = [&](Index column) { return column == last || always_holds(table, column, could_be_key); };
-  const auto holds_integers = [&](Index column) { return always_holds(table, column, is_bare_integer); };
-  const bool all_integers = holds_integers(last) && std::ranges::all_of(columns, holds_integers);
-  const bool one_line = table.rows() == 1 && !table.has_header() && table.is_numeric(0);
-  // R's `write` puts five numbers on a line.
-  const bool wrapped =
-      all_integers && !table.has_header() && std::ssize(columns) > kMostKeysAndScore && !counts_up(table, 0);
-  if (one_line || wrapped || !std::ranges::all_of(columns, holds_keys))
+  const bool integer_scores = columns.size() > 1 && always_holds(table, columns.back(), is_bare_integer);
+  const auto is_no_score = [](std::string_view text) { return is_bare_integer(text) || !looks_numeric(text); };
+  const auto is_key = [&](Index column) {
+    if (table.is_row_index(column)) return true;
+    return always_holds(table, column, is_no_score) &&
+           !(integer_scores && always_holds(table, column, is_bare_integer));
+  };
+  if (!std::all_of(columns.begin(), columns.end() - 1, is_key))
     file.fail("several of its ", table.columns(), " columns could hold the scores", cure("write one score a line"),
               cure("choose their column with ", option("score_column")));
-  if (all_integers)
-    file.warn(input, "all its ", columns.size(), " columns hold integers, and only the last was read as scores",
-              cure("settle it with ", option("score_column")));
-  return last;
+  return columns.back();
 }
 
 /// Whether a list starts with its only bare integer, a 0, though something kept that from being read as the header.
 inline bool starts_with_lone_zero(const Table& table) {
-  if (table.columns() > 1 || table.rows() < 2 || table.cell(0, 0) != "0") return false;
+  if (table.has_header() || table.columns() > 1 || table.rows() < 2 || table.cell(0, 0) != "0") return false;
   for (Index row = 1; row < table.rows(); ++row)
     if (is_bare_integer(table.cell(row, 0))) return false;
   return true;
@@ -107,16 +90,12 @@ inline bool starts_with_lone_zero(const Table& table) {
 
 /// A failed comparison that may be skipped keeps its place, as NaN.
 inline ScoreList parse_score_list(const InputFile& file, std::string text, const ScoreFileOptions& options) {
-  InputRecord input{.role = "scores"};
-  const Table table = read_score_table(file, std::move(text), options, input);
+  const Table table = read_score_table(file, std::move(text), options);
   const auto named = find_named_score(table, options.score_column);
-  const Index column = named ? *named : last_as_score_column(file, table, input);
+  const Index column = named ? *named : last_as_score_column(file, table);
   if (!named && options.header == TableHeader::detect && starts_with_lone_zero(table))
-    file.warn(input, "the bare 0 on line ", table.line(0), " was read as a score",
-              cure("remove it if it is the header that pandas writes"));
-  input.used.push_back({table.names()[column], "score"});
-  record_table(table, input);
-  ScoreList list{.inputs = {input}};
+    refuse_bare_zero(file, table.line(0));
+  ScoreList list{.inputs = {table.input_record("scores", {{table.names()[column], "score"}})}};
   list.scores.reserve(table.rows());
   for (Index row = 0; row < table.rows(); ++row) list.scores.push_back(score_in(table, row, column, options.failed));
   return list;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include <pairrank/io/label_spelling.hpp>
 #include <pairrank/io/table_options.hpp>
 
 namespace pairrank {
@@ -38,7 +39,10 @@ struct TrialFileOptions {
   TableHeader header = TableHeader::detect;  ///< Of the file of scores.
   std::string score_column{};                ///< As in `ScoreFileOptions`.
   std::string subset{};                      ///< "COLUMN=VALUE" keeps only the trials with that value, in either file.
-  bool number_probes = true;  ///< False leaves `Trials::probes` empty, which saves much of the time of reading.
+  bool number_probes = true;   ///< False leaves `Trials::probes` empty, which saves much of the time of reading.
+  std::string label_column{};  ///< The column of labels, in `trials` if there is that file. Empty to have it found.
+  LabelSpelling spelling = LabelSpelling::refuse;  ///< Of the groups.
+  bool as_listed = false;                          ///< Whether the list is believed, whatever trials it holds.
 };
 
 }  // namespace pairrank

@@ -1,6 +1,7 @@
 #pragma once
 // The scores that several systems gave the same trials, side by side.
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -85,6 +86,8 @@ class SystemScoresReader {
     for (const Index column : trials.layout.keys) result_.keys.push_back(kept_texts(column));
     name_unnamed_keys();
     for (const Index column : trials.layout.identities) result_.identities.push_back(kept_texts(column));
+    for (TextColumn& column : result_.identities)
+      for (std::string& identity : column.texts) identity = plain_label(identity);
     result_.groups = first.groups(options_.group, kept_);
     result_.scores.resize(std::ssize(kept_), systems_);
     for (Index k = 0; k < std::ssize(kept_); ++k)
@@ -120,7 +123,10 @@ class SystemScoresReader {
         !format_ || has_one_number_a_line(file, text, options.decimal) || split_top(text, {}).width == 1;
     if (is_list) return add_list(system, file, parse_score_list(file, std::move(text), options));
     ScoredTrials other(file, std::move(text), *format_,
-                       {.decimal = options.decimal, .header = options.header, .score_column = column});
+                       {.decimal = options.decimal,
+                        .header = options.header,
+                        .score_column = column,
+                        .as_listed = options_.as_listed});
     add_trials(system, other);
   }
 
@@ -133,9 +139,10 @@ class SystemScoresReader {
     } else {
       check_same_length(file, std::ssize(list.scores));
       input.joined_by = "order";
-      if (!input.left_out.empty() && input.path != result_.inputs[0].path)
-        file.warn(input, "its lines were matched by order, and its other columns not read",
-                  cure("if they are keys, give the ", option("format")));
+      const bool may_have_keys = std::ranges::count(input.left_out, "not needed", &ColumnNote::note) > 0;
+      if (may_have_keys && input.path != result_.inputs[0].path && !options_.as_listed)
+        file.fail("its other columns may be keys, in another order than the first file's",
+                  cure("give the ", option("format")), cure("match the lines in order with ", option("as_listed")));
     }
     for (Index k = 0; k < std::ssize(kept_); ++k) result_.scores(k, system) = list.scores[kept_[k]];
   }
@@ -158,13 +165,12 @@ class SystemScoresReader {
   TrialJoin join_to_first(TrialTable& trials) {
     TrialTable& first = first_->scores();
     const bool keyed = !first.layout.keys.empty() && !trials.layout.keys.empty();
-    if (keyed) keep_shared_keys(first.layout, trials.layout);
-    // Two files in one order may repeat keys, as bob's do.
-    if (!keyed || are_in_step(first, trials)) {
+
+    if (!keyed) {
       check_same_length(trials.file, trials.table.rows());
-      return {all_rows(listed_), keyed ? "key" : "order"};
+      return {all_rows(listed_), "order"};
     }
-    refuse_repeated_trials(trials);
+    keep_shared_keys(first.layout, trials.layout);
     TrialJoin join = join_trials(first, trials, "score", unscored_cures());
     check_scored_once(first, join, trials);
     return join;

@@ -9,16 +9,17 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/keys/key_rows.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/detail/text/table_cells.hpp>
 #include <pairrank/io/input_record.hpp>
+#include <pairrank/io/label_spelling.hpp>
 #include <pairrank/io/table_options.hpp>
 
 namespace pairrank {
@@ -87,6 +88,18 @@ class Table {
     std::string known;
     for (Index k = 0; k < std::min<Index>(columns(), 24); ++k) known += (k > 0 ? ", " : "") + excerpt(names_[k]);
     file_.fail("there is no column ", excerpt(name), cure("choose one of ", known, columns() > 24 ? ", ..." : ""));
+  }
+
+  /// The column of this name, or else those of the names that it lists between commas. Empty if any is lacking.
+  [[nodiscard]] std::vector<Index> find_columns(std::string_view list) const {
+    if (const auto whole = find_column(list)) return {*whole};
+    std::vector<Index> found;
+    for (const std::string& name : detail::listed_names(list)) {
+      const std::optional<Index> column = find_column(name);
+      if (!column) return {};
+      found.push_back(*column);
+    }
+    return found;
   }
 
   /// All the columns but the row names that pandas and R put first.
@@ -167,6 +180,21 @@ class Table {
     return values;
   }
 
+  /// The labels of several columns crossed, as "F, young". A row that lacks one has none.
+  [[nodiscard]] std::vector<std::string> labels(std::span<const Index> chosen,
+                                                MissingLabels missing = MissingLabels::refuse) const {
+    if (chosen.size() == 1) return labels(chosen[0], missing);
+    std::vector<std::string> crossed(rows());
+    for (std::size_t k = 0; k < chosen.size(); ++k) {
+      const std::vector<std::string> parts = labels(chosen[k], missing);
+      for (Index row = 0; row < rows(); ++row) {
+        const bool is_whole = !parts[row].empty() && (k == 0 || !crossed[row].empty());
+        crossed[row] = is_whole ? crossed[row] + (k > 0 ? ", " : "") + plain_label(parts[row]) : "";
+      }
+    }
+    return crossed;
+  }
+
   /// Whether a column only numbers the rows: it counts up from 0 or 1, or it is the unnamed first column that pandas
   /// and R add.
   [[nodiscard]] bool is_row_index(Index column) const {
@@ -219,13 +247,16 @@ class Table {
   /// A join of two tables may leave a column in twice, with one name and the same cells.
   void drop_twin_columns() {
     if (!has_header()) return;
-    std::unordered_map<std::string_view, Index> source_named;
+    detail::KeyCodes names;
+    std::vector<Index> source_named;
     std::erase_if(sources_, [&](Index source) {
-      const auto [first, fresh] = source_named.emplace(cells_.header()[source], source);
-      if (fresh || first->first.empty()) return false;
+      const std::string& name = cells_.header()[source];
+      const detail::KeyCode code = names.code_of(name);
+      if (code == source_named.size()) source_named.push_back(source);
+      if (source_named[code] == source || name.empty()) return false;
       for (Index row = 0; row < rows(); ++row)
-        if (cells_.at(row, source) != cells_.at(row, first->second)) return false;
-      twins_.emplace_back(first->first);
+        if (cells_.at(row, source) != cells_.at(row, source_named[code])) return false;
+      twins_.push_back(name);
       return true;
     });
     names_.clear();

@@ -5,7 +5,6 @@
 #include <array>
 #include <concepts>
 #include <filesystem>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,7 +16,6 @@
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/align.hpp>
 #include <pairrank/io/detail/arrays/stacked_rows.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
@@ -44,13 +42,25 @@ struct Enrolment {
   InputRecord input;
 };
 
-/// Lines may differ in length, so they make no `Table`. The delimiter is whichever the first line has.
-inline std::vector<TextRecord> enrolment_lines(const InputFile& file, std::string_view text,
-                                               std::span<const KeyView> keys) {
+/// The delimiter is whichever the first line has. ASVspoof's `model a,b,c` has two, so its commas become spaces.
+inline char settle_enrolment_delimiter(std::string& text, std::span<const KeyView> keys) {
   TextRecord record;
-  if (!RecordScanner(text, kNoDelimiter).next(record)) file.fail("it is empty", cure("check the export"));
-  const std::size_t mark = record.cells[0].text.find_first_of(",;");
-  RecordScanner scanner(text, mark == std::string_view::npos ? ' ' : record.cells[0].text[mark]);
+  if (!RecordScanner(text, kNoDelimiter).next(record)) return ' ';
+  const std::string_view line = record.cells[0].text, first = line.substr(0, line.find_first_of(",;"));
+  const std::string_view last_word = first.substr(first.find_last_of(" \t") + 1);
+  const bool has_two_delimiters = last_word != first && is_among_keys(last_word, keys) && !is_among_keys(first, keys);
+  if (first != line && !has_two_delimiters) return line[first.size()];
+  const auto has_comma = [](std::string_view key) { return key.find(',') != std::string_view::npos; };
+  if (keys.empty() || std::ranges::none_of(keys[0].keys, has_comma)) std::ranges::replace(text, ',', ' ');
+  return ' ';
+}
+
+/// Lines may differ in length, so they make no `Table`. A header that names a model and a sample chooses those two
+/// columns, as in NIST's `modelid segmentid side`.
+inline std::vector<TextRecord> enrolment_lines(const InputFile& file, std::string& text,
+                                               std::span<const KeyView> keys) {
+  RecordScanner scanner(text, settle_enrolment_delimiter(text, keys));
+  TextRecord record;
   std::vector<TextRecord> lines;
   while (scanner.next(record)) {
     check_record_width(file, record);
@@ -66,6 +76,12 @@ inline std::vector<TextRecord> enrolment_lines(const InputFile& file, std::strin
                           names_tested_side(name) || is_one_of(name, {"model", "spk"});
     return is_usual && !is_among_keys(name, keys);
   };
+  const auto place_of = [&](bool (*is_named)(std::string_view)) {
+    return std::ranges::find_if(lines[0].cells, is_named, &RecordCell::text) - lines[0].cells.begin();
+  };
+  const Index model = place_of(names_enrolled_side), sample = place_of(names_tested_side), width = lines[0].width();
+  for (TextRecord& line : lines)
+    if (std::max(model, sample) < width && line.width() == width) line.cells = {line.cells[model], line.cells[sample]};
   if (lines.size() > 1 && lines[0].count(is_heading) == lines[0].width()) lines.erase(lines.begin());
   return lines;
 }
@@ -91,7 +107,7 @@ inline bool lists_samples_first(const InputFile& file, std::span<const TextRecor
 }
 
 inline Enrolment read_enrolment_file(const InputFile& file, std::span<const KeyView> keys) {
-  const std::string text = file.text();
+  std::string text = file.text();
   const std::vector<TextRecord> lines = enrolment_lines(file, text, keys);
   const bool samples_first = lists_samples_first(file, lines, keys);
   Enrolment enrolment{{}, {}, {.role = "enrolment", .path = file.path.string(), .rows = std::ssize(lines)}};
@@ -110,9 +126,11 @@ inline Enrolment read_enrolment_file(const InputFile& file, std::span<const KeyV
   const ListedRows listed = ListedKeys(std::ssize(samples), key_at, line_at).rows_in(keys, file, "embedding");
   enrolment.rows.assign(listed.rows.begin(), listed.rows.end());
   enrolment.input.joined_by = listed.joined_by;
-  std::set<std::pair<std::string_view, Index>> seen;
-  for (Index entry = 0; entry < std::ssize(enrolment.rows); ++entry)
-    if (!seen.emplace(enrolment.models[entry], enrolment.rows[entry]).second)
+  const std::vector<KeyCode> models =
+      KeyCodes().codes_of(std::ssize(samples), [&](Index entry) { return std::string_view(enrolment.models[entry]); });
+  const std::vector<KeyCode> entries = combined_codes(models, listed.rows);
+  for (Index entry = 0; entry < std::ssize(entries); ++entry)
+    if (entries[entry] != entry)
       file.fail_at(line_numbers[entry], "the model ", excerpt(enrolment.models[entry]), " is given one sample twice",
                    cure("remove one"));
   return enrolment;

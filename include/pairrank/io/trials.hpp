@@ -41,19 +41,22 @@ struct Trials {
 };
 
 /// Reads a file of scored trials, in time and memory linear in its size. Scores and trials are joined on their keys, as
-/// `join_keys` matches them, so the two files may be in any order. Self trials and pairs with two labels are counted as
-/// listed, with a warning in `inputs`.
-/// @throws std::invalid_argument naming the line of a trial with no score, a score with no trial, a duplicated pair of
-/// keys, a bad label, or a failed comparison that is not to be skipped.
+/// `join_keys` matches them, so the two files may be in any order.
+/// @throws std::invalid_argument naming the line of a trial with no score, a score with no trial, a trial that
+/// `check_pairs` refuses, a bad label, or a failed comparison that is not to be skipped.
 [[nodiscard]] inline Trials read_trials(const std::filesystem::path& path, TrialFormat format,
                                         const TrialFileOptions& options = {}) {
   const detail::InputFile file{"read_trials", path};
   detail::ScoredTrials scored(file, file.text(), format, options);
   const Table& table = scored.scores().table;
   const detail::TrialLayout& layout = scored.scores().layout;
-  if (!scored.has_labels())
-    file.fail("its scores have no labels",
-              cure(format == TrialFormat::csv ? "name a column 'label', or " : "", "name the file of trials too"));
+  if (!scored.has_labels()) {
+    Diagnostic cures;
+    for (const Index column : table.data_columns())
+      if (cures.cures.empty() && column != layout.score && detail::always_holds(table, column, detail::is_trial_label))
+        cures = cure("if column ", excerpt(table.names()[column]), " has them, name it with ", option("label_column"));
+    file.fail("its scores have no labels", cures, cure("name the file of trials too"));
+  }
   Trials trials;
   std::vector<Index> rows = scored.counted_rows(trials.spoofs);
   trials.scores.reserve(rows.size());

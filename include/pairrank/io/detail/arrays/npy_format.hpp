@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -109,9 +110,8 @@ inline void check_npy_size(const InputFile& file, NpyHeader& header, Index bytes
   header.columns = claimed / header.item_bytes / header.rows;
 }
 
-/// Reads and checks the header, leaving `stream` at the first value. The data is then known to fill the file exactly.
-/// `size` is that of a file inside an archive.
-inline NpyHeader read_npy_header(const InputFile& file, std::istream& stream, std::optional<Index> size = {}) {
+/// The Python dictionary at the start of a file. It leaves `stream` at the first value, and notes that offset.
+inline std::string read_npy_dictionary(const InputFile& file, std::istream& stream, NpyHeader& header) {
   const auto take = [&](Index count) {
     std::string bytes(count, '\0');
     if (!stream.read(bytes.data(), count))
@@ -129,16 +129,25 @@ inline NpyHeader read_npy_header(const InputFile& file, std::istream& stream, st
       version == 1 ? load_number<std::uint16_t>(take(2).data()) : Index(load_number<std::uint32_t>(take(4).data()));
   if (length > kLongestNpyHeader)
     file.fail("its header claims ", length, " bytes and the limit is ", kLongestNpyHeader, cure("save it again"));
-  const std::string dictionary = take(length);
-
-  NpyHeader header;
   header.data_offset = (version == 1 ? 10 : 12) + length;
+  return take(length);
+}
+
+/// Reads and checks the header. The data is then known to fill the file exactly. `size` is that of a file inside an
+/// archive. `header` has its shape even if its type is then refused.
+inline void read_npy_header(const InputFile& file, std::istream& stream, std::optional<Index> size, NpyHeader& header) {
+  const std::string dictionary = read_npy_dictionary(file, stream, header);
+  header.shape = parse_npy_shape(file, npy_entry(file, dictionary, "shape"));
   parse_npy_type(file, npy_entry(file, dictionary, "descr"), header);
   const std::string_view fortran = npy_entry(file, dictionary, "fortran_order");
   header.fortran_order = fortran.starts_with("True");
   if (!header.fortran_order && !fortran.starts_with("False")) reject_npy_header(file, "fortran_order");
-  header.shape = parse_npy_shape(file, npy_entry(file, dictionary, "shape"));
   check_npy_size(file, header, size ? *size : file.size());
+}
+
+inline NpyHeader read_npy_header(const InputFile& file, std::istream& stream) {
+  NpyHeader header;
+  read_npy_header(file, stream, std::nullopt, header);
   return header;
 }
 
@@ -228,9 +237,20 @@ inline std::string npy_label(const InputFile& file, const NpyHeader& header, con
     if constexpr (std::integral<Stored>) {
       return std::to_string(value);
     } else {
-      return shortest_text(double(value));
+      return std::isnan(double(value)) ? std::string() : number_as_label(double(value));
     }
   });
+}
+
+/// Every element as text. A NaN is "".
+inline std::vector<std::string> npy_labels(const InputFile& file, std::istream& stream, const NpyHeader& header) {
+  std::vector<std::string> labels;
+  std::string item(header.item_bytes, '\0');
+  for (Index row = 0; row < header.rows * header.columns; ++row) {
+    read_exactly(file, stream, item.data(), header.item_bytes);
+    labels.push_back(npy_label(file, header, item));
+  }
+  return labels;
 }
 
 }  // namespace pairrank::detail

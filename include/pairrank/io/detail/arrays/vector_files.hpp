@@ -44,7 +44,6 @@ struct KaldiVectors {
   StoredMatrix vectors{};
   std::vector<std::string> keys{};
   std::string format = "Kaldi archive";
-  Warning doubt{};
 };
 
 /// `lines` has the line of each key.
@@ -189,24 +188,39 @@ struct ScriptLine {
   Index offset = 0;
 };
 
-/// Kaldi takes a path from the working folder. A recipe's folder is often read from elsewhere or moved, so the list's
-/// own folder and those above it come next, and last a file of that name beside the list.
+inline bool have_same_bytes(const InputFile& one, const InputFile& other) {
+  std::error_code ignored;
+  if (std::filesystem::equivalent(one.path, other.path, ignored)) return true;
+  std::ifstream first = one.open(), second = other.open();
+  using Bytes = std::istreambuf_iterator<char>;
+  return std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
+}
+
+/// Kaldi takes a path from the working folder. A recipe's folder is often read from elsewhere or moved, so the path is
+/// also tried from the list's own folder and those above it. Last comes a file of that name beside the list.
 inline std::filesystem::path find_kaldi_archive(const InputFile& script, const std::filesystem::path& named,
                                                 Index line) {
   std::error_code ignored;
+  const auto exists = [&](const std::filesystem::path& path) {
+    return std::filesystem::is_regular_file(path, ignored);
+  };
   const std::filesystem::path home = std::filesystem::absolute(script.path, ignored).lexically_normal().parent_path();
-  std::vector<std::filesystem::path> places{named, home / named};
-  for (auto folder = home; folder.has_relative_path();) places.push_back((folder = folder.parent_path()) / named);
-  places.push_back(home / named.filename());
-  for (const std::filesystem::path& place : places)
-    if (std::filesystem::is_regular_file(place, ignored)) return place;
+  std::filesystem::path folder = home;
+  while (!exists(folder / named) && folder.has_relative_path()) folder = folder.parent_path();
+  const std::filesystem::path near = folder / named;
+  if (exists(named) && exists(near) && !have_same_bytes({script.function, named}, {script.function, near}))
+    script.fail_at(line, "two different archives fit ", excerpt(named.string()), ", the working folder's and ",
+                   near.string(), cure("name the archive in place of the list"),
+                   cure("write its whole path in the list"));
+  for (const std::filesystem::path& place : {named, near, home / named.filename()})
+    if (exists(place)) return place;
   script.fail_at(line, "there is no archive ", excerpt(named.string()),
                  cure("run from the folder that the list was made in"), cure("put the archive beside the list"));
 }
 
 class KaldiScriptReader {
  public:
-  explicit KaldiScriptReader(const InputFile& script) : script_(script) {}
+  KaldiScriptReader(const InputFile& script, bool as_listed) : script_(script), as_listed_(as_listed) {}
 
   KaldiVectors read() && {
     read_lines();
@@ -218,10 +232,7 @@ class KaldiScriptReader {
       for (const ScriptLine& line : lines) read_vector(archive, size, stream, line);
     }
     if (lines_by_archive_.size() > 1) result_.format += concatenate(" and ", lines_by_archive_.size() - 1, " more");
-    if (renamed_ > 0)
-      result_.doubt =
-          Warning(renamed_, " of its keys differ from those at the same places in the archives, first on line ",
-                  first_renamed_, cure("unless they were renamed, the list is stale, so write it again"));
+
     result_.vectors = first_.is_double ? StoredMatrix(SharedRows(std::move(doubles_))) : SharedRows(std::move(floats_));
     return std::move(result_);
   }
@@ -263,7 +274,9 @@ class KaldiScriptReader {
     if (const Index start = line.offset - std::ssize(before); stream.tellg() != start) stream.seekg(start);
     read_exactly(archive, stream, before.data(), std::ssize(before));
     if (!before.ends_with(' ')) refuse_stale();
-    if (before != key + ' ' && renamed_++ == 0) first_renamed_ = line.line;
+    if (before != key + ' ' && !as_listed_)
+      script_.fail_at(line.line, "the archive has another key than ", excerpt(key), " there, so the list may be stale",
+                      cure("write it again"), cure("if its keys were renamed, set ", option("as_listed")));
 
     if (stream.peek() != '\0') {
       std::string text;
@@ -296,18 +309,17 @@ class KaldiScriptReader {
   }
 
   const InputFile& script_;
+  bool as_listed_;
   std::map<std::string, std::vector<ScriptLine>> lines_by_archive_;
   KaldiVectors result_;
   KaldiEntry first_;
   RowMatrix<float> floats_;
   RowMatrix<double> doubles_;
-  Index renamed_ = 0;
-  Index first_renamed_ = 0;
 };
 
-inline KaldiVectors read_kaldi_file(const InputFile& file) {
+inline KaldiVectors read_kaldi_file(const InputFile& file, bool as_listed) {
   const KaldiForm form = kaldi_form(file);
-  if (form == KaldiForm::none && file.path.extension() == ".scp") return KaldiScriptReader(file).read();
+  if (form == KaldiForm::none && file.path.extension() == ".scp") return KaldiScriptReader(file, as_listed).read();
   return form == KaldiForm::binary ? read_binary_kaldi(file) : read_text_kaldi(file);
 }
 

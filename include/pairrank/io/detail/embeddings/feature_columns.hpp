@@ -55,7 +55,6 @@ struct FeatureColumns {
   std::vector<Index> numbers;  ///< Ascending.
   std::optional<Index> lists;  ///< A column with a whole vector in each cell.
   std::vector<std::pair<Index, std::string>> left_out;
-  Warning doubt;
 };
 
 /// The length of the lists in a column of text, or 0 if it has none.
@@ -66,11 +65,11 @@ inline std::size_t list_length(const Table& table, Index column) {
   return vector_cell_length(table.cell(row, column));
 }
 
-/// A column of lists may be the embedding, or a face's box or landmarks beside it. The one that is kept is the
-/// embedding; else the one so named; else the longest, if it outnumbers the plain columns and those are no numbered
-/// run.
+/// A column of lists may be the embedding, or a face's box or landmarks beside it. It is the embedding if it is kept,
+/// or if it is so named or far outnumbers the plain columns, and those are no numbered run.
 inline void choose_list_column(const InputFile& file, const Table& table, std::span<const Index> candidates,
                                std::span<const Index> kept, FeatureColumns& features) {
+  constexpr std::size_t kListedForEachPlain = 4;
   const auto is_kept = [&](Index column) { return std::ranges::count(kept, column) > 0; };
   const auto is_named = [&](Index column) { return is_kept(column) || is_embedding_name(table.names()[column]); };
   const auto claim = [&](Index column) {
@@ -83,26 +82,21 @@ inline void choose_list_column(const InputFile& file, const Table& table, std::s
   for (const Index column : features.numbers) plain_names.push_back(table.names()[column]);
   const std::vector<Index> runs = numbered_run_lengths(plain_names);
   const bool plain_run = !runs.empty() && std::ranges::max(runs) > 1;
-  const bool longer = list_length(table, best) > features.numbers.size();
-  if (!is_kept(best) && (plain_run || (!longer && !is_named(best)))) {
-    if (longer || is_named(best))
-      features.doubt = Warning("column ", title, " holds lists of numbers and is left out",
-                               cure("name it in ", option("keep"), " if it is the embedding"));
-    return;
-  }
+  const std::size_t length = list_length(table, best);
+  if (!is_named(best) && length <= features.numbers.size()) return;
+  if (!is_kept(best) && (plain_run || (!is_named(best) && length <= kListedForEachPlain * features.numbers.size())))
+    file.fail("its embedding could be the lists in column ", title, " or the columns of numbers",
+              cure("name that column in ", option("keep")), cure("in ", option("ignore")));
   for (const Index column : candidates)
     if (column != best && (claim(column) == claim(best) || is_kept(column)))
       file.fail("columns ", title, " and ", excerpt(column_title(table, column)), " both hold lists of numbers",
                 cure("name the one embedding in ", option("keep")));
   features.lists = best;
   std::erase_if(features.left_out, [&](const auto& column) { return column.first == best; });
-  const auto dropped = std::erase_if(features.numbers, [&](Index column) {
+  std::erase_if(features.numbers, [&](Index column) {
     if (!is_kept(column)) features.left_out.emplace_back(column, "the embedding is in " + title);
     return !is_kept(column);
   });
-  if (!is_named(best) && dropped > 0)
-    features.doubt = Warning("the lists in column ", title, " are read as the embedding, in place of ", dropped,
-                             " columns of numbers", cure("name it in ", option("keep"), " or in ", option("ignore")));
 }
 
 /// Without its vectors, a table would be scored on the few numbers beside them.

@@ -62,13 +62,14 @@ inline std::vector<double> weights_in(const Table& table, Index column) {
 /// Reads the column at `rows`, or whole if there are none.
 inline void read_label_column(const Table& table, const LabelColumn& asked, std::span<const Index> rows,
                               Embeddings& data, InputRecord& input) {
-  const Index column = table.column(asked.name);
+  const std::vector<Index> columns =
+      asked.field == &Embeddings::groups ? required_columns(table, asked.name) : std::vector{table.column(asked.name)};
   if (asked.field == nullptr) {
-    data.weights = taken_at(weights_in(table, column), rows);
+    data.weights = taken_at(weights_in(table, columns[0]), rows);
   } else {
-    data.*asked.field = taken_at(table.labels(column, asked.missing), rows);
+    data.*asked.field = taken_at(table.labels(columns, asked.missing), rows);
   }
-  record_use(input, column_title(table, column), asked.role);
+  for (const Index column : columns) record_use(input, column_title(table, column), asked.role);
 }
 
 inline std::string identity_name(const EmbeddingFileOptions& options) {
@@ -81,6 +82,7 @@ inline TableOptions labelled_table_options(const EmbeddingFileOptions& options) 
   layout.expected_names.push_back(identity_name(options));
   if (!options.key.empty()) layout.expected_names.push_back(options.key);
   for (const LabelColumn& column : label_columns_asked(options)) layout.expected_names.push_back(column.name);
+  for (const std::string& name : listed_names(options.group)) layout.expected_names.push_back(name);
   return layout;
 }
 

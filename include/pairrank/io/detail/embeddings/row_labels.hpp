@@ -53,7 +53,7 @@ inline RowMatching match_labels(const InputFile& file, const Table& labels, cons
   Diagnostic hints;
   if (may_have_header) hints = cure("name the identity column if the first line is a header");
   if (may_have_none) hints = cure("give the identity column's number if the first line is no header");
-  if (!matching.doubt.empty()) hints.cause = phrase(", and ", matching.doubt.diagnostic().cause);
+
   check_label_count(file, labels.rows(), data, hints);
   return matching;
 }
@@ -79,13 +79,12 @@ inline void attach_label_table(Embeddings& data, const InputFile& file, const Ta
     record_use(input, column_title(labels, *identity), "identity");
   }
   for (const LabelColumn& asked : label_columns_asked(options))
-    if (!asked.is_read(data) || labels.find_column(asked.name))
+    if (!asked.is_read(data) || !labels.find_columns(asked.name).empty())
       read_label_column(labels, asked, matching.rows, data, input);
   input.joined_by = matching.joined_by;
   if (matching.second_keys != nullptr) record_use(input, matching.second_keys->name, "key");
   for (InputRecord& shard : data.inputs)
     if (matching.first_keys != nullptr) record_use(shard, matching.first_keys->name, "key");
-  warn(input, matching.doubt);
 
   // A list of pairs may name the rows by any of these columns.
   const bool had_keys = !data.keys.empty();

@@ -2,17 +2,15 @@
 // Embeddings in a table, with whatever labels and keys stand beside them.
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/io/check_features.hpp>
 #include <pairrank/io/detail/embeddings/feature_columns.hpp>
-#include <pairrank/io/detail/embeddings/feature_doubts.hpp>
 #include <pairrank/io/detail/embeddings/label_table.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
@@ -36,27 +34,27 @@ inline std::vector<Index> take_own_labels(const Table& table, const EmbeddingFil
                                           Embeddings& data) {
   InputRecord& input = data.inputs[0];
   const bool is_own = source == LabelSource::own || source == LabelSource::own_if_present;
-  const auto find = [&](const std::string& name, bool required) -> std::optional<Index> {
+  const auto find = [&](const std::string& name, bool required) -> std::vector<Index> {
     const bool numbers_another_file = !is_own && (!table.has_header() || all_digits(name));
-    if (numbers_another_file) return std::nullopt;
-    const std::optional<Index> column = required ? table.column(name) : table.find_column(name);
-    if (column) input.left_out.push_back({column_title(table, *column), "it is a label"});
-    return column;
+    if (numbers_another_file) return {};
+    std::vector<Index> columns = required ? required_columns(table, name) : table.find_columns(name);
+    for (const Index column : columns) input.left_out.push_back({column_title(table, column), "it is a label"});
+    return columns;
   };
-  const auto identity =
+  std::vector<Index> taken =
       find(identity_name(options), source == LabelSource::own || (is_own && !options.identity.empty()));
-  bool wanted = identity && is_own;
+  bool wanted = !taken.empty() && is_own;
   for (Index row = 0; row < table.rows() && wanted && source != LabelSource::own; ++row)
-    wanted = !table.is_missing(row, *identity);
+    wanted = !table.is_missing(row, taken[0]);
   if (wanted)
     read_label_column(table, {identity_name(options), "identity", &Embeddings::identities, MissingLabels::refuse}, {},
                       data, input);
 
-  std::vector<Index> taken{identity.value_or(-1)};
+  if (taken.empty()) taken.push_back(-1);
   for (const LabelColumn& asked : label_columns_asked(options)) {
-    const std::optional<Index> column = find(asked.name, is_own);
-    if (!column) continue;
-    taken.push_back(*column);
+    const std::vector<Index> columns = find(asked.name, is_own);
+    if (columns.empty()) continue;
+    taken.insert(taken.end(), columns.begin(), columns.end());
     // Groups come from wherever the identities do.
     if (is_own || asked.field != &Embeddings::groups) read_label_column(table, asked, {}, data, input);
   }
@@ -74,24 +72,13 @@ inline void take_own_keys(const Table& table, const EmbeddingFileOptions& option
     record_use(data.inputs[0], data.row_keys.name, "key");
 }
 
-/// A first line 0, 1, 2, ... is pandas' header, or data. Above many fractions there is no doubt which.
-inline Warning header_doubt(const Table& table, const FeatureColumns& features, const RowMatrix<double>& values) {
-  const Index count = std::ssize(features.numbers);
-  for (Index k = 0; k < count; ++k) {
-    const Index column = features.numbers[k];
-    if ((table.has_header() ? table.names()[column] : std::string(table.cell(0, column))) != std::to_string(k))
-      return {};
-  }
-  const bool has_other_names = table.has_header() && table.columns() > count;
-  if (count < 2 || has_other_names) return {};
-  if (!table.has_header())
-    return Warning("its first row counts 0, 1, ... as pandas' header does, but is read as data",
-                   cure("say which it is with ", option("header")));
-  const bool all_whole =
-      std::all_of(values.data(), values.data() + values.size(), [](double x) { return x == std::floor(x); });
-  if (!all_whole && count > 2) return {};
-  return Warning("its first row counts 0, 1, ... and is read as pandas' header, not as data",
-                 cure("say which it is with ", option("header")));
+/// A first line 0, 1 or 0, 1, 2 that was not plainly pandas' header may be that all the same.
+inline void refuse_doubtful_header(const InputFile& file, const Table& table, std::span<const Index> features) {
+  if (table.has_header() || features.size() < 2) return;
+  for (Index k = 0; k < std::ssize(features); ++k)
+    if (table.cell(0, features[k]) != std::to_string(k)) return;
+  file.fail("its first row counts 0, 1, ... as pandas' header does, but may be data",
+            cure("say which it is with ", option("header")));
 }
 
 inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingFileOptions& options,
@@ -107,10 +94,9 @@ inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingFi
   for (const std::string& name : options.keep) kept.push_back(table.column(name));
   std::vector<Index> taken = take_own_labels(table, options, source, data);
   for (const std::string& name : options.ignore_if_present) {
-    const auto column =
-        table.has_header() && !name.empty() && !all_digits(name) ? table.find_column(name) : std::nullopt;
-    const bool is_new = column && std::ranges::count(taken, *column) + std::ranges::count(ignored, *column) == 0;
-    if (is_new) ignored.push_back(*column);
+    if (!table.has_header() || name.empty() || all_digits(name)) continue;
+    for (const Index column : table.find_columns(name))
+      if (std::ranges::count(taken, column) + std::ranges::count(ignored, column) == 0) ignored.push_back(column);
   }
   for (const Index column : ignored) input.left_out.push_back({column_title(table, column), "as asked"});
   taken.insert(taken.end(), ignored.begin(), ignored.end());
@@ -119,21 +105,20 @@ inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingFi
   const FeatureColumns features = choose_features(file, table, taken, kept);
   for (const auto& [column, reason] : features.left_out)
     input.left_out.push_back({column_title(table, column), reason});
-  warn(input, features.doubt);
-  RowMatrix<double> values = read_features(table, features);
-  if (features.lists) input.features.push_back(column_title(table, *features.lists));
-  if (features.lists) input.format += concatenate(", with lists of ", values.cols() - std::ssize(features.numbers));
-  std::vector<Index> vouched_for;
-  for (const Index column : features.numbers) {
-    if (std::ranges::count(kept, column) > 0) vouched_for.push_back(std::ssize(input.features));
-    input.features.push_back(column_title(table, column));
+  data.vectors = SharedRows(read_features(table, features));
+  if (features.lists) {
+    input.features.push_back(column_title(table, *features.lists));
+    input.format += concatenate(", with lists of ", data.columns() - std::ssize(features.numbers));
   }
+  for (const Index column : features.numbers) input.features.push_back(column_title(table, column));
   if (!features.lists) {
     if (table.has_header()) data.feature_names = input.features;
-    if (options.header == TableHeader::detect) warn(input, header_doubt(table, features, values));
-    warn(input, FeatureDoubts(values, input.features, vouched_for).question(file));
+    if (options.header == TableHeader::detect) refuse_doubtful_header(file, table, features.numbers);
+    std::vector<std::string> vouched_for;
+    vouched_for.reserve(kept.size());
+    for (const Index column : kept) vouched_for.push_back(column_title(table, column));
+    file.check([&] { refuse_stray_features(data.vectors, input.features, vouched_for); });
   }
-  data.vectors = SharedRows(std::move(values));
 
   std::vector<Index> no_keys = features.numbers;
   for (const auto& [column, reason] : features.left_out)

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -30,9 +31,13 @@ struct InputFile {
     reject(function, in_file(path.string(), line), parts...);
   }
 
-  /// Adds a warning about this file to its record.
-  void warn(InputRecord& input, const auto&... parts) const {
-    input.warnings.emplace_back(in_file(path.string()), parts...);
+  /// Runs a check of data that came from this file, and names the file in its error.
+  void check(const std::function<void()>& run) const {
+    try {
+      run();
+    } catch (const Error& error) {
+      fail(error.diagnostic());
+    }
   }
 
   [[nodiscard]] std::ifstream open() const {

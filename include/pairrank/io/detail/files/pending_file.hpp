@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <ios>
 #include <locale>
 #include <optional>
@@ -176,7 +177,7 @@ class PendingFile {
     // Without this, a power cut could keep the rename and lose the bytes. EINVAL means that there is nothing to flush.
     require(::fsync(buffer_.descriptor()) == 0 || errno == EINVAL);
     if (draft_name_.empty()) link_draft();
-    require(std::rename(draft_name_.c_str(), destination_.path.c_str()) == 0);
+    if (std::rename(draft_name_.c_str(), destination_.path.c_str()) != 0) return copy_draft();
     draft_name_.clear();
     flush_folder();
   }
@@ -218,6 +219,18 @@ class PendingFile {
     const std::filesystem::path name = new_draft_name();
     require(::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0);
     draft_name_ = name;
+  }
+
+  /// A file that is mounted by itself, as containers do, or that is another user's in a shared folder such as /tmp,
+  /// may be written but not replaced.
+  void copy_draft() const {
+    require(errno == EBUSY || errno == EXDEV || errno == EPERM || errno == EACCES);
+    std::ifstream draft(draft_name_, std::ios::binary);
+    DescriptorBuffer copy;
+    require(draft.is_open() && copy.adopt(::open(destination_.path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC)));
+    std::copy(std::istreambuf_iterator<char>(draft), {}, std::ostreambuf_iterator<char>(&copy));
+    if (copy.pubsync() != 0) fail(std::generic_category().message(copy.error()));
+    require(::fsync(copy.descriptor()) == 0 || errno == EINVAL);
   }
 
   std::filesystem::path new_draft_name() {

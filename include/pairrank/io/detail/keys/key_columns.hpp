@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/keys/key_rows.hpp>
 #include <pairrank/io/detail/keys/key_spelling.hpp>
@@ -61,11 +60,13 @@ struct RowKeys {
 
   [[nodiscard]] std::vector<KeyView> views(std::span<const std::string> keys, Index rows) const {
     std::vector<KeyView> all;
-    if (!keys.empty()) all.push_back({name, kind, {keys.begin(), keys.end()}});
-    for (const KeyColumn& other : others)
-      if (std::ssize(other.keys) == rows)
-        all.push_back({other.name, other.kind, {other.keys.begin(), other.keys.end()}});
-    insertion_sort(std::span(all), &KeyView::kind);
+    using enum KeyKind;
+    for (const KeyKind next : {stated, words, numbers, identities, positions}) {
+      if (!keys.empty() && kind == next) all.push_back({name, kind, {keys.begin(), keys.end()}});
+      for (const KeyColumn& other : others)
+        if (other.kind == next && std::ssize(other.keys) == rows)
+          all.push_back({other.name, next, {other.keys.begin(), other.keys.end()}});
+    }
     if (!all.empty() && all[0].kind == KeyKind::stated) all.resize(1);
     return all;
   }

@@ -87,7 +87,7 @@ struct ListedSamples {
 struct FoundPairs {
   std::vector<CodePair> pairs{};
   std::string joined_by{};
-  Warning doubt{};
+  std::function<Index(Index)> line_of{};
 };
 
 /// `key_of(pair, side)` and `line_of(pair)` give what the list says.

@@ -25,11 +25,25 @@
 
 namespace pairrank::detail {
 
+/// LFW's pairs.txt has its numbers of folds and of pairs, or the latter alone; then `name i j` or `name1 i name2 j`.
+inline bool is_lfw_line(const TextRecord& line) {
+  const auto is_number = [&](Index cell) { return all_digits(line.cells[cell].text); };
+  return (line.width() == 3 || line.width() == 4) && !is_number(0) && is_number(1) && is_number(line.width() - 1);
+}
+
+inline bool are_lfw_counts(const TextRecord& line) {
+  return line.width() <= 2 && line.count(all_digits) == line.width();
+}
+
+/// Without the line of counts, as in RFW, the layout shows in having lines of both lengths.
 inline bool is_lfw_pair_file(std::string_view text) {
   RecordScanner scanner(text, ' ');
-  TextRecord counts, first;
-  return scanner.next(counts) && counts.width() <= 2 && counts.count(all_digits) == counts.width() &&
-         scanner.next(first) && first.width() >= 3 && !all_digits(first.cells[0].text);
+  TextRecord first, line;
+  if (!scanner.next(first)) return false;
+  if (are_lfw_counts(first)) return scanner.next(line) && line.width() >= 3 && !all_digits(line.cells[0].text);
+  while (is_lfw_line(first) && scanner.next(line) && is_lfw_line(line))
+    if (line.width() != first.width()) return true;
+  return false;
 }
 
 struct LfwPairs {
@@ -43,8 +57,10 @@ inline LfwPairs read_lfw_pairs(const InputFile& file, std::string_view text) {
   RecordScanner scanner(text, ' ');
   TextRecord record;
   scanner.next(record);
+  const bool has_counts = are_lfw_counts(record);
   const double folds = record.width() == 2 ? parse_number(record.cells[0].text).value_or(0) : 1;
   const double fold_size = 2 * parse_number(record.cells.back().text).value_or(0);
+  if (!has_counts) scanner = RecordScanner(text, ' ');
   const auto key_of = [&](Index name, Index image) {
     const std::string number(record.cells[image].text);
     const std::string zeros(4 - std::min<std::size_t>(number.size(), 4), '0');
@@ -59,7 +75,7 @@ inline LfwPairs read_lfw_pairs(const InputFile& file, std::string_view text) {
     list.keys.push_back(list.genuine.back() ? key_of(0, 2) : key_of(2, 3));
     list.lines.push_back(record.line);
   }
-  if (double(list.lines.size()) != folds * fold_size)
+  if (has_counts && double(list.lines.size()) != folds * fold_size)
     file.fail("its first line promises ", folds * fold_size, " pairs but it has ", list.lines.size(),
               cure("copy it again"));
   for (Index k = 0; folds > 1 && k < std::ssize(list.lines); ++k) list.folds.push_back(int(k / Index(fold_size)));
@@ -118,18 +134,6 @@ inline Index find_unnamed_label(const InputFile& file, const Table& table, Index
   if (mostly_holds(table, last, is_trial_label)) return last;
   // Neither will be read, so the message should be about the one that was meant.
   return distinct_among_first_cells(table, last) < distinct_among_first_cells(table, first) ? last : first;
-}
-
-/// Whether a column answers a question such as is_different, so that 1 or true marks an impostor.
-inline bool marks_impostors(const Table& table, Index column) {
-  std::string name = table.names()[column];
-  std::ranges::transform(name, name.begin(), folded);
-  std::erase(name, '_');
-  if (name.starts_with("is")) name.erase(0, 2);
-  const bool is_negative = is_one_of(name, {"diff", "different", "dissimilar", "notsame", "impostor", "imposter",
-                                            "nontarget", "mismatch", "nonmatch", "nonmated", "negative"});
-  const std::string_view first = table.cell(0, column);
-  return is_negative && (looks_numeric(first) || is_one_of(first, {"true", "false", "yes", "no"}));
 }
 
 /// The first two of `columns` that are named as the two sides of a pair.

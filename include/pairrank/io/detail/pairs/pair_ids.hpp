@@ -62,26 +62,29 @@ class SideReader {
     if (!mostly_holds(table_, columns_.first, looks_numeric)) return by_keys(samples_.keys);
     std::vector<KeyView> numbered;
     std::ranges::copy_if(samples_.keys, std::back_inserter(numbered), could_be_listed_numbers);
-    if (numbered.empty()) return with_doubt_of_base(by_rows());
+    if (numbered.empty()) return from_zero(by_rows());
     if (is_stated || !are_all_rows()) return by_keys(numbered);
 
     FoundPairs as_rows = by_rows();
     const std::vector<std::string> listed = distinct_numbers(as_rows.pairs);
+    std::pair<Index, const KeyView*> nearest{std::ssize(listed), nullptr};
     for (const KeyView& column : numbered) {
       if (column.kind == KeyKind::positions) continue;
       const Index unknown = join_keys(listed, column.keys).unmatched;
       if (unknown == 0) return choose(std::move(as_rows), by_keys({&column, 1}), column, genuine);
-      const bool identities_agree =
-          !samples_.identities.empty() && !genuine.empty() && contradictions(as_rows, genuine) == 0;
-      if (2 * unknown < std::ssize(listed) && !identities_agree)
-        as_rows.doubt = Warning("its numbers are read as rows from 0, though all but ", unknown, " of the ",
-                                listed.size(), " are also in the embeddings' ", title_of_keys(column), how_to_say());
+      if (unknown < nearest.first) nearest = {unknown, &column};
     }
+    const bool identities_agree =
+        !samples_.identities.empty() && !genuine.empty() && contradictions(as_rows, genuine) == 0;
+    if (2 * nearest.first < std::ssize(listed) && !identities_agree) refuse_either(*nearest.second);
     return as_rows;
   }
 
  private:
-  static Diagnostic how_to_say() { return cure("say which they are with ", option("pair_ids"), ", as rows or keys"); }
+  [[noreturn]] void refuse_either(const KeyView& column) const {
+    file_.fail("its numbers could be rows from 0 or the embeddings' ", title_of_keys(column),
+               cure("say which they are with ", option("pair_ids"), ", as rows or keys"));
+  }
 
   /// Keys 0, 1, 2, ... are the row numbers themselves.
   static bool could_be_listed_numbers(const KeyView& column) {
@@ -123,13 +126,12 @@ class SideReader {
   }
 
   /// A list that counts from 1 gives itself away only by naming the last row. Failing that, it never names row 0.
-  [[nodiscard]] FoundPairs with_doubt_of_base(FoundPairs found) const {
+  [[nodiscard]] FoundPairs from_zero(FoundPairs found) const {
     const std::vector<bool> is_named = rows_named(found.pairs);
     const Index others = std::count(is_named.begin(), is_named.end(), true);
     if (!is_named[0] && 4 * others > 3 * samples_.rows)
-      found.doubt =
-          Warning("it names ", others, " of the ", samples_.rows, " rows but never row 0, so it may count from 1",
-                  cure("if so subtract 1, and if not set ", option("pair_ids"), " to rows"));
+      file_.fail("it names ", others, " of the ", samples_.rows, " rows but never row 0, so it may count from 1",
+                 cure("if so subtract 1, and if not set ", option("pair_ids"), " to rows"));
     return found;
   }
 
@@ -137,8 +139,7 @@ class SideReader {
     return contradicted_by_identities(found.pairs, genuine, samples_.identities);
   }
 
-  /// Both readings fit. Identities tell them apart, or a header that names the column; failing those, the list is
-  /// taken for keys if it could have named a row that is no key and never did.
+  /// Both readings fit. Identities tell them apart, or a header that names the column.
   [[nodiscard]] FoundPairs choose(FoundPairs as_rows, FoundPairs as_keys, const KeyView& column,
                                   const std::vector<bool>& genuine) const {
     if (as_rows.pairs == as_keys.pairs) return as_rows;
@@ -150,14 +151,7 @@ class SideReader {
         column.name != "id")
       return as_keys;
 
-    const auto is_row_key = [&](std::string_view key) { return is_row(parse_number(key).value_or(-1)); };
-    const bool are_numbers = looks_numeric(column.keys[0]);
-    const bool look_like_keys = are_numbers && (column.name.empty() || !std::ranges::all_of(column.keys, is_row_key));
-    const bool are_keys = against_rows == against_keys ? look_like_keys : against_keys < against_rows;
-    FoundPairs& chosen = are_keys ? as_keys : as_rows;
-    chosen.doubt = Warning("its numbers could be rows from 0 or the embeddings' ", title_of_keys(column),
-                           ", and are read as ", are_keys ? "keys" : "rows", how_to_say());
-    return std::move(chosen);
+    refuse_either(column);
   }
 
   const InputFile& file_;

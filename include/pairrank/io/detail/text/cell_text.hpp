@@ -5,11 +5,13 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 #include <version>
 
 #ifndef __cpp_lib_to_chars
@@ -89,6 +91,15 @@ inline bool is_one_of(std::string_view text, std::initializer_list<std::string_v
   return std::ranges::any_of(names, [&](std::string_view name) { return same_name(text, name); });
 }
 
+inline std::vector<std::string> listed_names(std::string_view list) {
+  std::vector<std::string> names;
+  for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+    end = std::min(list.find(',', start), list.size());
+    names.emplace_back(trimmed(list.substr(start, end - start)));
+  }
+  return names;
+}
+
 inline bool marks_missing(std::string_view text) {
   constexpr std::array<std::string_view, 12> kMarks{"",    "?",    "NA",   "N/A",  "n/a",  "NaN",
                                                     "nan", "-nan", "#N/A", "<NA>", "NULL", "null"};
@@ -124,5 +135,14 @@ inline std::string shortest_text(double value) {
   std::array<char, 32> text{};
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
+
+/// A whole number has all its digits, where the shortest text of 100000 is 1e+05.
+inline std::string number_as_label(double value) {
+  const bool whole = std::abs(value) <= 0x1p53 && value == std::floor(value);
+  return whole ? std::to_string(std::int64_t(value)) : shortest_text(value);
+}
+
+/// A comparison that failed has no score. bob writes Python's None.
+inline bool marks_failure(std::string_view text) { return marks_missing(text) || text == "None"; }
 
 }  // namespace pairrank::detail

@@ -2,7 +2,6 @@
 // What the name of a column says about its content.
 
 #include <cstddef>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -63,15 +62,22 @@ struct NumberedName {
 
 /// For each name, how many of `names` have its stem and a number; 0 if it has no number itself.
 inline std::vector<Index> numbered_run_lengths(std::span<const std::string> names) {
-  std::map<std::string_view, Index> length_of;
+  KeyCodes stems;
+  std::vector<Index> length_of(names.size()), lengths;
   for (const std::string& name : names)
-    if (const NumberedName parts(name); parts.number >= 0) ++length_of[parts.stem];
-  std::vector<Index> lengths;
+    if (const NumberedName parts(name); parts.number >= 0) ++length_of[stems.code_of(parts.stem)];
   for (const std::string& name : names) {
     const NumberedName parts(name);
-    lengths.push_back(parts.number >= 0 ? length_of[parts.stem] : 0);
+    lengths.push_back(parts.number >= 0 ? length_of[stems.find(parts.stem)] : 0);
   }
   return lengths;
+}
+
+/// The columns that `list` names, as `Table::find_columns` reads it. Throws if there are none.
+inline std::vector<Index> required_columns(const Table& table, const std::string& list) {
+  std::vector<Index> columns = table.find_columns(list);
+  if (columns.empty()) columns.push_back(table.column(list));
+  return columns;
 }
 
 /// A column's name, or its number from 1 if it has none.

@@ -157,7 +157,7 @@ inline bool has_expected_name(const TableTop& top, const TableOptions& options) 
 /// A damaged number, such as 0.5x, is not mistaken for a name.
 inline bool could_be_name(std::string_view text) {
   const std::string_view rest = without_sign(text);
-  return !marks_missing(text) && !looks_numeric(text) && !rest.empty() && !is_digit(rest[0]) && rest[0] != '.';
+  return !marks_failure(text) && !looks_numeric(text) && !rest.empty() && !is_digit(rest[0]) && rest[0] != '.';
 }
 
 /// One number a line, under a header without a comma, is a column of decimal commas rather than two of integers.

@@ -6,7 +6,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
@@ -25,7 +24,7 @@ inline Diagnostic failed_score_cures() {
 
 /// NaN only if the comparison failed and may be skipped.
 inline double score_in(const Table& table, Index row, Index column, FailedScores failed) {
-  const double score = table.number(row, column, MissingValues::as_nan);
+  const double score = table.cell(row, column) == "None" ? NAN : table.number(row, column, MissingValues::as_nan);
   if (std::isnan(score) && failed == FailedScores::refuse)
     table.reject_cell(row, column, "is a failed comparison (NaN)", failed_score_cures());
   return score;
@@ -34,7 +33,7 @@ inline double score_in(const Table& table, Index row, Index column, FailedScores
 /// The column that the caller chose, or else the one that the header calls a score.
 inline std::optional<Index> find_named_score(const Table& table, const std::string& chosen) {
   if (!chosen.empty()) return table.column(chosen);
-  return table.find_any_column({"score", "scores", "distance", "similarity", "llr", "cm-score"});
+  return table.find_any_column({"score", "scores", "distance", "similarity", "llr", "sasv-score", "cm-score"});
 }
 
 inline bool is_bare_integer(std::string_view text) { return all_digits(without_sign(text)); }
@@ -57,30 +56,23 @@ inline bool lacks_bare_integers(const TableTop& top, Index column) {
   return has_values;
 }
 
-/// pandas heads unnamed columns 0, 1, ..., which over one or two columns could as well be data. It writes a real zero
-/// as 0.0, so the line is a header if it has the only bare integer of some column. Either reading gets a warning.
-inline TableHeader judge_numbered_header(const InputFile& file, const TableTop& top, InputRecord& input) {
-  if (!starts_with_column_numbers(top)) return TableHeader::detect;
-  bool is_header = false;
-  for (Index column = 0; column < top.width; ++column) is_header |= lacks_bare_integers(top, column);
-  if (top.width > 2) return is_header ? TableHeader::present : TableHeader::detect;
-  const std::string line = concatenate("the bare ", top.width == 1 ? "0" : "0 and 1", " on line ", top.records[0].line);
-  if (is_header) {
-    file.warn(input, line, " was read as the header that pandas writes",
-              cure("if it is data, set ", option("header"), " to absent"));
-  } else if (!top.has_fraction_below(1)) {
-    file.warn(input, line, " was read as data",
-              cure("if it is the header that pandas writes, set ", option("header"), " to present"));
-  }
-  return is_header ? TableHeader::present : TableHeader::absent;
+[[noreturn]] inline void refuse_bare_zero(const InputFile& file, Index line) {
+  file.fail_at(line, "this may be data, or the header that pandas writes, which counts from a bare 0",
+               cure("set ", option("header"), " to absent or present"));
 }
 
-/// Completes a record that already lists the columns that were used, and any warnings.
-inline void record_table(const Table& table, InputRecord& input) {
-  InputRecord whole = table.input_record(input.role, input.used);
-  whole.joined_by = input.joined_by;
-  whole.warnings = input.warnings;
-  input = std::move(whole);
+/// pandas heads unnamed columns 0, 1, ..., which over one or two columns could as well be data. It writes a real zero
+/// as 0.0, so the line is a header if it has the only bare integer of some column. Above integers nothing tells, unless
+/// the line has spaces, which pandas would not write; if it `holds_scores`, it is then refused.
+inline TableHeader judge_numbered_header(const InputFile& file, std::string_view text, const TableTop& top,
+                                         bool holds_scores) {
+  if (!starts_with_column_numbers(top)) return TableHeader::detect;
+  for (Index column = 0; column < top.width; ++column)
+    if (lacks_bare_integers(top, column)) return TableHeader::present;
+  if (top.width > 2) return TableHeader::detect;
+  const bool has_spaces = text.starts_with(' ') || text.starts_with("0 ");
+  if (holds_scores && !has_spaces && !top.has_fraction_below(1)) refuse_bare_zero(file, top.records[0].line);
+  return TableHeader::absent;
 }
 
 }  // namespace pairrank::detail

@@ -11,6 +11,7 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
+#include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/detail/trials/trial_join.hpp>
 #include <pairrank/io/detail/trials/trial_layouts.hpp>
 #include <pairrank/io/detail/trials/trial_table.hpp>
@@ -18,6 +19,12 @@
 #include <pairrank/io/score_options.hpp>
 
 namespace pairrank::detail {
+
+/// Whether two cells have one `plain_label`. Two spellings of one differ in length, and start alike.
+inline bool are_one_label(std::string_view one, std::string_view other) {
+  if (one.size() == other.size() || one.empty() || other.empty() || one[0] != other[0]) return one == other;
+  return !all_digits(one.size() > other.size() ? one : other) && plain_label(one) == plain_label(other);
+}
 
 inline TrialLabels labels_of(const TrialTable& trials) {
   const Table& table = trials.table;
@@ -27,26 +34,32 @@ inline TrialLabels labels_of(const TrialTable& trials) {
   for (Index row = 0; row < table.rows(); ++row) {
     for (const Index column : layout.identities)
       if (table.cell(row, column).empty()) table.reject_cell(row, column, "is a missing identity", cure("fill it in"));
-    labels.genuine[row] = table.cell(row, layout.identities[0]) == table.cell(row, layout.identities[1]);
+    labels.genuine[row] = are_one_label(table.cell(row, layout.identities[0]), table.cell(row, layout.identities[1]));
     if (layout.attack)
       labels.attack.push_back(!table.is_missing(row, *layout.attack) && table.cell(row, *layout.attack) != "None");
   }
   return labels;
 }
 
-/// Warns of the trials that a protocol is unlikely to mean. They are still counted as they are listed.
-inline void question_trials(TrialTable& trials, const std::vector<bool>& genuine, bool may_repeat) {
+/// The two sides may name people and not samples, or each side may count its own from 1. So self trials are a fault
+/// only if they are some of the genuine trials and none of the impostors.
+inline void check_trials(TrialTable& trials, const std::vector<bool>& genuine) {
   const PairFaults faults = find_trial_faults(trials, genuine);
-  if (!may_repeat && faults.duplicated.count + faults.contradicted.count > 0) refuse_repeated_trials(trials);
-  const auto warn = [&](const FaultyPairs& faulty, std::string_view what, std::string_view advice) {
-    if (faulty.count > 0)
-      trials.warn(what, ": ", faulty.count, ", the first being ", trials.name_of(faulty.first), " on line ",
-                  trials.table.line(faulty.first), ". They count as listed", cure(advice));
+  const std::vector<Index>& keys = trials.layout.keys;
+  Index genuine_selves = 0;
+  for (Index row = 0; row < trials.table.rows() && faults.with_itself.count > 0; ++row)
+    genuine_selves += Index(genuine[row] && trials.table.cell(row, keys[0]) == trials.table.cell(row, keys[1]));
+  if (genuine_selves < faults.with_itself.count) return refuse_repeated_trials(trials);
+  if (genuine_selves > 0 && genuine_selves == std::count(genuine.begin(), genuine.end(), true)) return;
+  const auto place_of = [&](Index row) {
+    return concatenate("line ", trials.table.line(row), " (", trials.name_of(row), ")");
   };
-  warn(faults.with_itself, "self trials, which compare a key with itself",
-       "remove them, unless the two columns name different things");
-  warn(faults.contradicted, "pairs listed twice with two labels", "correct the labels");
-  warn(faults.duplicated, "trials listed twice", "remove the copies");
+  trials.file.check([&] { refuse_pair_faults(faults, place_of); });
+}
+
+/// The label column that the user chose. ASVspoof 5 has one for its countermeasure's score and one for the others.
+inline std::string label_column_in(const Table& table, const std::string& chosen, std::string_view score_name) {
+  return chosen.empty() && same_name(score_name, "cm-score") && table.find_column("cm-label") ? "cm-label" : chosen;
 }
 
 /// The codes at `rows`, numbered afresh in the order in which they first come.
@@ -65,8 +78,14 @@ inline std::vector<int> renumbered(const std::vector<KeyCode>& codes, std::span<
 class ScoredTrials {
  public:
   ScoredTrials(const InputFile& file, std::string text, TrialFormat format, const TrialFileOptions& options)
-      : scores_(file, std::move(text), "scores", {.decimal = options.decimal, .header = options.header}) {
-    scores_.layout = LayoutFinder(scores_, options.score_column).of_scores(format);
+      : scores_(file, std::move(text), "scores",
+                {.decimal = options.decimal,
+                 .header = options.header,
+                 .expected_names = listed_names(options.label_column)}),
+        options_(options) {
+    const std::string own_label =
+        options.trials.empty() ? label_column_in(scores_.table, options.label_column, options.score_column) : "";
+    scores_.layout = LayoutFinder(scores_, options.score_column, own_label).of_scores(format);
     if (!options.trials.empty()) open_key({file.function, options.trials}, format);
     if (!options.subset.empty()) choose_subset(options.subset);
     if (key_ && format == TrialFormat::pyeer_cmc) {
@@ -98,13 +117,12 @@ class ScoredTrials {
   [[nodiscard]] std::vector<std::string> groups(const std::string& name, std::span<const Index> rows) {
     if (name.empty()) return {};
     TrialTable& holder = file_with_column(name);
-    const Index column = holder.table.column(name);
-    holder.note_use(column, "group");
-    std::vector<std::string> labels;
-    for (const Index row : rows) {
-      const Index own = &holder == &scores_ ? row : key_rows_[row];
-      labels.emplace_back(holder.table.is_missing(own, column) ? std::string_view() : holder.table.cell(own, column));
-    }
+    const std::vector<Index> columns = required_columns(holder.table, name);
+    for (const Index column : columns) holder.note_use(column, "group");
+    std::vector<std::string> listed = holder.table.labels(columns, MissingLabels::as_empty), labels;
+    labels.reserve(rows.size());
+    for (const Index row : rows) labels.push_back(std::move(listed[&holder == &scores_ ? row : key_rows_[row]]));
+    holder.file.check([&] { unify_labels({&labels}, "groups", options_.spelling); });
     return labels;
   }
 
@@ -118,7 +136,7 @@ class ScoredTrials {
   [[nodiscard]] Index listed_row(Index row) const { return key_rows_.empty() ? row : key_rows_[row]; }
 
   TrialTable& file_with_column(const std::string& name) {
-    const bool in_key = key_ && key_->layout.label && !scores_.table.find_column(name);
+    const bool in_key = key_ && key_->layout.label && scores_.table.find_columns(name).empty();
     return in_key ? *key_ : scores_;
   }
 
@@ -127,9 +145,11 @@ class ScoredTrials {
       scores_.file.fail("in this format the scores come with their labels", cure("name no file of trials"));
     if (scores_.layout.keys.empty())
       scores_.file.fail("it has no keys by which to find its trials", cure("name two columns 'enrol' and 'test'"));
-    key_.emplace(file, file.text(), "trials", TableOptions{});
+    key_.emplace(file, file.text(), "trials", TableOptions{.expected_names = listed_names(options_.label_column)});
     const bool by_utterance = format == TrialFormat::csv && scores_.layout.keys.size() == 1;
-    key_->layout = LayoutFinder(*key_).of_key(by_utterance ? TrialFormat::asvspoof : format);
+    const std::string& score_name = scores_.table.names()[*scores_.layout.score];
+    key_->layout = LayoutFinder(*key_, "", label_column_in(key_->table, options_.label_column, score_name))
+                       .of_key(by_utterance ? TrialFormat::asvspoof : format);
     keep_shared_keys(scores_.layout, key_->layout);
   }
 
@@ -142,7 +162,8 @@ class ScoredTrials {
     TrialTable& holder = file_with_column(name);
     const Index column = holder.table.column(name);
     subset_in_key_ = &holder != &scores_;
-    for (Index row = 0; row < holder.table.rows(); ++row) chosen_.push_back(holder.table.cell(row, column) == value);
+    for (Index row = 0; row < holder.table.rows(); ++row)
+      chosen_.push_back(are_one_label(holder.table.cell(row, column), value));
     const auto kept = std::count(chosen_.begin(), chosen_.end(), true);
     if (kept == 0)
       holder.file.fail("no row has ", excerpt(value), " in column ", excerpt(name), ", whose first value is ",
@@ -152,19 +173,18 @@ class ScoredTrials {
 
   void label_from_own_columns() {
     labels_ = labels_of(scores_);
-    if (const RepeatedKeys repeats = scores_.layout.repeats; repeats != RepeatedKeys::ordinary)
-      question_trials(scores_, labels_.genuine, repeats == RepeatedKeys::doubtful);
+    if (scores_.layout.keys_differ && !options_.as_listed) check_trials(scores_, labels_.genuine);
   }
 
   /// Every score needs its trial, and every chosen trial its score, once.
   void label_from_key(TrialFormat format) {
     labels_ = labels_of(*key_);
-    question_trials(*key_, labels_.genuine, false);
+    if (!options_.as_listed) check_trials(*key_, labels_.genuine);
     TrialJoin join = join_trials(scores_, *key_, "trial", cure("remove it, or pass the trial list that was scored"));
     check_scored_once(scores_, join, *key_, subset_in_key_ ? chosen_ : std::vector<bool>());
     key_rows_ = std::move(join.rows);
     key_->input.joined_by = join.joined_by;
-    if (format == TrialFormat::asvspoof && chosen_.empty()) warn_of_pooled_phases();
+    if (format == TrialFormat::asvspoof && chosen_.empty() && !options_.as_listed) refuse_pooled_phases();
   }
 
   void mark_true_pairs() {
@@ -173,22 +193,23 @@ class ScoredTrials {
     labels_.genuine.assign(scores_.table.rows(), false);
     for (const Index row : join.rows) labels_.genuine[row] = true;
     key_->input.joined_by = join.joined_by;
-    question_trials(scores_, labels_.genuine, false);
+    if (!options_.as_listed) check_trials(scores_, labels_.genuine);
   }
 
   /// ASVspoof 2021 lists three phases in one key, and publishes the figures of one.
-  void warn_of_pooled_phases() {
+  void refuse_pooled_phases() const {
     const Table& table = key_->table;
     for (Index column = 0; column < table.columns(); ++column) {
       if (!is_one_of(table.cell(0, column), {"eval", "progress", "hidden", "hidden_track"})) continue;
       const Index in_eval = std::ranges::count(table.cells(column), "eval");
       if (in_eval > 0 && in_eval < table.rows())
-        key_->warn(table.rows() - in_eval, " trials of other phases are counted with the ", in_eval, " of 'eval'",
-                   cure("for that phase alone, set ", option("subset"), " to ", table.names()[column], "=eval"));
+        key_->file.fail("it lists ", table.rows() - in_eval, " trials of other phases with the ", in_eval, " of 'eval'",
+                        cure("set ", option("subset"), " to ", table.names()[column], "=eval"), as_listed_cure());
     }
   }
 
   TrialTable scores_;
+  TrialFileOptions options_;
   std::optional<TrialTable> key_;
   std::vector<Index> key_rows_;  ///< For each score, its row of the key. Empty if the labels follow the scores' rows.
   TrialLabels labels_;

@@ -10,7 +10,7 @@
 
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/keys/pair_faults.hpp>
+#include <pairrank/io/check_pairs.hpp>
 #include <pairrank/io/detail/trials/trial_table.hpp>
 #include <pairrank/io/join.hpp>
 
@@ -63,10 +63,12 @@ inline bool are_in_step(const TrialTable& one, const TrialTable& other) {
   return true;
 }
 
-/// Finds every trial of `wanted` in `other`, which has as many keys and no trial twice. Each column of keys is joined
-/// by itself, and the trials of both files are then numbered together, those of `other` first.
+/// Finds every trial of `wanted` in `other`, which has as many keys. Two files in one order may repeat keys, as bob's
+/// do. Otherwise each column of keys is joined by itself, and the trials of both files are then numbered together,
+/// those of `other` first.
 inline TrialJoin join_trials(TrialTable& wanted, TrialTable& other, std::string_view lacking, const Diagnostic& cures) {
   if (are_in_step(wanted, other)) return {all_rows(wanted.table.rows())};
+  refuse_repeated_trials(other);
   TrialJoin join;
   std::vector<KeyCode> trials;
   for (std::size_t k = 0; k < wanted.layout.keys.size(); ++k) {

@@ -19,15 +19,16 @@ namespace pairrank::detail {
 /// Finds the layout of one table. A header's names come first, then what the columns hold, then the format's order.
 class LayoutFinder {
  public:
-  explicit LayoutFinder(TrialTable& trials, std::string score_column = {})
-      : trials_(trials),
-        table_(trials.table),
-        columns_(table_.data_columns()),
-        chosen_score_(std::move(score_column)) {}
+  /// The names are those that the user chose, if any.
+  LayoutFinder(const TrialTable& trials, std::string score_column, const std::string& label_column)
+      : trials_(trials), table_(trials.table), columns_(table_.data_columns()), chosen_score_(std::move(score_column)) {
+    if (!label_column.empty()) chosen_label_ = table_.column(label_column);
+  }
 
-  [[nodiscard]] TrialLayout of_scores(TrialFormat format) {
+  [[nodiscard]] TrialLayout of_scores(TrialFormat format) const {
     TrialLayout layout = usual_scores(format);
     if (!chosen_score_.empty()) layout.score = table_.column(chosen_score_);
+    if (chosen_label_) layout.label = chosen_label_;
     return layout;
   }
 
@@ -39,7 +40,7 @@ class LayoutFinder {
       require_width(2, "query template");
       return {.keys = columns_};
     }
-    if (const auto label = find_label_column(table_)) return with_sides({.label = label});
+    if (const auto label = named_label()) return with_sides({.label = label});
     if (format == csv) return with_sides({.label = table_.column("label")});
     if (format == sre) return unnamed_sre({.label = find_label_words().value_or(columns_.back())});
     require_width(3, format == kaldi ? "enrol test target" : "label file1 file2");
@@ -49,7 +50,7 @@ class LayoutFinder {
  private:
   static constexpr Index kSampledRows = 1000;  // spread over the file, since lists are often sorted by class
 
-  static bool is_score(std::string_view text) { return looks_numeric(text) || marks_missing(text); }
+  static bool is_score(std::string_view text) { return looks_numeric(text) || marks_failure(text); }
 
   [[nodiscard]] Index width() const { return std::ssize(columns_); }
 
@@ -78,8 +79,13 @@ class LayoutFinder {
     return share(other, test) > share(usual, test) ? other : usual;
   }
 
+  [[nodiscard]] std::optional<Index> named_label() const {
+    return chosen_label_ ? chosen_label_ : find_label_column(table_);
+  }
+
   /// The last such column, since ASVspoof's column of attacks says "bonafide" too.
   [[nodiscard]] std::optional<Index> find_label_words() const {
+    if (chosen_label_) return chosen_label_;
     for (Index k = width() - 1; k >= 0; --k)
       if (share(columns_[k], is_label_word) > 0.5) return columns_[k];
     return std::nullopt;
@@ -112,7 +118,7 @@ class LayoutFinder {
       layout.keys.resize(2);
     }
     layout.probe = {layout.keys[1]};
-    layout.repeats = RepeatedKeys::wrong;
+    layout.keys_differ = true;
     return layout;
   }
 
@@ -123,7 +129,7 @@ class LayoutFinder {
     return layout;
   }
 
-  [[nodiscard]] TrialLayout usual_scores(TrialFormat format) {
+  [[nodiscard]] TrialLayout usual_scores(TrialFormat format) const {
     using enum TrialFormat;
     const std::vector<Index>& at = columns_;
     switch (format) {
@@ -140,13 +146,13 @@ class LayoutFinder {
         return bob_table();
       case pyeer_cmc:
         require_width(3, "query template score");
-        return {.score = at[2], .keys = {at[0], at[1]}, .probe = {at[0]}, .repeats = RepeatedKeys::wrong};
+        return {.score = at[2], .keys = {at[0], at[1]}, .probe = {at[0]}, .keys_differ = true};
       case kaldi:
       case voxceleb:
         return speaker_scores(format == voxceleb);
       case sre:
         if (const auto score = find_named_score(table_, chosen_score_); score && table_.has_header())
-          return with_sides({.score = score, .label = find_label_column(table_)});
+          return with_sides({.score = score, .label = named_label()});
         return unnamed_sre({.score = at.back()});
       case asvspoof:
         return asvspoof_scores();
@@ -156,27 +162,26 @@ class LayoutFinder {
     return named_table();
   }
 
-  /// Tells two columns apart, whichever comes first. If both could be labels, they are taken as given.
-  [[nodiscard]] TrialLayout label_and_score(Index label, Index score) {
+  /// Tells two columns apart, whichever comes first.
+  [[nodiscard]] TrialLayout label_and_score(Index label, Index score) const {
     const auto fit = [&](Index as_label, Index as_score) {
       return share(as_label, is_trial_label) + share(as_score, is_score);
     };
-    const bool named = table_.has_header() && (find_named_score(table_, chosen_score_) || find_label_column(table_));
-    if (named ? find_named_score(table_, chosen_score_) == label || find_label_column(table_) == score
-              : fit(score, label) > fit(label, score))
-      std::swap(label, score);
+    const std::optional<Index> its_score = find_named_score(table_, chosen_score_), its_label = named_label();
+    const bool reversed = its_score == label || its_label == score;
+    const bool named = reversed || its_score == score || its_label == label;
+    if (named ? reversed : fit(score, label) > fit(label, score)) std::swap(label, score);
     if (!named && fit(score, label) == 2)
-      trials_.warn("columns ", table_.names()[label], " and ", table_.names()[score], " could both be labels, and ",
-                   table_.names()[score], " was read as the score",
-                   cure("to settle it, head them 'label' and 'score'"));
+      trials_.file.fail("columns ", table_.names()[label], " and ", table_.names()[score], " could both be labels",
+                        cure("name the other with ", option("score_column")));
     return {.score = score, .label = label};
   }
 
   /// Kaldi and WeSpeaker put the label after the score, and SpeechBrain and 3D-Speaker before it.
-  [[nodiscard]] TrialLayout speaker_scores(bool usually_first) {
+  [[nodiscard]] TrialLayout speaker_scores(bool usually_first) const {
     if (width() == 2) return label_and_score(columns_[1], columns_[0]);
     if (const auto score = find_named_score(table_, chosen_score_); score && table_.has_header()) {
-      const std::optional<Index> label = width() > 3 ? find_label_column(table_) : std::nullopt;
+      const std::optional<Index> label = width() > 3 ? named_label() : std::nullopt;
       const bool all_named = label || width() == 3 || !named_sides().empty();
       if (all_named) return with_sides({.score = score, .label = label});
     }
@@ -187,8 +192,8 @@ class LayoutFinder {
     const TrialLayout layout = label_and_score(columns_[3], columns_[2]);
     const bool score_may_go_on = layout.score == columns_[3] && width() > 4 && share(columns_[4], looks_numeric) == 1;
     if (score_may_go_on && chosen_score_.empty())
-      trials_.warn("column ", table_.names()[columns_[3]], " was read as the score, but the next holds numbers too",
-                   cure("settle it with ", option("score_column")));
+      trials_.file.fail("column ", table_.names()[columns_[3]], " or the next could hold the scores",
+                        cure("name theirs with ", option("score_column")));
     return with_sides(layout);
   }
 
@@ -215,8 +220,8 @@ class LayoutFinder {
   }
 
   [[nodiscard]] TrialLayout named_table() const {
-    TrialLayout layout{.score = required_score(), .label = find_label_column(table_), .keys = named_sides()};
-    if (!layout.keys.empty()) layout.repeats = RepeatedKeys::doubtful;
+    TrialLayout layout{.score = required_score(), .label = named_label(), .keys = named_sides()};
+    if (!layout.keys.empty()) layout.keys_differ = true;
     if (const auto utterance = find_utterance_column(); utterance && layout.keys.empty()) layout.keys = {*utterance};
     if (const auto probe = table_.find_column("probe")) layout.probe = {*probe};
     const auto claimed = table_.find_any_column({"enrol_identity", "enroll_identity", "identity_a"});
@@ -228,26 +233,31 @@ class LayoutFinder {
   /// `[speaker] utterance score`; with labels, `utterance [attack] key score` or `speaker utterance score key`.
   [[nodiscard]] TrialLayout asvspoof_scores() const {
     TrialLayout layout{.score = find_named_score(table_, chosen_score_), .label = find_label_words()};
-    if (!layout.label) layout.label = find_label_column(table_);
+    if (!layout.label) layout.label = named_label();
     if (!layout.score)
       layout.score = layout.label == columns_.back() && width() > 1 ? columns_[width() - 2] : columns_.back();
     layout.keys = other_columns(layout);
-    if (const auto utterance = find_utterance_column(); utterance && layout.keys.size() > 2) layout.keys = {*utterance};
+    if (const auto utterance = find_utterance_column(); utterance && layout.keys.size() > 2) {
+      layout.keys = {*utterance};
+      // ASVspoof 5 tries one file against several speakers.
+      if (const auto speaker = table_.find_column("spk")) layout.keys = {*speaker, *utterance};
+    }
     if (!layout.label) {
       if (layout.keys.empty() || layout.keys.size() > 2) reject_width("utterance score");
-      layout.repeats = RepeatedKeys::wrong;
+      layout.keys_differ = true;
       return layout;
     }
-    if (*layout.label < *layout.score && layout.keys.size() == 2) layout.keys.pop_back();  // the attack
+    if (*layout.label < *layout.score && layout.keys.size() == 2 && !table_.find_column("spk"))
+      layout.keys.pop_back();  // the attack
     const bool names_utterances = !layout.keys.empty() && share(layout.keys[0], is_label_word) == 0;
-    if (names_utterances) layout.repeats = RepeatedKeys::doubtful;
+    if (names_utterances) layout.keys_differ = true;
     return layout;
   }
 
   /// Every edition starts `speaker utterance`, and has the label somewhere after those.
   [[nodiscard]] TrialLayout asvspoof_protocol() const {
-    TrialLayout layout{.label = find_label_words(), .repeats = RepeatedKeys::wrong};
-    if (!layout.label) layout.label = find_label_column(table_);
+    TrialLayout layout{.label = find_label_words(), .keys_differ = true};
+    if (!layout.label) layout.label = named_label();
     const std::vector<Index> others = other_columns(layout);
     if (!layout.label || others.empty())
       trials_.file.fail("it has no column of utterances beside one that says bonafide or spoof",
@@ -258,10 +268,11 @@ class LayoutFinder {
     return layout;
   }
 
-  TrialTable& trials_;
+  const TrialTable& trials_;
   const Table& table_;
   std::vector<Index> columns_;
   std::string chosen_score_;
+  std::optional<Index> chosen_label_;
 };
 
 }  // namespace pairrank::detail

@@ -41,6 +41,22 @@ inline bool is_trial_label(std::string_view text) { return trial_label(text).has
 
 inline bool is_label_word(std::string_view text) { return is_trial_label(text) && !parse_number(text); }
 
+/// Whether a column answers a question such as is_different, so that 1 or true marks an impostor.
+inline bool marks_impostors(const Table& table, Index column) {
+  std::string name = table.names()[column];
+  std::ranges::transform(name, name.begin(), folded);
+  std::erase(name, '_');
+  if (name.starts_with("is")) name.erase(0, 2);
+  const bool is_negative = is_one_of(name, {"diff", "different", "dissimilar", "notsame", "impostor", "imposter",
+                                            "nontarget", "mismatch", "nonmatch", "nonmated", "negative"});
+  const std::string_view first = table.cell(0, column);
+  return is_negative && (looks_numeric(first) || is_one_of(first, {"true", "false", "yes", "no"}));
+}
+
+inline std::string label_role(const Table& table, Index column) {
+  return marks_impostors(table, column) ? "label, true for an impostor" : "label";
+}
+
 struct TrialLabels {
   std::vector<bool> genuine{};
   /// Marks the spoofs in a list that has impostors too, where they are neither class. Otherwise it is empty.
@@ -55,6 +71,7 @@ class TrialLabelReader {
   [[nodiscard]] TrialLabels read() {
     TrialLabels labels{.genuine = std::vector<bool>(table_.rows())};
     for (Index row = 0; row < table_.rows(); ++row) labels.genuine[row] = is_genuine(row);
+    if (marks_impostors(table_, column_)) labels.genuine.flip();
     if (!has_spoofs_ || !has_impostors_) return labels;
     for (Index row = 0; row < table_.rows(); ++row) labels.attack.push_back(is_spoof(table_.cell(row, column_)));
     return labels;
@@ -109,8 +126,8 @@ inline std::vector<bool> trial_labels(const Table& table, Index column) {
 }
 
 inline std::optional<Index> find_label_column(const Table& table) {
-  return table.find_any_column(
-      {"label", "same", "is_same", "issame", "genuine", "is_genuine", "targettype", "cm-label", "target", "key"});
+  return table.find_any_column({"label", "same", "is_same", "issame", "genuine", "is_genuine", "targettype",
+                                "asv-label", "cm-label", "target", "key"});
 }
 
 inline bool names_enrolled_side(std::string_view name) {
@@ -134,9 +151,9 @@ inline TableHeader judge_first_trial(const TableTop& top) {
     return record.count(names_enrolled_side) + record.count(names_tested_side);
   };
   if (names_sides(*first) == 2 && !below.empty() && names_sides(below[0]) == 0) return TableHeader::detect;
-  const auto marks_failure = [](std::string_view text) { return !text.empty() && marks_missing(text); };
+  const auto has_failed = [](std::string_view text) { return !text.empty() && marks_failure(text); };
   const bool lacks_last_cell = first->filled() == top.width - 1 && first->cells.back().text.empty();
-  if (first->count(is_label_word) > 0 || first->count(marks_failure) > 0 || lacks_last_cell) return TableHeader::absent;
+  if (first->count(is_label_word) > 0 || first->count(has_failed) > 0 || lacks_last_cell) return TableHeader::absent;
   const auto has_value = [](const TextRecord& record) {
     return record.count(is_label_word) + record.count(looks_numeric) > 0;
   };
@@ -144,19 +161,17 @@ inline TableHeader judge_first_trial(const TableTop& top) {
   return values_follow ? TableHeader::detect : TableHeader::absent;
 }
 
-inline Table read_trial_table(const InputFile& file, std::string text, TableOptions options, InputRecord& input) {
-  options.expected_names = {"label", "score",      "is_same",  "issame",   "row_a",
-                            "llr",   "targettype", "cm-label", "cm-score", "decision"};
+inline Table read_trial_table(const InputFile& file, std::string text, TableOptions options, bool holds_scores) {
+  for (const char* const name :
+       {"label", "score", "is_same", "issame", "row_a", "llr", "targettype", "cm-label", "cm-score", "decision"})
+    options.expected_names.emplace_back(name);
   const TableTop top = split_top(text, options);
   if (options.header == TableHeader::detect && !has_expected_name(top, options)) {
-    options.header = judge_numbered_header(file, top, input);
+    options.header = judge_numbered_header(file, text, top, holds_scores);
     if (options.header == TableHeader::detect) options.header = judge_first_trial(top);
   }
   return {file, std::move(text), options};
 }
-
-/// What it means that two rows have the same keys.
-enum class RepeatedKeys { ordinary, doubtful, wrong };
 
 /// What the columns of a table of trials hold.
 struct TrialLayout {
@@ -166,7 +181,7 @@ struct TrialLayout {
   std::vector<Index> keys{};        ///< Together they name the trial. Of two sides, the enrolled one is first.
   std::vector<Index> probe{};       ///< Together they name the probe.
   std::optional<Index> attack{};    ///< Filled in for a presentation attack.
-  RepeatedKeys repeats = RepeatedKeys::ordinary;
+  bool keys_differ = false;         ///< Whether two rows with the same keys are a fault.
 
   [[nodiscard]] bool has_labels() const { return label || !identities.empty(); }
 };
@@ -181,15 +196,13 @@ struct TrialTable {
   TrialTable(InputFile source, std::string text, std::string role, const TableOptions& options)
       : file(std::move(source)),
         input{.role = std::move(role)},
-        table(read_trial_table(file, std::move(text), options, input)) {}
+        table(read_trial_table(file, std::move(text), options, input.role == "scores")) {}
 
   [[nodiscard]] std::string name_of(Index row) const {
     std::string name;
     for (const Index column : layout.keys) name += (name.empty() ? "" : " ") + excerpt(table.cell(row, column));
     return name;
   }
-
-  void warn(const auto&... parts) { file.warn(input, parts...); }
 
   /// Each column is coded once, however many checks and joins need it.
   const CodedKeys& coded(Index column) {
@@ -214,13 +227,14 @@ struct TrialTable {
   /// Call it once, when the reading is over.
   [[nodiscard]] InputRecord finish_record() {
     if (layout.score) note_use(*layout.score, "score");
-    if (layout.label) note_use(*layout.label, "label");
+    if (layout.label) note_use(*layout.label, label_role(table, *layout.label));
     for (const Index column : layout.identities) note_use(column, "identity");
     for (const Index column : layout.keys) note_use(column, "key");
     for (const Index column : layout.probe) note_use(column, "probe");
     if (layout.attack) note_use(*layout.attack, "attack");
-    record_table(table, input);
-    return input;
+    InputRecord whole = table.input_record(input.role, input.used);
+    whole.joined_by = input.joined_by;
+    return whole;
   }
 
   InputFile file;
