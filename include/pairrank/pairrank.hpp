@@ -44,6 +44,8 @@
 #include <pairrank/fairness/rate_parity.hpp>
 #include <pairrank/io/align.hpp>
 #include <pairrank/io/atomic_write.hpp>
+#include <pairrank/io/check_features.hpp>
+#include <pairrank/io/check_pairs.hpp>
 #include <pairrank/io/checkpoint_file.hpp>
 #include <pairrank/io/csv.hpp>
 #include <pairrank/io/embedding_data.hpp>

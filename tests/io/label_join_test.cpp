@@ -119,6 +119,7 @@ TEST_CASE("labels: a mark for nobody and a second spelling are refused, and numb
   CHECK(read("a,F\n-1,F\nb,M\n").identities == Names{"a", "-1", "b"});
   CHECK_THROWS_WITH(read("a,F\n-1,F\n-1.0,M\n"), says("2 rows have an identity such as '-1'"));
   CHECK(read("Unknown,F\nUnknown,F\nb,M\n", {.allows_unlabelled = true}).rows() == 3);
+  CHECK_THROWS_WITH(read("7,F\n#REF!,F\n7,M\n"), says("line 3") && says("missing label"));
   CHECK(read("7,F\n7.0,F\n7,M\n").identities == Names{"7", "7", "7"});
   CHECK_THROWS_WITH(read("a,F\na,f\nb,M\n"), says("labels: the groups 'F' and 'f'") && says("`spelling`"));
   CHECK(read("a,F\na,F\nb,Female\n", {.spelling = LabelSpelling::merge}).groups == Names{"F", "F", "F"});

@@ -29,6 +29,7 @@ TEST_CASE("spelling: labels that are spelt alike are refused, merged or kept apa
   const std::vector<std::pair<std::string, std::string>> twins{{"Ann Lee", "ann_lee"},
                                                                {">50K", ">50K."},
                                                                {"007", "7"},
+                                                               {"\uFF11\uFF10", "10"},
                                                                {"1.1", "1.10"},
                                                                {"JOS\u00C9", "Jose\u0301"},
                                                                {"Nguy\u1EC5n", "Nguye\u0302\u0303n"},

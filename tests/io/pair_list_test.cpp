@@ -34,6 +34,7 @@ TEST_CASE("pair list: headers, labels and keys as other tools write them") {
         "1 d\\a.png d\\b.png\n0 d\\c.png d\\a.png\n", "img1,img2,same\na,b,True\nc,a,False\n",
         "enrol test target\na b target\nc a nontarget\n", "0,1,2\na,b,1\nc,a,0\n", "0,1,2\n0,1,1\n2,0,0\n",
         ",left,right,verdict\n0,a,b,bonafide\n1,c,a,spoof\n",
+        "Exported today\nsame,file_y,fold,file_x\n1,b,0,a\n0,a,1,c\n",
         "distance,file_x,file_y,decision\n0.3,a,b,Yes\n0.9,c,a,No\n"}) {
     CAPTURE(text);
     const PairList list = pairs_among(data, text);

@@ -171,7 +171,8 @@ inline FoundPairs read_tabular_list(const InputFile& file, std::string text, con
                                     const PairListOptions& options, PairList& list) {
   const TableTop top = split_top(text, {});
   const TableHeader header = has_disguised_header(top, samples.keys) ? TableHeader::present : TableHeader::detect;
-  const auto held = std::make_shared<const Table>(read_trial_table(file, std::move(text), {.header = header}, false));
+  const auto held = std::make_shared<const Table>(read_trial_table(
+      file, std::move(text), {.header = header, .expected_names = side_names(top, samples.keys)}, false));
   const Table& table = *held;
   const PairColumns columns = find_pair_columns(file, table, !options.for_scoring);
   list.inputs = {pair_record(table, columns)};

@@ -116,9 +116,11 @@ class Table {
     return texts;
   }
 
-  /// Quotes make a mark such as "NA" an ordinary label.
+  /// Quotes make a mark such as "NA" an ordinary label. A spreadsheet's error, such as `#REF!`, never is one.
   [[nodiscard]] bool is_missing(Index row, Index column) const {
     const std::string_view text = cell(row, column);
+    if (text.starts_with('#') && detail::is_one_of(text, {"#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"}))
+      return true;
     return text.empty() || (detail::marks_missing(text) && !cells_.quoted(row, sources_[column]));
   }
 

@@ -117,6 +117,19 @@ inline bool has_disguised_header(const TableTop& top, std::span<const KeyView> k
   return is_label_word(cell(label)) && top.all_below(1, label, is_new_label) && names_sides(label == 0 ? 1 : 0);
 }
 
+/// The name of a side, which marks the header of a wider list even if that has a word such as "same".
+inline std::vector<std::string> side_names(const TableTop& top, std::span<const KeyView> keys) {
+  constexpr Index kWidestSearched = 32;
+  for (const TextRecord& record : top.records) {
+    if (record.width() != top.width || top.width <= 3 || top.width > kWidestSearched) continue;
+    if (record.count(looks_numeric) > 0) break;
+    for (const RecordCell& one : record.cells)
+      for (const RecordCell& other : record.cells)
+        if (name_two_sides(one.text, other.text) && !is_among_keys(one.text, keys)) return {std::string(one.text)};
+  }
+  return {};
+}
+
 struct PairColumns {
   std::optional<Index> label{};
   Index first = 0;
@@ -163,8 +176,8 @@ inline PairColumns find_pair_columns(const InputFile& file, const Table& table, 
     std::erase(rest, label);
   }
   if (label || !needs_label) {
-    if (rest.size() == 2 && !(first && second)) return {label, rest[0], rest[1], fold};
     if (const auto sides = named_sides()) return *sides;
+    if (rest.size() == 2) return {label, rest[0], rest[1], fold};
   }
   if (rest.size() == 2)
     file.fail("it has 2 columns and so no labels", cure("add them"),

@@ -38,6 +38,7 @@ inline char32_t small_letter(char32_t c) {
        {0x1F8, 0x232, 1},  {0x386, 0x386, 38}, {0x388, 0x38A, 37}, {0x38C, 0x38C, 64}, {0x38E, 0x38F, 63},
        {0x391, 0x3AB, 32}, {0x3C2, 0x3C2, 1},  {0x400, 0x40F, 80}, {0x410, 0x42F, 32}, {0x48A, 0x4BE, 1},
        {0x4D0, 0x4FE, 1},  {0x1E00, 0x1EFE, 1}}};
+  if (c >= 0xFF01 && c <= 0xFF5E) return char32_t(folded(char(c - 0xFEE0)));  // ASCII at full width
   for (const auto& [first, last, to_small] : kCapitals)
     if (c >= first && c <= last && (to_small > 1 || (c - first) % 2 == 0)) return c + to_small;
   return c;
@@ -47,7 +48,7 @@ inline char32_t small_letter(char32_t c) {
 inline void append_decomposed(std::u32string& text, char32_t c) {
   if (const char32_t syllable = c - 0xAC00; syllable < 11172) {
     text += {0x1100 + syllable / 588, 0x1161 + syllable % 588 / 28};
-    if (syllable % 28 > 0) text += 0x11A7 + syllable % 28;
+    if (syllable % 28 > 0) text.push_back(0x11A7 + syllable % 28);
     return;
   }
   char32_t mark = 0;
