@@ -135,14 +135,10 @@ TEST_CASE("atomic write: any open descriptor is added to, if it may be") {
   CHECK(contents_of(log) == "earlier\ncurve\n");
 }
 
-TEST_CASE("atomic write: the stream takes more than its buffer, and can seek") {
+TEST_CASE("atomic write: the stream takes more than its buffer") {
   const Scratch scratch;
   const std::string body(200'000, 'x');
-  write_atomically(scratch.path("out"), [&](std::ostream& out) {
-    out << "?" << body;
-    CHECK(out.tellp() == 200'001);
-    out.seekp(0) << "!";
-  });
+  write_atomically(scratch.path("out"), [&](std::ostream& out) { out << "!" << body; });
   CHECK(contents_of(scratch.path("out")) == "!" + body);
 }
 

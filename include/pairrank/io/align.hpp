@@ -12,7 +12,6 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/arrays/stacked_rows.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_rows.hpp>
 #include <pairrank/io/detail/keys/row_matching.hpp>
@@ -20,6 +19,7 @@
 #include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/npy.hpp>
+#include <pairrank/io/shared_rows.hpp>
 
 namespace pairrank {
 

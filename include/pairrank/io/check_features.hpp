@@ -12,9 +12,9 @@
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/error.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/arrays/stacked_rows.hpp>
 #include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/embedding_data.hpp>
+#include <pairrank/io/shared_rows.hpp>
 
 namespace pairrank {
 namespace detail {

@@ -76,9 +76,7 @@ inline void save_checkpoint(const std::filesystem::path& path, const PairRocChec
     detail::Digest checksum;
     const auto put = [&](std::uint64_t word) {
       checksum.add(word);
-      std::array<char, 8> bytes{};
-      for (std::size_t k = 0; k < bytes.size(); ++k) bytes[k] = char(word >> (8 * k));
-      out.write(bytes.data(), bytes.size());
+      detail::write_little_endian(out, word);
     };
     out << detail::kCheckpointMagic;
     put(detail::kCheckpointVersion);

@@ -17,11 +17,9 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/align.hpp>
 #include <pairrank/io/check_features.hpp>
-#include <pairrank/io/detail/arrays/stacked_rows.hpp>
 #include <pairrank/io/detail/arrays/vector_files.hpp>
 #include <pairrank/io/detail/embeddings/label_table.hpp>
 #include <pairrank/io/detail/embeddings/npz_embeddings.hpp>
-#include <pairrank/io/detail/embeddings/row_labels.hpp>
 #include <pairrank/io/detail/embeddings/table_embeddings.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>

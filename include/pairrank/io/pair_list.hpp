@@ -36,51 +36,32 @@ namespace detail {
 
 /// A list of pairs as it was written, kept so that its scores can be written in the same way.
 struct ListLayout {
-  std::shared_ptr<const Table> table{};  ///< None for LFW's list, which is no table,
-  std::vector<std::string> keys{};       ///< and is written as two keys and a score.
+  std::shared_ptr<const Table> table{};
   char delimiter = ' ';
   std::optional<Index> label{};
 
   void write(std::ostream& out, std::span<const double> scores) const {
-    if (table && table->has_header()) write_header(out);
-    for (Index pair = 0; pair < std::ssize(scores); ++pair) {
-      if (table) {
-        write_row(out, pair, csv_cell(scores[pair]));
-      } else {
-        out << keys[2 * pair] << ' ' << keys[2 * pair + 1] << ' ' << csv_cell(scores[pair]) << '\n';
+    // An earlier score gives way. Without a header to tell them apart, so does the label, as in Kaldi and VoxCeleb.
+    const Index place = (table->has_header() ? table->find_column("score") : label).value_or(table->columns());
+    for (Index row = table->has_header() ? -1 : 0; row < table->rows(); ++row) {
+      for (Index column = 0; column < std::max(table->columns(), place + 1); ++column) {
+        if (column > 0) out << delimiter;
+        if (row < 0) {
+          out << (column < table->columns() ? cell(table->names()[column]) : "score");
+        } else {
+          out << (column == place ? csv_cell(scores[row]) : cell(table->cell(row, column)));
+        }
       }
+      out << '\n';
     }
   }
 
- private:
   /// No spreadsheet opens a file with spaces between its cells, and Kaldi's tools need the keys as they are.
   [[nodiscard]] std::string cell(std::string_view text) const {
     if (delimiter != ' ') return csv_cell(text);
     const bool is_one_word = !text.empty() && text.find_first_of(" \t\r\n") == std::string_view::npos;
     const std::string quoted = is_one_word ? std::string(text) : csv_cell(text);
     return is_one_word || quoted.starts_with('"') ? quoted : '"' + quoted + '"';
-  }
-
-  /// An earlier score gives way. Without a header to tell them apart, so does the label, as in Kaldi and VoxCeleb.
-  [[nodiscard]] std::optional<Index> score_column() const {
-    return table->has_header() ? table->find_column("score") : label;
-  }
-
-  void write_header(std::ostream& out) const {
-    for (Index column = 0; column < table->columns(); ++column)
-      out << (column > 0 ? std::string(1, delimiter) : "") << cell(table->names()[column]);
-    if (!score_column()) out << delimiter << "score";
-    out << '\n';
-  }
-
-  void write_row(std::ostream& out, Index row, const std::string& score) const {
-    const std::optional<Index> place = score_column();
-    for (Index column = 0; column < table->columns(); ++column) {
-      if (column > 0) out << delimiter;
-      out << (column == place ? score : cell(table->cell(row, column)));
-    }
-    if (!place) out << delimiter << score;
-    out << '\n';
   }
 };
 
@@ -114,13 +95,11 @@ inline Index tests_used_in_enrolment(std::span<const CodePair> pairs, const List
   return samples.enrolled.empty() ? 0 : std::ranges::count_if(pairs, is_enrolled);
 }
 
-/// Refuses pairs that would give a wrong figure, and completes the list's record.
+/// Refuses pairs that would give a wrong figure.
 inline void check_listed_pairs(const InputFile& file, const FoundPairs& found, const ListedSamples& samples,
-                               bool as_listed, PairList& list) {
-  list.inputs[0].joined_by = found.joined_by;
-  if (as_listed || list.genuine.empty()) return;
+                               bool is_lfw, PairList& list) {
   PairFaults faults = find_pair_faults(found.pairs, list.genuine, list.folds, samples.rows);
-  if (!list.layout.keys.empty()) faults.duplicated = {};  // a list in LFW's form is a published protocol
+  if (is_lfw) faults.duplicated = {};  // a list in LFW's form is a published protocol
   file.check(
       [&] { refuse_pair_faults(faults, [&](Index pair) { return concatenate("line ", found.line_of(pair)); }); });
   const Index contradicted = contradicted_by_identities(found.pairs, list.genuine, samples.identities);
@@ -136,18 +115,6 @@ inline void check_listed_pairs(const InputFile& file, const FoundPairs& found, c
         in_file(file.path.string()), "it lists ", twice.count, twice.count == 1 ? " pair" : " pairs",
         " twice, once in each order, first on lines ", found.line_of(twice.earlier), " and ",
         found.line_of(twice.first), cure("both are scored, so remove one unless the order matters"));
-}
-
-inline FoundPairs read_lfw_list(const InputFile& file, std::string_view text, const ListedSamples& samples,
-                                PairList& list) {
-  const LfwPairs lfw = read_lfw_pairs(file, text);
-  list = {.genuine = lfw.genuine, .folds = lfw.folds, .layout = {.keys = lfw.keys}};
-  list.inputs = {{.role = "pairs", .path = file.path.string(), .format = "LFW's pairs", .rows = std::ssize(lfw.lines)}};
-  const auto key_of = [&](Index pair, int side) { return std::string_view(lfw.keys[2 * pair + side]); };
-  const auto line_of = [lines = lfw.lines](Index pair) { return lines[pair]; };
-  FoundPairs found = pairs_by_key(file, std::ssize(lfw.lines), key_of, line_of, samples.keys, "embedding");
-  found.line_of = line_of;
-  return found;
 }
 
 inline InputRecord pair_record(const Table& table, const PairColumns& columns) {
@@ -167,19 +134,20 @@ inline auto lines_of_rows(const Table& table) {
   return [first, lines = std::move(lines)](Index row) { return lines.empty() ? first + row : lines[row]; };
 }
 
-inline FoundPairs read_tabular_list(const InputFile& file, std::string text, const ListedSamples& samples,
+inline FoundPairs read_tabular_list(const InputFile& file, std::string text, bool is_lfw, const ListedSamples& samples,
                                     const PairListOptions& options, PairList& list) {
-  const TableTop top = split_top(text, {});
-  const TableHeader header = has_disguised_header(top, samples.keys) ? TableHeader::present : TableHeader::detect;
-  const auto held = std::make_shared<const Table>(read_trial_table(
-      file, std::move(text), {.header = header, .expected_names = side_names(top, samples.keys)}, false));
+  TableOptions layout{.delimiter = is_lfw ? ' ' : '\0'};
+  const TableTop top = split_top(text, layout);
+  layout.expected_names = side_names(top, samples.keys);
+  if (!is_lfw && has_disguised_header(top, samples.keys)) layout.header = TableHeader::present;
+  const auto held = std::make_shared<const Table>(read_trial_table(file, std::move(text), layout, false));
   const Table& table = *held;
   const PairColumns columns = find_pair_columns(file, table, !options.for_scoring);
   list.inputs = {pair_record(table, columns)};
+  if (is_lfw)
+    list.inputs[0] = {.role = "pairs", .path = file.path.string(), .format = "LFW's pairs", .rows = table.rows()};
   if (options.for_scoring) list.layout = {.table = held, .delimiter = top.delimiter, .label = columns.label};
-
   if (columns.label) list.genuine = trial_labels(table, *columns.label);
-
   if (columns.fold) list.folds = fold_codes(table, *columns.fold);
   const PairIds ids = options.pair_ids;
   const SideReader finder(file, table, columns, samples);
@@ -197,9 +165,11 @@ inline PairList read_pairs(const std::filesystem::path& path, const ListedSample
     file.fail("a list may name at most 2^32 - 1 rows", cure("pass fewer"));
   std::string text = file.text();
   PairList list;
-  const FoundPairs found = is_lfw_pair_file(text) ? read_lfw_list(file, text, samples, list)
-                                                  : read_tabular_list(file, std::move(text), samples, options, list);
-  check_listed_pairs(file, found, samples, options.as_listed, list);
+  const bool is_lfw = is_lfw_pair_file(text);
+  if (is_lfw) text = lfw_as_trials(file, text, list.folds);
+  const FoundPairs found = read_tabular_list(file, std::move(text), is_lfw, samples, options, list);
+  list.inputs[0].joined_by = found.joined_by;
+  if (!options.as_listed && !list.genuine.empty()) check_listed_pairs(file, found, samples, is_lfw, list);
   list.pairs.reserve(found.pairs.size());
   for (const auto [first, second] : found.pairs) list.pairs.push_back({first, second});
   return list;
@@ -234,10 +204,9 @@ inline PairList read_pairs(const std::filesystem::path& path, const ListedSample
 /// and VoxCeleb, or follows the two keys.
 /// @throws std::invalid_argument if the list was not read so, or has another length than `scores`.
 inline void write_pair_scores(const std::filesystem::path& path, const PairList& list, std::span<const double> scores) {
-  const Index lines = list.layout.table ? list.layout.table->rows() : std::ssize(list.layout.keys) / 2;
-  if (lines == 0)
+  if (!list.layout.table)
     reject("write_pair_scores", "the list's text was not kept", cure("read it with ", option("for_scoring")));
-  detail::check_length("write_pair_scores", "scores", std::ssize(scores), "list", lines);
+  detail::check_length("write_pair_scores", "scores", std::ssize(scores), "list", list.layout.table->rows());
   write_atomically(path, [&](std::ostream& out) { list.layout.write(out, scores); });
 }
 

@@ -149,31 +149,25 @@ class SystemScoresReader {
 
   void add_trials(Index system, ScoredTrials& other) {
     TrialTable& trials = other.scores();
-    const TrialJoin join = join_to_first(trials);
+    TrialTable& first = first_->scores();
+    TrialJoin join{all_rows(listed_), "order"};
+    if (first.layout.keys.empty() || trials.layout.keys.empty()) {
+      check_same_length(trials.file, trials.table.rows());
+    } else {
+      keep_shared_keys(first.layout, trials.layout);
+      join = join_trials(first, trials, "score", unscored_cures());
+      check_scored_once(first, join, trials);
+    }
     trials.input.joined_by = join.joined_by;
     for (Index k = 0; k < std::ssize(kept_); ++k) {
       const Index row = join.rows[kept_[k]];
       if (other.has_labels() && first_->has_labels() && other.is_genuine(row) != result_.genuine[k])
         trials.file.fail_at(trials.table.line(row), "this trial has the other label on line ",
-                            first_->scores().table.line(kept_[k]), " of ", result_.inputs[0].path,
+                            first.table.line(kept_[k]), " of ", result_.inputs[0].path,
                             cure("pass scores of the same trials"));
       result_.scores(k, system) = score_in(trials.table, row, *trials.layout.score, options_.failed);
     }
     result_.inputs.push_back(trials.finish_record());
-  }
-
-  TrialJoin join_to_first(TrialTable& trials) {
-    TrialTable& first = first_->scores();
-    const bool keyed = !first.layout.keys.empty() && !trials.layout.keys.empty();
-
-    if (!keyed) {
-      check_same_length(trials.file, trials.table.rows());
-      return {all_rows(listed_), "order"};
-    }
-    keep_shared_keys(first.layout, trials.layout);
-    TrialJoin join = join_trials(first, trials, "score", unscored_cures());
-    check_scored_once(first, join, trials);
-    return join;
   }
 
   void check_same_length(const InputFile& file, Index scores) const {

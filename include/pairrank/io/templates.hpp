@@ -16,7 +16,6 @@
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/arrays/stacked_rows.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
 #include <pairrank/io/detail/keys/listed_keys.hpp>
@@ -26,6 +25,7 @@
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/npy.hpp>
+#include <pairrank/io/shared_rows.hpp>
 #include <pairrank/pairs/pool_templates.hpp>
 
 namespace pairrank {

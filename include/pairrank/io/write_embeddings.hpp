@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <bit>
 #include <cstdint>
 #include <filesystem>
 #include <ostream>
@@ -16,6 +13,7 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/csv.hpp>
+#include <pairrank/io/detail/files/binary_numbers.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
@@ -24,13 +22,6 @@
 
 namespace pairrank {
 namespace detail {
-
-template <class T>
-void write_little_endian(std::ostream& out, T value) {
-  auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
-  if (std::endian::native != std::endian::little) std::ranges::reverse(bytes);
-  out.write(bytes.data(), bytes.size());
-}
 
 /// The keys, identities and groups, under names by which a reader knows them again.
 inline std::vector<KeyView> label_columns_of(const Embeddings& data) {

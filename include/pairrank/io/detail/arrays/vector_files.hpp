@@ -23,7 +23,6 @@
 #include <pairrank/io/detail/keys/key_rows.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/detail/text/records.hpp>
-#include <pairrank/io/detail/text/vector_cells.hpp>
 #include <pairrank/io/shared_rows.hpp>
 
 namespace pairrank::detail {

@@ -11,12 +11,12 @@
 #include <vector>
 
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/arrays/stacked_rows.hpp>
 #include <pairrank/io/detail/embeddings/label_table.hpp>
 #include <pairrank/io/detail/embeddings/table_embeddings.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/embedding_data.hpp>
+#include <pairrank/io/shared_rows.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank::detail {

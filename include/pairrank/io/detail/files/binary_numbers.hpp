@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <ostream>
 
 namespace pairrank::detail {
 
@@ -16,6 +17,13 @@ T load_number(const char* bytes, std::endian order = std::endian::little) {
   std::memcpy(copy.data(), bytes, sizeof(T));
   if (order != std::endian::native) std::ranges::reverse(copy);
   return std::bit_cast<T>(copy);
+}
+
+template <class T>
+void write_little_endian(std::ostream& out, T value) {
+  auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
+  if (std::endian::native != std::endian::little) std::ranges::reverse(bytes);
+  out.write(bytes.data(), bytes.size());
 }
 
 /// An IEEE 754 binary16 number. Every one is exactly a `float`.

@@ -39,17 +39,23 @@ class KeyCodes {
     std::vector<KeyCode> codes(count);
     std::array<std::string_view, kBatch> keys{};
     std::array<std::uint64_t, kBatch> tags{};
-    for (Index first = 0; first < count; first += kBatch) {
-      const Index batch = std::min(kBatch, count - first);
-      for (Index k = 0; k < batch; ++k) {
-        keys[k] = key_at(first + k);
-        tags[k] = tag_of(keys[k]);
-        __builtin_prefetch(&slots_[home_of(tags[k])]);
+    std::array<Index, kBatch + 1> starts{};  // of each run of one key, since lists are often sorted
+    for (Index next = 0; next < count;) {
+      Index batch = 0;
+      for (; next < count && batch < kBatch; ++next) {
+        const std::string_view key = key_at(next);
+        if (batch > 0 && key == keys[batch - 1]) continue;
+        keys[batch] = key;
+        starts[batch] = next;
+        tags[batch] = tag_of(key);
+        __builtin_prefetch(&slots_[home_of(tags[batch++])]);
       }
       for (Index k = 0; k < batch; ++k)
         if (const Slot& slot = slots_[home_of(tags[k])]; keys[k].size() > kShortKey && slot.tag == tags[k])
           __builtin_prefetch(keys_[slot.code].data());
-      for (Index k = 0; k < batch; ++k) codes[first + k] = code_of(keys[k], tags[k]);
+      starts[batch] = next;
+      for (Index k = 0; k < batch; ++k)
+        std::fill(codes.begin() + starts[k], codes.begin() + starts[k + 1], code_of(keys[k], tags[k]));
     }
     return codes;
   }

@@ -46,40 +46,33 @@ inline bool is_lfw_pair_file(std::string_view text) {
   return false;
 }
 
-struct LfwPairs {
-  std::vector<std::string> keys;  ///< Two for each pair. Image 7 of Ann_Lee is Ann_Lee_0007.
-  std::vector<Index> lines;
-  std::vector<bool> genuine;
-  std::vector<int> folds;
-};
-
-inline LfwPairs read_lfw_pairs(const InputFile& file, std::string_view text) {
+/// Rewrites LFW's list as Kaldi's, with each pair on its own line still. Image 7 of Ann_Lee is Ann_Lee_0007.
+inline std::string lfw_as_trials(const InputFile& file, std::string_view text, std::vector<int>& folds) {
   RecordScanner scanner(text, ' ');
   TextRecord record;
   scanner.next(record);
   const bool has_counts = are_lfw_counts(record);
-  const double folds = record.width() == 2 ? parse_number(record.cells[0].text).value_or(0) : 1;
+  const double fold_count = record.width() == 2 ? parse_number(record.cells[0].text).value_or(0) : 1;
   const double fold_size = 2 * parse_number(record.cells.back().text).value_or(0);
   if (!has_counts) scanner = RecordScanner(text, ' ');
   const auto key_of = [&](Index name, Index image) {
     const std::string number(record.cells[image].text);
-    const std::string zeros(4 - std::min<std::size_t>(number.size(), 4), '0');
-    return std::string(record.cells[name].text) + "_" + zeros + number;
+    return '"' + std::string(record.cells[name].text) + "_" +
+           std::string(4 - std::min<std::size_t>(number.size(), 4), '0') + number + "\" ";
   };
-  LfwPairs list;
-  while (scanner.next(record)) {
+  std::string trials;
+  Index pairs = 0;
+  for (Index line = 1; scanner.next(record); ++pairs) {
     if (record.width() != 3 && record.width() != 4)
       file.fail_at(record.line, "this is neither 'name i j' nor 'name1 i name2 j'", cure("correct it"));
-    list.genuine.push_back(record.width() == 3);
-    list.keys.push_back(key_of(0, 1));
-    list.keys.push_back(list.genuine.back() ? key_of(0, 2) : key_of(2, 3));
-    list.lines.push_back(record.line);
+    trials.append(record.line - line, '\n');
+    line = record.line;
+    trials += key_of(0, 1) + (record.width() == 3 ? key_of(0, 2) + "target" : key_of(2, 3) + "nontarget");
   }
-  if (has_counts && double(list.lines.size()) != folds * fold_size)
-    file.fail("its first line promises ", folds * fold_size, " pairs but it has ", list.lines.size(),
-              cure("copy it again"));
-  for (Index k = 0; folds > 1 && k < std::ssize(list.lines); ++k) list.folds.push_back(int(k / Index(fold_size)));
-  return list;
+  if (has_counts && double(pairs) != fold_count * fold_size)
+    file.fail("its first line promises ", fold_count * fold_size, " pairs but it has ", pairs, cure("copy it again"));
+  for (Index k = 0; fold_count > 1 && k < pairs; ++k) folds.push_back(int(k / Index(fold_size)));
+  return trials;
 }
 
 /// Whether two names are those of a pair's sides, as file_x and file_y, img1 and img2, or enrol and test.

@@ -14,7 +14,6 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/detail/text/records.hpp>
-#include <pairrank/io/detail/text/vector_cells.hpp>
 #include <pairrank/io/table_options.hpp>
 
 namespace pairrank::detail {

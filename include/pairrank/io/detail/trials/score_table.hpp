@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -45,17 +44,6 @@ inline bool starts_with_column_numbers(const TableTop& top) {
   return true;
 }
 
-/// Whether a column below the first line has values, and none is written as a bare integer.
-inline bool lacks_bare_integers(const TableTop& top, Index column) {
-  bool has_values = false;
-  for (const TextRecord& record : std::span(top.records).subspan(1)) {
-    if (column >= record.width() || marks_missing(record.cells[column].text)) continue;
-    if (is_bare_integer(record.cells[column].text)) return false;
-    has_values = true;
-  }
-  return has_values;
-}
-
 [[noreturn]] inline void refuse_bare_zero(const InputFile& file, Index line) {
   file.fail_at(line, "this may be data, or the header that pandas writes, which counts from a bare 0",
                cure("set ", option("header"), " to absent or present"));
@@ -67,8 +55,10 @@ inline bool lacks_bare_integers(const TableTop& top, Index column) {
 inline TableHeader judge_numbered_header(const InputFile& file, std::string_view text, const TableTop& top,
                                          bool holds_scores) {
   if (!starts_with_column_numbers(top)) return TableHeader::detect;
+  const auto has_no_bare_integer = [](std::string_view cell) { return !is_bare_integer(cell); };
   for (Index column = 0; column < top.width; ++column)
-    if (lacks_bare_integers(top, column)) return TableHeader::present;
+    if (top.all_below(1, column, has_no_bare_integer) && !top.all_below(1, column, marks_missing))
+      return TableHeader::present;
   if (top.width > 2) return TableHeader::detect;
   const bool has_spaces = text.starts_with(' ') || text.starts_with("0 ");
   if (holds_scores && !has_spaces && !top.has_fraction_below(1)) refuse_bare_zero(file, top.records[0].line);
