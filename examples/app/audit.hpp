@@ -17,7 +17,7 @@
 namespace pairrank::app {
 
 struct ScoredFile : GroupedFile {
-  std::string score{};  ///< The column of scores, higher for positives.
+  std::string score{};  ///< The column of scores.
 };
 
 /// The numbers are not copied, so they must outlive the job. A missing label is "".
@@ -26,6 +26,7 @@ struct GroupedScoresInMemory {
   std::vector<std::string> labels{}, groups{};
   std::string positive{};
   std::optional<std::span<const double>> weights{};
+  LabelSpelling spelling = LabelSpelling::refuse;
 };
 
 struct AuditRequest {
@@ -35,6 +36,21 @@ struct AuditRequest {
   Index resamples = AuditOptions{}.resamples;
   double confidence = AuditOptions{}.confidence;
   std::uint64_t seed = 0;
+  std::vector<double> thresholds{};  ///< At which to give each group's rates. A score equal to one passes it.
+  /// Whether positives score "higher" or "lower". If it is not given, higher, unless the scores clearly say otherwise.
+  std::string direction{};
+};
+
+/// The shares of a group's rows that pass a threshold. A share of no rows has no value.
+struct PassRates {
+  IntervalEstimate fpr{};       ///< Of its negatives.
+  IntervalEstimate tpr{};       ///< Of its positives.
+  IntervalEstimate selected{};  ///< Of all.
+};
+
+struct ThresholdAudit {
+  double threshold = 0;
+  std::vector<PassRates> groups{};
 };
 
 /// One group's ROC gaps from the first group, at many levels. NaN where they are undefined.
@@ -47,6 +63,7 @@ struct AuditResult {
   AuditOptions options{};  ///< Without the weights and the callback.
   Index rows = 0;
   std::string path{}, group{};     ///< The file and its column of groups. Empty for scores in memory.
+  std::vector<ThresholdAudit> at_thresholds{};
   std::vector<GapCurve> curves{};  ///< For each group but the first, if the context wants plots.
   std::vector<InputRecord> inputs{};
   std::vector<Warning> warnings{};

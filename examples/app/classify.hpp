@@ -21,7 +21,7 @@ struct ClassifyRequest {
   std::string path{}, out{};
   char decimal = 0;
   std::string label{};                ///< The column to predict,
-  std::vector<std::string> places{};  ///< or a column for each label, which holds its place.
+  std::vector<std::string> places{};  ///< or a column for each label, which holds its place, or one of whole rankings.
   TableEncoderOptions encoding{};
   Weighting weighting{};
   double validation_share = 0.2;  ///< The rows held out of a second fit, which is measured. 0 for none.

@@ -1,6 +1,7 @@
 #pragma once
 // The job `fair`: learn a score for a table's rows under a fairness constraint.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct FairRequest {
   std::string out{};
   std::string constraint{};  ///< One of `constraint_names`.
   GapRequest gaps{};
-  FairTableOptions options{};  ///< Its weights, threads and progress callback are not read.
+  FairTableOptions options{};  ///< Its weights, spelling, threads and progress callback are not read.
   bool linear = false;         ///< Whether to have no hidden layer.
 };
 
@@ -28,8 +29,14 @@ struct FairResult {
   std::string group{};  ///< Its column.
   std::vector<std::string> groups{};
   bool group_is_feature = false;
+  std::string start{};                   ///< The column of the score that was repaired, if any,
+  std::optional<TradeOff> start_figures{};  ///< and how that did on the held-out rows.
   std::vector<InputRecord> inputs{};
   std::vector<Warning> warnings{};
+
+  [[nodiscard]] bool passed() const {
+    return fit.score.status != FitStatus::constraint_unmet && fit.score.status != FitStatus::diverged;
+  }
 };
 
 std::vector<std::string> constraint_names();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <pairrank/io/input_record.hpp>
+#include <pairrank/io/label_spelling.hpp>
 
 #include "app/context.hpp"
 #include "app/present/document.hpp"
@@ -18,7 +19,10 @@ struct PredictRequest {
   char decimal = 0;
   Index top = 0;                      ///< How many labels of each ranking to write; 0 for all.
   std::string label{};                ///< The column to measure the rankings against,
-  std::vector<std::string> places{};  ///< or the columns, each with the places of the label that names it.
+  std::vector<std::string> places{};  ///< or the columns of their places, or the one of whole rankings.
+  std::vector<std::string> keys{};  ///< The columns to copy. By default, those that are named as keys and are not read.
+  bool probabilities = false;
+  LabelSpelling spelling = LabelSpelling::refuse;  ///< If it is another, it takes the place of the model's.
 };
 
 struct PredictResult {

@@ -1,7 +1,7 @@
 // pairrank audit: how differently anyone's scores treat the groups.
 
 #include "app/audit.hpp"
-#include "grouped_flags.hpp"
+#include "table_flags.hpp"
 
 namespace pairrank::cli {
 namespace {
@@ -11,7 +11,9 @@ class AuditCommand : public Command {
   void declare(Flags& flags) override {
     app::ScoredFile& file = request_.scores.emplace<app::ScoredFile>();
     declare_grouped_table(flags, file);
-    flags.add("--score", file.score, "Column of scores, higher for positives").required().form("COL");
+    flags.add("--score", file.score, "Column of scores").required().form("COL");
+    flags.add_list("--threshold", request_.thresholds, "Give each group's rates of passing these scores").form("T,T").sets("thresholds");
+    flags.add("--direction", request_.direction, "Whether positives should score higher or lower [higher]").one_of({"higher", "lower"});
     declare_gaps(flags, request_.gaps);
     flags.add_list("--range", request_.range, "The levels over which to find the largest ROC gap [0,1]")
         .form("LOW,HIGH");

@@ -1,8 +1,8 @@
 // pairrank classify: learn to rank the labels of a table's rows, for a population that may differ from the table's.
 
 #include "app/classify.hpp"
-#include "command.hpp"
 #include "restrictions.hpp"
+#include "table_flags.hpp"
 
 namespace pairrank::cli {
 namespace {
@@ -14,13 +14,14 @@ class ClassifyCommand : public Command {
     const Flag label = flags.add("--label", request_.label, "The column to predict").form("COL");
     flags
         .add_list("--places", request_.places,
-                  "In place of --label, a column for each label: its place, or empty if unknown")
+                  "In place of --label, a column with each label's place, or one of rankings such as a>b>c")
         .form("COL,COL")
         .excludes(label);
     flags.add("--out", request_.out, "The model to write").required().writes("MODEL");
     flags.add("--validation-share", request_.validation_share,
               "Rows held out of a second fit, which is measured; 0 for none [0.2]");
     declare_decimal(flags, request_.decimal);
+    declare_label_spelling(flags, request_.encoding.spelling);
     declare_ranker(flags);
     declare_weighting(flags, request_.weighting);
     const auto add_columns = [&](const char* name, std::vector<std::string>& names, const char* help) {
@@ -29,6 +30,7 @@ class ClassifyCommand : public Command {
     add_columns("--ignore", request_.encoding.ignore, "Columns that are not features");
     add_columns("--categorical", request_.encoding.categorical, "Columns of numbers to read as categories");
     add_columns("--keep", request_.encoding.keep, "Columns to use even if they seem only to name the rows");
+    declare_date_order(flags, request_.encoding.date_order).under("Columns");
     flags
         .add("--ramps", request_.encoding.ramps,
              "Code each number as ramps between this many quantiles too; try 16 or 64 [0]")

@@ -1,7 +1,7 @@
 // pairrank fair: learn a score for a table's rows under a fairness constraint.
 
 #include "app/fair.hpp"
-#include "grouped_flags.hpp"
+#include "table_flags.hpp"
 
 namespace pairrank::cli {
 namespace {
@@ -17,15 +17,17 @@ class FairCommand : public Command {
         .one_of(app::constraint_names());
     flags.add("--out", request_.out, "The model file to write, for pairrank predict").required().writes("MODEL");
     declare_gaps(flags, request_.gaps);
-    flags.add_list("--ignore", encoding.ignore, "Columns that are not features; the group is one unless named")
+    flags.add_list("--ignore", encoding.ignore, "Columns that are not features")
         .form("COL,COL");
     flags.add_list("--categorical", encoding.categorical, "Columns of numbers that are categories").form("COL,COL");
-    flags.add_list("--keep", encoding.keep, "Columns that are features, though they seem to name the rows")
+    flags.add_list("--keep", encoding.keep, "Columns that are features, though they hold the group or name the rows")
         .form("COL,COL");
     flags
         .add_list("--ramps", request_.options.ramps,
                   "How many ramps to try for each number; 0 only standardises it [0,16,64]")
         .form("N,N");
+    declare_date_order(flags, encoding.date_order);
+    flags.add("--start", request_.options.start, "Column with another model's score, to be repaired").form("COL");
     flags.add("--max-gap", training.max_gap, "The largest gap that meets the constraint [0.02]");
     flags.add_list("--strengths", training.strengths, "Values of lambda to try [0,0.0625,0.25,1]")
         .form("A,B")
@@ -43,7 +45,10 @@ class FairCommand : public Command {
     declare_seed(flags, training.seed);
   }
 
-  Outcome run(const app::Context& context) override { return Outcome(app::fair(request_, context)); }
+  Outcome run(const app::Context& context) override {
+    const app::FairResult result = app::fair(request_, context);
+    return Outcome(result, result.passed());
+  }
 
  private:
   app::FairRequest request_;

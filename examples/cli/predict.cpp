@@ -1,7 +1,7 @@
 // pairrank predict: apply a model from classify or fair to each row of a table.
 
 #include "app/predict.hpp"
-#include "command.hpp"
+#include "table_flags.hpp"
 
 namespace pairrank::cli {
 namespace {
@@ -16,9 +16,12 @@ class PredictCommand : public Command {
     const Flag label = flags.add("--label", request_.label, "Measure the rankings against this column").form("COL");
     flags
         .add_list("--places", request_.places,
-                  "Measure them against these columns, each with the places of the label that names it")
+                  "Measure them against these columns of places, or this one of rankings")
         .form("COL,COL")
         .excludes(label);
+    flags.add_list("--key", request_.keys, "Columns to copy to the table written [those named as keys, such as id]").form("COL,COL");
+    flags.add_switch("--probabilities", request_.probabilities, "Write the probability of each class too");
+    declare_label_spelling(flags, request_.spelling);
     declare_decimal(flags, request_.decimal);
   }
 

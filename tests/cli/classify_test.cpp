@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <sstream>
 #include <string>
 
 #include "program.hpp"
@@ -77,11 +78,49 @@ TEST_CASE("missing values, unseen categories and a class of one row are reported
   CHECK(run.written() == "rank_1\ncat\ndog\n'=lion()\n");
 }
 
-TEST_CASE("classify points at a label or a category that is spelt in two ways") {
+TEST_CASE("classify and predict refuse a label or a category that is spelt in two ways, unless told") {
   const Classified run;
   CHECK(json_of(run.classify(animal_table(30)))["warnings"].empty());
-  CHECK_THAT(json_of(run.classify(animal_table(30) + "20,Bark,dog\n20,cry,fox.\n"))["warnings"].dump(),
-             says("column 'sound' has both 'Bark' and 'bark'") && says("column 'kind' has both 'fox' and 'fox.'"));
+  const std::string respelt = "size,sound,kind\n20,Bark,Dog\n";
+  CHECK_THAT(refusal_of(run.predict(respelt)), says("'bark' and 'Bark'") && says("--spelling"));
+  CHECK(json_of(run.predict(respelt, {"--label", "kind", "--spelling", "merge"}))["top_1_error"] == 0);
+  CHECK_THAT(refusal_of(run.predict("size,sound,kind\n20,bark,2\n", {"--label", "kind"})), says("knows none"));
+  const std::string stopped = animal_table(30) + "20,cry,fox.\n";
+  CHECK_THAT(refusal_of(run.classify(stopped)), says("training.csv") && says("'fox' and 'fox.'"));
+  CHECK(json_of(run.classify(stopped, {"--spelling", "merge"}))["classes"] == 3);
+  CHECK(json_of(run.classify(stopped, {"--spelling", "distinct"}))["classes"] == 4);
+
+  json_of(run.classify("x,kind\n0.5,1\n1.5,1.0\n8.5,2\n9.5,2\n", {"--target-shares", run.scratch.write("s.csv", "1.0,0.5\n2.0,0.5\n")}));
+  CHECK(json_of(run.predict("x,kind\n0.5,1.0\n9.5,2.0\n", {"--label", "kind"}))["top_1_error"] == 0);
+}
+
+TEST_CASE("predict copies a table's keys") {
+  const Classified run;
+  json_of(run.classify(animal_table(30)));
+  const std::string table = "PetId,size,sound,owner\n007,4,cry,\"Lee, Ann\"\n008,20,bark,=x\n";
+  json_of(run.predict(table, {"--top", "1"}));
+  CHECK(run.written() == "PetId,rank_1\n007,cat\n008,dog\n");
+  json_of(run.predict(table, {"--top", "1", "--key", "owner"}));
+  CHECK(run.written() == "owner,rank_1\n\"Lee, Ann\",cat\n'=x,dog\n");
+}
+
+TEST_CASE("predict gives the probabilities of the classes, from duels as from a softmax") {
+  std::string table = "site,kind\n";
+  for (int copy = 0; copy < 20; ++copy) table += "x,a\nx,a\nx,a\nx,a\nx,a\nx,b\nx,b\nx,c\ny,a\ny,b\ny,c\n";
+  const Classified run;
+  json_of(run.classify(table, {"--l2", "1e-4", "--method", GENERATE("ovo", "softmax")}));
+  json_of(run.predict("site\nx\n", {"--top", "1", "--probabilities"}));
+  std::istringstream written(run.written());
+  std::string cell;
+  std::getline(written, cell);
+  CHECK(cell == "rank_1,probability_a,probability_b,probability_c");
+  std::getline(written, cell, ',');
+  for (const double share : {5.0 / 8, 2.0 / 8, 1.0 / 8}) {
+    std::getline(written, cell, ',');
+    CHECK_THAT(std::stod(cell), WithinAbs(share, 0.002));
+  }
+  json_of(run.classify(table, {"--learner", "svm"}));
+  CHECK_THAT(refusal_of(run.predict("site\nx\n", {"--probabilities"})), says("give no probabilities"));
 }
 
 TEST_CASE("target shares and weights decide what the features cannot") {
@@ -135,6 +174,11 @@ TEST_CASE("classify learns from places with gaps, and predict ranks and measures
   CHECK(json_of(run.predict(judged, {"--places", "tea,coffee", "--top", "1"}))["kendall_tau"] == 0.5);
   CHECK(run.written().starts_with("rank_1\ntea\ncoffee\n"));
   CHECK_THAT(refusal_of(run.predict(judged, {"--places", "tea,milk"})), says("'milk', which is no label"));
+
+  std::string in_cells = "age,order\n";
+  for (int copy = 0; copy < 10; ++copy) in_cells += "20,tea>coffee>water\n60,coffee>tea\n";
+  CHECK(json_of(classify(in_cells, {"--places", "order"}))["classes"] == 3);
+  CHECK(json_of(run.predict("age,order\n21,tea>coffee\n63,coffee>water\n", {"--places", "order"}))["kendall_tau"] == 1);
 
   const std::string chain = "x,a,b,c\n1.5,1,2,\n2.5,,1,2\n1.5,1,2,\n2.5,,1,2\n";
   CHECK_THAT(json_of(classify(chain, {"--places", "a,b,c"}))["warnings"].dump(), says("such as 'a' and 'c'"));

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <cstdint>
+#include <filesystem>
 #include <sstream>
 #include <string>
 
@@ -47,11 +48,62 @@ TEST_CASE("audit prints the gaps of a table's scores") {
   CHECK_THAT(refusal_of(audit), says("every row is in the group 'north'"));
 }
 
+TEST_CASE("audit gives each group's rates at a threshold, and opens with its conclusion") {
+  const Scratch scratch;
+  std::string table = "hired,region,s,minus_s\n";
+  for (int copy = 0; copy < 50; ++copy)
+    table += "no,north,1,-1\nno,north,5,-5\nyes,north,5,-5\nyes,north,8,-8\n"
+             "no,south,1,-1\nno,south,0,0\nyes,south,3,-3\nyes,south,6,-6\n";
+  const Arguments audit = Arguments{"audit", scratch.write("scored.csv", table), "--resamples", "40"} + kByRegion;
+  const auto groups = json_of(audit + Arguments{"--score", "s", "--threshold", "5"})["thresholds"][0]["groups"];
+  CHECK(groups["north"]["fpr"]["value"] == 0.5);
+  CHECK(groups["north"]["selected"]["value"] == 0.75);
+  CHECK(groups["south"]["tpr"]["value"] == 0.5);
+  CHECK_THAT(groups["north"]["fpr"]["interval"][0].get<double>(), rounds_to(0.4038, 4));  // Wilson's, for 50 of 100
+  CHECK_THAT(run_pairrank(audit + Arguments{"--score", "s", "--threshold", "5"}).out,
+             says("the FPR goes from 0.0000 (south) to 0.5000 (north)") && says("The groups are treated differently"));
+
+  const Arguments reversed = audit + Arguments{"--score", "minus_s", "--threshold", "-5"};
+  CHECK_THAT(refusal_of(reversed), says("positives score lower") && says("--direction"));
+  CHECK(json_of(reversed + Arguments{"--direction", "lower"})["thresholds"][0]["groups"] == groups);
+  CHECK(json_of(reversed + Arguments{"--direction", "higher"})["auc"]["value"] < 0.2);
+
+  table = "hired,region,s\n";
+  for (int row = 0; row < 200; ++row)
+    for (const char* region : {",north,", ",south,"})
+      table += (row % 2 == 0 ? "no" : "yes") + (region + std::to_string(row % 7 + 3 * (row % 2))) + "\n";
+  scratch.write("scored.csv", table);
+  CHECK_THAT(run_pairrank(audit + Arguments{"--score", "s"}).out, says("No gap between the groups is beyond chance"));
+}
+
+TEST_CASE("fair starts from another model's score, and repairs it") {
+  const Scratch scratch;
+  RandomStream random(6);
+  std::string table = "hired,region,accent,chance\n";
+  for (int row = 0; row < 4000; ++row) {
+    const bool north = row % 2 == 0;
+    const double chance = 1 / (1 + std::exp(-2 * random.normal() + (north ? -1 : 1)));
+    table += std::string(random.uniform() < chance ? "yes," : "no,") + (north ? "north," : "south,") +
+             std::to_string(int(north) + 0.2 * random.normal()) + "," + std::to_string(chance) + "\n";
+  }
+  const Arguments fair = Arguments{"fair", scratch.write("past.csv", table), "--out", scratch.path("m.json")} +
+                         kByRegion + Arguments{"--ramps", "0", "--weight-decays", "0.001", "--hidden", "8"};
+  const auto untrained = json_of(fair + Arguments{"--start", "chance", "--constraint", "none", "--steps", "1",
+                                                  "--learning-rate", "1e-12"});
+  CHECK_THAT(untrained["validation"]["auc"].get<double>(), WithinAbs(untrained["start"]["auc"].get<double>(), 1e-5));
+  const auto repaired = json_of(fair + Arguments{"--start", "chance", "--constraint", "xauc", "--steps", "600"});
+  CHECK(repaired["start"]["gap"] > 0.15);
+  CHECK(repaired["validation"]["gap"] < 0.02);
+  CHECK(repaired["validation"]["auc"] > 0.8);
+  CHECK_THAT(refusal_of(fair + Arguments{"--start", "chance", "--ignore", "chance", "--constraint", "none"}),
+             says("--start names 'chance', which is left out"));
+}
+
 TEST_CASE("fair writes a model whose predictions on new rows pass an audit") {
   const Scratch scratch;
   const std::string model = scratch.path("model.json");
   const Arguments fair = Arguments{"fair", scratch.write("past.csv", applicants_table(8000, 1)), "--out", model} +
-                         kByRegion + Arguments{"--linear", "--steps", "600", "--learning-rate", "0.03"};
+                         kByRegion + Arguments{"--keep", "region", "--linear", "--steps", "600", "--learning-rate", "0.03"};
   const std::string fresh = applicants_table(8000, 2);
   const auto gap_of = [&](const std::string& constraint) {
     CHECK(json_of(fair + Arguments{"--constraint", constraint, "--weight-decays", "0.01"})["status"] == "step_limit");
@@ -110,7 +162,7 @@ TEST_CASE("fair codes numbers as ramps only where they clearly rank better") {
   CHECK(middle > old);
 }
 
-TEST_CASE("fair takes a range as the group, leaves columns out, and says when its constraint is unmet") {
+TEST_CASE("fair takes a range as the group, reads it only if told to, and fails if its constraint is unmet") {
   const Scratch scratch;
   const Arguments fair{"fair",
                        scratch.write("past.csv", applicants_table(1000, 3)),
@@ -122,12 +174,17 @@ TEST_CASE("fair takes a range as the group, leaves columns out, and says when it
                        "0.01"};
   const auto by_age =
       json_of(fair + Arguments{"--label", "hired", "--positive", "yes", "--group", "age", "--group-range", "25,60",
-                               "--ignore", "age,region", "--constraint", "roc", "--refit"});
+                               "--ignore", "region", "--constraint", "roc", "--refit"});
   CHECK(by_age["groups"][1] == "25 to 60");
   CHECK(by_age["features"] == 1);
   CHECK(by_age["group_is_feature"] == false);
   CHECK(by_age["refitted"]["gaps"].size() == 4);
-  const auto weak = json_of(fair + kByRegion + Arguments{"--constraint", "xauc", "--strengths", "0.001"});
+  std::filesystem::remove(scratch.path("model.json"));
+  const ProgramRun unmet = run_pairrank(fair + kByRegion + Arguments{"--constraint", "xauc", "--strengths", "0.001", "--keep", "region", "--json"});
+  CHECK(unmet.status == 1);
+  CHECK(std::filesystem::exists(scratch.path("model.json")));
+  const auto weak = nlohmann::json::parse(unmet.out);
+  CHECK(weak["group_is_feature"] == true);
   CHECK(weak["status"] == "constraint_unmet");
   CHECK_THAT(weak["warnings"].dump(), says("the constraint is not met"));
   CHECK_THAT(refusal_of(fair + kByRegion + Arguments{"--constraint", "xauc", "--fpr-levels", "0.1"}),

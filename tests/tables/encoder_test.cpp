@@ -78,7 +78,7 @@ TEST_CASE("a table encoder refuses a headerless table whose columns may have shi
   CHECK_THROWS_WITH(encoder.transform(table_to_encode("5,3,0\n7,4,1\n")), says("keep the same columns"));
 }
 
-TEST_CASE("dates with the year first become days, and others get a note") {
+TEST_CASE("dates become days") {
   const Scratch scratch;
   const auto table = [&](const std::string& rows) { return read_table(scratch.write("t.csv", "day,x\n" + rows)); };
   const TableEncoder days({ColumnCoding{.name = "day", .dates = true}});
@@ -89,10 +89,39 @@ TEST_CASE("dates with the year first become days, and others get a note") {
   const TableEncoderFit fit = fit_table_encoder(table("1970-01-11,1\n1970-01-31,2\nNaT,3\n"));
   CHECK(fit.model.columns().at(0) ==
         ColumnCoding{.name = "day", .mean = 20, .deviation = 10, .flags_missing = true, .dates = true});
-  for (const std::string rows :
-       {"01/02/2024,1\n03/02/2024,2\n", "1.2.24,1\n3.2.24,2\n", "01-Feb-2024,1\n\"March 3, 2024\",2\n"})
-    CHECK_THAT(fit_table_encoder(table(rows)).notes.at(0), says("'day' holds dates") && says("read as categories"));
   CHECK(fit_table_encoder(table("2024-01-02,1\n2024-01-03,2\n"), {.categorical = {"day"}}).model.width() == 3);
+}
+
+TEST_CASE("dates with the day or the month first are read in the order that their column shows, or are refused") {
+  const auto table = [](const std::string& rows) { return table_to_encode("day,x\n" + rows); };
+  const std::string rows = GENERATE("01/02/1970,1\n21/02/1970,2\n", "2/1/1970,1\n2/21/1970 12:00 AM,2\n",
+                                    "1.2.1970,1\n21.2.1970,2\n", "01-Feb-1970,1\n\"February 21, 1970\",2\n");
+  CAPTURE(rows);
+  CHECK(fit_table_encoder(table(rows)).model.columns().at(0).mean == 41);
+
+  const Table open = table("01/02/1970,1\n03/02/1970,2\n");
+  CHECK_THROWS_WITH(fit_table_encoder(open), says("may have the day or the month first") && says("`date_order`"));
+  CHECK(fit_table_encoder(open, {.date_order = DateOrder::day_first}).model.columns().at(0).mean == 32);
+  const TableEncoder day_first = fit_table_encoder(table("01/02/1970,1\n21/02/1970,2\n")).model;
+  CHECK(day_first.transform(open).rows(1, 0) == -0.8);
+  CHECK_THROWS_WITH(day_first.transform(table("02/21/1970,1\n")), says("in its column's order"));
+  CHECK_THROWS_WITH(fit_table_encoder(table("13/02/1970,1\n02/13/1970,2\n")), says("line 3"));
+  CHECK_THROWS_WITH(fit_table_encoder(table("1.2.24,1\n13.2.24,2\n")), says("a year of four digits"));
+}
+
+TEST_CASE("a category is one however its number is written, and other spellings are refused unless told") {
+  const TableEncoder codes = fit_table_encoder(table_to_encode("c,x\n1,0\n2.0,1\n2,5\n"), {.categorical = {"c"}}).model;
+  CHECK(codes.columns().at(0).categories == std::vector<std::string>{"1", "2"});
+  CHECK(codes.transform(table_to_encode("c,x\n2.0,0\n1.00,0\n")).rows.leftCols(2) == RowMatrix<double>{{0, 1}, {1, 0}});
+  const TableEncoder stored({ColumnCoding{.name = "c", .categories = {"1.0", "Lyon", "lyon"}}});
+  CHECK(stored.transform(table_to_encode("c,x\n1,0\nlyon,0\n")).rows == RowMatrix<double>{{1, 0, 0}, {0, 0, 1}});
+  CHECK_THROWS_WITH(stored.transform(table_to_encode("c,x\nLYON,0\n")), says("`spelling`"));
+
+  const Table towns = table_to_encode("town,x\nLyon,1\nlyon,2\nNice,7\n");
+  CHECK_THROWS_WITH(fit_table_encoder(towns), says("'Lyon' and 'lyon'"));
+  CHECK(fit_table_encoder(towns, {.spelling = LabelSpelling::distinct}).model.width() == 4);
+  const TableFeatures merged = fit_table_encoder(towns, {.spelling = LabelSpelling::merge}).model.transform(towns);
+  CHECK(merged.rows.leftCols(2) == RowMatrix<double>{{1, 0}, {1, 0}, {0, 1}});
 }
 
 }  // namespace pairrank::testing

@@ -89,4 +89,24 @@ TEST_CASE("places are read with gaps, from 0 or from 1, and marks for a gap are 
   CHECK_THROWS_WITH(places_in(table_to_classify("a,b\n1,2\n"), {"a", "A"}), says("named twice"));
 }
 
+TEST_CASE("a ranking in one cell gives the places of its labels") {
+  const auto read = [](const std::string& rows) { return rankings_in(table_to_classify("order,x\n" + rows), {"order"}); };
+  const TablePlaces given = read("b>a>c,1\nc = a > b,2\nc>a,3\n,4\n");
+  CHECK(given.labels == std::vector<std::string>{"a", "b", "c"});
+  CHECK(given.places.topRows(2) == RowMatrix<double>{{2, 1, 3}, {1, 2, 1}});
+  CHECK((given.places(2, 0) == 2 && std::isnan(given.places(2, 1)) && std::isnan(given.places(3, 0))));
+  CHECK_THROWS_WITH(read("a>b>a,1\n"), says("names a label twice"));
+  CHECK_THROWS_WITH(read("a>>b,1\n"), says("lacks a label"));
+  CHECK_THROWS_WITH(read("a,1\nb,2\n"), says("such as a>b>c"));
+}
+
+TEST_CASE("weights that sum to 1 fit the model of weights that average 1") {
+  const Table table = table_of_shops(256, 6);
+  const auto coefficients = [&](double weight) {
+    const TableRanker ranker = fit_table_classifier(table, "kind", std::vector(256, weight)).model.ranker;
+    return Eigen::VectorXd(std::get<0>(ranker).duel(0, 1).coefficients());
+  };
+  CHECK(coefficients(1.0 / 256) == coefficients(1));
+}
+
 }  // namespace pairrank::testing

@@ -4,20 +4,11 @@
 #include <utility>
 
 #include <pairrank/io/input_record.hpp>
-#include <pairrank/io/label_spelling.hpp>
 
 #include "app/checks/targets.hpp"
+#include "app/wording.hpp"
 
 namespace pairrank::app {
-
-std::vector<Warning> respelt_values(const std::string& column, const std::vector<std::string>& values) {
-  std::map<std::string, std::string> first_spellings;
-  for (const std::string& value : values)
-    if (const auto [first, is_new] = first_spellings.try_emplace(plain_label(value), value); !is_new)
-      return {Warning("column ", excerpt(column), " has both ", excerpt(first->second), " and ", excerpt(value),
-                      ", which count as two values", cure("if they are one, spell them alike"))};
-  return {};
-}
 
 std::vector<Warning> lone_classes(const std::vector<std::string>& labels) {
   std::map<std::string, Index> sizes;
@@ -51,6 +42,9 @@ std::vector<Warning> unknown_labels(const std::vector<std::string>& labels, cons
   const auto is_unknown = [&](const std::string& label) { return !std::ranges::binary_search(classes, label); };
   const auto first = std::ranges::find_if(labels, is_unknown);
   if (first == labels.end()) return {};
+  if (std::ranges::all_of(labels, is_unknown))
+    refuse("the model knows none of the labels, such as ", excerpt(*first), ", but has some such as ", excerpt(classes[0]),
+           cure("write them as in training"), cure("check ", option("label")));
   return {Warning(std::ranges::count_if(labels, is_unknown), " of the labels, such as ", excerpt(*first),
                   ", are unknown to the model and count as misses")};
 }

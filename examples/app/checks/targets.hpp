@@ -12,15 +12,12 @@
 
 namespace pairrank::app {
 
-/// Values are matched as typed, so Yes and yes would be two classes or two categories.
-std::vector<Warning> respelt_values(const std::string& column, const std::vector<std::string>& values);
-
 std::vector<Warning> lone_classes(const std::vector<std::string>& labels);
 
 /// The columns of `places` follow `labels`.
 std::vector<Warning> unordered_labels(const RowMatrix<double>& places, const std::vector<std::string>& labels);
 
-/// `classes` are ascending.
+/// `classes` are ascending. Refuses if none of the labels is among them.
 std::vector<Warning> unknown_labels(const std::vector<std::string>& labels, const std::vector<std::string>& classes);
 
 std::vector<Warning> missing_tau(const std::optional<RankingQuality>& quality);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <utility>
@@ -9,6 +10,33 @@
 #include "app/engine/tables.hpp"
 
 namespace pairrank::app {
+namespace {
+
+RowMatrix<double> chances_by(const SoftmaxClassifier<std::string, float>& ranker, const RowMatrix<float>& features) {
+  return class_probabilities(features, ranker);
+}
+
+/// If each duel gives the odds p_j / p_i, then 1 / p_i is 1 plus their sum (Price and others, 1995). Duels that were
+/// fitted apart agree only roughly, so the result is scaled to sum to 1.
+template <class Classifier>
+RowMatrix<double> chances_by(const OvoRanker<std::string, Classifier>& ranker, const RowMatrix<float>& features) {
+  constexpr double kLargestMargin = 500;  // keeps the sums finite
+  RowMatrix<double> sums = RowMatrix<double>::Ones(features.rows(), std::ssize(ranker.classes()));
+  for (Index high = 1; high < sums.cols(); ++high)
+    for (Index low = 0; low < high; ++low) {
+      const Eigen::VectorXd margins = classifier_margins(features, ranker.duel(low, high));
+      for (Index row = 0; row < sums.rows(); ++row) {
+        const double odds = std::exp(std::clamp(margins[row], -kLargestMargin, kLargestMargin));
+        sums(row, low) += odds;
+        sums(row, high) += 1 / odds;
+      }
+    }
+  RowMatrix<double> chances = sums.cwiseInverse();
+  for (Index row = 0; row < chances.rows(); ++row) chances.row(row) /= chances.row(row).sum();
+  return chances;
+}
+
+}  // namespace
 
 TableModel load_table_model(const std::string& path) {
   const std::string kind = model_kind(path);
@@ -36,6 +64,11 @@ const std::vector<std::string>& classes_of(const TableClassifier& model) {
 TableRankings rank_rows(const Table& table, const TableClassifier& model, const RankLabelsOptions& options,
                         const std::vector<Index>& rows) {
   return rank_table(table, model, options, rows);
+}
+
+RowMatrix<double> probabilities_of(const Table& table, const TableClassifier& model) {
+  const RowMatrix<float> features = model.encoder.transform(table).rows.cast<float>();
+  return std::visit([&](const auto& ranker) { return chances_by(ranker, features); }, model.ranker);
 }
 
 RankingQuality quality_of(const LabelRankings<std::string>& ranked, const std::vector<std::string>& labels,
@@ -80,6 +113,17 @@ std::vector<GapCurve> gap_curves(std::span<const double> scores, const GroupedLa
     }
   }
   return curves;
+}
+
+TradeOff trade_off_of(std::span<const double> scores, const GroupedTable& data, const std::vector<Index>& chosen,
+                      const FairConstraint& constraint) {
+  const std::vector<double> own = take_entries(scores, chosen);
+  const std::vector<double> weights = data.weights.empty() ? data.weights : take_entries(data.weights, chosen);
+  const GroupedScores sorted = grouped_scores(std::span(own), data.labels.subset(chosen), weights);
+  TradeOff point{.auc = sorted.auc().value()};
+  for (const std::optional<double> gap : sorted.gaps(constraint))
+    point.gap = std::max(point.gap.value_or(0), std::abs(point.gaps.emplace_back(gap.value())));
+  return point;
 }
 
 }  // namespace pairrank::app

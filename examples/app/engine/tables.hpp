@@ -31,6 +31,9 @@ const std::vector<std::string>& classes_of(const TableClassifier& model);
 TableRankings rank_rows(const Table& table, const TableClassifier& model, const RankLabelsOptions& options,
                         const std::vector<Index>& rows = {});
 
+/// A column for each class. The model's margins must be log odds.
+RowMatrix<double> probabilities_of(const Table& table, const TableClassifier& model);
+
 /// The top-5 error is the deepest that is commonly quoted.
 inline constexpr Index kDeepestTop = 5;
 
@@ -55,5 +58,9 @@ FairnessAudit audit_groups(std::span<const double> scores, const GroupedLabels& 
 
 std::vector<GapCurve> gap_curves(std::span<const double> scores, const GroupedLabels& labels,
                                  const std::vector<double>& weights);
+
+/// The AUC of the `chosen` rows' scores, and their gaps under the constraint.
+TradeOff trade_off_of(std::span<const double> scores, const GroupedTable& data, const std::vector<Index>& chosen,
+                      const FairConstraint& constraint);
 
 }  // namespace pairrank::app

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -23,39 +24,67 @@ std::vector<double> weight_column(const Table& table, const std::string& name) {
   return weights;
 }
 
-/// From a row for each key, with its share in the last of `columns`. A header is optional.
-template <class Key>
-Shares<Key> listed_shares(const Table& table, Index columns, const auto& key_at) {
-  if (table.columns() != columns)
-    refuse("it has ", table.columns(), " columns", cure("give a name and a share on each line"));
-  // Were such a first line a damaged share, the others would not sum to 1.
-  const bool has_header = table.cell(0, columns - 1).find_first_not_of("0123456789.,+-eE") != std::string::npos;
-  Shares<Key> shares;
-  for (Index row = has_header ? 1 : 0; row < table.rows(); ++row)
-    if (!shares.emplace(key_at(row), table.number(row, columns - 1)).second)
-      table.reject_cell(row, 0, "is listed again", cure("keep one line for it"));
-  return shares;
-}
+/// A table with a row for each key, and its share in the last column. A header is optional.
+class ListedShares {
+ public:
+  ListedShares(const std::string& path, LabelSpelling spelling)
+      : table_(read_table(path, {.header = TableHeader::absent})), spelling_(spelling) {}
 
-RowWeights weights_from_shares(const Weighting& weighting, const Table& table, const std::string& label) {
+  [[nodiscard]] const Table& table() const { return table_; }
+
+  /// A column of names, spelt as the rows' `labels` are.
+  [[nodiscard]] std::vector<std::string> names(Index column, const std::vector<std::string>& labels) const {
+    std::vector<std::string> names(table_.rows());
+    for (Index row = first_row(); row < table_.rows(); ++row) names[row] = table_.cell(row, column);
+    respell_as(encode_labels(labels).classes, names, "labels", spelling_);
+    return names;
+  }
+
+  /// `keys` has one for each row.
+  template <class Key>
+  [[nodiscard]] Shares<Key> by(const std::vector<Key>& keys) const {
+    Shares<Key> shares;
+    for (Index row = first_row(); row < table_.rows(); ++row)
+      if (!shares.emplace(keys[row], table_.number(row, table_.columns() - 1)).second)
+        table_.reject_cell(row, 0, "is listed again", cure("keep one line for it"));
+    return shares;
+  }
+
+ private:
+  /// Were what is taken for a header a damaged share, the others would not sum to 1.
+  [[nodiscard]] Index first_row() const {
+    return table_.cell(0, table_.columns() - 1).find_first_not_of("0123456789.,+-eE") == std::string::npos ? 0 : 1;
+  }
+
+  Table table_;
+  LabelSpelling spelling_;
+};
+
+RowWeights weights_from_shares(const Weighting& weighting, const Table& table, const std::string& label,
+                               LabelSpelling spelling) {
   const std::string& stratum = weighting.stratum;
-  const std::vector<std::string> keys = table.labels(table.column(stratum.empty() ? label : stratum));
+  const std::vector<std::string> keys =
+      stratum.empty() ? labels_in(table, label, "classes", spelling) : labels_in(table, stratum, "strata", spelling);
   if (weighting.target_shares == "uniform") return {stratum_weights(keys, uniform_shares(keys))};
-  const Table listed = read_table(weighting.target_shares, {.header = TableHeader::absent});
-  InputRecord record = listed.input_record("shares");
+  const ListedShares listed(weighting.target_shares, spelling);
+  const Index columns = listed.table().columns();
+  InputRecord record = listed.table().input_record("shares");
   return naming_file(weighting.target_shares, [&]() -> RowWeights {
-    if (stratum.empty() || listed.columns() != 3) {
+    if (columns == 2) {
       record.joined_by = stratum.empty() ? "class" : stratum;
-      const auto shares = listed_shares<std::string>(listed, 2, [&](Index row) { return listed.cell(row, 0); });
+      const Shares<std::string> shares = listed.by(listed.names(0, keys));
       return {stratum.empty() ? class_weights(keys, shares) : stratum_weights(keys, shares), {record}};
     }
+    if (stratum.empty() || columns != 3)
+      refuse("it has ", columns, " columns", cure("give a name and a share on each line"));
     if (label.empty())
       refuse("it has shares by class and stratum, and with ", option("places"), " the rows have no class");
     record.joined_by = "class and " + stratum;
-    using Key = std::pair<std::string, std::string>;
-    const auto key_at = [&](Index row) { return Key(listed.cell(row, 0), listed.cell(row, 1)); };
-    const std::vector<std::string> labels = table.labels(table.column(label));
-    return {class_stratum_weights(labels, keys, listed_shares<Key>(listed, 3, key_at)), {record}};
+    const std::vector<std::string> labels = labels_in(table, label, "classes", spelling);
+    const std::vector<std::string> classes = listed.names(0, labels);
+    std::vector<std::pair<std::string, std::string>> both;
+    for (const std::string& name : listed.names(1, keys)) both.emplace_back(classes[both.size()], name);
+    return {class_stratum_weights(labels, keys, listed.by(both)), {record}};
   });
 }
 
@@ -86,8 +115,10 @@ std::optional<Interval> range_of(const std::vector<double>& ends, const char* na
 GroupedTable read_grouped(const GroupedFile& file) {
   const std::optional<Interval> range = range_of(file.group_range, "group_range");
   Table table = read_table(file.path, {.decimal = file.decimal, .expected_names = {file.label, file.group}});
-  TableGroups groups = grouped_labels_in(table, {file.label, file.positive, file.group, file.group_values, range});
-  std::vector<ColumnNote> used{{file.label, "label"}, {file.group, "group"}};
+  const GroupedColumns columns{file.label, file.positive, file.group, file.group_values, range, file.spelling};
+  TableGroups groups = naming_file(file.path, [&] { return grouped_labels_in(table, columns); });
+  std::vector<ColumnNote> used{{file.label, "label"}};
+  for (const Index column : table.find_columns(file.group)) used.push_back({table.names()[column], "group"});
   std::vector<double> weights;
   if (!file.weight.empty()) {
     used.push_back({file.weight, "weight"});
@@ -96,12 +127,12 @@ GroupedTable read_grouped(const GroupedFile& file) {
   return {std::move(table), std::move(groups.labels), std::move(weights), std::move(used), std::move(groups.notes)};
 }
 
-RowWeights row_weights(const Weighting& weighting, const Table& table, const std::string& label) {
+RowWeights row_weights(const Weighting& weighting, const Table& table, const std::string& label, LabelSpelling spelling) {
   if (weighting.ceiling && !weighting.given())
     refuse(option("ceiling"), " has no weights to cap",
            cure("add ", option("target_shares"), " or ", option("weight")));
   RowWeights weights{std::vector(table.rows(), 1.0)};
-  if (!weighting.target_shares.empty()) weights = weights_from_shares(weighting, table, label);
+  if (!weighting.target_shares.empty()) weights = weights_from_shares(weighting, table, label, spelling);
   std::vector<double>& values = weights.values;
   if (!weighting.weight.empty()) values = weight_column(table, weighting.weight);
   if (const auto unused = std::ranges::find(values, 0.0); unused != values.end())
@@ -113,14 +144,17 @@ RowWeights row_weights(const Weighting& weighting, const Table& table, const std
 }
 
 InputRecord record_of(const Table& table, const TableEncoder& encoder, std::vector<ColumnNote> used) {
+  constexpr std::array kOrders{"", " with the day first", " with the month first"};
   InputRecord record = table.input_record("table");
   std::vector<bool> is_read(table.columns());
-  for (const ColumnNote& column : used) is_read[table.column(column.name)] = true;
+  for (const ColumnNote& note : used)
+    for (const Index column : table.find_columns(note.name)) is_read[column] = true;
   record.used = std::move(used);
   for (const ColumnCoding& coding : encoder.columns()) {
     is_read[table.column(coding.name)] = true;
     record.features.push_back(coding.name);
-    if (coding.dates) record.used.push_back({coding.name, "dates, as days"});
+    if (coding.dates) record.used.push_back({coding.name, concatenate("dates", kOrders.at(int(coding.date_order)), ", as days")});
+    if (coding.log_odds) record.used.push_back({coding.name, "probabilities, as log odds"});
   }
   for (Index column = 0; column < table.columns(); ++column) {
     if (is_read[column]) continue;

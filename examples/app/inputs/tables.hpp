@@ -20,6 +20,7 @@ struct GroupedFile {
   std::vector<std::string> group_values{};
   std::vector<double> group_range{};
   char decimal = 0;
+  LabelSpelling spelling = LabelSpelling::refuse;
 };
 
 /// The levels of the ROC gaps, and the five weights of a constraint of the user's own.
@@ -60,7 +61,7 @@ struct RowWeights {
 };
 
 /// One for each row. `label` is the column of classes, if the rows have classes.
-RowWeights row_weights(const Weighting& weighting, const Table& table, const std::string& label);
+RowWeights row_weights(const Weighting& weighting, const Table& table, const std::string& label, LabelSpelling spelling);
 
 /// How `encoder` reads `table`. `used` names the columns that the job reads itself, such as the label.
 InputRecord record_of(const Table& table, const TableEncoder& encoder, std::vector<ColumnNote> used);

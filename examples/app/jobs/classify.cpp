@@ -72,13 +72,18 @@ class ClassifiedTable {
         table_(
             read_table(request.path, {.decimal = request.decimal,
                                       .expected_names = has_places() ? request.places : std::vector{request.label}})),
-        weights_(row_weights(request.weighting, table_, request.label)) {
+        weights_(row_weights(request.weighting, table_, request.label, spelling())) {
+    if (has_places()) {
+      rankings_ = rankings_in(table_, request.places, spelling());
+    } else {
+      labels_ = labels_in(table_, request.label, "classes", spelling());
+    }
     for (Index row = 0; row < table_.rows(); ++row)
       if (weights_.values[row] > 0) counted_.push_back(row);
   }
 
   [[nodiscard]] ClassifyResult run() const {
-    const TableClassifierFit fit = naming_file(request_.path, [&] { return fit_on({}); });
+    const TableClassifierFit fit = fit_on({});
     ClassifyResult result{.out = request_.out,
                           .method = request_.method,
                           .learner = request_.learner,
@@ -106,9 +111,7 @@ class ClassifiedTable {
  private:
   [[nodiscard]] bool has_places() const { return !request_.places.empty(); }
 
-  [[nodiscard]] std::vector<std::string> labels_of(const std::vector<Index>& rows) const {
-    return take_entries(table_.labels(table_.column(request_.label)), rows);
-  }
+  [[nodiscard]] LabelSpelling spelling() const { return request_.encoding.spelling; }
 
   [[nodiscard]] TableClassifierFit fit_on(std::vector<Index> rows) const {
     TableClassifierOptions options = options_;
@@ -118,15 +121,8 @@ class ClassifiedTable {
 
   [[nodiscard]] std::vector<Warning> doubts_about(const TableClassifierFit& fit) const {
     std::vector<Warning> doubts = fit.notes;
-    const std::vector<std::string>& classes = classes_of(fit.model);
-    if (has_places()) {
-      append(doubts, unordered_labels(take_rows(places_in(table_, classes), counted_), classes));
-    } else {
-      append(doubts, respelt_values(request_.label, classes));
-      append(doubts, lone_classes(labels_of(counted_)));
-    }
-    for (const ColumnCoding& column : fit.model.encoder.columns())
-      append(doubts, respelt_values(column.name, column.categories));
+    append(doubts, has_places() ? unordered_labels(take_rows(rankings_.places, counted_), rankings_.labels)
+                                : lone_classes(take_entries(labels_, counted_)));
     // A network is meant to use all its steps.
     if (fit.status == FitStatus::step_limit && request_.learner != "mlp")
       doubts.emplace_back("the fit had not converged at its last step",
@@ -137,7 +133,7 @@ class ClassifiedTable {
   /// Of the rows that count. Each class keeps one to train on.
   [[nodiscard]] RowSplit split() const {
     const std::vector<int> codes =
-        has_places() ? std::vector<int>(counted_.size()) : encode_labels(labels_of(counted_)).codes;
+        has_places() ? std::vector<int>(counted_.size()) : encode_labels(take_entries(labels_, counted_)).codes;
     std::vector<Index> left(codes.size());
     for (const int code : codes) ++left[code];
     const RowSplit drawn = split_within_classes(codes, {request_.validation_share, request_.seed});
@@ -155,14 +151,16 @@ class ClassifiedTable {
     const RankLabelsOptions ranking{.top = has_places() ? 0 : kDeepestTop, .threads = options_.classifier.threads};
     const LabelRankings<std::string> ranked = rank_rows(table_, second, ranking, rows.held_out).ranked;
     const std::vector<double> weights = take_entries(weights_.values, rows.held_out);
-    if (has_places()) return quality_of(ranked, take_rows(places_in(table_, ranked.classes), rows.held_out), weights);
-    return quality_of(ranked, labels_of(rows.held_out), weights);
+    if (has_places()) return quality_of(ranked, take_rows(rankings_.places, rows.held_out), weights);
+    return quality_of(ranked, take_entries(labels_, rows.held_out), weights);
   }
 
   const ClassifyRequest& request_;
   TableClassifierOptions options_;
   Table table_;
   RowWeights weights_;
+  std::vector<std::string> labels_;  ///< Of each row,
+  TablePlaces rankings_;  ///< or else its places.
   std::vector<Index> counted_;  ///< The rows of weight above 0.
 };
 
@@ -178,7 +176,7 @@ std::vector<Restriction> restrictions(const ClassifyRequest& request) {
 
 ClassifyResult classify(const ClassifyRequest& request, const Context& context) {
   check_request(request);
-  return ClassifiedTable(request, context).run();
+  return naming_file(request.path, [&] { return ClassifiedTable(request, context).run(); });
 }
 
 }  // namespace pairrank::app

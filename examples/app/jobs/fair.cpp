@@ -34,6 +34,19 @@ std::vector<Warning> shortfall_of(const FairFit<Network<float>>& fit, double max
   return {};
 }
 
+/// A model that reads the group treats people differently by it, which the user must ask for.
+TableEncoderOptions features_of(const FairRequest& request, const Table& table) {
+  const GroupedFile& file = request.table;
+  TableEncoderOptions encoding = request.options.encoding;
+  encoding.spelling = file.spelling;
+  encoding.ignore.push_back(file.label);
+  if (!file.weight.empty()) encoding.ignore.push_back(file.weight);
+  for (const Index group : table.find_columns(file.group))
+    if (std::ranges::none_of(encoding.keep, [&](const std::string& name) { return table.column(name) == group; }))
+      encoding.ignore.push_back(table.names()[group]);
+  return encoding;
+}
+
 }  // namespace
 
 std::vector<std::string> constraint_names() {
@@ -49,8 +62,7 @@ FairResult fair(const FairRequest& request, const Context& context) {
   const Table& table = data.table;
 
   FairTableOptions options = request.options;
-  options.encoding.ignore.push_back(file.label);
-  if (!file.weight.empty()) options.encoding.ignore.push_back(file.weight);
+  options.encoding = features_of(request, table);
   if (request.linear) options.training.hidden.clear();
   options.training.weights = data.weights;
   options.training.threads = context.threads;
@@ -59,9 +71,13 @@ FairResult fair(const FairRequest& request, const Context& context) {
       naming_file(file.path, [&] { return train_fair_score(table, data.labels, constraint, options); });
   save_table_model(request.out, TableScorer{fit.encoder, fit.score.model});
 
-  const auto is_group = [&](const ColumnCoding& column) {
-    return table.column(column.name) == table.column(file.group);
-  };
+  std::optional<TradeOff> start_figures;
+  if (!options.start.empty()) {
+    const Eigen::VectorXd scores = table.numbers(table.column(options.start));
+    start_figures = trade_off_of({scores.data(), std::size_t(scores.size())}, data, fit.score.validation_rows, constraint);
+  }
+  const std::vector<Index> groups = table.find_columns(file.group);
+  const auto is_group = [&](const ColumnCoding& column) { return std::ranges::count(groups, table.column(column.name)) > 0; };
   std::vector<Warning> warnings = data.warnings;
   append(warnings, fit.notes);
   append(warnings, shortfall_of(fit.score, options.training.max_gap));
@@ -72,6 +88,8 @@ FairResult fair(const FairRequest& request, const Context& context) {
           .group = file.group,
           .groups = data.labels.names(),
           .group_is_feature = std::ranges::any_of(fit.encoder.columns(), is_group),
+          .start = options.start,
+          .start_figures = start_figures,
           .inputs = {record_of(table, fit.encoder, data.used)},
           .warnings = std::move(warnings)};
 }

@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <iterator>
 #include <ostream>
+#include <utility>
 
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/csv.hpp>
 #include <pairrank/tables/places.hpp>
 
-#include "app/append.hpp"
 #include "app/checks/targets.hpp"
 #include "app/engine/tables.hpp"
 #include "app/predict.hpp"
@@ -26,88 +27,130 @@ Table table_for(const PredictRequest& request, const TableEncoder& encoder) {
   return read_table(request.path, options);
 }
 
-/// The places of the model's labels, in its order. Those of a label that `names` leaves out are unknown.
-RowMatrix<double> places_of_labels(const Table& table, const std::vector<std::string>& names,
-                                   const std::vector<std::string>& labels) {
-  const RowMatrix<double> given = places_in(table, names);
-  RowMatrix<double> places = RowMatrix<double>::Constant(table.rows(), std::ssize(labels), NAN);
-  for (Index k = 0; k < given.cols(); ++k) {
-    const Index column = table.column(names[k]);
-    const auto label =
-        std::ranges::find_if(labels, [&](const auto& name) { return table.find_column(name) == column; });
+/// The places of the model's `labels`, in its order. Those of a label that the table leaves out are unknown.
+RowMatrix<double> places_of_labels(TablePlaces given, const std::vector<std::string>& labels, LabelSpelling spelling) {
+  respell_as(labels, given.labels, "labels", spelling);
+  RowMatrix<double> places = RowMatrix<double>::Constant(given.places.rows(), std::ssize(labels), NAN);
+  for (Index k = 0; k < given.places.cols(); ++k) {
+    const auto label = std::ranges::find(labels, given.labels[k]);
     if (label == labels.end())
-      refuse(option("places"), " names ", excerpt(names[k]), ", which is no label of the model",
-             cure("name the columns as in training"));
-    places.col(label - labels.begin()) = given.col(k);
+      refuse(option("places"), " names ", excerpt(given.labels[k]), ", which is no label of the model",
+             cure("name the labels as in training"));
+    places.col(label - labels.begin()) = given.places.col(k);
   }
   return places;
 }
 
-/// A line for each ranking, with its first `top` labels in the columns rank_1, rank_2, ...
-void write_rankings(std::ostream& out, const LabelRankings<std::string>& ranked, Index top) {
-  std::vector<std::string> cells = ranked.classes;
-  for (std::string& cell : cells) cell = csv_cell(cell);
-  const Index places = top > 0 ? std::min(top, std::ssize(cells)) : std::ssize(cells);
-  const auto end_of = [places](Index place) { return place + 1 < places ? ',' : '\n'; };
-  for (Index place = 0; place < places; ++place) out << "rank_" << place + 1 << end_of(place);
-  for (const Ranking& ranking : ranked.rankings)
-    for (Index place = 0; place < places; ++place) out << cells[ranking[place]] << end_of(place);
-}
+/// What a model says of each row, as the cells of a table.
+struct Predictions {
+  std::vector<std::string> header{};
+  std::function<std::string(Index row, Index column)> cell{};
+  PredictResult result{};  ///< Without what every model's has.
+};
 
-PredictResult predict_with(const TableScorer& model, const PredictRequest& request, const Context& /*context*/) {
-  if (request.top > 0 || !request.label.empty() || !request.places.empty())
+Predictions predictions_of(const TableScorer& model, const Table& table, const PredictRequest& request,
+                           const Context& /*context*/) {
+  if (request.top > 0 || !request.label.empty() || !request.places.empty() || request.probabilities)
     refuse(in_file(request.model), "it gives a score, not labels",
-           cure("leave out ", option("top"), ", ", option("label"), " and ", option("places"),
-                ", and measure it with pairrank audit"));
-  const Table table = table_for(request, model.encoder);
-  const TableScores scored = naming_file(request.path, [&] { return score_rows(table, model); });
+           cure("leave out ", option("top"), ", ", option("probabilities"), ", ", option("label"), " and ",
+                option("places"), ", and measure it with pairrank audit"));
+  const TableScores scored = score_rows(table, model);
   for (Index row = 0; row < table.rows(); ++row)
     if (!std::isfinite(scored.scores[row]))
       refuse(in_file(request.path, table.line(row)), "its score overflows", cure("repair the row"));
-  write_atomically(request.out, [&](std::ostream& out) {
-    out << "score\n";
-    for (const double score : scored.scores) out << csv_cell(score) << '\n';
-  });
-  return {.out = request.out,
-          .rows = table.rows(),
-          .has_scores = true,
-          .inputs = {record_of(table, model.encoder, {})},
-          .warnings = scored.notes};
+  return {{"score"},
+          [scores = scored.scores](Index row, Index /*column*/) { return csv_cell(scores[row]); },
+          {.has_scores = true, .warnings = scored.notes}};
 }
 
-PredictResult predict_with(const TableClassifier& model, const PredictRequest& request, const Context& context) {
-  const Table table = table_for(request, model.encoder);
+/// The measures of whole or cut rankings, with the doubts about them.
+PredictResult judged(const LabelRankings<std::string>& ranked, const Table& table, const PredictRequest& request,
+                     LabelSpelling spelling) {
+  const std::vector<double> equal_weights(table.rows(), 1.0);
+  if (!request.places.empty()) {
+    const RowMatrix<double> places = places_of_labels(rankings_in(table, request.places, spelling), ranked.classes, spelling);
+    const RankingQuality quality = quality_of(ranked, places, equal_weights);
+    return {.quality = quality, .warnings = missing_tau(quality)};
+  }
+  if (request.label.empty()) return {};
+  std::vector<std::string> labels = table.labels(table.column(request.label));
+  respell_as(ranked.classes, labels, "classes", spelling);
+  return {.quality = quality_of(ranked, labels, equal_weights), .warnings = unknown_labels(labels, ranked.classes)};
+}
+
+Predictions predictions_of(const TableClassifier& model, const Table& table, const PredictRequest& request,
+                           const Context& context) {
+  const bool has_duels = !std::holds_alternative<SoftmaxClassifier<std::string, float>>(model.ranker);
+  if (request.probabilities && has_duels && !model.gives_odds)
+    refuse(in_file(request.model), "its duels give no probabilities: they are SVMs, or from places, or of pairrank 0.1",
+           cure("fit logistic or mlp duels to labels"), cure("leave out ", option("probabilities")));
   // Kendall's tau needs whole rankings, however few labels are written.
   const Index top = request.places.empty() ? request.top : 0;
-  const TableRankings all =
-      rank_rows(table, model, {.top = top, .threads = context.threads, .progress = context.progress});
-  const LabelRankings<std::string>& ranked = all.ranked;
-  PredictResult result{.out = request.out, .rows = table.rows(), .warnings = all.notes};
-  if (!std::holds_alternative<SoftmaxClassifier<std::string, float>>(model.ranker))
-    result.cyclic_rows = std::count(ranked.cyclic.begin(), ranked.cyclic.end(), true);
+  auto [ranked, notes] = rank_rows(table, model, {.top = top, .threads = context.threads, .progress = context.progress});
+  Predictions made{.result = judged(ranked, table, request, model.encoder.spelling())};
+  made.result.warnings.insert(made.result.warnings.begin(), notes.begin(), notes.end());
+  if (has_duels) made.result.cyclic_rows = std::count(ranked.cyclic.begin(), ranked.cyclic.end(), true);
 
-  const std::vector<double> equal_weights(table.rows(), 1.0);
-  std::vector<ColumnNote> used;
-  if (!request.label.empty()) {
-    used.push_back({request.label, "label"});
-    const std::vector<std::string> labels = table.labels(table.column(request.label));
-    result.quality = quality_of(ranked, labels, equal_weights);
-    append(result.warnings, unknown_labels(labels, ranked.classes));
-  } else if (!request.places.empty()) {
-    for (const std::string& name : request.places) used.push_back({name, "place"});
-    result.quality = quality_of(ranked, places_of_labels(table, request.places, ranked.classes), equal_weights);
-    append(result.warnings, missing_tau(result.quality));
+  const Index classes = std::ssize(ranked.classes);
+  const Index places = request.top > 0 ? std::min(request.top, classes) : classes;
+  for (Index place = 1; place <= places; ++place) made.header.push_back(concatenate("rank_", place));
+  RowMatrix<double> chances;
+  if (request.probabilities) {
+    chances = probabilities_of(table, model);
+    for (const std::string& label : ranked.classes) made.header.push_back("probability_" + label);
   }
-  result.inputs = {record_of(table, model.encoder, used)};
-  write_atomically(request.out, [&](std::ostream& out) { write_rankings(out, ranked, request.top); });
-  return result;
+  made.cell = [places, labels = std::move(ranked), chances = std::move(chances)](Index row, Index column) {
+    return column < places ? csv_cell(labels.label(row, column)) : csv_cell(chances(row, column - places));
+  };
+  return made;
+}
+
+std::vector<Index> key_columns(const Table& table, const TableEncoder& encoder, const PredictRequest& request) {
+  std::vector<Index> keys;
+  keys.reserve(request.keys.size());
+  for (const std::string& name : request.keys) keys.push_back(table.column(name));
+  if (!keys.empty()) return keys;
+  for (Index column = 0; column < table.columns(); ++column) {
+    const auto is_this = [&](const std::string& name) { return !name.empty() && table.find_column(name) == column; };
+    if (!names_rows(table.names()[column]) || is_this(request.label)) continue;
+    if (std::ranges::none_of(encoder.columns(), is_this, &ColumnCoding::name)) keys.push_back(column);
+  }
+  return keys;
+}
+
+void write_predictions(std::ostream& out, const Table& table, const std::vector<Index>& keys, const Predictions& made) {
+  const Index width = std::ssize(made.header);
+  const auto end_of = [width](Index column) { return column + 1 < width ? ',' : '\n'; };
+  for (const Index key : keys) out << csv_cell(table.names()[key]) << ',';
+  for (Index column = 0; column < width; ++column) out << csv_cell(made.header[column]) << end_of(column);
+  for (Index row = 0; row < table.rows(); ++row) {
+    for (const Index key : keys) out << csv_cell(table.cell(row, key)) << ',';
+    for (Index column = 0; column < width; ++column) out << made.cell(row, column) << end_of(column);
+  }
 }
 
 }  // namespace
 
 PredictResult predict(const PredictRequest& request, const Context& context) {
-  const TableModel model = load_table_model(request.model);
-  return std::visit([&](const auto& held) { return predict_with(held, request, context); }, model);
+  TableModel model = load_table_model(request.model);
+  TableEncoder& encoder = *std::visit([](auto& held) { return &held.encoder; }, model);
+  if (request.spelling != LabelSpelling::refuse)
+    encoder = TableEncoder(encoder.columns(), encoder.unnamed_columns(), request.spelling);
+  const Table table = table_for(request, encoder);
+  const std::vector<Index> keys = key_columns(table, encoder, request);
+  const auto apply = [&](const auto& held) { return predictions_of(held, table, request, context); };
+  const Predictions made = naming_file(request.path, [&] { return std::visit(apply, model); });
+
+  std::vector<ColumnNote> used;
+  if (!request.label.empty()) used.push_back({request.label, "label"});
+  for (const std::string& name : request.places) used.push_back({name, "place"});
+  for (const Index key : keys) used.push_back({table.names()[key], "key"});
+  PredictResult result = made.result;
+  result.out = request.out;
+  result.rows = table.rows();
+  result.inputs = {record_of(table, encoder, used)};
+  write_atomically(request.out, [&](std::ostream& out) { write_predictions(out, table, keys, made); });
+  return result;
 }
 
 }  // namespace pairrank::app

@@ -14,6 +14,10 @@ Json trade_off_json(const TradeOff& point) {
           {"gaps", point.gaps}};
 }
 
+std::string trade_off_text(const TradeOff& point) {
+  return "AUC " + fixed_text(point.auc) + (point.gap ? ", largest gap " + fixed_text(point.gap) : "");
+}
+
 Json fair_json(const FairResult& result) {
   const FairFit<Network<float>>& score = result.fit.score;
   Json json{{"constraint", result.constraint},
@@ -29,6 +33,8 @@ Json fair_json(const FairResult& result) {
             {"validation", trade_off_json(score.chosen)}};
   for (const auto [ramps, auc] : result.fit.codings) json["codings"].push_back({{"ramps", ramps}, {"auc", auc}});
   for (const TradeOff& point : score.curve) json["curve"].push_back(trade_off_json(point));
+  if (const auto& start = result.start_figures)
+    json["start"] = {{"column", result.start}, {"auc", start->auc}, {"gap", json_number(start->gap)}};
   if (score.refitted) json["refitted"] = trade_off_json(*score.refitted);
   json.update(inputs_json(result.inputs));
   return json;
@@ -61,12 +67,12 @@ Document render(const FairResult& result, const RenderOptions& options) {
                     .warnings = result.warnings,
                     .json = fair_json(result)};
   if (result.group_is_feature)
-    document.opening.push_back("The model reads " + result.group + "; " + options.name("ignore") + " leaves it out.");
+    document.opening.push_back("The model reads " + result.group + ", since " + options.name("keep") + " names it.");
+  if (const auto& start = result.start_figures)
+    document.opening.push_back("On the held-out rows, " + result.start + " has " + trade_off_text(*start) + ". The model has " + trade_off_text(score.chosen) + ".");
   if (!result.fit.codings.empty()) document.sections.push_back(codings_section(result.fit));
   document.sections.push_back(trade_off_section(score));
-  if (const auto& refitted = score.refitted)
-    document.closing.push_back("Refitted and measured on all the rows: AUC " + fixed_text(refitted->auc) +
-                               (refitted->gap ? ", largest gap " + fixed_text(refitted->gap) : ""));
+  if (score.refitted) document.closing.push_back("Refitted and measured on all the rows: " + trade_off_text(*score.refitted));
   if (score.chosen.gap)
     document.closing.emplace_back("These rows steered the constraint, so expect larger gaps on new ones; audit those.");
   return document;

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include <pairrank/core/detail/all_rows.hpp>
-#include <pairrank/io/table.hpp>
 #include <pairrank/tables/detail/dates.hpp>
+#include <pairrank/tables/labels.hpp>
 
 namespace pairrank {
 
@@ -25,10 +25,12 @@ struct ColumnCoding {
   double mean = 0;                        ///< A number x becomes (x - mean) / deviation, and a missing one 0.
   double deviation = 1;
   bool flags_missing = false;  ///< Whether one more feature is 1 where the cell is missing.
-  bool dates = false;          ///< Whether the cells are dates, year first. Their number is the days since 1970.
+  bool dates = false;          ///< Whether the cells are dates. Their number is the days since 1970.
   /// Ascending. Each two neighbours give a number one more feature, a ramp: 0 up to the first, 1 from the second on,
   /// and a straight line between. A linear score of the ramps can bend at every knot.
   std::vector<double> knots{};
+  DateOrder date_order = DateOrder::unknown;
+  bool log_odds = false;  ///< Whether the cells are probabilities. The number of p is then log(p / (1 - p)).
 
   [[nodiscard]] Index ramps() const { return std::max<Index>(std::ssize(knots) - 1, 0); }
   [[nodiscard]] Index width() const {
@@ -36,6 +38,21 @@ struct ColumnCoding {
   }
   bool operator==(const ColumnCoding&) const = default;
 };
+
+namespace detail {
+
+/// The number of a cell that holds no category, or NaN if it is missing.
+inline double number_in(const Table& table, Index row, Index column, const ColumnCoding& coding) {
+  constexpr double kLeastChance = 1e-6;  // keeps a probability that was rounded to 0 or 1 near the others
+  if (coding.dates) return days_in(table, row, column, coding.date_order);
+  const double number = table.number(row, column, MissingValues::as_nan);
+  if (!coding.log_odds) return number;
+  if (number < 0 || number > 1)
+    table.reject_cell(row, column, "is no probability", cure("pass scores of the kind that the model was fitted on"));
+  return std::log((number + kLeastChance) / (1 - number + kLeastChance));
+}
+
+}  // namespace detail
 
 struct TableFeatures {
   RowMatrix<double> rows{};
@@ -47,8 +64,9 @@ class TableEncoder {
  public:
   /// `unnamed_columns` is the width of the training table if it had no header, else 0.
   /// @throws std::invalid_argument without columns, for unsorted categories or knots, or a deviation not above 0.
-  explicit TableEncoder(std::vector<ColumnCoding> columns, Index unnamed_columns = 0)
-      : columns_(std::move(columns)), unnamed_columns_(unnamed_columns) {
+  explicit TableEncoder(std::vector<ColumnCoding> columns, Index unnamed_columns = 0,
+ LabelSpelling spelling = LabelSpelling::refuse)
+      : columns_(std::move(columns)), unnamed_columns_(unnamed_columns), spelling_(spelling) {
     if (columns_.empty()) reject("TableEncoder", "there are no columns", cure("pass at least one"));
     for (const ColumnCoding& column : columns_) {
       check(column);
@@ -58,6 +76,8 @@ class TableEncoder {
 
   [[nodiscard]] const std::vector<ColumnCoding>& columns() const { return columns_; }
   [[nodiscard]] Index unnamed_columns() const { return unnamed_columns_; }
+  /// What becomes of a cell such as "lyon", where the category is "Lyon".
+  [[nodiscard]] LabelSpelling spelling() const { return spelling_; }
   /// The number of features.
   [[nodiscard]] Index width() const { return width_; }
 
@@ -100,6 +120,7 @@ class TableEncoder {
 
   std::vector<ColumnCoding> columns_;
   Index unnamed_columns_;
+  LabelSpelling spelling_;
   Index width_ = 0;
 };
 
@@ -168,33 +189,41 @@ class CodedTable {
              encoder_.unnamed_columns(), " that had no header", cure("keep the same columns in the same order"));
   }
 
-  /// A cell's number, or its category's position in `coding.categories`, or `kUnseenCategory`. NaN if it is missing.
-  [[nodiscard]] double read_cell(Index row, Index column, const ColumnCoding& coding) const {
-    if (coding.categories.empty()) {
-      const double number =
-          coding.dates ? days_in(table_, row, column) : table_.number(row, column, MissingValues::as_nan);
-      if (std::abs((number - coding.mean) / coding.deviation) > kLargestFeature)
+  /// NaN for a missing cell.
+  [[nodiscard]] std::vector<double> read_numbers(Index column, ColumnCoding coding) const {
+    if (coding.dates) coding.date_order = date_order_of(table_, column, coding.date_order);
+    std::vector<double> numbers(table_.rows());
+    for (Index row = 0; row < table_.rows(); ++row) {
+      numbers[row] = number_in(table_, row, column, coding);
+      if (std::abs((numbers[row] - coding.mean) / coding.deviation) > kLargestFeature)
         table_.reject_cell(row, column, "is too large", cure("repair the row"));
-      return number;
     }
-    if (table_.is_missing(row, column)) return std::numeric_limits<double>::quiet_NaN();
-    const std::string_view text = table_.cell(row, column);
-    const auto found = std::lower_bound(coding.categories.begin(), coding.categories.end(), text);
-    if (found == coding.categories.end() || *found != text) return kUnseenCategory;
-    return double(found - coding.categories.begin());
+    return numbers;
+  }
+
+  /// Each cell's position in `categories`, or `kUnseenCategory`. NaN for a missing cell.
+  [[nodiscard]] std::vector<double> read_categories(Index column, const std::vector<std::string>& categories) const {
+    std::vector<std::string> texts = table_.labels(column, MissingLabels::as_empty);
+    respell_as(categories, texts, "categories of " + excerpt(table_.names()[column]), encoder_.spelling());
+    std::vector<double> positions(texts.size(), std::numeric_limits<double>::quiet_NaN());
+    for (Index row = 0; row < table_.rows(); ++row) {
+      if (texts[row].empty()) continue;
+      const auto found = std::lower_bound(categories.begin(), categories.end(), texts[row]);
+      const bool is_known = found != categories.end() && *found == texts[row];
+      positions[row] = is_known ? double(found - categories.begin()) : kUnseenCategory;
+    }
+    return positions;
   }
 
   /// Notes what becomes of the missing cells and the unseen categories.
   std::vector<double> read_column(const ColumnCoding& coding) {
     const Index column = table_.column(coding.name);
-    std::vector<double> cells(table_.rows());
-    for (Index row = 0; row < table_.rows(); ++row) cells[row] = read_cell(row, column, coding);
-
+    const bool numeric = coding.categories.empty();
+    std::vector<double> cells = numeric ? read_numbers(column, coding) : read_categories(column, coding.categories);
     const auto note = [&](Index count, const auto&... parts) {
       notes_.emplace_back(in_file(table_.path().string()), "column ", excerpt(coding.name), ": ", count,
                           count == 1 ? " cell " : " cells ", parts...);
     };
-    const bool numeric = coding.categories.empty();
     if (const Index missing = std::ranges::count_if(cells, [](double cell) { return std::isnan(cell); }); missing > 0)
       note(missing, "missing, taken as ", numeric ? "the training mean" : "none of the known categories",
            coding.flags_missing ? " and flagged" : "");

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/learn/splits.hpp>
 #include <pairrank/learn/standardise.hpp>
 #include <pairrank/tables/encoder.hpp>
@@ -27,11 +26,14 @@ struct TableEncoderOptions {
   /// If above 0, each number also becomes ramps between this many quantiles of its rows and as many of its distinct
   /// values, so that even a linear score can follow any curve of it. Try 16, or 64 on a large table.
   Index ramps = 0;
+  LabelSpelling spelling = LabelSpelling::refuse;  ///< For categories such as Yes and yes.
+  DateOrder date_order = DateOrder::unknown;       ///< Needed only for a column of dates with no day above 12.
+  std::vector<std::string> log_odds{};             ///< Columns of probabilities, to be read as their log odds.
 };
 
 struct TableEncoderFit {
   TableEncoder model;
-  std::vector<Warning> notes{};  ///< Each column that was left out unasked, and why; and any doubt.
+  std::vector<Warning> notes{};  ///< Each column that was left out unasked, and why.
 };
 
 namespace detail {
@@ -70,26 +72,23 @@ inline bool is_decorated_number(std::string_view text) {
 /// What the training rows hold in one column.
 class ColumnSurvey {
  public:
-  ColumnSurvey(const Table& table, Index column, std::span<const Index> rows, bool categorical)
+  /// `form` has the column's name, and says whether it holds dates or probabilities.
+  ColumnSurvey(const Table& table, Index column, std::span<const Index> rows, ColumnCoding form, bool categorical)
       : table_(table),
         column_(column),
-        dates_(!categorical && mostly_holds(table, column, parse_date)),
-        numeric_(dates_ || (!categorical && table.is_numeric(column))) {
+        form_(std::move(form)),
+        numeric_(form_.dates || (!categorical && table.is_numeric(column))) {
     std::vector<Index> decorated;
     for (const Index row : rows) {
       const std::string_view text = table.cell(row, column);
       if (numeric_ ? marks_missing(text) : table.is_missing(row, column)) continue;
-      if (dates_) {
-        const double days = days_in(table, row, column);
-        if (std::isnan(days)) continue;
-        numbers_.push_back(days);
-      } else if (numeric_) {
-        if (!looks_numeric(text)) refuse(row, "is not a number, as most of its column is");
-        const double number = table.number(row, column, MissingValues::as_nan);
+      if (numeric_) {
+        if (!form_.dates && !looks_numeric(text)) refuse(row, "is not a number, as most of its column is");
+        const double number = number_in(table, row, column, form_);
         if (std::isnan(number)) continue;
         if (std::abs(number) > 1e150) table.reject_cell(row, column, "is too large", cure("repair or remove the row"));
         numbers_.push_back(number);
-      } else if (!categorical && !looks_numeric(text) && is_decorated_number(text) && !resembles_date(text)) {
+      } else if (!categorical && !looks_numeric(text) && is_decorated_number(text)) {
         decorated.push_back(row);
       }
       texts_.insert(text);
@@ -97,13 +96,13 @@ class ColumnSurvey {
     }
     if (2 * std::ssize(decorated) >= present_ && present_ > 0)
       refuse(decorated[0], "is a number with a symbol or a separator");
-    any_missing_ = present_ < std::ssize(rows);
+    form_.flags_missing = present_ < std::ssize(rows);
   }
 
   /// Why the column can be no feature, or nothing.
   [[nodiscard]] std::string_view emptiness() const {
     if (present_ == 0) return "all its cells are missing";
-    return texts_.size() == 1 && !any_missing_ ? "it holds one value" : "";
+    return texts_.size() == 1 && !form_.flags_missing ? "it holds one value" : "";
   }
 
   /// Why the column is probably no feature, or nothing.
@@ -121,16 +120,19 @@ class ColumnSurvey {
 
   /// A template, so that only its callers compile the standardiser.
   template <Real Scalar>
-  [[nodiscard]] ColumnCoding coding(Index ramps) const {
-    ColumnCoding coding{.name = table_.names()[column_], .flags_missing = any_missing_, .dates = dates_};
+  [[nodiscard]] ColumnCoding coding(const TableEncoderOptions& options) const {
+    ColumnCoding coding = form_;
     if (numeric_) {
       const Standardiser scale =
           fit_standardiser(Eigen::Map<const RowMatrix<Scalar>>(numbers_.data(), present_, 1)).model;
       coding.mean = scale.mean()[0];
       coding.deviation = scale.deviation()[0];
-      coding.knots = ramp_knots(numbers_, ramps);
+      coding.knots = ramp_knots(numbers_, options.ramps);
     } else {
-      coding.categories = std::vector<std::string>(texts_.begin(), texts_.end());
+      std::vector<std::string> texts(texts_.begin(), texts_.end());
+      unify_labels({&texts}, "categories of " + excerpt(coding.name), options.spelling);
+      const std::set<std::string> categories(texts.begin(), texts.end());
+      coding.categories.assign(categories.begin(), categories.end());
     }
     return coding;
   }
@@ -143,9 +145,8 @@ class ColumnSurvey {
 
   const Table& table_;
   Index column_;
-  bool dates_;
+  ColumnCoding form_;
   bool numeric_;
-  bool any_missing_ = false;
   Index present_ = 0;
   std::vector<double> numbers_;
   std::set<std::string_view> texts_;
@@ -170,32 +171,33 @@ template <std::same_as<double> Scalar = double>
   const std::set<Index> ignored = columns_named(options.ignore);
   const std::set<Index> categorical = columns_named(options.categorical);
   const std::set<Index> kept = columns_named(options.keep);
+  const std::set<Index> probabilities = columns_named(options.log_odds);
   detail::check_row_numbers("fit_table_encoder", "rows", options.rows, table.rows());
   const std::vector<Index> rows = options.rows.empty() ? detail::all_rows(table.rows()) : options.rows;
   std::vector<ColumnCoding> codings;
   std::vector<Warning> notes;
   for (Index column = 0; column < table.columns(); ++column) {
     if (ignored.contains(column)) continue;
-    const detail::ColumnSurvey survey(table, column, rows, categorical.contains(column));
+    const std::string& name = table.names()[column];
+    ColumnCoding form{.name = name, .log_odds = probabilities.contains(column)};
+    form.dates = !categorical.contains(column) && detail::mostly_holds(table, column, detail::resembles_date);
+    if (form.dates) form.date_order = detail::date_order_of(table, column, options.date_order);
+    const detail::ColumnSurvey survey(table, column, rows, form, categorical.contains(column));
     std::string reason(survey.emptiness());
     if (reason.empty() && !kept.contains(column) && !categorical.contains(column))
       reason = survey.doubt(options.max_categories);
     if (reason.empty()) {
-      codings.push_back(survey.coding<Scalar>(options.ramps));
+      codings.push_back(survey.coding<Scalar>(options));
     } else {
-      const std::string& name = table.names()[column];
       notes.emplace_back(in_file(table.path().string()), "column ",
                          name.empty() ? std::to_string(column + 1) : excerpt(name), " is not used as a feature, since ",
                          reason);
     }
-    const bool read_as_days = reason.empty() && codings.back().dates;
-    if (!read_as_days && !categorical.contains(column) && detail::mostly_holds(table, column, detail::resembles_date))
-      notes.push_back(detail::unread_dates_note(table, column, reason.empty()));
   }
   if (codings.empty())
     detail::InputFile{"fit_table_encoder", table.path()}.fail(
         "no column is left to learn from", cure("add one that varies and does more than name the rows"));
-  return {TableEncoder(std::move(codings), table.has_header() ? 0 : table.columns()), std::move(notes)};
+  return {TableEncoder(std::move(codings), table.has_header() ? 0 : table.columns(), options.spelling), std::move(notes)};
 }
 
 }  // namespace pairrank

@@ -59,13 +59,43 @@ class FairTableFitter {
     TableEncoderFit encoder;
   };
 
+  /// The start is a feature too. A correction is added to it, which suits log odds better than probabilities.
+  [[nodiscard]] TableEncoderOptions encoding_with_start() const {
+    TableEncoderOptions encoding = options_.encoding;
+    if (options_.start.empty()) return encoding;
+    encoding.keep.push_back(options_.start);
+    const Eigen::VectorXd scores = table_.numbers(table_.column(options_.start));
+    if (scores.minCoeff() >= 0 && scores.maxCoeff() <= 1) encoding.log_odds.push_back(options_.start);
+    return encoding;
+  }
+
+  /// A random network, or one that scores as the start does.
+  [[nodiscard]] Network<float> first_network(const TableEncoder& encoder) const {
+    NetworkShape shape{.inputs = encoder.width(), .hidden = options_.training.hidden};
+    if (options_.start.empty()) return random_network<float>(shape, {.seed = options_.training.seed});
+    if (!shape.hidden.empty()) shape.shortcut = Shortcut::linear;
+    Network<float> network = random_network<float>(shape, {.seed = options_.training.seed});
+    auto direct = network.weights(shape.hidden.empty() ? 0 : network.layers());
+    direct.setZero();
+    Index feature = 0;
+    for (const ColumnCoding& coding : encoder.columns()) {
+      if (coding.categories.empty() && table_.column(coding.name) == table_.column(options_.start)) {
+        direct(feature, 0) = 1;
+        return network;
+      }
+      feature += coding.width();
+    }
+    reject(kName, option("start"), " names ", excerpt(options_.start), ", which is left out or is read as categories",
+           cure("name a column of scores that vary"));
+  }
+
   /// From the fewest ramps up. A table without numbers has one coding, whatever the ramps.
   [[nodiscard]] std::vector<Coding> distinct_codings() const {
     std::vector<Index> counts = options_.ramps;
     std::ranges::sort(counts);
     std::vector<Coding> codings;
     std::vector<Warning> notes;
-    TableEncoderOptions encoding = options_.encoding;
+    TableEncoderOptions encoding = encoding_with_start();
     for (const Index ramps : counts) {
       encoding.ramps = ramps;
       TableEncoderFit encoder = fit_table_encoder(table_, encoding);
@@ -95,7 +125,7 @@ class FairTableFitter {
     notes.insert(notes.end(), coded.notes().begin(), coded.notes().end());
     const RowMatrix<float> features = coded.dense(rows_);
     return {.encoder = coding.encoder.model,
-            .score = fit_fair_score(features, labels_, constraint, training),
+            .score = fit_fair_score(features, labels_, first_network(coding.encoder.model), constraint, training),
             .ramps = coding.ramps,
             .notes = std::move(notes)};
   }

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <iterator>
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,6 +34,10 @@ class TableTrainer {
         rows_(options.encoding.rows.empty() ? all_rows(table.rows()) : options.encoding.rows) {
     check_length(function, "weights", std::ssize(weights), "table", table.rows());
     weights_ = given_weights(function, take_entries(weights, rows_), std::ssize(rows_));
+    // Weights that average under 1 are no counts of rows, and would let the penalty outweigh the data.
+    const double counted = double(std::ranges::count_if(weights_, [](double weight) { return weight > 0; }));
+    if (const double mean = std::accumulate(weights_.begin(), weights_.end(), 0.0) / counted; mean < 1)
+      for (double& weight : weights_) weight /= mean;
   }
 
   [[nodiscard]] TableClassifierFit from_labels(const std::vector<std::string>& labels) const {
@@ -138,27 +143,27 @@ class TableTrainer {
 
 }  // namespace detail
 
-/// Learns to rank the values of the column `label` from the other columns. `weights` has one entry for each row.
+/// Learns to rank the values of the column `label` from the other columns. `weights` has one entry for each row,
+/// which counts as that many rows. Weights that average under 1 are first scaled to average 1.
 /// @throws std::invalid_argument if the table has no such column or a single class, or if training diverges.
 [[nodiscard]] inline TableClassifierFit fit_table_classifier(const Table& table, const std::string& label,
                                                              const std::vector<double>& weights,
                                                              const TableClassifierOptions& options = {}) {
-  const std::vector<std::string> labels = table.labels(table.column(label));
-  return detail::TableTrainer("fit_table_classifier", table, {&label, 1}, weights, options).from_labels(labels);
+  const std::vector<std::string> labels = labels_in(table, label, "classes", options.encoding.spelling);
+  TableClassifierFit fit =
+      detail::TableTrainer("fit_table_classifier", table, {&label, 1}, weights, options).from_labels(labels);
+  fit.model.gives_odds = !std::holds_alternative<SvmLearner>(options.learner);
+  return fit;
 }
 
-/// The same from whole or partial rankings. Each of the columns `places` is a label, and gives its place in each row,
-/// as for `places_in` and `fit_ovo_from_places`. The model ranks the names of those columns.
+/// The same from whole or partial rankings. `places` names their columns, as for `rankings_in`.
 [[nodiscard]] inline TableClassifierFit fit_table_classifier_from_places(const Table& table,
-                                                                         std::vector<std::string> places,
+                                                                         const std::vector<std::string>& places,
                                                                          const std::vector<double>& weights,
                                                                          const TableClassifierOptions& options = {}) {
-  constexpr std::string_view kName = "fit_table_classifier_from_places";
-  if (places.size() < 2) reject(kName, option("places"), " needs two columns or more, one for each label");
-  for (std::string& name : places) name = table.names()[table.column(name)];
-  std::ranges::sort(places);  // as a ranker's classes are
-  const RowMatrix<double> given = places_in(table, places);
-  return detail::TableTrainer(kName, table, places, weights, options).from_places(places, given);
+  const TablePlaces given = rankings_in(table, places, options.encoding.spelling);
+  return detail::TableTrainer("fit_table_classifier_from_places", table, places, weights, options)
+      .from_places(given.labels, given.places);
 }
 
 /// Ranks the labels of the chosen `rows` of a table, or else of all. Only a block of a few MiB has its features in

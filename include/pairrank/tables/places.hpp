@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <pairrank/io/table.hpp>
+#include <pairrank/core/labels.hpp>
+#include <pairrank/tables/labels.hpp>
 
 namespace pairrank {
 namespace detail {
@@ -44,6 +46,55 @@ inline bool could_count_from_zero(std::span<const double> places) {
         table.reject_cell(row, columns[label], "is no place",
                           cure("count places from 1, and leave an unknown one empty"));
   return places;
+}
+
+struct TablePlaces {
+  std::vector<std::string> labels{};  ///< Ascending.
+  RowMatrix<double> places{};         ///< A column for each label.
+};
+
+/// Each row's order of the labels. Several `names` are columns as for `places_in`. One is a column of cells such as
+/// "tea > coffee = milk", from first to last, in which a label that is left out has an unknown place.
+/// @throws std::invalid_argument also for a cell that names a label twice, or if none has a ">".
+[[nodiscard]] inline TablePlaces rankings_in(const Table& table, std::vector<std::string> names,
+                                             LabelSpelling spelling = LabelSpelling::refuse) {
+  if (names.size() != 1) {
+    for (std::string& name : names) name = table.names()[table.column(name)];
+    std::ranges::sort(names);
+    return {names, places_in(table, names)};
+  }
+  const Index column = table.column(names[0]);
+  std::vector<std::string> labels;
+  std::vector<Index> rows, places;  // of each entry of `labels`
+  for (Index row = 0; row < table.rows(); ++row) {
+    std::string_view rest = table.is_missing(row, column) ? "" : table.cell(row, column);
+    for (Index place = 1; !rest.empty();) {
+      const std::size_t end = std::min(rest.find_first_of(">="), rest.size());
+      if (labels.emplace_back(detail::trimmed(rest.substr(0, end))).empty())
+        table.reject_cell(row, column, "lacks a label before a > or an =", cure("write it as a>b=c"));
+      rows.push_back(row);
+      places.push_back(place);
+      place += Index(rest.substr(end).starts_with('>'));
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+    }
+  }
+  if (std::ranges::count(places, 2) == 0)
+    reject("rankings_in", in_file(table.path().string()), option("places"),
+           " needs two columns or more, one for each label, or one column of rankings such as a>b>c");
+  unify_labels({&labels}, "labels", spelling);
+  const EncodedLabels<std::string> coded = encode_labels(labels);
+  constexpr Index kMostPlaces = Index(1) << 28;  // 2 GiB
+  if (table.rows() * std::ssize(coded.classes) > kMostPlaces)
+    reject("rankings_in", in_file(table.path().string()), "its rankings name ", coded.classes.size(),
+           " labels, too many for so many rows", cure("check that ", option("places"), " names the rankings"));
+  TablePlaces read{coded.classes, RowMatrix<double>(table.rows(), std::ssize(coded.classes))};
+  std::fill_n(read.places.data(), read.places.size(), std::numeric_limits<double>::quiet_NaN());
+  for (std::size_t k = 0; k < labels.size(); ++k) {
+    double& place = read.places(rows[k], coded.codes[k]);
+    if (!std::isnan(place)) table.reject_cell(rows[k], column, "names a label twice", cure("keep one of them"));
+    place = double(places[k]);
+  }
+  return read;
 }
 
 }  // namespace pairrank

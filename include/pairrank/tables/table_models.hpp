@@ -28,6 +28,7 @@ template <RealMatrix Matrix>
 struct TableClassifier {
   TableEncoder encoder;
   TableRanker ranker;
+  bool gives_odds = false;  ///< Whether its margins are known to be log odds of classes, as those of an SVM are not.
 };
 
 struct TableClassifierOptions {
@@ -60,6 +61,7 @@ struct FairTableOptions {
   TableEncoderOptions encoding{};
   std::vector<Index> ramps{0, 16, 64};  ///< The values of `TableEncoderOptions::ramps` to try.
   FairOptions training{};
+  std::string start{};  ///< A column with the score of another model. Training starts from it, and repairs it.
 };
 
 /// The validation AUC that one coding reaches with no constraint.

@@ -64,6 +64,15 @@ TEST_CASE("stored models: tables with ramps, which are version 2") {
   CHECK(rank_table(table, model).ranked.rankings == std::vector<Ranking>{{0, 1}, {0, 1}, {1, 0}, {0, 1}});
 }
 
+TEST_CASE("stored models: a table with an order of dates, log odds and a rule of spelling, which is version 3") {
+  const Scratch scratch;
+  save_model(scratch.path("again.json"), load_table_classifier(stored_model("table_classifier_3")));
+  const TableClassifier model = load_table_classifier(scratch.path("again.json"));
+  CHECK(model.gives_odds);
+  const Table table = read_table(scratch.write("t.csv", "day,p,town\n02/01/1970,0.5,LYON\n"));
+  CHECK(model.encoder.transform(table).rows == RowMatrix<double>{{1, 0, 1}});
+}
+
 TEST_CASE("stored models: a forest with corrections") {
   const RowMatrix<float> row{{1, 2}};
   const RankingForest forest = load_ranking_forest(stored_model("ranking_forest_with_corrections"));

@@ -2,6 +2,7 @@
 // Model files of the kinds table_classifier and table_scorer. Needs nlohmann-json. A loaded model gives the saved one's
 // results bit for bit. Loading throws std::invalid_argument for a file that is damaged, newer or of another kind.
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <string_view>
@@ -15,7 +16,12 @@
 namespace pairrank {
 namespace detail {
 
-inline constexpr int kTableFileVersion = 2;  // which added dates and ramps
+/// Version 2 added dates and ramps, and 3 the order of dates, log odds, the rule of spelling and `gives_odds`.
+inline constexpr int kTableFileVersion = 3;
+
+// In the order of the enumerators.
+inline constexpr std::array<std::string_view, 3> kDateOrderNames{"unknown", "day_first", "month_first"};
+inline constexpr std::array<std::string_view, 3> kSpellingNames{"refuse", "merge", "distinct"};
 
 inline Json table_encoder_json(const TableEncoder& encoder) {
   Json columns = Json::array();
@@ -24,14 +30,15 @@ inline Json table_encoder_json(const TableEncoder& encoder) {
     if (coding.categories.empty()) {
       column["mean"] = coding.mean;
       column["deviation"] = coding.deviation;
-      if (coding.dates) column["dates"] = true;
+      if (coding.dates) column.update({{"dates", true}, {"date_order", kDateOrderNames.at(int(coding.date_order))}});
+      if (coding.log_odds) column["log_odds"] = true;
       if (!coding.knots.empty()) column["knots"] = coding.knots;
     } else {
       column["categories"] = coding.categories;
     }
     columns.push_back(std::move(column));
   }
-  return {{"columns", std::move(columns)}, {"unnamed_columns", encoder.unnamed_columns()}};
+  return {{"columns", std::move(columns)}, {"unnamed_columns", encoder.unnamed_columns()}, {"spelling", kSpellingNames.at(int(encoder.spelling()))}};
 }
 
 inline TableEncoder read_table_encoder(const ModelField& field) {
@@ -43,12 +50,16 @@ inline TableEncoder read_table_encoder(const ModelField& field) {
       coding.mean = column["mean"].number();
       coding.deviation = column["deviation"].number();
       if (const auto dates = column.find("dates")) coding.dates = dates->flag();
+      if (const auto order = column.find("date_order")) coding.date_order = order->named<DateOrder>(kDateOrderNames);
+      if (const auto log_odds = column.find("log_odds")) coding.log_odds = log_odds->flag();
       if (const auto knots = column.find("knots"))
         for (const ModelField& knot : knots->items()) coding.knots.push_back(knot.number());
     }
     codings.push_back(std::move(coding));
   }
-  return TableEncoder(std::move(codings), field["unnamed_columns"].integer());
+  const auto spelling = field.find("spelling");
+  return TableEncoder(std::move(codings), field["unnamed_columns"].integer(),
+ spelling ? spelling->named<LabelSpelling>(kSpellingNames) : LabelSpelling::refuse);
 }
 
 template <std::size_t Choice = 0>
@@ -83,6 +94,7 @@ inline void save_model(const std::filesystem::path& path, const TableClassifier&
   detail::write_model_file(
       path, "table_classifier", detail::kTableFileVersion,
       {{"encoder", detail::table_encoder_json(model.encoder)},
+       {"gives_odds", model.gives_odds},
        {"ranker", std::visit([](const auto& ranker) { return detail::classifier_json(ranker); }, model.ranker)}});
 }
 inline void save_model(const std::filesystem::path& path, const TableScorer& scorer) {
@@ -98,6 +110,7 @@ inline void save_model(const std::filesystem::path& path, const TableScorer& sco
   const detail::ModelField field = file.model("table_classifier", detail::kTableFileVersion);
   return file.checked([&] {
     TableClassifier model{detail::read_table_encoder(field["encoder"]), detail::read_table_ranker(field["ranker"])};
+    if (const auto odds = field.find("gives_odds")) model.gives_odds = odds->flag();
     detail::check_table_model("TableClassifier", model);
     return model;
   });

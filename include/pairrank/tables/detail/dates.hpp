@@ -1,17 +1,22 @@
 #pragma once
-// Dates as features. Only those with the year first are read, since 01/02/2024 has two meanings.
+// Dates as features.
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <limits>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include <pairrank/io/table.hpp>
 
-namespace pairrank::detail {
+namespace pairrank {
+
+/// How to read a date such as 01/02/2024. One with the year first, or with the month's name, needs no order.
+enum class DateOrder { unknown, day_first, month_first };
+
+namespace detail {
 
 /// Takes the fields of a date from the front of a text.
 class DateScanner {
@@ -36,16 +41,25 @@ class DateScanner {
     return found;
   }
 
+  /// The number of the month that is named here, in English, or -1.
+  int month_name() {
+    constexpr std::array kMonths{"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"};
+    const auto month = std::ranges::find_if(kMonths, [&](const char* name) { return same_name(rest_.substr(0, 3), name); });
+    if (month == kMonths.end()) return -1;
+    while (!rest_.empty() && is_letter(rest_[0])) rest_.remove_prefix(1);
+    return int(month - kMonths.begin()) + 1;
+  }
+
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
  private:
   std::string_view rest_;
 };
 
-/// The seconds since midnight UTC in " 14:30", "T14:30:05.25Z" or "T14:30:05+01:00". Fractions are dropped.
+/// The seconds since midnight UTC in " 14:30", " 2:30 PM", "T14:30:05.25Z" or "T14:30:05+01:00". Fractions are dropped.
 inline std::optional<int> parse_time_of_day(DateScanner text) {
   if (!text.pass(" T")) return std::nullopt;
-  const int hour = text.number(1, 2);
+  int hour = text.number(1, 2);
   const int minute = text.pass(":") ? text.number(2, 2) : -1;
   const int second = text.pass(":") ? text.number(2, 2) : 0;
   if (text.pass(".")) text.number(1, 9);
@@ -57,56 +71,72 @@ inline std::optional<int> parse_time_of_day(DateScanner text) {
     minutes_ahead = (behind ? -1 : 1) * (60 * hours + text.number(0, 2));
   }
   const bool in_range = std::min({hour, minute, second}) >= 0 && hour <= 24 && minute < 60 && second <= 60;
-  if (!in_range || !is_one_of(text.rest(), {"", "Z", " UTC"})) return std::nullopt;
+  if (!in_range || !is_one_of(text.rest(), {"", "Z", " UTC", " AM", " PM"})) return std::nullopt;
+  if (is_one_of(text.rest(), {" AM", " PM"})) hour = hour % 12 + (same_name(text.rest(), " PM") ? 12 : 0);
   return 3600 * hour + 60 * (minute - minutes_ahead) + second;
 }
 
-/// The days since 1970 in 2024-03-01, 2024/3/1 or 2024.03.01, with or without a time.
-inline std::optional<double> parse_date(std::string_view cell) {
-  constexpr double kSecondsInADay = 86400;
-  DateScanner text(cell);
-  const int year = text.number(4, 4);
-  const int month = year >= 0 && text.pass("-/.") ? text.number(1, 2) : -1;
-  const int day = month >= 0 && text.pass("-/.") ? text.number(1, 2) : -1;
-  if (day < 0) return std::nullopt;
-  const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
-  const std::optional<int> seconds = text.rest().empty() ? 0 : parse_time_of_day(text);
-  if (!date.ok() || !seconds) return std::nullopt;
-  return double(std::chrono::sys_days(date).time_since_epoch().count()) + *seconds / kSecondsInADay;
-}
+/// The fields of 2024-03-01, 2024/3/1, 01.03.2024, 1-Mar-2024 or March 1, 2024, with or without a time.
+struct WrittenDate {
+  int year = -1;
+  int month = -1;  ///< Where the order is open, the first field,
+  int day = -1;    ///< and the second.
+  bool order_is_open = false;
+  std::optional<int> seconds{};  ///< None if the text is no date.
 
-/// Whether a cell is a date in a form that is not read: 01/02/2024, 1.2.24, 01-Feb-2024 or Feb 1, 2024.
-inline bool resembles_date(std::string_view cell) {
-  DateScanner text(cell);
-  const auto pass_month_name = [&] {
-    const bool named = is_one_of(text.rest().substr(0, 3),
-                                 {"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"});
-    while (named && !text.rest().empty() && is_letter(text.rest()[0])) text.pass(text.rest().substr(0, 1));
-    return named;
-  };
-  for (int field = 0; field < 2; ++field) {
-    if (text.number(1, 2) < 0 && !pass_month_name()) return false;
-    if (!text.pass("-/.,") && !text.rest().starts_with(' ')) return false;
-    text.pass(" ");
+  explicit WrittenDate(std::string_view cell) {
+    DateScanner text(cell);
+    year = text.number(4, 4);
+    const bool year_first = year >= 0;
+    if (year_first && !text.pass("-/.")) return;
+    const auto pass_separator = [&] { return int(text.pass("-/.,")) + int(!year_first && text.pass(" ")) > 0; };
+    const int first_name = text.month_name();
+    const int first = first_name > 0 ? first_name : text.number(1, 2);
+    if (first < 0 || !pass_separator()) return;
+    const int second_name = text.month_name();
+    month = second_name > 0 ? second_name : first;
+    day = second_name > 0 ? first : text.number(1, 2);
+    if (!year_first && pass_separator()) year = std::max(text.number(4, 4), text.number(2, 2));
+    order_is_open = !year_first && first_name < 0 && second_name < 0;
+    if (std::min(year, day) >= 0) seconds = text.rest().empty() ? 0 : parse_time_of_day(text);
   }
-  const std::size_t year_digits = std::min(text.rest().find_first_not_of("0123456789"), text.rest().size());
-  return year_digits == 2 || year_digits == 4;
+
+  /// Since 1970. A year of two digits gives none, since it has no century and could stand first.
+  [[nodiscard]] std::optional<double> days(DateOrder order) const {
+    constexpr double kSecondsInADay = 86400;
+    if (!seconds || year < 100 || (order_is_open && order == DateOrder::unknown)) return std::nullopt;
+    const bool swap = order_is_open && order == DateOrder::day_first;
+    const std::chrono::year_month_day date = std::chrono::year(year) / (swap ? day : month) / (swap ? month : day);
+    if (!date.ok()) return std::nullopt;
+    return double(std::chrono::sys_days(date).time_since_epoch().count()) + *seconds / kSecondsInADay;
+  }
+};
+
+inline bool resembles_date(std::string_view cell) { return WrittenDate(cell).seconds.has_value(); }
+
+/// The `given` order, or else the one that a day above 12 shows.
+inline DateOrder date_order_of(const Table& table, Index column, DateOrder given) {
+  for (Index row = 0; row < table.rows() && given == DateOrder::unknown; ++row) {
+    const WrittenDate date(table.cell(row, column));
+    if (date.order_is_open && date.month > 12) return DateOrder::day_first;
+    if (date.order_is_open && date.day > 12) return DateOrder::month_first;
+  }
+  return given;
 }
 
 /// A cell's date as days since 1970, or NaN if it is missing. NaT is how pandas may mark that.
-inline double days_in(const Table& table, Index row, Index column) {
+inline double days_in(const Table& table, Index row, Index column, DateOrder order) {
   const std::string_view text = table.cell(row, column);
   if (marks_missing(text) || text == "NaT") return std::numeric_limits<double>::quiet_NaN();
-  const std::optional<double> days = parse_date(text);
-  if (!days) table.reject_cell(row, column, "is not a date with the year first", cure("write it as 2024-03-31"));
-  return *days;
+  const WrittenDate date(text);
+  if (const std::optional<double> days = date.days(order)) return *days;
+  const Diagnostic leave = cure("name the column in ", option("categorical"), " or ", option("ignore"));
+  if (order == DateOrder::unknown && date.days(DateOrder::day_first))
+    table.reject_cell(row, column, "may have the day or the month first", cure("set ", option("date_order")),
+                      cure("write it as 2024-03-31"), leave);
+  table.reject_cell(row, column, "is not a date with a year of four digits, in its column's order",
+                    cure("write it as 2024-03-31"), leave);
 }
 
-inline Warning unread_dates_note(const Table& table, Index column, bool as_categories) {
-  return Warning(in_file(table.path().string()), "column ", excerpt(table.names()[column]),
-                 " holds dates without the year first, so it is ", as_categories ? "read as categories" : "unused",
-                 cure("write them as 2024-03-31 to keep their order"),
-                 cure("name the column in ", option("categorical"), " or ", option("ignore")));
-}
-
-}  // namespace pairrank::detail
+}  // namespace detail
+}  // namespace pairrank
