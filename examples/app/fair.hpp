@@ -18,7 +18,8 @@ struct FairRequest {
   std::string out{};
   std::string constraint{};  ///< One of `constraint_names`.
   GapRequest gaps{};
-  FairTableOptions options{};  ///< Its weights, spelling, threads and progress callback are not read.
+  /// Its weights, spelling, threads and progress callback are not read.
+  FairTableOptions options{.training = {.gap_share = 0.75}};
   bool linear = false;         ///< Whether to have no hidden layer.
 };
 

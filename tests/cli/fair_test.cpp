@@ -119,6 +119,12 @@ TEST_CASE("fair writes a model whose predictions on new rows pass an audit") {
   };
   CHECK(gap_of("none") > 0.3);
   CHECK(gap_of("xauc") < 0.05);
+  const Arguments loose = fair + Arguments{"--constraint", "xauc", "--weight-decays", "0.01", "--max-gap", "0.1"};
+  const auto spent = json_of(loose + Arguments{"--strengths", "1"})["validation"];
+  const auto closed = json_of(loose + Arguments{"--strengths", "1", "--gap-share", "0"})["validation"];
+  CHECK_THAT(spent["gap"].get<double>(), WithinAbs(0.075, 0.02));
+  CHECK(closed["gap"] < 0.02);
+  CHECK(spent["auc"] > closed["auc"]);
 }
 
 TEST_CASE("fair codes numbers as ramps only where they clearly rank better") {
@@ -174,7 +180,7 @@ TEST_CASE("fair takes a range as the group, reads it only if told to, and fails 
                        "0.01"};
   const auto by_age =
       json_of(fair + Arguments{"--label", "hired", "--positive", "yes", "--group", "age", "--group-range", "25,60",
-                               "--ignore", "region", "--constraint", "roc", "--refit"});
+                               "--ignore", "region", "--constraint", "roc", "--refit", "--max-gap", "0.2"});
   CHECK(by_age["groups"][1] == "25 to 60");
   CHECK(by_age["features"] == 1);
   CHECK(by_age["group_is_feature"] == false);

@@ -29,6 +29,9 @@ struct FairOptions {
   std::uint64_t seed = 0;
   int threads = 0;  ///< Weight decays are tried side by side. No result depends on it.
   ProgressCallback progress{};
+  /// The share of `max_gap` that training leaves open under an AUC constraint, for a higher AUC. It is not read where
+  /// the validation rows are too few to measure a gap of `max_gap`.
+  double gap_share = 0;
 };
 
 }  // namespace pairrank

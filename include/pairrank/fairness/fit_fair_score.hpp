@@ -49,8 +49,8 @@ inline constexpr std::string_view kFitFair = "fit_fair_score";
 class AnyFairPenalty {
  public:
   AnyFairPenalty(const GroupedLabels& labels, const FairConstraint& constraint, double strength,
-                 std::span<const double> weights) {
-    const AucPenaltyOptions options{.strength = strength, .weights = {weights.begin(), weights.end()}};
+                 std::span<const double> weights, double slack) {
+    const AucPenaltyOptions options{.strength = strength, .weights = {weights.begin(), weights.end()}, .slack = slack};
     if (const auto* parity = std::get_if<AucParity>(&constraint)) auc_.emplace(labels, *parity, options);
     if (const auto* gamma = std::get_if<Gamma>(&constraint)) auc_.emplace(labels, *gamma, options);
     if (const auto* levels = std::get_if<RocLevels>(&constraint))
@@ -101,6 +101,15 @@ class FairTask {
     return rows;
   }
 
+  /// The gap that training aims at. It is 0 if chance alone could take up all of `max_gap`.
+  [[nodiscard]] double slack() const {
+    std::vector<double> sizes(2 * labels.groups());
+    for (const Index row : validation) ++sizes[labels.cells()[row]];
+    double variance = 0;  // of an AUC gap, for scores that know nothing
+    for (const double size : sizes) variance += 1 / (12 * std::max(size, 1.0));
+    return std::sqrt(variance) < options.max_gap ? options.gap_share * options.max_gap : 0;
+  }
+
   [[nodiscard]] TrainingPlan refit_plan() const {
     TrainingPlan all{.weights = weights_};
     all.adaptation = all.training = evened(all_rows(), 0.5, all);
@@ -141,6 +150,7 @@ class FairTask {
     for (const double strength : options.strengths) check_zero_or_more(kFitFair, "strengths", strength);
     for (const double decay : options.weight_decays) check_zero_or_more(kFitFair, "weight_decays", decay);
     check_zero_or_more(kFitFair, "max_gap", options.max_gap);
+    check_rate(kFitFair, "gap_share", options.gap_share);
     check_at_least(kFitFair, "steps", options.steps, 1);
     check_at_least(kFitFair, "batch_size", options.batch_size, 2);
     constexpr Index kLargestBatch = 1 << 15;
@@ -291,7 +301,7 @@ class TradeOffSearch {
 
   Trial attempt(const TrainingPlan& plan, std::span<const Index> judged, double strength, double weight_decay,
                 bool reports) {
-    AnyFairPenalty penalty(task_.labels, task_.constraint, strength, options_.weights);
+    AnyFairPenalty penalty(task_.labels, task_.constraint, strength, options_.weights, task_.slack());
     Fit<Model> fit = train(plan, penalty, weight_decay, reports);
     Eigen::VectorXd scores = item_scores(take_rows(rows_, judged), fit.model);
     if (!scores.allFinite()) {

@@ -21,9 +21,11 @@ class Multiplier {
   }
 
   /// Dual ascent, plus `damping` times the latest gap: the model lags behind the sum, which alone would oscillate.
-  void follow_gap(double gap, double gain, double damping) {
-    sum_ = bounded(sum_ + gain * gap);
-    value_ = bounded(sum_ + damping * gap);
+  /// The gap is brought down to `slack` in size, and the multiplier returns to 0 if it stays under that by itself.
+  void follow_gap(double gap, double gain, double damping, double slack = 0) {
+    const auto toward_zero = [](double value, double by) { return value - std::clamp(value, -by, by); };
+    sum_ = bounded(toward_zero(sum_ + gain * gap, gain * slack));
+    value_ = bounded(toward_zero(sum_ + damping * gap, damping * slack));
   }
 
  private:
