@@ -2,7 +2,7 @@
 #include <vector>
 
 #include <pairrank/core/random.hpp>
-#include <pairrank/tables/detail/auc_gain.hpp>
+#include <pairrank/tables/fit_fair_table_score.hpp>
 
 #include "support/catch.hpp"
 

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <ostream>
 #include <utility>
 
+#include <pairrank/io/csv.hpp>
 #include <pairrank/io/models/table_file.hpp>
 #include <pairrank/tables/fit_fair_table_score.hpp>
 #include <pairrank/tables/fit_table_classifier.hpp>
@@ -71,18 +73,17 @@ RowMatrix<double> probabilities_of(const Table& table, const TableClassifier& mo
   return std::visit([&](const auto& ranker) { return chances_by(ranker, features); }, model.ranker);
 }
 
-RankingQuality quality_of(const LabelRankings<std::string>& ranked, const std::vector<std::string>& labels,
-                          const std::vector<double>& weights) {
-  RankingQuality quality{.rows = std::ssize(labels)};
+RankingQuality quality_of(const LabelRankings<std::string>& ranked, const Targets& truth, std::vector<double> weights) {
+  weights.resize(ranked.rankings.size(), 1.0);
+  RankingQuality quality{.rows = std::ssize(weights), .against_places = truth.labels.empty()};
+  if (quality.against_places) {
+    quality.kendall_tau = mean_kendall_tau(ranked, truth.rankings.places, weights);
+    return quality;
+  }
   for (const Index k : {Index(1), Index(2), kDeepestTop})
     if (k < std::ssize(ranked.classes) && k <= std::ssize(ranked.rankings.at(0)))
-      quality.top_errors[k] = top_k_error(ranked, labels, weights, k);
+      quality.top_errors[k] = top_k_error(ranked, truth.labels, weights, k);
   return quality;
-}
-
-RankingQuality quality_of(const LabelRankings<std::string>& ranked, const RowMatrix<double>& places,
-                          const std::vector<double>& weights) {
-  return {.rows = places.rows(), .against_places = true, .kendall_tau = mean_kendall_tau(ranked, places, weights)};
 }
 
 FairTableFit train_fair_score(const Table& table, const GroupedLabels& labels, const FairConstraint& constraint,
@@ -90,9 +91,37 @@ FairTableFit train_fair_score(const Table& table, const GroupedLabels& labels, c
   return fit_fair_table_score(table, labels, constraint, options);
 }
 
-TableScores score_rows(const Table& table, const TableScorer& model) {
-  TableFeatures features = model.encoder.transform(table);
-  return {item_scores(features.rows, model.network), std::move(features.notes)};
+Predictions score_rows(const Table& table, const TableScorer& model) {
+  const TableFeatures features = model.encoder.transform(table);
+  Predictions made{.scores = item_scores(features.rows, model.network), .notes = features.notes};
+  for (Index row = 0; row < table.rows(); ++row)
+    if (!std::isfinite(made.scores[row]))
+      refuse(in_file(table.path().string(), table.line(row)), "its score overflows", cure("repair the row"));
+  return made;
+}
+
+void write_predictions(const std::string& path, const Table& table, const std::vector<Index>& keys, const Predictions& made) {
+  write_atomically(path, [&](std::ostream& out) {
+    std::string line;
+    const auto add = [&](const auto& value) { line.append(csv_cell(value)).push_back(','); };
+    const auto end_line = [&] {
+      line.back() = '\n';
+      out << line;
+      line.clear();
+    };
+    for (const Index key : keys) add(table.names()[key]);
+    if (made.scores.size() > 0) add("score");
+    for (Index place = 1; place <= made.places; ++place) add(concatenate("rank_", place));
+    for (Index k = 0; k < made.probabilities.cols(); ++k) add("probability_" + made.ranked.classes[k]);
+    end_line();
+    for (Index row = 0; row < table.rows(); ++row) {
+      for (const Index key : keys) add(table.cell(row, key));
+      if (made.scores.size() > 0) add(made.scores[row]);
+      for (Index place = 0; place < made.places; ++place) add(made.ranked.label(row, place));
+      for (Index k = 0; k < made.probabilities.cols(); ++k) add(made.probabilities(row, k));
+      end_line();
+    }
+  });
 }
 
 FairnessAudit audit_groups(std::span<const double> scores, const GroupedLabels& labels, const AuditOptions& options) {

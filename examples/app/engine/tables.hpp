@@ -10,6 +10,7 @@
 #include <pairrank/tables/table_models.hpp>
 
 #include "app/audit.hpp"
+#include "app/inputs/targets.hpp"
 #include "app/ranking_quality.hpp"
 
 namespace pairrank::app {
@@ -37,22 +38,25 @@ RowMatrix<double> probabilities_of(const Table& table, const TableClassifier& mo
 /// The top-5 error is the deepest that is commonly quoted.
 inline constexpr Index kDeepestTop = 5;
 
-RankingQuality quality_of(const LabelRankings<std::string>& ranked, const std::vector<std::string>& labels,
-                          const std::vector<double>& weights);
-
-/// The columns of `places` follow `ranked.classes`.
-RankingQuality quality_of(const LabelRankings<std::string>& ranked, const RowMatrix<double>& places,
-                          const std::vector<double>& weights);
+/// Any places of `truth` follow `ranked.classes`. Without `weights`, the rows count equally.
+RankingQuality quality_of(const LabelRankings<std::string>& ranked, const Targets& truth, std::vector<double> weights = {});
 
 FairTableFit train_fair_score(const Table& table, const GroupedLabels& labels, const FairConstraint& constraint,
                               const FairTableOptions& options);
 
-struct TableScores {
-  Eigen::VectorXd scores;
-  std::vector<Warning> notes;
+/// What a model says of each row.
+struct Predictions {
+  Eigen::VectorXd scores{};  ///< Or else what follows.
+  LabelRankings<std::string> ranked{};
+  Index places = 0;  ///< How many labels of each ranking are wanted.
+  RowMatrix<double> probabilities{};  ///< If they are wanted.
+  std::vector<Warning> notes{};
 };
 
-TableScores score_rows(const Table& table, const TableScorer& model);
+Predictions score_rows(const Table& table, const TableScorer& model);
+
+/// A line for each row of `table`, which starts with its columns `keys`.
+void write_predictions(const std::string& path, const Table& table, const std::vector<Index>& keys, const Predictions& made);
 
 FairnessAudit audit_groups(std::span<const double> scores, const GroupedLabels& labels, const AuditOptions& options);
 

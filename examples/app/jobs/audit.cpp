@@ -1,15 +1,14 @@
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <utility>
 
 #include "app/append.hpp"
 #include "app/audit.hpp"
 #include "app/checks/choices.hpp"
-#include "app/checks/labels.hpp"
 #include "app/checks/rates.hpp"
 #include "app/engine/pass_rates.hpp"
 #include "app/engine/tables.hpp"
+#include "app/inputs/audited_rows.hpp"
 
 namespace pairrank::app {
 namespace {
@@ -48,47 +47,6 @@ void check_direction(const FairnessAudit& audit) {
            cure("say with ", option("direction"), " whether they should score higher or lower"));
 }
 
-/// Scores with their rows' classes, groups and any weights, wherever they came from.
-struct AuditedRows {
-  std::vector<double> scores;
-  GroupedLabels labels;
-  std::vector<double> weights;
-  std::string path{}, group{};
-  std::vector<InputRecord> inputs{};
-  std::vector<Warning> warnings{};
-};
-
-AuditedRows audited_rows(const ScoredFile& file) {
-  GroupedTable data = read_grouped(file);
-  const Eigen::VectorXd scores = data.table.numbers(data.table.column(file.score));
-  InputRecord record = data.table.input_record("table");
-  record.used = data.used;
-  record.used.push_back({file.score, "score"});
-  return {.scores = {scores.begin(), scores.end()},
-          .labels = std::move(data.labels),
-          .weights = std::move(data.weights),
-          .path = file.path,
-          .group = file.group,
-          .inputs = {record},
-          .warnings = std::move(data.warnings)};
-}
-
-AuditedRows audited_rows(const GroupedScoresInMemory& given) {
-  const Index rows = std::ssize(given.scores);
-  check_complete("labels", given.labels, rows);
-  check_complete("groups", given.groups, rows);
-  if (given.weights) check_label_count("weights", given.weights->size(), rows);
-  const std::span<const double> weights = given.weights.value_or(std::span<const double>());
-  std::vector<std::string> labels = given.labels;
-  std::vector<std::string> groups = given.groups;
-  std::vector<std::string> positive{given.positive};
-  unify_labels({&labels, &positive}, "classes", given.spelling);
-  unify_labels({&groups}, "groups", given.spelling);
-  return {{given.scores.begin(), given.scores.end()},
-          GroupedLabels(labels, positive_among(labels, positive[0]), groups),
-          {weights.begin(), weights.end()}};
-}
-
 }  // namespace
 
 AuditResult audit(const AuditRequest& request, const Context& context) {
@@ -101,8 +59,7 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
   check_thresholds(request.thresholds);
   const bool is_reversed = !request.direction.empty() && choice_among({"higher", "lower"}, "direction", request.direction) == 1;
   const double sign = is_reversed ? -1 : 1;
-  AuditedRows rows = std::visit([](const auto& source) { return audited_rows(source); }, request.scores);
-  for (double& score : rows.scores) score *= sign;
+  const AuditedRows rows = read_audited(request, sign);
   AuditOptions options = shown;
   options.weights = rows.weights;
   options.threads = context.threads;

@@ -1,9 +1,6 @@
-#include <algorithm>
 #include <iterator>
 #include <utility>
 
-#include <pairrank/learn/splits.hpp>
-#include <pairrank/tables/places.hpp>
 #include <pairrank/weighting/weights.hpp>
 
 #include "app/append.hpp"
@@ -72,15 +69,9 @@ class ClassifiedTable {
         table_(
             read_table(request.path, {.decimal = request.decimal,
                                       .expected_names = has_places() ? request.places : std::vector{request.label}})),
-        weights_(row_weights(request.weighting, table_, request.label, spelling())) {
-    if (has_places()) {
-      rankings_ = rankings_in(table_, request.places, spelling());
-    } else {
-      labels_ = labels_in(table_, request.label, "classes", spelling());
-    }
-    for (Index row = 0; row < table_.rows(); ++row)
-      if (weights_.values[row] > 0) counted_.push_back(row);
-  }
+        weights_(row_weights(request.weighting, table_, request.label, request.encoding.spelling)),
+        targets_(read_targets(table_, request.label, request.places, request.encoding.spelling)),
+        counted_(counted_rows(weights_.values)) {}
 
   [[nodiscard]] ClassifyResult run() const {
     const TableClassifierFit fit = fit_on({});
@@ -111,8 +102,6 @@ class ClassifiedTable {
  private:
   [[nodiscard]] bool has_places() const { return !request_.places.empty(); }
 
-  [[nodiscard]] LabelSpelling spelling() const { return request_.encoding.spelling; }
-
   [[nodiscard]] TableClassifierFit fit_on(std::vector<Index> rows) const {
     TableClassifierOptions options = options_;
     options.encoding.rows = std::move(rows);
@@ -121,8 +110,9 @@ class ClassifiedTable {
 
   [[nodiscard]] std::vector<Warning> doubts_about(const TableClassifierFit& fit) const {
     std::vector<Warning> doubts = fit.notes;
-    append(doubts, has_places() ? unordered_labels(take_rows(rankings_.places, counted_), rankings_.labels)
-                                : lone_classes(take_entries(labels_, counted_)));
+    const Targets counted = targets_.subset(counted_);
+    append(doubts, unordered_labels(counted.rankings.places, counted.rankings.labels));
+    append(doubts, lone_classes(counted.labels));
     // A network is meant to use all its steps.
     if (fit.status == FitStatus::step_limit && request_.learner != "mlp")
       doubts.emplace_back("the fit had not converged at its last step",
@@ -130,37 +120,21 @@ class ClassifiedTable {
     return doubts;
   }
 
-  /// Of the rows that count. Each class keeps one to train on.
-  [[nodiscard]] RowSplit split() const {
-    const std::vector<int> codes =
-        has_places() ? std::vector<int>(counted_.size()) : encode_labels(take_entries(labels_, counted_)).codes;
-    std::vector<Index> left(codes.size());
-    for (const int code : codes) ++left[code];
-    const RowSplit drawn = split_within_classes(codes, {request_.validation_share, request_.seed});
-    RowSplit rows{.training = take_entries(counted_, drawn.training)};
-    for (const Index position : drawn.held_out)
-      (--left[codes[position]] > 0 ? rows.held_out : rows.training).push_back(counted_[position]);
-    return rows;
-  }
-
   /// Fits again on some of the rows, and ranks the others.
   [[nodiscard]] std::optional<RankingQuality> validate() const {
-    const RowSplit rows = split();
+    const RowSplit rows = split_rows(targets_, counted_, {request_.validation_share, request_.seed});
     if (rows.held_out.empty()) return std::nullopt;
     const TableClassifier second = fit_on(rows.training).model;
     const RankLabelsOptions ranking{.top = has_places() ? 0 : kDeepestTop, .threads = options_.classifier.threads};
     const LabelRankings<std::string> ranked = rank_rows(table_, second, ranking, rows.held_out).ranked;
-    const std::vector<double> weights = take_entries(weights_.values, rows.held_out);
-    if (has_places()) return quality_of(ranked, take_rows(rankings_.places, rows.held_out), weights);
-    return quality_of(ranked, take_entries(labels_, rows.held_out), weights);
+    return quality_of(ranked, targets_.subset(rows.held_out), take_entries(weights_.values, rows.held_out));
   }
 
   const ClassifyRequest& request_;
   TableClassifierOptions options_;
   Table table_;
   RowWeights weights_;
-  std::vector<std::string> labels_;  ///< Of each row,
-  TablePlaces rankings_;  ///< or else its places.
+  Targets targets_;
   std::vector<Index> counted_;  ///< The rows of weight above 0.
 };
 
