@@ -62,7 +62,7 @@ struct AuditResult {
   FairnessAudit audit{};
   AuditOptions options{};  ///< Without the weights and the callback.
   Index rows = 0;
-  std::string path{}, group{};     ///< The file and its column of groups. Empty for scores in memory.
+  std::string path{}, group{};  ///< The file and its column of groups. Empty for scores in memory.
   std::vector<ThresholdAudit> at_thresholds{};
   std::vector<GapCurve> curves{};  ///< For each group but the first, if the context wants plots.
   std::vector<InputRecord> inputs{};

@@ -20,7 +20,7 @@ struct FairRequest {
   GapRequest gaps{};
   /// Its weights, spelling, threads and progress callback are not read.
   FairTableOptions options{.training = {.gap_share = 0.75}};
-  bool linear = false;         ///< Whether to have no hidden layer.
+  bool linear = false;  ///< Whether to have no hidden layer.
 };
 
 struct FairResult {
@@ -30,7 +30,7 @@ struct FairResult {
   std::string group{};  ///< Its column.
   std::vector<std::string> groups{};
   bool group_is_feature = false;
-  std::string start{};                   ///< The column of the score that was repaired, if any,
+  std::string start{};                      ///< The column of the score that was repaired, if any,
   std::optional<TradeOff> start_figures{};  ///< and how that did on the held-out rows.
   std::vector<InputRecord> inputs{};
   std::vector<Warning> warnings{};

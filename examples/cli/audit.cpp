@@ -12,8 +12,11 @@ class AuditCommand : public Command {
     app::ScoredFile& file = request_.scores.emplace<app::ScoredFile>();
     declare_grouped_table(flags, file);
     flags.add("--score", file.score, "Column of scores").required().form("COL");
-    flags.add_list("--threshold", request_.thresholds, "Give each group's rates of passing these scores").form("T,T").sets("thresholds");
-    flags.add("--direction", request_.direction, "Whether positives should score higher or lower [higher]").one_of({"higher", "lower"});
+    flags.add_list("--threshold", request_.thresholds, "Give each group's rates of passing these scores")
+        .form("T,T")
+        .sets("thresholds");
+    flags.add("--direction", request_.direction, "Whether positives should score higher or lower [higher]")
+        .one_of({"higher", "lower"});
     declare_gaps(flags, request_.gaps);
     flags.add_list("--range", request_.range, "The levels over which to find the largest ROC gap [0,1]")
         .form("LOW,HIGH");

@@ -17,8 +17,7 @@ class FairCommand : public Command {
         .one_of(app::constraint_names());
     flags.add("--out", request_.out, "The model file to write, for pairrank predict").required().writes("MODEL");
     declare_gaps(flags, request_.gaps);
-    flags.add_list("--ignore", encoding.ignore, "Columns that are not features")
-        .form("COL,COL");
+    flags.add_list("--ignore", encoding.ignore, "Columns that are not features").form("COL,COL");
     flags.add_list("--categorical", encoding.categorical, "Columns of numbers that are categories").form("COL,COL");
     flags.add_list("--keep", encoding.keep, "Columns that are features, though they hold the group or name the rows")
         .form("COL,COL");
@@ -29,7 +28,8 @@ class FairCommand : public Command {
     declare_date_order(flags, encoding.date_order);
     flags.add("--start", request_.options.start, "Column with another model's score, to be repaired").form("COL");
     flags.add("--max-gap", training.max_gap, "The largest gap that meets the constraint [0.02]");
-    flags.add("--gap-share", training.gap_share, "The share of that gap to leave open for a higher AUC, on large tables [0.75]");
+    flags.add("--gap-share", training.gap_share,
+              "The share of that gap to leave open for a higher AUC, on large tables [0.75]");
     flags.add_list("--strengths", training.strengths, "Values of lambda to try [0,0.0625,0.25,1]")
         .form("A,B")
         .sets("strength");

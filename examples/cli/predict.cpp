@@ -14,12 +14,11 @@ class PredictCommand : public Command {
     flags.add("--out", request_.out, "The table to write, a row for each input row").required().writes("FILE.csv");
     flags.add("--top", request_.top, "Write only this many labels of each ranking").positive();
     const Flag label = flags.add("--label", request_.label, "Measure the rankings against this column").form("COL");
-    flags
-        .add_list("--places", request_.places,
-                  "Measure them against these columns of places, or this one of rankings")
+    flags.add_list("--places", request_.places, "Measure them against these columns of places, or this one of rankings")
         .form("COL,COL")
         .excludes(label);
-    flags.add_list("--key", request_.keys, "Columns to copy to the table written [those named as keys, such as id]").form("COL,COL");
+    flags.add_list("--key", request_.keys, "Columns to copy to the table written [those named as keys, such as id]")
+        .form("COL,COL");
     flags.add_switch("--probabilities", request_.probabilities, "Write the probability of each class too");
     declare_label_spelling(flags, request_.spelling);
     declare_decimal(flags, request_.decimal);

@@ -7,8 +7,11 @@
 namespace pairrank::cli {
 
 inline void declare_label_spelling(Flags& flags, LabelSpelling& spelling) {
-  const auto set = [&spelling](const std::string& rule) { spelling = rule == "merge" ? LabelSpelling::merge : LabelSpelling::distinct; };
-  flags.add_parsed("--spelling", set, "Whether labels that differ only in case or the like are one").one_of({"merge", "distinct"});
+  const auto set = [&spelling](const std::string& rule) {
+    spelling = rule == "merge" ? LabelSpelling::merge : LabelSpelling::distinct;
+  };
+  flags.add_parsed("--spelling", set, "Whether labels that differ only in case or the like are one")
+      .one_of({"merge", "distinct"});
 }
 
 inline void declare_grouped_table(Flags& flags, app::GroupedFile& file) {
@@ -28,8 +31,11 @@ inline void declare_grouped_table(Flags& flags, app::GroupedFile& file) {
 }
 
 inline Flag declare_date_order(Flags& flags, DateOrder& order) {
-  const auto set = [&order](const std::string& first) { order = first == "day" ? DateOrder::day_first : DateOrder::month_first; };
-  return flags.add_parsed("--date-order", set, "Which comes first in dates such as 01/02/2024, if no day is above 12").one_of({"day", "month"});
+  const auto set = [&order](const std::string& first) {
+    order = first == "day" ? DateOrder::day_first : DateOrder::month_first;
+  };
+  return flags.add_parsed("--date-order", set, "Which comes first in dates such as 01/02/2024, if no day is above 12")
+      .one_of({"day", "month"});
 }
 
 inline void declare_gaps(Flags& flags, app::GapRequest& gaps) {

@@ -175,6 +175,7 @@
 #include <pairrank/tables/encoder.hpp>
 #include <pairrank/tables/fit_encoder.hpp>
 #include <pairrank/tables/groups.hpp>
+#include <pairrank/tables/labels.hpp>
 #include <pairrank/tables/places.hpp>
 #include <pairrank/tables/table_models.hpp>
 #include <pairrank/treerank/cart.hpp>

@@ -3,7 +3,7 @@
 #include <sstream>
 #include <string>
 
-#include "program.hpp"
+#include "inputs.hpp"
 #include "support/blobs.hpp"
 
 namespace pairrank::testing {
@@ -90,8 +90,25 @@ TEST_CASE("classify and predict refuse a label or a category that is spelt in tw
   CHECK(json_of(run.classify(stopped, {"--spelling", "merge"}))["classes"] == 3);
   CHECK(json_of(run.classify(stopped, {"--spelling", "distinct"}))["classes"] == 4);
 
-  json_of(run.classify("x,kind\n0.5,1\n1.5,1.0\n8.5,2\n9.5,2\n", {"--target-shares", run.scratch.write("s.csv", "1.0,0.5\n2.0,0.5\n")}));
+  json_of(run.classify("x,kind\n0.5,1\n1.5,1.0\n8.5,2\n9.5,2\n",
+                       {"--target-shares", run.scratch.write("s.csv", "1.0,0.5\n2.0,0.5\n")}));
   CHECK(json_of(run.predict("x,kind\n0.5,1.0\n9.5,2.0\n", {"--label", "kind"}))["top_1_error"] == 0);
+}
+
+TEST_CASE("tables as other tools write them are learned as well as by logistic duels in numpy") {
+  const Classified run;
+  const auto measured = [&](const std::string& name, const Arguments& truth, const Arguments& flags) {
+    const std::string folder = PAIRRANK_SOURCE_DIR "/tests/cli/cases/" + name;
+    json_of(Arguments{"classify", folder + "/train.csv", "--out", run.model} + truth + flags);
+    return json_of(run.predict(contents_of(folder + "/test.csv"), truth));
+  };
+  const Arguments outcome{"--label", "outcome"};
+  CHECK_THAT(measured("category-as-float", outcome, {"--categorical", "branch"})["top_1_error"].get<double>(),
+             rounds_to(0.047, 3));
+  CHECK_THAT(measured("weights-sum-to-one", outcome, {"--weight", "weight"})["top_1_error"].get<double>(),
+             rounds_to(0.045, 3));
+  CHECK_THAT(measured("ranking-in-cell", {"--places", "ranking"}, {})["kendall_tau"].get<double>(),
+             rounds_to(0.887, 3));
 }
 
 TEST_CASE("predict copies a table's keys") {

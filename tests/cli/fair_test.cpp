@@ -52,8 +52,9 @@ TEST_CASE("audit gives each group's rates at a threshold, and opens with its con
   const Scratch scratch;
   std::string table = "hired,region,s,minus_s\n";
   for (int copy = 0; copy < 50; ++copy)
-    table += "no,north,1,-1\nno,north,5,-5\nyes,north,5,-5\nyes,north,8,-8\n"
-             "no,south,1,-1\nno,south,0,0\nyes,south,3,-3\nyes,south,6,-6\n";
+    table +=
+        "no,north,1,-1\nno,north,5,-5\nyes,north,5,-5\nyes,north,8,-8\n"
+        "no,south,1,-1\nno,south,0,0\nyes,south,3,-3\nyes,south,6,-6\n";
   const Arguments audit = Arguments{"audit", scratch.write("scored.csv", table), "--resamples", "40"} + kByRegion;
   const auto groups = json_of(audit + Arguments{"--score", "s", "--threshold", "5"})["thresholds"][0]["groups"];
   CHECK(groups["north"]["fpr"]["value"] == 0.5);
@@ -88,8 +89,8 @@ TEST_CASE("fair starts from another model's score, and repairs it") {
   }
   const Arguments fair = Arguments{"fair", scratch.write("past.csv", table), "--out", scratch.path("m.json")} +
                          kByRegion + Arguments{"--ramps", "0", "--weight-decays", "0.001", "--hidden", "8"};
-  const auto untrained = json_of(fair + Arguments{"--start", "chance", "--constraint", "none", "--steps", "1",
-                                                  "--learning-rate", "1e-12"});
+  const auto untrained = json_of(
+      fair + Arguments{"--start", "chance", "--constraint", "none", "--steps", "1", "--learning-rate", "1e-12"});
   CHECK_THAT(untrained["validation"]["auc"].get<double>(), WithinAbs(untrained["start"]["auc"].get<double>(), 1e-5));
   const auto repaired = json_of(fair + Arguments{"--start", "chance", "--constraint", "xauc", "--steps", "600"});
   CHECK(repaired["start"]["gap"] > 0.15);
@@ -103,7 +104,8 @@ TEST_CASE("fair writes a model whose predictions on new rows pass an audit") {
   const Scratch scratch;
   const std::string model = scratch.path("model.json");
   const Arguments fair = Arguments{"fair", scratch.write("past.csv", applicants_table(8000, 1)), "--out", model} +
-                         kByRegion + Arguments{"--keep", "region", "--linear", "--steps", "600", "--learning-rate", "0.03"};
+                         kByRegion +
+                         Arguments{"--keep", "region", "--linear", "--steps", "600", "--learning-rate", "0.03"};
   const std::string fresh = applicants_table(8000, 2);
   const auto gap_of = [&](const std::string& constraint) {
     CHECK(json_of(fair + Arguments{"--constraint", constraint, "--weight-decays", "0.01"})["status"] == "step_limit");
@@ -186,7 +188,8 @@ TEST_CASE("fair takes a range as the group, reads it only if told to, and fails 
   CHECK(by_age["group_is_feature"] == false);
   CHECK(by_age["refitted"]["gaps"].size() == 4);
   std::filesystem::remove(scratch.path("model.json"));
-  const ProgramRun unmet = run_pairrank(fair + kByRegion + Arguments{"--constraint", "xauc", "--strengths", "0.001", "--keep", "region", "--json"});
+  const ProgramRun unmet = run_pairrank(
+      fair + kByRegion + Arguments{"--constraint", "xauc", "--strengths", "0.001", "--keep", "region", "--json"});
   CHECK(unmet.status == 1);
   CHECK(std::filesystem::exists(scratch.path("model.json")));
   const auto weak = nlohmann::json::parse(unmet.out);

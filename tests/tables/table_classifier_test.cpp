@@ -90,7 +90,9 @@ TEST_CASE("places are read with gaps, from 0 or from 1, and marks for a gap are 
 }
 
 TEST_CASE("a ranking in one cell gives the places of its labels") {
-  const auto read = [](const std::string& rows) { return rankings_in(table_to_classify("order,x\n" + rows), {"order"}); };
+  const auto read = [](const std::string& rows) {
+    return rankings_in(table_to_classify("order,x\n" + rows), {"order"});
+  };
   const TablePlaces given = read("b>a>c,1\nc = a > b,2\nc>a,3\n,4\n");
   CHECK(given.labels == std::vector<std::string>{"a", "b", "c"});
   CHECK(given.places.topRows(2) == RowMatrix<double>{{2, 1, 3}, {1, 2, 1}});

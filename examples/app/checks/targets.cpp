@@ -43,8 +43,8 @@ std::vector<Warning> unknown_labels(const std::vector<std::string>& labels, cons
   const auto first = std::ranges::find_if(labels, is_unknown);
   if (first == labels.end()) return {};
   if (std::ranges::all_of(labels, is_unknown))
-    refuse("the model knows none of the labels, such as ", excerpt(*first), ", but has some such as ", excerpt(classes[0]),
-           cure("write them as in training"), cure("check ", option("label")));
+    refuse("the model knows none of the labels, such as ", excerpt(*first), ", but has some such as ",
+           excerpt(classes[0]), cure("write them as in training"), cure("check ", option("label")));
   return {Warning(std::ranges::count_if(labels, is_unknown), " of the labels, such as ", excerpt(*first),
                   ", are unknown to the model and count as misses")};
 }

@@ -100,7 +100,8 @@ Predictions score_rows(const Table& table, const TableScorer& model) {
   return made;
 }
 
-void write_predictions(const std::string& path, const Table& table, const std::vector<Index>& keys, const Predictions& made) {
+void write_predictions(const std::string& path, const Table& table, const std::vector<Index>& keys,
+                       const Predictions& made) {
   write_atomically(path, [&](std::ostream& out) {
     std::string line;
     const auto add = [&](const auto& value) { line.append(csv_cell(value)).push_back(','); };

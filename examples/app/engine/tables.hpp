@@ -39,7 +39,8 @@ RowMatrix<double> probabilities_of(const Table& table, const TableClassifier& mo
 inline constexpr Index kDeepestTop = 5;
 
 /// Any places of `truth` follow `ranked.classes`. Without `weights`, the rows count equally.
-RankingQuality quality_of(const LabelRankings<std::string>& ranked, const Targets& truth, std::vector<double> weights = {});
+RankingQuality quality_of(const LabelRankings<std::string>& ranked, const Targets& truth,
+                          std::vector<double> weights = {});
 
 FairTableFit train_fair_score(const Table& table, const GroupedLabels& labels, const FairConstraint& constraint,
                               const FairTableOptions& options);
@@ -48,7 +49,7 @@ FairTableFit train_fair_score(const Table& table, const GroupedLabels& labels, c
 struct Predictions {
   Eigen::VectorXd scores{};  ///< Or else what follows.
   LabelRankings<std::string> ranked{};
-  Index places = 0;  ///< How many labels of each ranking are wanted.
+  Index places = 0;                   ///< How many labels of each ranking are wanted.
   RowMatrix<double> probabilities{};  ///< If they are wanted.
   std::vector<Warning> notes{};
 };
@@ -56,7 +57,8 @@ struct Predictions {
 Predictions score_rows(const Table& table, const TableScorer& model);
 
 /// A line for each row of `table`, which starts with its columns `keys`.
-void write_predictions(const std::string& path, const Table& table, const std::vector<Index>& keys, const Predictions& made);
+void write_predictions(const std::string& path, const Table& table, const std::vector<Index>& keys,
+                       const Predictions& made);
 
 FairnessAudit audit_groups(std::span<const double> scores, const GroupedLabels& labels, const AuditOptions& options);
 

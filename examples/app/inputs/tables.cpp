@@ -127,7 +127,8 @@ GroupedTable read_grouped(const GroupedFile& file) {
   return {std::move(table), std::move(groups.labels), std::move(weights), std::move(used), std::move(groups.notes)};
 }
 
-RowWeights row_weights(const Weighting& weighting, const Table& table, const std::string& label, LabelSpelling spelling) {
+RowWeights row_weights(const Weighting& weighting, const Table& table, const std::string& label,
+                       LabelSpelling spelling) {
   if (weighting.ceiling && !weighting.given())
     refuse(option("ceiling"), " has no weights to cap",
            cure("add ", option("target_shares"), " or ", option("weight")));
@@ -153,7 +154,8 @@ InputRecord record_of(const Table& table, const TableEncoder& encoder, std::vect
   for (const ColumnCoding& coding : encoder.columns()) {
     is_read[table.column(coding.name)] = true;
     record.features.push_back(coding.name);
-    if (coding.dates) record.used.push_back({coding.name, concatenate("dates", kOrders.at(int(coding.date_order)), ", as days")});
+    if (coding.dates)
+      record.used.push_back({coding.name, concatenate("dates", kOrders.at(int(coding.date_order)), ", as days")});
     if (coding.log_odds) record.used.push_back({coding.name, "probabilities, as log odds"});
   }
   for (Index column = 0; column < table.columns(); ++column) {

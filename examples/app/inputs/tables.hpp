@@ -61,7 +61,8 @@ struct RowWeights {
 };
 
 /// One for each row. `label` is the column of classes, if the rows have classes.
-RowWeights row_weights(const Weighting& weighting, const Table& table, const std::string& label, LabelSpelling spelling);
+RowWeights row_weights(const Weighting& weighting, const Table& table, const std::string& label,
+                       LabelSpelling spelling);
 
 /// How `encoder` reads `table`. `used` names the columns that the job reads itself, such as the label.
 InputRecord record_of(const Table& table, const TableEncoder& encoder, std::vector<ColumnNote> used);

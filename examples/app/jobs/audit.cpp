@@ -27,7 +27,8 @@ std::vector<Warning> audit_doubts(const FairnessAudit& audit) {
                             ", too few for reliable intervals");
       }
     }
-  if (audit.auc.value.value_or(1) < 0.5) doubts.emplace_back("the AUC is under 0.5, so the scores rank worse than chance");
+  if (audit.auc.value.value_or(1) < 0.5)
+    doubts.emplace_back("the AUC is under 0.5, so the scores rank worse than chance");
   return doubts;
 }
 
@@ -57,7 +58,8 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
                            .confidence = request.confidence,
                            .seed = request.seed};
   check_thresholds(request.thresholds);
-  const bool is_reversed = !request.direction.empty() && choice_among({"higher", "lower"}, "direction", request.direction) == 1;
+  const bool is_reversed =
+      !request.direction.empty() && choice_among({"higher", "lower"}, "direction", request.direction) == 1;
   const double sign = is_reversed ? -1 : 1;
   const AuditedRows rows = read_audited(request, sign);
   AuditOptions options = shown;
@@ -73,7 +75,8 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
                      .warnings = rows.warnings};
   if (request.direction.empty()) naming_file(rows.path, [&] { check_direction(result.audit); });
   for (const double threshold : request.thresholds)
-    result.at_thresholds.push_back({threshold, pass_rates(rows.scores, rows.labels, rows.weights, sign * threshold, request.confidence)});
+    result.at_thresholds.push_back(
+        {threshold, pass_rates(rows.scores, rows.labels, rows.weights, sign * threshold, request.confidence)});
   append(result.warnings, audit_doubts(result.audit));
   if (context.wants_plots) result.curves = gap_curves(rows.scores, rows.labels, rows.weights);
   return result;

@@ -74,10 +74,13 @@ FairResult fair(const FairRequest& request, const Context& context) {
   std::optional<TradeOff> start_figures;
   if (!options.start.empty()) {
     const Eigen::VectorXd scores = table.numbers(table.column(options.start));
-    start_figures = trade_off_of({scores.data(), std::size_t(scores.size())}, data, fit.score.validation_rows, constraint);
+    start_figures =
+        trade_off_of({scores.data(), std::size_t(scores.size())}, data, fit.score.validation_rows, constraint);
   }
   const std::vector<Index> groups = table.find_columns(file.group);
-  const auto is_group = [&](const ColumnCoding& column) { return std::ranges::count(groups, table.column(column.name)) > 0; };
+  const auto is_group = [&](const ColumnCoding& column) {
+    return std::ranges::count(groups, table.column(column.name)) > 0;
+  };
   std::vector<Warning> warnings = data.warnings;
   append(warnings, fit.notes);
   append(warnings, shortfall_of(fit.score, options.training.max_gap));

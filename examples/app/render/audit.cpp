@@ -43,8 +43,9 @@ Json threshold_audit_json(const AuditResult& result, const ThresholdAudit& point
   Json json{{"threshold", json_number(point.threshold)}};
   for (std::size_t k = 0; k < point.groups.size(); ++k) {
     const PassRates& rates = point.groups[k];
-    json["groups"][result.audit.groups[k].name] = {
-        {"fpr", estimate_json(rates.fpr)}, {"tpr", estimate_json(rates.tpr)}, {"selected", estimate_json(rates.selected)}};
+    json["groups"][result.audit.groups[k].name] = {{"fpr", estimate_json(rates.fpr)},
+                                                   {"tpr", estimate_json(rates.tpr)},
+                                                   {"selected", estimate_json(rates.selected)}};
   }
   return json;
 }
@@ -56,7 +57,8 @@ Json audit_json(const AuditResult& result) {
     json["groups"][group.name] = {
         {"negatives", group.negatives}, {"positives", group.positives}, {"auc", audit_figure_json(group.auc)}};
   for (const PairAudit& pair : result.audit.pairs) json["pairs"].push_back(group_pair_json(result, pair));
-  for (const ThresholdAudit& point : result.at_thresholds) json["thresholds"].push_back(threshold_audit_json(result, point));
+  for (const ThresholdAudit& point : result.at_thresholds)
+    json["thresholds"].push_back(threshold_audit_json(result, point));
   json.update(inputs_json(result.inputs));
   return json;
 }
@@ -88,9 +90,11 @@ ReportSection pass_rates_section(const AuditResult& result, const ThresholdAudit
   ReportTable table{.header = {"group", "FPR", "TPR", "share that passes"}};
   for (std::size_t k = 0; k < point.groups.size(); ++k) {
     const PassRates& rates = point.groups[k];
-    table.rows.push_back({result.audit.groups[k].name, estimate_text(rates.fpr), estimate_text(rates.tpr), estimate_text(rates.selected)});
+    table.rows.push_back({result.audit.groups[k].name, estimate_text(rates.fpr), estimate_text(rates.tpr),
+                          estimate_text(rates.selected)});
   }
-  return {"At the threshold " + score_text(point.threshold) + ", with " + audit_interval_heading(result) + "s", {table}};
+  return {"At the threshold " + score_text(point.threshold) + ", with " + audit_interval_heading(result) + "s",
+          {table}};
 }
 
 /// From the lowest group's rate to the highest's. Some group has each class, so some has the rate.
@@ -99,24 +103,29 @@ std::string rate_span_text(const AuditResult& result, const ThresholdAudit& poin
   for (std::size_t k = 0; k < point.groups.size(); ++k)
     if (const auto value = (point.groups[k].*rate).value) rates.emplace_back(*value, result.audit.groups[k].name);
   const auto [lowest, highest] = std::ranges::minmax(rates);
-  return "from " + rate_text(lowest.first) + " (" + lowest.second + ") to " + rate_text(highest.first) + " (" + highest.second + ")";
+  return "from " + rate_text(lowest.first) + " (" + lowest.second + ") to " + rate_text(highest.first) + " (" +
+         highest.second + ")";
 }
 
 /// Names the gap whose interval is furthest from 0, since a small group's may be larger by chance alone.
 std::string audit_conclusion(const AuditResult& result) {
   const AuditFigure* clearest = nullptr;
   std::string rates;
-  const auto evidence = [](const AuditFigure& gap) { return std::pair(gap.interval ? gap.interval->low : 0, *gap.value); };
+  const auto evidence = [](const AuditFigure& gap) {
+    return std::pair(gap.interval ? gap.interval->low : 0, *gap.value);
+  };
   for (const PairAudit& pair : result.audit.pairs)
     for (const auto& [gap, rate] : {std::pair(&pair.negatives.sup, "FPRs"), std::pair(&pair.positives.sup, "TPRs")}) {
       if (!gap->value || (clearest != nullptr && evidence(*gap) <= evidence(*clearest))) continue;
       clearest = gap;
-      rates = concatenate("the ", rate, " of ", result.audit.groups[pair.groups.first].name, " and ", result.audit.groups[pair.groups.second].name);
+      rates = concatenate("the ", rate, " of ", result.audit.groups[pair.groups.first].name, " and ",
+                          result.audit.groups[pair.groups.second].name);
     }
   if (clearest == nullptr) return "No two groups have a class in common, so their rates cannot be compared.";
   const std::string gap = "one threshold can set " + rates + " " + fixed_text(clearest->value) + " apart";
   if (!clearest->interval) return "On these rows, " + gap + ".";
-  const std::string limits = " (" + audit_interval_heading(result) + " " + interval_text(clearest->interval, difference_text) + ").";
+  const std::string limits =
+      " (" + audit_interval_heading(result) + " " + interval_text(clearest->interval, difference_text) + ").";
   if (clearest->interval->low <= 0) return "No gap between the groups is beyond chance, though " + gap + limits;
   if (result.audit.pairs.size() == 1) return "The groups are treated differently: " + gap + limits;
   return concatenate("The clearest of ", 2 * result.audit.pairs.size(), " gaps between groups: ", gap, limits);
@@ -207,12 +216,14 @@ Document render(const AuditResult& result, const RenderOptions& options) {
   const std::string rows = count_text(result.rows) + " rows, by ";
   Document document{
       .title = result.path.empty() ? "The scores of " + rows + "group" : result.path + ": " + rows + result.group,
-      
+
       .inputs = input_sentences(result.inputs),
       .warnings = result.warnings,
       .json = audit_json(result)};
   for (const ThresholdAudit& point : result.at_thresholds) {
-    document.opening.push_back("At the threshold " + score_text(point.threshold) + ", the FPR goes " + rate_span_text(result, point, &PassRates::fpr) + ", and the TPR " + rate_span_text(result, point, &PassRates::tpr) + ".");
+    document.opening.push_back("At the threshold " + score_text(point.threshold) + ", the FPR goes " +
+                               rate_span_text(result, point, &PassRates::fpr) + ", and the TPR " +
+                               rate_span_text(result, point, &PassRates::tpr) + ".");
     document.sections.push_back(pass_rates_section(result, point));
   }
   document.opening.push_back(audit_conclusion(result));

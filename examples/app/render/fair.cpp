@@ -69,10 +69,12 @@ Document render(const FairResult& result, const RenderOptions& options) {
   if (result.group_is_feature)
     document.opening.push_back("The model reads " + result.group + ", since " + options.name("keep") + " names it.");
   if (const auto& start = result.start_figures)
-    document.opening.push_back("On the held-out rows, " + result.start + " has " + trade_off_text(*start) + ". The model has " + trade_off_text(score.chosen) + ".");
+    document.opening.push_back("On the held-out rows, " + result.start + " has " + trade_off_text(*start) +
+                               ". The model has " + trade_off_text(score.chosen) + ".");
   if (!result.fit.codings.empty()) document.sections.push_back(codings_section(result.fit));
   document.sections.push_back(trade_off_section(score));
-  if (score.refitted) document.closing.push_back("Refitted and measured on all the rows: " + trade_off_text(*score.refitted));
+  if (score.refitted)
+    document.closing.push_back("Refitted and measured on all the rows: " + trade_off_text(*score.refitted));
   if (score.chosen.gap)
     document.closing.emplace_back("These rows steered the constraint, so expect larger gaps on new ones; audit those.");
   return document;

@@ -31,7 +31,7 @@ struct AucPenaltyOptions {
   Index pairs = 0;
   std::uint64_t seed = 0;
   std::vector<double> weights{};  ///< One for each row of the data, or none. They fix the shares in the mixtures.
-  double slack = 0;  ///< The gap that the proportional rule leaves open.
+  double slack = 0;               ///< The gap that the proportional rule leaves open.
 };
 
 struct RocPenaltyOptions {
@@ -58,7 +58,8 @@ CellScores scores_by_cell(const SmoothedCells<Scalar>& batch) {
   return cells;
 }
 
-inline void move_multiplier(Multiplier& multiplier, double gap, MultiplierRule rule, double step, Index groups, double slack = 0) {
+inline void move_multiplier(Multiplier& multiplier, double gap, MultiplierRule rule, double step, Index groups,
+                            double slack = 0) {
   constexpr double kDamping = 2;
   if (rule == MultiplierRule::sign) return multiplier.follow_sign(gap, step);
   const double gain = 2 * step / double(groups);  // a group's gaps with all the others act together
@@ -130,7 +131,8 @@ class AucPenalty : public detail::MultiplierList {
     std::vector<double> weights(cells * cells);
     for (Index k = 0; k < std::ssize(gaps_); ++k) {
       if (const auto gap = sum_of_terms(measured, gaps_[k]))
-        detail::move_multiplier(multipliers_[k], *gap, options_.rule, options_.multiplier_rate, labels_.groups(), options_.slack);
+        detail::move_multiplier(multipliers_[k], *gap, options_.rule, options_.multiplier_rate, labels_.groups(),
+                                options_.slack);
       for (const detail::AucTerm& term : gaps_[k])
         weights[term.lower * cells + term.higher] += multipliers_[k].value() * term.weight;
     }

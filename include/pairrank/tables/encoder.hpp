@@ -65,7 +65,7 @@ class TableEncoder {
   /// `unnamed_columns` is the width of the training table if it had no header, else 0.
   /// @throws std::invalid_argument without columns, for unsorted categories or knots, or a deviation not above 0.
   explicit TableEncoder(std::vector<ColumnCoding> columns, Index unnamed_columns = 0,
- LabelSpelling spelling = LabelSpelling::refuse)
+                        LabelSpelling spelling = LabelSpelling::refuse)
       : columns_(std::move(columns)), unnamed_columns_(unnamed_columns), spelling_(spelling) {
     if (columns_.empty()) reject("TableEncoder", "there are no columns", cure("pass at least one"));
     for (const ColumnCoding& column : columns_) {

@@ -197,7 +197,8 @@ template <std::same_as<double> Scalar = double>
   if (codings.empty())
     detail::InputFile{"fit_table_encoder", table.path()}.fail(
         "no column is left to learn from", cure("add one that varies and does more than name the rows"));
-  return {TableEncoder(std::move(codings), table.has_header() ? 0 : table.columns(), options.spelling), std::move(notes)};
+  return {TableEncoder(std::move(codings), table.has_header() ? 0 : table.columns(), options.spelling),
+          std::move(notes)};
 }
 
 }  // namespace pairrank

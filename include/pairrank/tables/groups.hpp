@@ -19,8 +19,8 @@ namespace pairrank {
 /// Where a table keeps each row's class and group. By default, each value of the column `group` is a group.
 struct GroupedColumns {
   std::string label{};
-  std::string positive{};  ///< Rows with any other label are negatives.
-  std::string group{};  ///< Several columns, as "sex,race", make a group of each combination.
+  std::string positive{};                   ///< Rows with any other label are negatives.
+  std::string group{};                      ///< Several columns, as "sex,race", make a group of each combination.
   std::vector<std::string> group_values{};  ///< If given, rows with one of these are group 1, and the rest group 0.
   std::optional<Interval> group_range{};    ///< Likewise for the numbers in this range, ends included.
   LabelSpelling spelling = LabelSpelling::refuse;
@@ -78,7 +78,8 @@ class GroupedTableReader {
       is_chosen[place - found.classes.begin()] = 1;
     }
     if (std::ranges::count(is_chosen, 0) == 0)
-      file_.fail("column ", excerpt(column), " holds only ", quoted_values(chosen), cure("add rows to compare them with"));
+      file_.fail("column ", excerpt(column), " holds only ", quoted_values(chosen),
+                 cure("add rows to compare them with"));
     std::vector<int> flags = found.codes;
     for (int& flag : flags) flag = is_chosen[flag];
     return flags;

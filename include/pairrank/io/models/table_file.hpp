@@ -38,7 +38,9 @@ inline Json table_encoder_json(const TableEncoder& encoder) {
     }
     columns.push_back(std::move(column));
   }
-  return {{"columns", std::move(columns)}, {"unnamed_columns", encoder.unnamed_columns()}, {"spelling", kSpellingNames.at(int(encoder.spelling()))}};
+  return {{"columns", std::move(columns)},
+          {"unnamed_columns", encoder.unnamed_columns()},
+          {"spelling", kSpellingNames.at(int(encoder.spelling()))}};
 }
 
 inline TableEncoder read_table_encoder(const ModelField& field) {
@@ -59,7 +61,7 @@ inline TableEncoder read_table_encoder(const ModelField& field) {
   }
   const auto spelling = field.find("spelling");
   return TableEncoder(std::move(codings), field["unnamed_columns"].integer(),
- spelling ? spelling->named<LabelSpelling>(kSpellingNames) : LabelSpelling::refuse);
+                      spelling ? spelling->named<LabelSpelling>(kSpellingNames) : LabelSpelling::refuse);
 }
 
 template <std::size_t Choice = 0>

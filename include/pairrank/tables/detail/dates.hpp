@@ -44,7 +44,8 @@ class DateScanner {
   /// The number of the month that is named here, in English, or -1.
   int month_name() {
     constexpr std::array kMonths{"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"};
-    const auto month = std::ranges::find_if(kMonths, [&](const char* name) { return same_name(rest_.substr(0, 3), name); });
+    const auto month =
+        std::ranges::find_if(kMonths, [&](const char* name) { return same_name(rest_.substr(0, 3), name); });
     if (month == kMonths.end()) return -1;
     while (!rest_.empty() && is_letter(rest_[0])) rest_.remove_prefix(1);
     return int(month - kMonths.begin()) + 1;
