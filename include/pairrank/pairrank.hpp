@@ -10,6 +10,7 @@
 #endif
 
 #include <pairrank/backends/column_centring.hpp>
+#include <pairrank/backends/counted_plda.hpp>
 #include <pairrank/backends/fit_lda.hpp>
 #include <pairrank/backends/fit_llr.hpp>
 #include <pairrank/backends/fit_score_norm.hpp>
@@ -97,6 +98,7 @@
 #include <pairrank/learn/optimisers.hpp>
 #include <pairrank/learn/pca.hpp>
 #include <pairrank/learn/plda.hpp>
+#include <pairrank/learn/row_lengths.hpp>
 #include <pairrank/learn/softmax.hpp>
 #include <pairrank/learn/softmax_classifier.hpp>
 #include <pairrank/learn/splits.hpp>
@@ -106,6 +108,7 @@
 #include <pairrank/learn/train_options.hpp>
 #include <pairrank/learn/u_statistic_fit_options.hpp>
 #include <pairrank/matcher/any_similarity.hpp>
+#include <pairrank/matcher/drift.hpp>
 #include <pairrank/matcher/fit_matcher.hpp>
 #include <pairrank/matcher/fit_matcher_options.hpp>
 #include <pairrank/matcher/fit_validated.hpp>

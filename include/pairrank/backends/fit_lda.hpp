@@ -1,6 +1,7 @@
 #pragma once
 // Linear discriminant analysis, followed by a cosine or by PLDA.
 
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <string_view>
@@ -68,7 +69,17 @@ class PldaTrainer {
     diagonalise(between / double(means.rows()), within / double(std::ssize(identities_.rows)));
   }
 
-  [[nodiscard]] Plda<Scalar> model() const { return {centre_.transpose(), transform_, between_}; }
+  /// With the share `doubt` of the people's covariance counted as noise.
+  [[nodiscard]] Plda<Scalar> model(double doubt) const {
+    RowMatrix<double> transform = transform_;
+    Eigen::VectorXd between(between_.size());
+    for (Index k = 0; k < between.size(); ++k) {
+      const double noise = 1 + doubt * between_[k];
+      transform.row(k) /= std::sqrt(noise);
+      between[k] = (1 - doubt) * between_[k] / noise;
+    }
+    return {centre_.transpose(), std::move(transform), std::move(between)};
+  }
 
  private:
   static RowMatrix<double> in_basis(const RowMatrix<double>& basis, const RowMatrix<double>& covariance) {
@@ -95,6 +106,14 @@ class PldaTrainer {
 /// As many as Kaldi takes. Stopping early also keeps a covariance from few people near the identity.
 inline constexpr Index kPldaRounds = 10;
 
+/// From few rows, LDA finds directions in which these people differ only by chance, and PLDA then takes new people's
+/// noise for identity. This is how much to doubt: nothing from four repeated rows for each column, and all from none.
+inline double plda_doubt(const RowsByClass& identities, Index columns) {
+  constexpr double kEnoughForAColumn = 4;
+  const double repeated = double(std::ssize(identities.rows) - identities.classes()) / double(columns);
+  return std::max(0.0, (1 - repeated / kEnoughForAColumn) / (1 + repeated));
+}
+
 /// PLDA on the rows as `reduction` maps them.
 template <Real Scalar>
 EmbeddingSimilarity<Network<Scalar>> plda_after(const AffineMap& reduction, const RowsRef<Scalar>& rows,
@@ -106,7 +125,7 @@ EmbeddingSimilarity<Network<Scalar>> plda_after(const AffineMap& reduction, cons
   ThreadTeam team("fit_plda", threads);
   PldaTrainer<Scalar> trainer(points, identities, team);
   for (Index round = 0; round < rounds; ++round) trainer.improve();
-  return {std::move(network), trainer.model()};
+  return {std::move(network), trainer.model(plda_doubt(identities, rows.cols()))};
 }
 
 }  // namespace detail
@@ -143,8 +162,8 @@ template <RealMatrix Matrix, LabelRange Identities, class Scalar = typename Matr
 [[nodiscard]] BackendFit<Scalar> fit_lda(const Matrix& rows, const Identities& identities,
                                          const LdaOptions& options = {}) {
   const auto classes = detail::RowsByClass::of(identities);
-  return {.model =
-              detail::cosine_after<Scalar>(detail::fit_lda_map<Scalar>("fit_lda", rows.matrix(), classes, options))};
+  const detail::AffineMap reduction = detail::fit_lda_map<Scalar>("fit_lda", rows.matrix(), classes, options);
+  return {.model = detail::guarding_scale(detail::cosine_after<Scalar>(reduction), rows.matrix())};
 }
 
 /// The same reduction, and then a `Plda`, whose score is a log-likelihood ratio. It throws as `fit_lda` does.
@@ -155,7 +174,8 @@ template <RealMatrix Matrix, LabelRange Identities, class Scalar = typename Matr
   const RowsRef<Scalar> data(rows.matrix());
   const auto classes = detail::RowsByClass::of(identities);
   const detail::AffineMap reduction = detail::fit_lda_map("fit_plda", data, classes, options.lda);
-  return {.model = detail::plda_after(reduction, data, classes, options.rounds, options.lda.threads),
+  return {.model = detail::guarding_scale(
+              detail::plda_after(reduction, data, classes, options.rounds, options.lda.threads), data),
           .step = options.rounds};
 }
 

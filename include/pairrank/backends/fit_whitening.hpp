@@ -32,7 +32,7 @@ struct WhiteningOptions {
 template <RealMatrix Matrix, class Scalar = typename Matrix::Scalar>
 [[nodiscard]] BackendFit<Scalar> fit_centring(const Matrix& rows, ColumnCentring centring = ColumnCentring::mean) {
   const Standardiser columns = detail::fit_columns<Scalar>("fit_centring", rows.matrix(), centring);
-  return {.model = detail::cosine_after<Scalar>(detail::centring_map(columns))};
+  return {.model = detail::guarding_scale(detail::cosine_after<Scalar>(detail::centring_map(columns)), rows.matrix())};
 }
 
 /// The cosine of the rows times ((1 - r) W + r (trace W / d) I)^(-1/2), for the shrinkage r and the covariance W of the
@@ -47,7 +47,8 @@ template <RealMatrix Matrix, LabelRange Identities, class Scalar = typename Matr
   const auto classes = detail::RowsByClass::of(identities);
   const Pca spectrum = detail::blended_spectrum(kName, units, classes, options.total_share, options.threads);
   const detail::AffineMap map = detail::whitening_map(kName, spectrum, options.shrinkage);
-  return {.model = detail::cosine_after<Scalar>(detail::on_raw_rows(map, columns))};
+  return {.model =
+              detail::guarding_scale(detail::cosine_after<Scalar>(detail::on_raw_rows(map, columns)), rows.matrix())};
 }
 
 }  // namespace pairrank

@@ -27,7 +27,8 @@ template <Real Scalar>
 class CohortNorm {
  public:
   /// `cohort` has two unit rows or more. @throws std::invalid_argument for fewer, or a `top` outside 2 to their number.
-  CohortNorm(RowMatrix<Scalar> cohort, ScoreNorm kind, Index top) : cohort_(std::move(cohort)), kind_(kind), top_(top) {
+  CohortNorm(RowMatrix<Scalar> cohort, ScoreNorm kind, Index top, bool of_people = true)
+      : cohort_(std::move(cohort)), kind_(kind), top_(top), of_people_(of_people) {
     detail::check_training_rows<Scalar>("CohortNorm", "cohort", cohort_, 2);
     if (top < 2 || top > cohort_.rows())
       reject("CohortNorm", option("top"), " is ", top, cure("pass 2 to ", cohort_.rows()));
@@ -36,15 +37,22 @@ class CohortNorm {
   [[nodiscard]] const RowMatrix<Scalar>& cohort() const { return cohort_; }
   [[nodiscard]] ScoreNorm kind() const { return kind_; }
   [[nodiscard]] Index top() const { return top_; }
+  /// Whether the rows are real people's, and not drawn from a coarse model of them.
+  [[nodiscard]] bool of_people() const { return of_people_; }
 
   /// The scale and the offset that each embedding gives to its cosines.
   [[nodiscard]] RowTerms row_terms(const RowsRef<Scalar>& embeddings) const {
     detail::check_model_width("CohortNorm", embeddings.cols(), cohort_.cols());
     RowMatrix<Scalar> units = embeddings;
     detail::scale_to_unit_rows(units);
-    Eigen::VectorXd scales(units.rows());
-    Eigen::VectorXd offsets(units.rows());
-    detail::for_each_row_of_cosines(units, cohort_, [&](Index row, std::span<Scalar> cosines) {
+    return terms_against(units, cohort_);
+  }
+
+  /// The same for any score that is a dot product. `others` has a row for each of the cohort's.
+  [[nodiscard]] RowTerms terms_against(const RowMatrix<Scalar>& points, const RowMatrix<Scalar>& others) const {
+    Eigen::VectorXd scales(points.rows());
+    Eigen::VectorXd offsets(points.rows());
+    detail::for_each_row_of_cosines(points, others, [&](Index row, std::span<Scalar> cosines) {
       const auto [mean, deviation] = moments_of_top(cosines);
       scales[row] = 1 / deviation;
       offsets[row] = -mean / deviation;
@@ -71,6 +79,7 @@ class CohortNorm {
   RowMatrix<Scalar> cohort_;
   ScoreNorm kind_;
   Index top_;
+  bool of_people_;
 };
 
 namespace detail {
@@ -98,8 +107,8 @@ template <Real Scalar>
 class Crowding {
  public:
   /// `prototypes` has two unit rows or more. @throws std::invalid_argument for fewer, or a number that is not finite.
-  Crowding(RowMatrix<Scalar> prototypes, double typical, double strength)
-      : prototypes_(std::move(prototypes)), typical_(typical), strength_(strength) {
+  Crowding(RowMatrix<Scalar> prototypes, double typical, double strength, bool of_people = true)
+      : prototypes_(std::move(prototypes)), typical_(typical), strength_(strength), of_people_(of_people) {
     detail::check_training_rows<Scalar>("Crowding", "prototypes", prototypes_, 2);
     detail::check_zero_or_more("Crowding", "strength", strength);
     if (!std::isfinite(typical)) reject("Crowding", option("typical"), " is ", typical, cure("pass a cosine"));
@@ -108,6 +117,8 @@ class Crowding {
   [[nodiscard]] const RowMatrix<Scalar>& prototypes() const { return prototypes_; }
   [[nodiscard]] double typical() const { return typical_; }
   [[nodiscard]] double strength() const { return strength_; }
+  /// Whether a prototype is the mean of so few people that it can tell who they are.
+  [[nodiscard]] bool of_people() const { return of_people_; }
 
   /// Gives each row its corrected length. The result is compared by dot product.
   [[nodiscard]] RowMatrix<Scalar> correct(RowMatrix<Scalar> embeddings) const {
@@ -126,6 +137,7 @@ class Crowding {
   RowMatrix<Scalar> prototypes_;
   double typical_;
   double strength_;
+  bool of_people_;
 };
 
 }  // namespace pairrank

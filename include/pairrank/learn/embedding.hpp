@@ -2,11 +2,14 @@
 
 #include <array>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/model.hpp>
+#include <pairrank/learn/network.hpp>
 #include <pairrank/learn/plda.hpp>
+#include <pairrank/learn/row_lengths.hpp>
 #include <pairrank/pairs/detail/listed_rows.hpp>
 #include <pairrank/pairs/scores.hpp>
 #include <pairrank/pairs/similarity.hpp>
@@ -31,23 +34,45 @@ class EmbeddingSimilarity {
   EmbeddingSimilarity(Model model, Plda<Scalar> plda)
       : model_(std::move(model)), comparison_(Comparison::dot), plda_(std::move(plda)) {}
 
+  /// That ratio, normalised against a cohort of the model's outputs.
+  EmbeddingSimilarity(Model model, Plda<Scalar> plda, CohortNorm<Scalar> cohort_norm)
+      : EmbeddingSimilarity(std::move(model), std::move(plda)) {
+    plda_cohort_ = plda_->with_offsets(plda_->project(cohort_norm.cohort()));
+    plda_cohort_.rightCols(1) *= -1;
+    cohort_norm_ = std::move(cohort_norm);
+  }
+
+  /// The same similarity, refusing rows whose lengths are not these; or, with none, taking any.
+  [[nodiscard]] EmbeddingSimilarity with_lengths(const std::optional<RowLengths>& lengths) const {
+    EmbeddingSimilarity copy = *this;
+    copy.lengths_ = lengths;
+    return copy;
+  }
+
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const std::optional<Crowding<Scalar>>& crowding() const { return crowding_; }
   [[nodiscard]] const std::optional<CohortNorm<Scalar>>& cohort_norm() const { return cohort_norm_; }
   [[nodiscard]] const std::optional<Plda<Scalar>>& plda() const { return plda_; }
+  [[nodiscard]] const std::optional<RowLengths>& lengths() const { return lengths_; }
   /// How the rows that `embed` gives are to be compared. With a cohort or PLDA, `row_terms` completes the score.
   [[nodiscard]] Comparison comparison() const { return comparison_; }
+  [[nodiscard]] Index negative_coordinates() const { return Index(plda_ && cohort_norm_); }
 
+  /// @throws std::invalid_argument for rows of another scale than `lengths()`.
   template <RealMatrix Matrix>
   [[nodiscard]] RowMatrix<Scalar> embed(const Matrix& rows) const {
-    RowMatrix<Scalar> outputs = model_outputs(rows, model_);
+    const RowsRef<Scalar> data(rows.matrix().template cast<Scalar>());
+    RowMatrix<Scalar> outputs = model_outputs(data, model_);
+    if (lengths_) detail::check_lengths(data, *lengths_);
     if (crowding_) return crowding_->correct(std::move(outputs));
+    if (plda_ && cohort_norm_) return plda_->with_offsets(plda_->project(std::move(outputs)));
     if (plda_) return plda_->project(std::move(outputs));
     return outputs;
   }
 
   /// For the rows that `embed` gave. Empty without a cohort or PLDA.
   [[nodiscard]] RowTerms row_terms(const RowsRef<Scalar>& embedded) const {
+    if (plda_ && cohort_norm_) return cohort_norm_->terms_against(embedded, plda_cohort_);
     if (cohort_norm_) return cohort_norm_->row_terms(embedded);
     if (plda_) return plda_->row_terms(embedded);
     return {};
@@ -66,6 +91,22 @@ class EmbeddingSimilarity {
   std::optional<Crowding<Scalar>> crowding_;
   std::optional<CohortNorm<Scalar>> cohort_norm_;
   std::optional<Plda<Scalar>> plda_;
+  RowMatrix<Scalar> plda_cohort_;  ///< With both: rows whose dot product with an embedded one is their PLDA score.
+  std::optional<RowLengths> lengths_;
 };
+
+namespace detail {
+
+/// `similarity`, refusing rows of another scale than `rows` unless its scores are the same at any scale.
+template <Real Scalar>
+EmbeddingSimilarity<Network<Scalar>> guarding_scale(const EmbeddingSimilarity<Network<Scalar>>& similarity,
+                                                    const std::type_identity_t<RowsRef<Scalar>>& rows) {
+  bool takes_any = similarity.comparison() == Comparison::cosine || similarity.crowding() || similarity.plda();
+  for (Index layer = 0; layer < similarity.model().layers(); ++layer)
+    for (const Scalar bias : similarity.model().biases(layer)) takes_any = takes_any && bias == 0;
+  return takes_any ? similarity : similarity.with_lengths(lengths_of(rows));
+}
+
+}  // namespace detail
 
 }  // namespace pairrank

@@ -9,6 +9,7 @@
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/train_options.hpp>
 #include <pairrank/roc/curve.hpp>
+#include <pairrank/roc/sessions.hpp>
 
 namespace pairrank {
 
@@ -38,6 +39,8 @@ struct EmbeddingFitOptions {
   std::uint64_t seed = 0;
   int threads = 0;
   ProgressCallback progress{};
+
+  Sessions sessions{};  ///< The genuine pairs of one session are then not validated on.
 };
 
 /// A learned model, its threshold, and the evidence for both. The history's validation loss is an FNR near `fpr`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include <pairrank/core/checks.hpp>
@@ -55,6 +56,20 @@ class Plda {
         offsets[row] = std::fma(weights[k] * projected(row, k), double(projected(row, k)), offsets[row]);
     const Eigen::VectorXd halves = Eigen::VectorXd::Constant(projected.rows(), 0.5);
     return {halves, offsets, halves, offsets};
+  }
+
+  /// Adds two columns to those vectors, so that the whole score is their dot product with the last column counted
+  /// negatively. Offsets q and r add up to (q / c + c) (r / c + c) / 2 - (q / c - c) (r / c - c) / 2.
+  [[nodiscard]] RowMatrix<Scalar> with_offsets(const RowMatrix<Scalar>& projected) const {
+    constexpr double kBalance = 8;  // c: near the root of a usual offset, where the two products cancel least
+    const Eigen::VectorXd offsets = row_terms(projected).probe_offsets;
+    RowMatrix<Scalar> points(projected.rows(), projected.cols() + 2);
+    points.leftCols(projected.cols()) = projected;
+    for (Index row = 0; row < points.rows(); ++row) {
+      points(row, projected.cols()) = Scalar((offsets[row] / kBalance + kBalance) / std::numbers::sqrt2);
+      points(row, projected.cols() + 1) = Scalar((offsets[row] / kBalance - kBalance) / std::numbers::sqrt2);
+    }
+    return points;
   }
 
  private:

@@ -32,20 +32,33 @@ inline double two_digits(double value) {
 using AnySimilarity = std::variant<EmbeddingSimilarity<Network<float>>, EmbeddingSimilarity<Network<double>>, Bilinear,
                                    SimilarityTree, SimilarityForest>;
 
-/// The threshold that met a false-accept rate on held-out rows.
+/// How the pairs of people like the training ones score, for `check_drift`. It describes no single person.
+struct DriftReference {
+  double decile = 0;           ///< The score that a tenth of the impostor pairs reach.
+  double decile_error = 0;     ///< The standard error of that tenth.
+  double person_variance = 0;  ///< Of the share of one row's impostor pairs that reach `decile`.
+  double mate_score = 0;       ///< A score that hardly any impostor reaches.
+  double mate_share = 0;       ///< The share of the genuine pairs that reach it.
+  double genuine_spread = 0;   ///< The mean squared distance between the two rows of a genuine pair.
+  double impostor_spread = 0;  ///< The same for an impostor pair.
+  double squared_length = 0;   ///< The mean for one row.
+};
+
+/// The threshold that meets a false-accept rate on people whom the model never saw.
 struct CalibratedThreshold {
   double fpr = 0;
   double threshold = 0;
   std::optional<Interval> fpr_interval{};  ///< Of its FPR on new data, at 95%, if that could be measured.
   Index identities = 0;                    ///< Of the held-out rows; 0 if unknown.
   Holdout holdout = Holdout::identities;   ///< `rows` if the model was trained on those same identities.
-  bool supported = true;                   ///< False if they cannot show that its FPR is within three times `fpr`.
+  bool supported = true;                   ///< Whether `fpr_interval` lies within a third to twice `fpr`.
+  std::optional<DriftReference> drift{};
 };
 
 namespace detail {
 
-/// A threshold is taken to hold if its FPR is known to be at most this many times the target.
-inline constexpr double kTolerableFprFactor = 3;
+/// A threshold is taken to hold if its FPR is known to lie within these multiples of the target.
+inline constexpr Interval kTolerableFpr{1.0 / 3, 2};
 
 }  // namespace detail
 
@@ -56,8 +69,12 @@ inline constexpr double kTolerableFprFactor = 3;
   if (calibration.supported) return warnings;
   const bool of_people = calibration.holdout != Holdout::rows;
   const auto& interval = calibration.fpr_interval;
-  const bool is_wide = interval && interval->high > detail::kTolerableFprFactor * calibration.fpr;
-  const std::string rate = is_wide ? concatenate("as high as ", detail::two_digits(interval->high)) : "far higher";
+  std::string rate = "far higher";
+  if (interval && interval->high > detail::kTolerableFpr.high * calibration.fpr) {
+    rate = concatenate("as high as ", detail::two_digits(interval->high));
+  } else if (interval && interval->low < detail::kTolerableFpr.low * calibration.fpr) {
+    rate = concatenate("as low as ", detail::two_digits(interval->low));
+  }
   warnings.emplace_back("the held-out rows, of ", calibration.identities,
                         " identities, are too few to support an FPR of ", calibration.fpr,
                         ", so the threshold's rate on new ", of_people ? "people" : "rows", " is uncertain and may be ",
@@ -65,12 +82,14 @@ inline constexpr double kTolerableFprFactor = 3;
   return warnings;
 }
 
-/// How many embeddings of real people the model holds, as its cohort or as the prototypes of crowding.
+/// How many embeddings of real people the model holds: the rows of a cohort that was passed to its fit or, in a file
+/// of version 1 or 2, any cohort or prototypes.
 [[nodiscard]] inline Index stored_embeddings(const AnySimilarity& model) {
   const auto count = [](const auto& similarity) -> Index {
     if constexpr (requires { similarity.crowding(); }) {
-      if (const auto& crowding = similarity.crowding()) return crowding->prototypes().rows();
-      if (const auto& norm = similarity.cohort_norm()) return norm->cohort().rows();
+      if (const auto& crowding = similarity.crowding(); crowding && crowding->of_people())
+        return crowding->prototypes().rows();
+      if (const auto& norm = similarity.cohort_norm(); norm && norm->of_people()) return norm->cohort().rows();
     }
     return 0;
   };

@@ -11,6 +11,7 @@
 #include <pairrank/fairness/rate_parity.hpp>
 #include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/holdout.hpp>
+#include <pairrank/roc/sessions.hpp>
 
 namespace pairrank {
 
@@ -20,7 +21,7 @@ enum class Backend { automatic, cosine, centring, whitening, lda, plda };
 struct MatcherFitOptions {
   double fpr = 1e-3;  ///< The false-accept rate to choose for, and to set the threshold for.
   Backend backend = Backend::automatic;
-  Holdout holdout = Holdout::identities;  ///< `rows` is for known classes. Here `automatic` means `identities`.
+  Holdout holdout = Holdout::identities;  ///< `rows` is for known classes.
   double validation_share = 0.2;          ///< Held out by each fold, where the data are large enough for plain folds.
 
   // Each of these is chosen by cross-validation unless it is set.
@@ -30,8 +31,8 @@ struct MatcherFitOptions {
   Index cohort_top = 0;             ///< How many of a row's highest cohort scores count.
 
   Index dimensions = 0;       ///< Of LDA and PLDA, as in `LdaOptions`.
-  RowMatrix<float> cohort{};  ///< Rows of other people. By default the cohort is made of the identities' means.
-  bool embeddings = true;     ///< Whether the model may hold embeddings of people: a cohort, or prototypes.
+  RowMatrix<float> cohort{};  ///< Rows of other people, which the model then stores. By default a cohort is drawn.
+  bool embeddings = true;     ///< Whether the model may hold a cohort or prototypes at all.
 
   std::vector<std::string> groups{};  ///< One for each row, or none. Their rates must then meet `parity`.
   RateParity parity{};
@@ -39,6 +40,8 @@ struct MatcherFitOptions {
   std::uint64_t seed = 0;
   int threads = 0;
   ProgressCallback progress{};
+
+  Sessions sessions{};  ///< The genuine pairs of one session are then not validated on.
 };
 
 }  // namespace pairrank

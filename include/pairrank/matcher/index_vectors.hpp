@@ -1,6 +1,7 @@
 #pragma once
 // A learned similarity as plain vectors, for a vector index or any other system that knows nothing of the model.
 
+#include <optional>
 #include <utility>
 #include <variant>
 
@@ -56,7 +57,8 @@ IndexVectors vectors_of(const RealMatrix auto& rows, const EmbeddingSimilarity<N
                         PairSide side) {
   RowMatrix<Scalar> points = similarity.embed(rows);
   const RowTerms terms = similarity.row_terms(points);
-  IndexVectors index = vectors_for_index(std::move(points), {similarity.comparison()}, side);
+  IndexVectors index =
+      vectors_for_index(std::move(points), {similarity.comparison(), similarity.negative_coordinates()}, side);
   if (!similarity.cohort_norm() && !similarity.plda()) return index;
   const bool scaled = similarity.cohort_norm().has_value();
   return {with_terms(std::get<RowMatrix<Scalar>>(index.vectors), terms, side, scaled), Comparison::dot, true};
@@ -69,18 +71,23 @@ IndexVectors vectors_of(const RealMatrix auto& rows, const Bilinear& form, PairS
 }  // namespace detail
 
 /// Vectors such that a pair's score is, up to rounding, the comparison of the query's with the gallery row's.
-/// @throws std::invalid_argument for a tree or a forest, which has none, or for a row that cannot be scored.
+/// @throws std::invalid_argument for a tree or a forest, which has none; for a row that cannot be scored; or if the
+/// model has two sides and no `side` is given, since two vectors of one side give a meaningless score.
 template <RealMatrix X>
-[[nodiscard]] IndexVectors index_vectors(const X& rows, const AnySimilarity& model, PairSide side = PairSide::gallery) {
+[[nodiscard]] IndexVectors index_vectors(const X& rows, const AnySimilarity& model, std::optional<PairSide> side = {}) {
   const RowsRef<typename X::Scalar> view(rows.matrix());
   const auto embed = [&]<class S>(const S& similarity) -> IndexVectors {
     if constexpr (PackedSimilarity<S>) {
-      return detail::vectors_of(view, similarity, side);
+      return detail::vectors_of(view, similarity, side.value_or(PairSide::gallery));
     } else {
       reject("index_vectors", "a tree or a forest scores whole pairs and has no embedding");
     }
   };
-  return std::visit(embed, model);
+  IndexVectors index = std::visit(embed, model);
+  if (index.two_sided && !side)
+    reject("index_vectors", "this model gives a query other vectors than a gallery row",
+           cure("say with ", option("side"), " which these rows are"));
+  return index;
 }
 
 }  // namespace pairrank

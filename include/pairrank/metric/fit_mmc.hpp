@@ -193,7 +193,8 @@ Fit<EmbeddingSimilarity<Network<Scalar>>> solve_mmc(const RowsRef<Scalar>& rows,
 
   Network<Scalar> map({.inputs = rows.cols(), .outputs = points.cols(), .biases = false});
   map.weights(0) = product(whitening, fit.model.weights(0)) / fit.model.parameters().norm();
-  return {EmbeddingSimilarity(std::move(map), Comparison::euclidean), fit.status, std::move(fit.history), fit.step};
+  return {guarding_scale(EmbeddingSimilarity(std::move(map), Comparison::euclidean), rows), fit.status,
+          std::move(fit.history), fit.step};
 }
 
 }  // namespace detail

@@ -75,7 +75,7 @@ class HeldOutGroups {
 inline CalibratedThreshold calibrate(const HeldOutCurve& curve, double fpr, double threshold) {
   const HeldOutPairs& pairs = curve.pairs();
   const ErrorRate rate = curve.errors_at(threshold, pairs).fpr;
-  const bool is_narrow = rate.interval && rate.interval->high <= kTolerableFprFactor * fpr;
+  const bool is_narrow = rate.interval && rate.interval->high <= kTolerableFpr.high * fpr;
   // If one pair of people has a greater share of the pairs than the target, the look-alikes who set the true threshold
   // may well be missing from the sample, and then its interval is too narrow as well.
   const bool can_show_target = rate.kish_size * fpr >= 1;
