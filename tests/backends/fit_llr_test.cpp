@@ -81,6 +81,24 @@ TEST_CASE("fit_llr: units, direction, copies, constants and a huge mark of failu
   CHECK_THROWS_WITH(weight_with_mark(-3.4e38), says("drop it if it marks a failure"));
 }
 
+TEST_CASE("fit_llr: marks of failure on genuine trials are refused, or left out if named") {
+  const GaussianTrials trials(4'000);
+  const int every = GENERATE(1500, 15);  // 3 of the 800 genuine trials, or a third of them
+  const double direction = GENERATE(1.0, -1.0);
+  std::vector<double> marked, sound;
+  std::vector<int> sound_labels;
+  for (int row = 0; row < 4'000; ++row) {
+    marked.push_back(direction * (row % every == 0 ? -9999 : trials.scores(row, 0)));
+    if (row % every == 0) continue;
+    sound.push_back(marked.back());
+    sound_labels.push_back(trials.genuine[row]);
+  }
+  CHECK_THROWS_WITH(fit_llr(marked, trials.genuine), says("genuine scores, such as") && says("`failed_score`"));
+  const LlrModel model = fit_llr(marked, trials.genuine, {.failed_score = direction * -9999}).model;
+  CHECK(model.systems[0].weight == fit_llr(sound, sound_labels).model.systems[0].weight);
+  CHECK_THAT(direction * model.systems[0].weight, WithinAbs(2, 0.2));
+}
+
 TEST_CASE("fit_llr: separable scores get a finite, cautious model") {
   // With two values the model is saturated: the high one has the ratio (1 - 1/5) / (1/10), the low (1/5) / (1 - 1/10).
   std::vector<double> scores(11, 0);

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <iterator>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -25,6 +27,8 @@ struct LlrOptions {
   /// The weight of the genuine class in the loss. The result is a likelihood ratio whatever this is, but it is most
   /// accurate for decisions near this prior.
   double fit_prior = 0.5;
+  /// The score by which a matcher marks a comparison that failed, such as -9999. Trials that have it are left out.
+  std::optional<double> failed_score{};
 };
 
 struct LlrFit {
@@ -36,6 +40,50 @@ struct LlrFit {
 };
 
 namespace detail {
+
+/// The median of some scores, and their median distance from it. Neither moves until half the scores are wild.
+struct RobustSpread {
+  double median = 0;
+  double deviation = 0;
+
+  explicit RobustSpread(std::vector<double> scores) {
+    const auto middle = scores.begin() + std::ssize(scores) / 2;
+    std::nth_element(scores.begin(), middle, scores.end());
+    median = *middle;
+    for (double& score : scores) score = std::abs(score - median);
+    std::nth_element(scores.begin(), middle, scores.end());
+    deviation = *middle;
+  }
+};
+
+/// The logistic loss of an error grows with its distance, so a few scores far on the other class's side would flatten
+/// or reverse the ratio. `scores` holds the impostors' and then the genuine ones.
+inline void check_no_far_errors(const std::array<std::vector<double>, 2>& scores) {
+  constexpr double kFar = 10;          // widths of the bulk, which no bell-shaped tail reaches
+  constexpr double kMostPull = 0.01;   // the far errors' distances in those widths, for each trial of their class
+  const RobustSpread impostor(scores[0]), genuine(scores[1]);
+  const double gap = genuine.median - impostor.median;
+  const double width = std::abs(gap) + impostor.deviation + genuine.deviation;
+  if (width == 0) return;
+  const double centre = std::midpoint(impostor.median, genuine.median);
+  for (const int label : {0, 1}) {
+    const double wrong_way = (label == 1) == (gap >= 0) ? -1 : 1;
+    Index count = 0;
+    double pull = 0, example = 0;
+    for (const double score : scores[label]) {
+      const double distance = wrong_way * (score - centre) / width;
+      if (distance <= kFar) continue;
+      ++count;
+      pull += distance;
+      example = score;
+    }
+    if (pull > kMostPull * double(scores[label].size()))
+      reject("fit_llr", count, label == 1 ? " genuine" : " impostor", " scores, such as ", example,
+             ", lie far out on the other class's side while most are near ", centre, ", and would decide the fit",
+             cure("name a mark of failure as ", option("failed_score")), cure("pass logarithms if the scores are ratios"),
+             cure("clip them"));
+  }
+}
 
 /// Whether no impostor lies above a genuine trial, or none below. The loss then falls for ever as the weight grows.
 template <Real T>
@@ -53,11 +101,12 @@ bool separates_classes(const Eigen::VectorX<T>& scores, std::span<const int> gen
 template <Real T>
 class LlrFitter {
  public:
-  LlrFitter(RowMatrix<T> scores, std::vector<int> genuine, double prior)
-      : standard_(std::move(scores)), genuine_(std::move(genuine)), prior_(prior) {
-    check_level("fit_llr", "fit_prior", prior);
+  LlrFitter(RowMatrix<T> scores, std::vector<int> genuine, const LlrOptions& options)
+      : standard_(std::move(scores)), genuine_(std::move(genuine)), prior_(options.fit_prior) {
+    check_level("fit_llr", "fit_prior", prior_);
     check_at_least("fit_llr", "scores.cols()", standard_.cols(), 1);
     check_length("fit_llr", "is_genuine", std::ssize(genuine_), "scores", standard_.rows());
+    if (options.failed_score) drop_failures(options.failed_score);
     check_finite<T>("fit_llr", "scores", standard_);
     genuine_trials_ = double(std::ranges::count(genuine_, 1));
     impostor_trials_ = double(standard_.rows()) - genuine_trials_;
@@ -89,13 +138,22 @@ class LlrFitter {
     Interval range;
   };
 
-  /// From the lowest to the highest quartile of either class.
-  [[nodiscard]] Interval bulk_of(Index column) const {
+  void drop_failures(std::optional<double> mark) {
+    Index kept = 0;
+    for (Index row = 0; row < standard_.rows(); ++row) {
+      const std::span scores(standard_.row(row).data(), standard_.cols());
+      if (std::ranges::any_of(scores, [&](double score) { return is_failed_score(score, mark); })) continue;
+      standard_.row(kept) = standard_.row(row);
+      genuine_[kept++] = genuine_[row];
+    }
+    standard_.conservativeResize(kept, Eigen::NoChange);
+    genuine_.resize(kept);
+  }
+
+  /// From the lowest to the highest quartile of either class, whose scores it sorts.
+  [[nodiscard]] static Interval bulk_of(std::array<std::vector<double>, 2>& by_class) {
     Interval bulk{HUGE_VAL, -HUGE_VAL};
-    for (const int label : {0, 1}) {
-      std::vector<double> scores;
-      for (Index row = 0; row < standard_.rows(); ++row)
-        if (genuine_[row] == label) scores.push_back(standard_(row, column));
+    for (std::vector<double>& scores : by_class) {
       sort_ascending(scores);
       const std::size_t quarter = scores.size() / 4;
       bulk = {std::min(bulk.low, scores[quarter]), std::max(bulk.high, scores[scores.size() - 1 - quarter])};
@@ -107,7 +165,10 @@ class LlrFitter {
   void standardise(Index column) {
     auto scores = standard_.col(column);
     const Interval range{scores.minCoeff(), scores.maxCoeff()};
-    Interval bulk = bulk_of(column);
+    std::array<std::vector<double>, 2> by_class;
+    for (Index row = 0; row < scores.size(); ++row) by_class[genuine_[row]].push_back(scores[row]);
+    check_no_far_errors(by_class);
+    Interval bulk = bulk_of(by_class);
     if (bulk.low == bulk.high) bulk = range;
     const Unit unit{.centre = std::midpoint(bulk.low, bulk.high),
                     .scale = bulk.low == bulk.high ? 1 : bulk.high - bulk.low,
@@ -175,13 +236,13 @@ class LlrFitter {
 /// system. With l the LLR and o the log odds of the prior p, it minimises the logistic loss
 /// p mean_genuine log(1 + e^-(l + o)) + (1 - p) mean_impostor log(1 + e^(l + o)), so the sizes of the classes do not
 /// matter. Distances need no negating: their weight comes out below 0. Time and memory are linear in the trials.
-/// @throws std::invalid_argument for a score that is not finite or is a billion times farther out than most, a flag
-/// other than 0 or 1, or a class with no trial.
+/// @throws std::invalid_argument for a score that is not finite or is a billion times farther out than most, errors so
+/// far out that they would decide the fit, a flag other than 0 or 1, or a class with no trial.
 template <RealMatrix Matrix, NumberRange G>
 [[nodiscard]] LlrFit fit_llr(const Matrix& scores, const G& is_genuine, const LlrOptions& options = {}) {
   using Double = std::common_type_t<typename Matrix::Scalar, double>;
   return detail::LlrFitter<Double>(scores.matrix().template cast<double>(),
-                                   detail::as_flags("fit_llr", "is_genuine", is_genuine), options.fit_prior)
+                                   detail::as_flags("fit_llr", "is_genuine", is_genuine), options)
       .run();
 }
 

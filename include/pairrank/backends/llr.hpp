@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <iterator>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,11 @@ struct LlrModel {
     return (llr - offset) / systems[0].weight;
   }
 };
+
+/// Whether `score` is the `failed_score` of `LlrOptions`, also where it was stored as a `float`.
+[[nodiscard]] inline bool is_failed_score(double score, std::optional<double> failed_score) {
+  return failed_score && (score == *failed_score || score == double(float(*failed_score)));
+}
 
 /// The probability that a trial is genuine, where a share `target_prior` of all trials is.
 [[nodiscard]] inline double match_probability(double llr, double target_prior) {
