@@ -17,6 +17,7 @@ namespace {
 struct SortedSearch {
   std::vector<Index> mate_ranks;
   Index rank_by_identity = 0;
+  std::vector<double> scores_of_people;  ///< The best of each identity, from the highest.
 };
 
 /// Sorts the rows that are not of the query's identity and camera, with a mate after the rows that tie with it.
@@ -27,9 +28,10 @@ SortedSearch sort_the_rest(const RowMatrix<double>& scores, const std::vector<in
   std::erase_if(rows, [&](Index row) { return is_mate(row) && cameras[row] == cameras[query]; });
   std::ranges::sort(rows, {}, [&](Index row) { return std::pair(-scores(query, row), is_mate(row)); });
   SortedSearch search;
-  std::set<int> passed;
+  std::set<int> passed, listed;
   for (Index place = 0; place < std::ssize(rows); ++place) {
     if (search.mate_ranks.empty()) passed.insert(identities[rows[place]]);
+    if (listed.insert(identities[rows[place]]).second) search.scores_of_people.push_back(scores(query, rows[place]));
     if (is_mate(rows[place])) search.mate_ranks.push_back(place + 1);
   }
   search.rank_by_identity = std::ssize(passed);
@@ -50,7 +52,7 @@ TEST_CASE("retrieval ranks every mate as a sort would, with ties and with querie
   const bool by_identity = GENERATE(false, true);
   with_screening(GENERATE(detail::Screening::never, detail::Screening::always), [&] {
     const Identification found = identify(rows, identities, Dot{},
-                                          {.threads = 3,
+                                          {.candidates = 4, .threads = 3,
                                            .retrieval = true,
                                            .rank_by_identity = by_identity,
                                            .sessions = with_cameras ? Sessions(cameras) : Sessions()});
@@ -60,6 +62,8 @@ TEST_CASE("retrieval ranks every mate as a sort would, with ties and with querie
       const SortedSearch expected = sort_the_rest(scores, identities, cameras, query);
       const ProbeSearch& search = found.searches()[query];
       wrong += int(found.mate_ranks()[query] != expected.mate_ranks || search.candidates[0].row == query);
+      for (Index place = 0; by_identity && place < 4; ++place)
+        wrong += int(search.candidates.at(place).score != expected.scores_of_people[place]);
       if (!expected.mate_ranks.empty())
         wrong += int(search.rank != (by_identity ? expected.rank_by_identity : expected.mate_ranks[0]));
     }

@@ -120,7 +120,8 @@ inline Identification rank_mates(Passes& passes, const Source& source, const Sea
 
   const std::span<const int> probes = plan.identities.of_rows();
   const Rivals rivals = options.rank_by_identity ? Rivals::identities : Rivals::rows;
-  BestCandidates candidates(plan.all, options.candidates, passes.threads());
+  const std::span<const int> people = options.rank_by_identity ? plan.identities.of_columns() : std::span<const int>();
+  BestCandidates candidates(plan.all, options.candidates, passes.threads(), people);
   MateRanks best_ranks(best_mates, probes, plan.column_identities, rivals, passes.threads());
   MateRanks all_ranks(mates.all, probes, plan.column_identities, Rivals::rows, passes.threads());
   Reducers reducers{&candidates, &best_ranks};
@@ -152,6 +153,8 @@ Identification search_gallery(const Scorer<Score>& scorer, const SearchPlan& pla
   passes.check_same_input(0, [&] {
     Digest digest;
     digest.add(options.candidates, options.retrieval, options.rank_by_identity);
+    // Some checkpoints hold lists of rows in place of people, which cannot be continued.
+    if (options.rank_by_identity && options.candidates > 1) digest.add(true);
     add_all(digest, plan.identities.codes);
     add_all(digest, mates.best.scores);
     add_scoring(digest, scorer, plan.all);

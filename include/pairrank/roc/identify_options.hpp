@@ -18,7 +18,8 @@ struct IdentifyOptions {
 
   /// Whether to rank every mate, and not only the best, for `Identification::retrieval`.
   bool retrieval = false;
-  /// Whether `ProbeSearch::rank` counts the other identities that reach the mate, in place of their rows.
+  /// Whether `ProbeSearch::rank` counts the other identities that reach the mate, in place of their rows,
+  /// and the candidates are the best row of each of the best identities.
   bool rank_by_identity = false;
 
   /// A probe is not compared with the gallery rows that have both its identity and its session.

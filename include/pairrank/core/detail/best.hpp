@@ -26,6 +26,16 @@ class Best {
     return is_full();
   }
 
+  /// The same where the entry shares one place with any for which `is_alike` holds, and the better keeps it.
+  bool offer(const Entry& entry, const auto& is_alike) {
+    const auto twin = std::find_if(heap_.begin(), heap_.end(), is_alike);
+    if (twin == heap_.end()) return offer(entry);
+    if (!kIsBetter(entry, *twin)) return false;
+    *twin = entry;
+    std::make_heap(heap_.begin(), heap_.end(), IsBetter{});
+    return is_full();
+  }
+
   /// The worst of the `count` entries. Ask only after an offer has raised it.
   [[nodiscard]] const Entry& bar() const { return heap_.front(); }
 

@@ -25,10 +25,12 @@ using Shortlist = Best<Candidate, is_better_candidate>;
 /// For each row of a set, its best columns.
 class BestCandidates final : public Reducer {
  public:
-  BestCandidates(const PairSet& set, Index count, int threads)
+  /// With the `identities` of the gallery's rows, a list holds only the best row of each.
+  BestCandidates(const PairSet& set, Index count, int threads, std::span<const int> identities = {})
       : Reducer(threads, -HUGE_VAL, 0, std::ssize(set.row_ids)),
         set_(set),
         count_(count),
+        identities_(identities),
         lists_(set.row_ids.size(), Shortlist(count)) {}
 
   void add_hits(std::span<const ScoredPair> hits, int) override {
@@ -79,11 +81,14 @@ class BestCandidates final : public Reducer {
 
  private:
   void offer(Index row, const Candidate& candidate) {
-    if (lists_[row].offer(candidate)) raise_floor(row, lists_[row].bar().score);
+    Shortlist& list = lists_[row];
+    const auto is_same_person = [&](const Candidate& other) { return identities_[other.row] == identities_[candidate.row]; };
+    if (identities_.empty() ? list.offer(candidate) : list.offer(candidate, is_same_person)) raise_floor(row, list.bar().score);
   }
 
   const PairSet& set_;
   Index count_;
+  std::span<const int> identities_;
   std::vector<Shortlist> lists_;
   std::array<std::mutex, 64> locks_;  ///< Each guards every 64th list, so threads seldom meet.
 };
