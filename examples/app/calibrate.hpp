@@ -17,10 +17,11 @@ struct CalibrateRequest {
   std::string apply{};              ///< The file of a model to apply,
   std::optional<LlrModel> model{};  ///< or the model itself. With neither, one is fitted.
   double fit_prior = 0.5;
-  CurveRequest curve{};      ///< What to report of labelled trials' ratios.
-  std::string out{};         ///< Where to save a fitted model.
-  std::string scores_out{};  ///< Where to write each trial's ratio, and its probability
-  double prior = 0.5;        ///< where this share of trials is genuine.
+  std::optional<double> failed_score{};  ///< The score that marks a failed comparison. Such trials are left out.
+  CurveRequest curve{};                  ///< What to report of labelled trials' ratios.
+  std::string out{};                     ///< Where to save a fitted model.
+  std::string scores_out{};              ///< Where to write each trial's ratio, and its probability
+  double prior = 0.5;                    ///< where this share of trials is genuine.
 };
 
 /// How a fit ended.
@@ -42,6 +43,8 @@ struct CalibrateResult {
   double prior = 0;
   std::vector<InputRecord> inputs{};
   std::vector<Warning> warnings{};
+
+  [[nodiscard]] std::string first_file() const { return in_memory ? "" : systems[0]; }
 };
 
 CalibrateResult calibrate(const CalibrateRequest& request, const Context& context);

@@ -51,6 +51,8 @@ struct SearchOrigin {
   std::optional<LeftOut> left_out{};
   std::string checkpoint{};
   bool resumed = false;
+  bool has_model = false;
+  std::optional<bool> drift{};  ///< Whether the probes score unlike the model's own rows, if its file can tell.
 };
 
 struct Searches {

@@ -38,6 +38,8 @@ class CalibrateCommand : public Command {
     flags.add("--fit-prior", request_.fit_prior, "The weight of the genuine trials in the fit [0.5]")
         .form("P")
         .excludes(apply);
+    flags.add("--failed-score", request_.failed_score, "The score that marks a failed comparison, such as -9999")
+        .form("S");
     flags.add("--out", request_.out, "Save the model").writes("MODEL").excludes(apply).under("Files");
     const Flag scores_out = flags.add("--scores-out", request_.scores_out, "Write each trial's LLR and probability");
     scores_out.writes("FILE.csv").under("Files");

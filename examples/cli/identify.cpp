@@ -20,7 +20,8 @@ class IdentifyCommand : public Command {
         .needs(flags.named("--gallery"));
     flags.add_switch("--retrieval", request_.retrieval,
                      "Add mAP, mINP, MAP@R and R-precision; without --gallery, search each row among the rest");
-    flags.add_switch("--rank-by-identity", request_.rank_by_identity, "The CMC counts people, and not their rows");
+    flags.add_switch("--rank-by-identity", request_.rank_by_identity,
+                     "Ranks and candidates count people, and not their rows");
     flags.add("--group", request_.samples.reading.group, "Column of the probes' groups, to give each one's rates")
         .form("COL");
     flags.add_list("--ranks", asked.ranks, "Ranks at which to give the CMC [1,5,10,20]")
@@ -53,11 +54,12 @@ class IdentifyCommand : public Command {
     declare_score_reading(flags, request_.scores, heading);
     flags.add_switch("--distance", request_.distances, "A lower number is the better match").under(heading);
     const Flag format = flags.named("--format");
-    for (const char* const name : {"--trials", "--skip-failed", "--score-column", "--subset", "--distance"})
-      flags.named(name).needs(format);
     for (const char* const name :
-         {"SHARDS", "--gallery", "--labels", "--similarity", "--model", "--session", "--group", "--rank-by-identity",
-          "--intervals", "--out", "--checkpoint", "--template", "--medium", "--weight", "--unit-length"})
+         {"--trials", "--skip-failed", "--score-column", "--label-column", "--subset", "--distance"})
+      flags.named(name).needs(format);
+    for (const char* const name : {"SHARDS", "--gallery", "--gallery-labels", "--labels", "--similarity", "--model",
+                                   "--session", "--group", "--rank-by-identity", "--intervals", "--out", "--checkpoint",
+                                   "--template", "--medium", "--weight", "--unit-length"})
       format.excludes(flags.named(name));
   }
 

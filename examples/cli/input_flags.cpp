@@ -47,18 +47,35 @@ void declare_header(Flags& flags, TableHeader& header, const std::string& help) 
       .one_of({"present", "absent"});
 }
 
+constexpr const char* kDoubtsHeading = "Doubts, which are otherwise refused";
+
+/// For a `Reading` or a `ScoreReading`.
+void declare_doubts(Flags& flags, auto& reading) {
+  flags.add("--unlabelled", reading.unlabelled, "What rows with an identity such as -1 or unknown are")
+      .one_of({"drop", "strangers", "one-person"})
+      .under(kDoubtsHeading);
+  flags.add("--spelling", reading.spelling, "Whether labels that differ only in case or the like are one")
+      .one_of({"merge", "distinct"})
+      .under(kDoubtsHeading);
+  flags
+      .add_switch("--as-listed", reading.as_listed,
+                  "Count a list as it stands, even with a pair twice or a row with itself")
+      .under(kDoubtsHeading);
+}
+
 /// With a `prefix`, the flags are those of a second matcher.
 void declare_either_matcher(Flags& flags, const std::function<void(const app::MatcherSource&)>& set,
                             const std::string& prefix = "", const std::string& heading = "Options") {
   const bool second = !prefix.empty();
-  const char* const stock_help = second ? "Compare with this similarity"
-                                        : "How rows are compared [cosine]; euclidean is minus the squared distance, "
-                                          "and hamming minus the differing bits of packed bytes";
+  const char* const stock_help = second
+                                     ? "Compare with this similarity"
+                                     : "How rows are compared [cosine]; euclidean is minus the squared distance, "
+                                       "hamming minus the differing bits, and precomputed means that they are scores";
   const char* const model_help = second ? "Compare with this learned similarity" : "A similarity from `pairrank learn`";
   const auto set_stock = [set](const std::string& name) { set(app::StockSimilarity{name}); };
   const auto set_model = [set](const std::string& path) { set(app::ModelFile{path}); };
   const Flag stock = flags.add_parsed("--" + prefix + "similarity", set_stock, stock_help);
-  stock.one_of({"cosine", "dot", "euclidean", "hamming"}).under(heading);
+  stock.one_of({"cosine", "dot", "euclidean", "hamming", app::kPrecomputed}).under(heading);
   flags.add_parsed("--" + prefix + "model", set_model, model_help).reads().excludes(stock).under(heading);
 }
 
@@ -97,6 +114,7 @@ void declare_embeddings(Flags& flags, app::RowsSource& rows, app::Reading& readi
   flags.add_list("--keep", reading.keep, "Columns that are features, though they look like labels").form("COL,COL");
   declare_header(flags, reading.header, "Whether the table has a header");
   declare_decimal(flags, reading.decimal);
+  declare_doubts(flags, reading);
 }
 
 Flag declare_more_rows(Flags& flags, const std::string& name, std::optional<app::RowsSource>& rows,
@@ -122,9 +140,21 @@ void declare_samples(Flags& flags, app::SamplesSource& samples, const std::strin
   declare_embeddings(flags, samples.rows, samples.reading, name);
   const Flag gallery = declare_more_rows(flags, "--gallery", samples.gallery, gallery_help);
   const auto set_labels = [&samples](const std::string& path) { files_in(samples.gallery).labels = path; };
-  flags.add_parsed("--gallery-labels", set_labels, "Their identities, if not a column of the gallery")
+  flags
+      .add_parsed("--gallery-labels", set_labels,
+                  "Their identities, if not a column of the gallery; or those of the scores' columns")
       .reads()
-      .needs(gallery);
+      .sets("gallery_identities");
+  flags
+      .add("--group-table", samples.reading.group_table,
+           "Table with a row for each identity, which has the column of --group")
+      .reads();
+  flags
+      .add("--self-matches", samples.reading.self_matches,
+           "Whether a probe meets a gallery row that equals it [drop, if no code]")
+      .one_of({"drop", "keep"})
+      .needs(gallery)
+      .under(kDoubtsHeading);
   flags
       .add("--session", samples.reading.session,
            "Column of videos or cameras; pairs of one person within one are left out")
@@ -162,6 +192,7 @@ void declare_score_reading(Flags& flags, app::ScoreReading& reading, const std::
                   "Leave out and count failed comparisons (NaN), rather than refuse them")
       .under(heading);
   flags.add("--score-column", reading.score_column, "Column of scores [found by itself]").form("COL").under(heading);
+  flags.add("--label-column", reading.label_column, "Column of labels [found by itself]").form("COL").under(heading);
   flags.add("--subset", reading.subset, "Keep the trials with this value, in the scores or in --trials")
       .form("COL=VALUE")
       .under(heading);
@@ -170,6 +201,7 @@ void declare_score_reading(Flags& flags, app::ScoreReading& reading, const std::
 void declare_decimal_and_header(Flags& flags, app::ScoreReading& reading) {
   declare_decimal(flags, reading.decimal);
   declare_header(flags, reading.header, "Whether the scores have a header");
+  declare_doubts(flags, reading);
 }
 
 }  // namespace pairrank::cli

@@ -34,10 +34,10 @@ Flag declare_pairs(Flags& flags, app::PairFile& pairs, const std::string& help);
 /// --enrol, for a command whose list of trials is the flag `pairs`.
 void declare_enrolment(Flags& flags, app::Pooling& pooling, Flag pairs);
 
-/// --format, --trials, --skip-failed, --score-column and --subset.
+/// --format, --trials, --skip-failed, --score-column, --label-column and --subset.
 void declare_score_reading(Flags& flags, app::ScoreReading& reading, const std::string& heading = "Options");
 
-/// --decimal and --header, for a command that reads no embeddings.
+/// --decimal, --header and the flags of doubts, for a command that reads no embeddings.
 void declare_decimal_and_header(Flags& flags, app::ScoreReading& reading);
 
 }  // namespace pairrank::cli

@@ -11,13 +11,6 @@
 #include "support/scratch.hpp"
 
 namespace pairrank::testing {
-namespace {
-
-app::EmbeddingFiles written_rows(const Scratch& scratch, const std::string& name, const std::string& text) {
-  return {{scratch.write(name, text)}};
-}
-
-}  // namespace
 
 TEST_CASE("inputs: rows in memory stay in place, even with a gap between them") {
   const std::vector<float> values{1, 0, 99, 3, 4, 99, 0, 2, 99};
@@ -43,22 +36,6 @@ TEST_CASE("inputs: labels in memory must be whole, and a gallery must have the k
                     says("`gallery_identities` is missing at row 1"));
   CHECK_THROWS_WITH(app::read_samples({rows_with(0, {"a", "b"}, {"1", "2"}), rows_with(1, {"a", "b"})}),
                     says("`sessions` and `gallery_sessions` go together"));
-}
-
-TEST_CASE("inputs: probes that are in the gallery, or spelt otherwise there, are counted") {
-  const Scratch scratch;
-  const app::Samples samples =
-      app::read_samples({.rows = written_rows(scratch, "p.csv", "identity,x,y\n7,1,2\n8.0,3,4\n9,5,6\n"),
-                         .gallery = written_rows(scratch, "g.csv", "identity,y,x\n7,2,1\n8,1,1\n5,6,5\n")});
-  REQUIRE(samples.warnings.size() == 2);
-  CHECK_THAT(samples.warnings[0], says("1 of the 3 probes"));
-  CHECK_THAT(samples.warnings[1], says("1 probes") && says("'8.0' for '8'"));
-}
-
-TEST_CASE("inputs: an identity that may stand for nobody is questioned") {
-  const Scratch scratch;
-  const Embeddings rows = app::read_rows(written_rows(scratch, "e.csv", "identity,x\n-1,.5\n-1,1.5\n3,2.5\n"), {});
-  CHECK_THAT(app::warnings_of(rows.inputs).at(0), says("2 rows have an identity such as '-1'"));
 }
 
 TEST_CASE("inputs: a sentence says what each file gave") {
@@ -101,6 +78,8 @@ TEST_CASE("inputs: the trials' identities come from a map, the file's columns or
   CHECK(identities_of("kaldi", "al u2 0.9 target\nbo u2 0.1 nontarget\n", "u2 al\nu3 bo\n") == expected);
   CHECK(identities_of("kaldi", "/d/al/1 /d/al/2 0.9 target\n/d/bo/1 /d/al/2 0.1 nontarget\n") == expected);
   CHECK(identities_of("kaldi", "al-1 al-2 0.9 target\nbo-1 al-2 0.1 nontarget\n") == expected);
+  CHECK(identities_of("kaldi", "al/1 al/2 0.9 target\nbo/1 al/2 0.1 nontarget\n", "speaker,age\nbo,3\nal,4\n") ==
+        expected);
   CHECK(identities_of("bob5", "al x al x 0.9\nbo x al x 0.1\n") == expected);
   CHECK(identities_of("csv", "identity_a,identity_b,score\nal,al,0.9\nbo,al,0.1\n") == expected);
 

@@ -54,6 +54,27 @@ TEST_CASE("calibrate: a saved model gives new scores their ratios and probabilit
   CHECK_THAT(refusal_of({"calibrate", trials}), says("pass --format"));
 }
 
+TEST_CASE("calibrate: a mark of failure is refused, or counted once it is named") {
+  const Scratch scratch;
+  const Arguments command{"calibrate", "--impostor", scratch.write("i", "-1.5\n0.5\n-0.5\n2.25\n"), "--genuine"};
+  const std::string marked = scratch.write("marked", "2.5\n-9999\n1.5\n3.5\n");
+  CHECK_THAT(refusal_of(command + Arguments{marked}), says("-9999") && says("--failed-score"));
+  const auto result = json_of(command + Arguments{marked, "--failed-score=-9999"});
+  CHECK(result["failed_genuine"] == 1);
+  CHECK(result["weights"] == json_of(command + Arguments{scratch.write("g", "2.5\n1.5\n3.5\n")})["weights"]);
+}
+
+TEST_CASE("calibrate: fused systems go by their names, and a name at another place is refused") {
+  const Scratch scratch;
+  const std::string table =
+      scratch.write("s.csv", "label,a,b,c\n1,2.5,1,3\n1,0.5,3,1\n1,1.5,0,2\n0,1.75,1.5,1\n0,0.25,1,0\n0,1,2.5,2\n");
+  const Arguments command{"calibrate", table, "--format", "csv", "--score-column"};
+  const std::string model = scratch.path("model.json");
+  const auto fitted = json_of(command + Arguments{"a,b", "--out", model});
+  CHECK(json_of(command + Arguments{"b,a", "--apply", model})["cllr"] == fitted["cllr"]);
+  CHECK_THAT(refusal_of(command + Arguments{"c,a", "--apply", model}), says("is system 2 here, but was system 1"));
+}
+
 TEST_CASE("calibrate: separable scores get a finite model and a warning, and distances a negative weight") {
   const Scratch scratch;
   const Arguments lists{"--genuine", scratch.write("g", "0.1\n0.2\n"), "--impostor", scratch.write("i", "0.7\n0.9\n")};

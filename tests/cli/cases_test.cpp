@@ -23,8 +23,6 @@ nlohmann::json result_of_case(const std::string& folder, const std::string& line
   return nlohmann::json::parse(run.out);
 }
 
-std::string warnings_in(const nlohmann::json& result) { return result["warnings"].dump(); }
-
 struct CurveCase {
   std::string folder, line;
   int genuine, impostors;
@@ -44,10 +42,14 @@ TEST_CASE("cases: each file gives the curve of what it means") {
        2.0 / 3},
       {"keys-by-order", "verify xvector.ark --labels labels.csv --identity speaker --fpr 0.1", 48, 448, 0.9375930060,
        5.0 / 6},
+      {"label-column-name",
+       "scores scores.csv --format csv --score-column small_cosine --label-column decision --distance --fpr 1", 35, 55,
+       0.8971428571, 1},
+      {"lfw-pairs-no-counts", "verify embeddings.csv --pairs pairs.txt --fpr 1", 30, 30, 0.88, 1},
       {"multi-enrolment", "verify xvector.ark --labels utt2spk --pairs trials --enrol enrol_utt2spk --fpr 0.1", 10, 40,
        0.835, 0.6},
       {"pair-list-header", "verify embeddings.csv --pairs pairs.csv --fpr 0.1", 18, 18, 11.0 / 12, 8.0 / 9},
-      {"pairs-by-id", "verify templates.csv --pairs pairs.txt --fpr 0.1", 25, 25, 0.9984, 1},
+      {"pairs-by-id", "verify templates.csv --pairs pairs.txt --pair-ids keys --fpr 0.1", 25, 25, 0.9984, 1},
       {"pandas-zero-header", "scores --genuine genuine.csv --impostor impostor.csv --distance --fpr 0", 30, 60, 1, 1},
       {"vector-in-cell", "verify faces.csv --fpr 0.1", 24, 252, 0.9998346561, 1},
   }));
@@ -59,15 +61,29 @@ TEST_CASE("cases: each file gives the curve of what it means") {
   CHECK_THAT(result["points"][0]["tpr"].get<double>(), rounds_to(known.tpr, 10));
 }
 
-TEST_CASE("cases: a doubtful file gets a message that names the cause") {
-  const ProgramRun boxes = run_case("detector-columns", "verify faces.csv");
-  CHECK_THAT(boxes.out + boxes.err, says("numbered run") && says("--ignore"));
-  CHECK_THAT(warnings_in(result_of_case("gallery-holds-probes", "identify all.csv --gallery all.csv")),
-             says("30 of the 30 probes in all.csv are also rows of this gallery"));
-  const auto among_the_rest = result_of_case("gallery-holds-probes", "identify all.csv --retrieval --ranks 1");
+TEST_CASE("cases: a file with two readings is refused by its cause") {
+  CHECK_THAT(run_case("detector-columns", "verify faces.csv").err, says("numbered run") && says("--ignore"));
+  CHECK_THAT(run_case("pairs-by-id", "verify templates.csv --pairs pairs.txt").err, says("--pair-ids"));
+  CHECK_THAT(run_case("self-and-mirror-trials", "verify emb.ark --pairs trials.txt").err,
+             says("line 41") && says("--as-listed"));
+  CHECK(result_of_case("self-and-mirror-trials", "verify emb.ark --pairs trials.txt --as-listed")["genuine_pairs"] ==
+        32);
+}
+
+TEST_CASE("cases: probes that are the gallery, cameras spelt in two ways, and a table of speakers") {
+  const auto among_the_rest = result_of_case("gallery-holds-probes", "identify all.csv --gallery all.csv --ranks 1");
   CHECK_THAT(among_the_rest["cmc"][0]["rate"].get<double>(), rounds_to(7.0 / 30, 10));
-  CHECK_THAT(warnings_in(result_of_case("self-and-mirror-trials", "verify emb.ark --pairs trials.txt")),
-             says("12 pairs of a row with itself, first on line 41"));
+  const auto cameras =
+      result_of_case("camera-spelling", "identify query.csv --gallery gallery.csv --retrieval --session camera");
+  CHECK_THAT(cameras["retrieval"]["map"].get<double>(), rounds_to(0.4438785846, 10));
+
+  const std::string folder = PAIRRANK_SOURCE_DIR "/tests/cli/cases/groups-by-speaker/";
+  const auto groups =
+      json_of({"scores", folder + "scores.txt", "--format", "voxceleb", "--trials", folder + "trials.txt", "--labels",
+               folder + "meta.csv", "--identity", "Speaker ID", "--group", "Gender", "--threshold", "0.42005", "--fpr",
+               "0.1"})["at_thresholds"][0]["groups"];
+  CHECK_THAT(groups["f"]["fpr"].get<double>(), rounds_to(2.0 / 15, 10));
+  CHECK_THAT(groups["m"]["fnr"].get<double>(), rounds_to(1.0 / 15, 10));
 }
 
 TEST_CASE("cases: columns in another order, twin columns and dates") {
@@ -141,15 +157,16 @@ TEST_CASE("numbered keys join under two names, and an encoded embedding is not p
              says("in column 'embedding' is no list of numbers"));
 }
 
-TEST_CASE("the flag --versus needs no labels of its own, and warns where it has no keys and could be in either order") {
+TEST_CASE(
+    "the flag --versus needs no labels of its own, and is refused where it has no keys and could be in either order") {
   const Scratch scratch;
   const std::string keyed = scratch.write("x.ark", "w [ .1 1 ]\nu [ 1 .1 ]\nz [ .2 1 ]\nv [ 1 .2 ]\n");
   const std::string table = scratch.write("t.csv", "file,identity,x,y\nu,a,1,.1\nv,a,1,.2\nw,b,.1,1\nz,b,.2,1\n");
   CHECK(json_of({"verify", table, "--versus", keyed, "--fpr", "0.5"})["versus"]["auc"] == 1);
-  const auto result =
-      json_of({"verify", keyed, "--labels", scratch.write("l.csv", "file,identity\nu,a\nv,a\nw,b\nz,b\n"), "--versus",
-               scratch.write("bare.csv", "1,.1\n1,.2\n.1,1\n.2,1\n"), "--fpr", "0.5"});
-  CHECK_THAT(warnings_in(result), says("it has no keys, so its rows are taken to be in the order of"));
+  const std::string refusal =
+      refusal_of({"verify", keyed, "--labels", scratch.write("l.csv", "file,identity\nu,a\nv,a\nw,b\nz,b\n"),
+                  "--versus", scratch.write("bare.csv", "1,.1\n1,.2\n.1,1\n.2,1\n"), "--fpr", "0.5"});
+  CHECK_THAT(refusal, says("it has no keys"));
 }
 
 }  // namespace pairrank::testing

@@ -30,6 +30,35 @@ TEST_CASE("identify: a hit needs both rank and threshold, and only strangers cou
   CHECK_THAT(refusal_of({"identify", probes}), says("--gallery"));
 }
 
+TEST_CASE("identify --rank-by-identity: the FNIR is that of the lists that are written") {
+  const Scratch scratch;
+  const std::string gallery = scratch.write("g.csv", "identity,x\na,9\na,8\nb,7\nb,6\nc,5\n");
+  const auto result =
+      json_of({"identify", scratch.write("p.csv", "identity,x\nb,1\nc,2\n"), "--gallery", gallery, "--similarity",
+               "dot", "--rank-by-identity", "--candidates", "2", "--threshold", "0", "--out", scratch.path("c.csv")});
+  CHECK(result["at_thresholds"][0]["fnir"] == 0.5);
+  CHECK_THAT(contents_of(scratch.path("c.csv")), says("\n0,b,1,0,a,9\n0,b,2,2,b,7\n1,c,1,0,a,18\n1,c,2,2,b,14\n"));
+}
+
+TEST_CASE("identify: a matrix of scores, dropped rows, and groups from a table of people") {
+  const Scratch scratch;
+  const Arguments command{
+      "identify",         scratch.write("s.csv", "identity,s1,s2,s3\na,.9,.95,.1\n-1,.5,.5,.5\nb,.8,.1,.3\n"),
+      "--similarity",     "precomputed",
+      "--gallery-labels", scratch.write("g.csv", "identity\na\n-1\nb\n"),
+      "--ranks",          "1"};
+  CHECK_THAT(refusal_of(command), says("--unlabelled"));
+  const auto result =
+      json_of(command + Arguments{"--unlabelled", "drop", "--out", scratch.path("c.csv"), "--candidates", "2",
+                                  "--group", "sex,land", "--group-table",
+                                  scratch.write("people.csv", "name,sex,land\nb,m,NO\nc,f,NO\na,f,SE\n")});
+  CHECK((result["groups"]["f, SE"]["cmc"][0]["rate"] == 1 && result["groups"]["m, NO"]["cmc"][0]["rate"] == 0));
+  CHECK_THAT(contents_of(scratch.path("c.csv")), says("\n2,b,1,0,a,0.8\n2,b,2,2,b,0.3\n"));
+  CHECK_THAT(
+      refusal_of(command + Arguments{"--group", "2", "--group-table", scratch.write("spk2gender", "a f\nc m\n")}),
+      says("no row for the identity 'b'"));
+}
+
 TEST_CASE("identify: the searches in bob's and PyEER's files") {
   const std::filesystem::path bob = data_file("scores-bob"), pyeer = data_file("scores-pyeer");
   if (skipped_without(bob) || skipped_without(pyeer)) return;

@@ -22,7 +22,7 @@ TEST_CASE("verify --pairs: each fold is judged at the threshold of the others") 
   CHECK_THAT(refusal_of(command + Arguments{scratch.write("t", "a b target\na e nontarget\n")}),
              says("line 2: no embedding has the key 'e'"));
   CHECK_THAT(refusal_of(command + Arguments{scratch.write("t", "a b target\na c nontarget\na b target\n")}),
-             says("line 3: this pair is a duplicate of line 1"));
+             says("line 3 is a duplicate of line 1"));
   CHECK_THAT(refusal_of(command + Arguments{list, "--max-fpr", "0.1"}), says("excludes"));
 }
 
@@ -47,7 +47,8 @@ TEST_CASE("verify --pairs: a list of every pair has the rates, groups and worst 
   }
   CHECK(listed["points"][0]["tpr_interval"][0] < listed["points"][0]["tpr"]);
   CHECK((listed["eer_interval"][0] < listed["eer"] && listed["eer"] < listed["eer_interval"][1]));
-  CHECK_THAT(refusal_of(all + Arguments{"--pairs", scratch.write("q.csv", "row_a,row_b,same\n0,1,1\n0,2,0\n0,9,0\n")}),
+  CHECK_THAT(refusal_of(all + Arguments{"--pairs", scratch.write("q.csv", "row_a,row_b,same\n0,1,1\n0,2,0\n0,9,0\n"),
+                                        "--as-listed"}),
              says("pair number 2 is listed as impostor but has one identity"));
 }
 

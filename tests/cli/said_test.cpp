@@ -78,21 +78,22 @@ TEST_CASE("audit prints a summary for 32 groups, and keeps every pair in the JSO
   CHECK(json_of(command)["pairs"].size() == 32 * 31 / 2);
 }
 
-TEST_CASE("verify warns when float cannot tell the scores apart") {
+TEST_CASE("verify scores in double when float cannot tell the scores apart") {
   const Scratch scratch;
   RandomStream random(5);
   RowMatrix<double> rows(100, 16);
   for (double& value : rows.reshaped()) value = random.normal();
   std::string labels = "identity\n";
   for (int row = 0; row < 100; ++row) labels += "p" + std::to_string(row / 4) + "\n";
-  const auto warnings_for = [&](const auto& matrix) {
+  const auto result_for = [&](const auto& matrix) {
     write_npy(scratch.path("e.npy"), matrix);
-    return json_of({"verify", scratch.path("e.npy"), "--labels", scratch.write("l.csv", labels)})["warnings"].dump();
+    return json_of({"verify", scratch.path("e.npy"), "--labels", scratch.write("l.csv", labels)});
   };
-  const RowMatrix<double> offset = rows.array() + 3000;
-  CHECK_THAT(warnings_for(RowMatrix<float>(offset.cast<float>())), says("resolution of floating point"));
-  CHECK(warnings_for(offset) == "[]");
-  CHECK(warnings_for(RowMatrix<float>(rows.cast<float>())) == "[]");
+  const RowMatrix<float> offset = (rows.array() + 3000).cast<float>();
+  const auto result = result_for(offset);
+  CHECK_THAT(result["inputs"][0]["format"].get<std::string>(), says("scored in double"));
+  CHECK((result["warnings"].empty() && result["auc"] == result_for(RowMatrix<double>(offset.cast<double>()))["auc"]));
+  CHECK(result_for(RowMatrix<float>(rows.cast<float>()))["inputs"][0]["format"] == ".npy array");
 }
 
 }  // namespace pairrank::testing

@@ -24,13 +24,12 @@ TEST_CASE("scores: NIST's and ASVspoof's files are joined to their keys, and the
   CHECK_THAT(run_pairrank(spoofs).out, says("protocol: trials, 3 rows"));
 }
 
-TEST_CASE("scores: pandas' header is no perfect impostor, and the warning names the flag") {
+TEST_CASE("scores: pandas' header is no perfect impostor, unless the flag says that there is none") {
   const Scratch scratch;
   const Arguments lists{"scores",     "--genuine",  scratch.write("g.csv", "0\n0.3\n0.4\n"),
                         "--distance", "--impostor", scratch.write("i.csv", "0\n0.6\n0.7\n0.8\n")};
   const auto result = json_of(lists);
   CHECK((result["impostor_pairs"] == 3 && result["auc"] == 1));
-  CHECK_THAT(result["warnings"].dump(), says("set --header to absent"));
   CHECK(json_of(lists + Arguments{"--header", "absent"})["impostor_pairs"] == 4);
 }
 

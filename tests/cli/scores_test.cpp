@@ -100,7 +100,7 @@ TEST_CASE("scores: PyEER's example files") {
   for (const Known& known :
        std::vector<Known>{{lists("non_hist/exp1"), 2793, 4950, 0.965005, 0.08096},
                           {lists("non_hist/exp2"), 180, 3619, 0.992590, 0.04447},
-                          {lists("non_hist/exp3"), 2786, 66633, 0.908759, 0.11710},
+                          {lists("non_hist/exp3") + Arguments{"--header", "absent"}, 2786, 66633, 0.908759, 0.11710},
                           {lists("hist/exp1") + Arguments{"--histogram"}, 2786, 66633, 0.908759, 0.11710},
                           {cmc, 85, 21760, 0.728389, 0.32941}}) {
     CAPTURE(known.arguments);

@@ -52,7 +52,8 @@ TEST_CASE("retrieval ranks every mate as a sort would, with ties and with querie
   const bool by_identity = GENERATE(false, true);
   with_screening(GENERATE(detail::Screening::never, detail::Screening::always), [&] {
     const Identification found = identify(rows, identities, Dot{},
-                                          {.candidates = 4, .threads = 3,
+                                          {.candidates = 4,
+                                           .threads = 3,
                                            .retrieval = true,
                                            .rank_by_identity = by_identity,
                                            .sessions = with_cameras ? Sessions(cameras) : Sessions()});

@@ -7,7 +7,6 @@
 #include "app/calls.hpp"
 #include "app/checks/choices.hpp"
 #include "app/checks/labels.hpp"
-#include "app/checks/resolution.hpp"
 #include "app/engine/measuring.hpp"
 #include "app/inputs/rows.hpp"
 #include "app/present/figures.hpp"
@@ -47,7 +46,7 @@ Measurement measure_classes(const ClassScores& classes, const Context& context) 
 PairScores score_listed_pairs(const PairScoresRequest& request, const Context& context) {
   const Samples samples = read_samples(request.samples, {.labelled = false});
   return {score_pairs(samples, request.pairs, {.threads = context.threads, .progress = context.progress}),
-          resolution_warnings(samples)};
+          samples.warnings};
 }
 
 Templates pool_into_templates(const TemplatesRequest& request, const Context& /*context*/) {

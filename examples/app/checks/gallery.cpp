@@ -1,66 +1,95 @@
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <functional>
+#include <ranges>
 #include <string>
 #include <string_view>
-#include <unordered_map>
-#include <unordered_set>
+#include <utility>
 #include <variant>
 #include <vector>
 
-#include <pairrank/io/label_spelling.hpp>
-
+#include "app/checks/choices.hpp"
 #include "app/checks/gallery.hpp"
-#include "app/wording.hpp"
+#include "app/inputs/rows.hpp"
+#include "app/present/figures.hpp"
 
 namespace pairrank::app {
 namespace {
 
-/// A hash of each row in single precision, so that a copy saved as double or as full text has the same one.
-std::vector<std::size_t> row_hashes(const Embeddings& data, bool with_identities) {
+using LabelField = std::vector<std::string> Embeddings::*;
+
+/// A hash of each row's values as `Value`, and of its `labels`.
+template <Real Value>
+std::vector<std::size_t> row_hashes(const Embeddings& data, const std::vector<LabelField>& labels) {
   std::vector<std::size_t> hashes;
-  std::vector<float> values(data.columns());
-  const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+  std::vector<Value> values(data.columns());
+  const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value));
   const auto hash_rows = [&](const auto& matrix) {
     for (Index row = 0; row < matrix.rows(); ++row) {
-      for (Index column = 0; column < matrix.cols(); ++column) values[column] = float(matrix(row, column));
-      hashes.push_back(std::hash<std::string_view>()(bytes));
-      if (with_identities) hashes.back() ^= std::hash<std::string>()(data.identities[row]);
+      for (Index column = 0; column < matrix.cols(); ++column)
+        values[column] = Value(matrix(row, column)) + 0;  // -0 is 0
+      std::size_t hash = std::hash<std::string_view>()(bytes);
+      for (const LabelField field : labels) hash = 31 * hash + std::hash<std::string>()((data.*field)[row]);
+      hashes.push_back(hash);
     }
   };
   std::visit(hash_rows, data.vectors);
   return hashes;
 }
 
-void question_shared_rows(InputRecord& input, const Embeddings& gallery, const Embeddings& probes) {
-  // Short codes coincide by chance, but seldom for the same person.
-  const bool labelled = !gallery.identities.empty() && !probes.identities.empty();
-  std::vector<std::size_t> enrolled = row_hashes(gallery, labelled);
-  std::ranges::sort(enrolled);
-  const auto is_enrolled = [&](std::size_t hash) { return std::ranges::binary_search(enrolled, hash); };
-  const auto shared = std::ranges::count_if(row_hashes(probes, labelled), is_enrolled);
-  if (shared == 0) return;
-  input.warnings.emplace_back(in_file(input.path), shared, " of the ", probes.rows(), " probes in ",
-                              probes.inputs[0].path,
-                              " are also rows of this gallery, so each finds itself and the rates are too good",
-                              cure("remove them from one of the files"));
+/// For each probe, a row of `others` with its values and `labels`, or `kNoCopy`. Equal probes take equal rows in turn.
+std::vector<Index> copies_among(const Embeddings& others, const Embeddings& probes,
+                                const std::vector<LabelField>& labels) {
+  const auto is_narrow = [](const Embeddings& data) { return std::holds_alternative<SharedRows<float>>(data.vectors); };
+  const auto hashes_of = is_narrow(others) || is_narrow(probes) ? row_hashes<float> : row_hashes<double>;
+  std::vector<std::pair<std::size_t, Index>> sorted;
+  for (const std::size_t hash : hashes_of(others, labels)) sorted.emplace_back(hash, std::ssize(sorted));
+  std::ranges::sort(sorted);
+  std::vector<Index> copies, taken(sorted.size());
+  for (const std::size_t hash : hashes_of(probes, labels)) {
+    const auto equal = std::ranges::equal_range(sorted, hash, {}, &std::pair<std::size_t, Index>::first);
+    copies.push_back(equal.empty() ? kNoCopy
+                                   : equal[taken[equal.begin() - sorted.begin()]++ % std::ssize(equal)].second);
+  }
+  return copies;
 }
 
-/// Identities are compared as text, so the probe 7.0 has no mate in the gallery's 7.
-void question_mate_spelling(InputRecord& input, const Embeddings& gallery, const Embeddings& probes) {
-  const std::unordered_set<std::string_view> enrolled(gallery.identities.begin(), gallery.identities.end());
-  std::vector<std::string_view> strangers;
-  for (const std::string& identity : probes.identities)
-    if (!enrolled.contains(identity)) strangers.emplace_back(identity);
-  if (strangers.empty()) return;
-  std::unordered_map<std::string, std::string_view> spelling_of;
-  for (const std::string& identity : gallery.identities) spelling_of.try_emplace(plain_label(identity), identity);
-  std::erase_if(strangers, [&](std::string_view identity) { return !spelling_of.contains(plain_label(identity)); });
-  if (strangers.empty()) return;
-  input.warnings.emplace_back(in_file(input.path), strangers.size(), " probes in ", probes.inputs[0].path,
-                              " count as having no mate only because of spelling, such as ", excerpt(strangers[0]),
-                              " for ", excerpt(spelling_of[plain_label(strangers[0])]),
-                              cure("write each identity one way in both files"));
+Index count_copies(const std::vector<Index>& copies) {
+  return std::ssize(copies) - std::ranges::count(copies, kNoCopy);
+}
+
+/// Two samples can have one code of whole numbers, but not one vector of fractions.
+bool could_coincide(const Embeddings& probes, const std::vector<Index>& copies) {
+  const auto are_whole = [&](const auto& matrix) {
+    for (Index row = 0; row < matrix.rows(); ++row)
+      for (Index column = 0; copies[row] != kNoCopy && column < matrix.cols(); ++column)
+        if (matrix(row, column) != std::floor(matrix(row, column))) return false;
+    return true;
+  };
+  return std::visit(are_whole, probes.vectors);
+}
+
+bool are_one_set(const Embeddings& gallery, const std::vector<Index>& copies) {
+  return std::ranges::equal(copies, std::views::iota(Index(0), gallery.rows()));
+}
+
+bool keeps_self_matches(const Reading& reading) {
+  return !reading.self_matches.empty() && choice_among({"drop", "keep"}, "self_matches", reading.self_matches) == 1;
+}
+
+/// Of the `copies` of codes, those that are known to be the probes themselves.
+std::vector<Index> confirmed_copies(const Embeddings& gallery, const Embeddings& probes, std::vector<Index> copies,
+                                    const Reading& reading) {
+  if (!gallery.keys.empty() && !probes.keys.empty()) {
+    std::vector<Index> named = copies_among(gallery, probes, {&Embeddings::identities, &Embeddings::keys});
+    if (count_copies(named) > 0) return named;
+  }
+  if (reading.self_matches.empty())
+    refuse(in_file(gallery.inputs[0].path), count_copies(copies), " of the ", probes.rows(), " probes in ",
+           probes.inputs[0].path, " are also rows of this gallery, or are other samples with the same codes",
+           cure("set ", option("self_matches"), " to drop if they are the probes themselves"), cure("to keep if not"));
+  return copies;
 }
 
 }  // namespace
@@ -85,9 +114,54 @@ void check_same_labels(const Embeddings& gallery, const Embeddings& probes, bool
   if (gallery.sessions.empty() != probes.sessions.empty()) refuse_lone("sessions");
 }
 
-void question_gallery(Embeddings& gallery, const Embeddings& probes) {
-  question_shared_rows(gallery.inputs[0], gallery, probes);
-  question_mate_spelling(gallery.inputs[0], gallery, probes);
+std::vector<Index> sure_copies(const Embeddings& gallery, const Embeddings& probes) {
+  std::vector<Index> copies = copies_among(gallery, probes, {&Embeddings::identities});
+  if (!are_one_set(gallery, copies) && could_coincide(probes, copies)) std::ranges::fill(copies, kNoCopy);
+  return copies;
 }
+
+void leave_out_self_matches(Samples& samples, const Reading& reading, bool must_stay) {
+  Embeddings& probes = samples.rows;
+  if (keeps_self_matches(reading) || !samples.gallery) return;
+  const Embeddings& gallery = *samples.gallery;
+  if (probes.identities.empty() || gallery.identities.empty()) return;
+  std::vector<Index> copies = copies_among(gallery, probes, {&Embeddings::identities});
+  const bool is_same_set = are_one_set(gallery, copies);
+  if (is_same_set && !must_stay && gallery.sessions == probes.sessions) {
+    note_reading(probes, "the same rows as the gallery, so each meets only the others");
+    samples.gallery.reset();
+    samples.gallery_sessions.clear();
+    return;
+  }
+  // Sessions already say whether two rows are from one recording.
+  for (Index probe = 0; probe < std::ssize(probes.sessions); ++probe)
+    if (copies[probe] != kNoCopy && !probes.sessions[probe].empty() && !gallery.sessions[copies[probe]].empty())
+      copies[probe] = kNoCopy;
+  if (count_copies(copies) == 0) return;
+  if (!is_same_set && could_coincide(probes, copies)) copies = confirmed_copies(gallery, probes, copies, reading);
+
+  samples.sessions.resize(probes.rows());
+  samples.gallery_sessions.resize(gallery.rows());
+  for (Index probe = 0; probe < probes.rows(); ++probe) {
+    if (copies[probe] == kNoCopy) continue;
+    std::string& own = samples.sessions[probe];
+    std::string& copy = samples.gallery_sessions[copies[probe]];
+    if (copy.empty()) copy = own.empty() ? session_of_one_row(copies[probe]) : own;
+    if (own.empty()) own = copy;
+  }
+  note_reading(
+      probes, count_text(count_copies(copies)) + " of them also rows of the gallery, and not compared with themselves");
+}
+
+void refuse_copies_in(const Embeddings& others, const Embeddings& probes, const Reading& reading, const char* harm) {
+  if (keeps_self_matches(reading) || probes.identities.empty()) return;
+  const std::vector<Index> copies = copies_among(others, probes, {});
+  if (could_coincide(probes, copies)) return;
+  refuse(in_file(others.inputs[0].path), count_copies(copies), " of the ", probes.rows(), " probes in ",
+         probes.inputs[0].path, " are also rows of this file, ", harm, cure("remove them from one of the files"),
+         cure("set ", option("self_matches"), " to keep"));
+}
+
+std::string session_of_one_row(Index row) { return "\nrow " + std::to_string(row); }
 
 }  // namespace pairrank::app

@@ -25,21 +25,12 @@ void check_complete(const std::string& name, const std::vector<std::string>& lab
   if (missing != labels.end()) refuse_missing_label(name, missing - labels.begin());
 }
 
-void question_identities(Embeddings& data) {
-  const auto first = std::ranges::find_if(data.identities, marks_nobody);
-  const Index rows = std::count_if(first, data.identities.end(), marks_nobody);
-  if (rows < 2) return;
-  InputRecord& input = data.inputs.back().role == "labels" ? data.inputs.back() : data.inputs.front();
-  input.warnings.emplace_back(in_file(input.path), rows, " rows have an identity such as ", excerpt(*first),
-                              ", and rows that share it count as one person",
-                              cure("if it stands for nobody known, remove them or give each an identity of its own"));
-}
-
 std::string positive_among(const std::vector<std::string>& labels, const std::string& positive) {
   using Synonym = std::pair<std::string_view, std::string_view>;
   constexpr std::array<Synonym, 4> kSynonyms{{{"1", "True"}, {"0", "False"}, {"True", "1"}, {"False", "0"}}};
   const auto occurs = [&](std::string_view name) { return std::ranges::find(labels, name) != labels.end(); };
   if (occurs(positive)) return positive;
+  if (occurs(plain_label(positive))) return plain_label(positive);
   for (const auto& [given, other] : kSynonyms)
     if (positive == given && occurs(other)) return std::string(other);
   refuse("no label equals ", option("positive"), ", which is ", excerpt(positive), cure("pass the positives' label"));

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <pairrank/io/embedding_data.hpp>
+#include <pairrank/core/types.hpp>
 
 namespace pairrank::app {
 
@@ -15,9 +15,6 @@ void check_label_count(const std::string& name, std::size_t labels, Index rows);
 
 /// Refuses unless each of the `rows` has a label.
 void check_complete(const std::string& name, const std::vector<std::string>& labels, Index rows);
-
-/// Warns, in the record of the labels, of rows whose identity may stand for nobody known.
-void question_identities(Embeddings& data);
 
 /// The one of `labels` that `positive` stands for. As in Python, 1 also stands for True, and True for 1.
 std::string positive_among(const std::vector<std::string>& labels, const std::string& positive);

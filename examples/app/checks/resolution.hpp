@@ -1,12 +1,11 @@
 #pragma once
 
-#include <vector>
-
 #include "app/inputs/samples.hpp"
 
 namespace pairrank::app {
 
-/// Warns if rounding is large enough to reorder the scores. It comes after the work, which names any bad row.
-std::vector<Warning> resolution_warnings(const Samples& samples);
+/// Widens rows whose scores would be reordered by rounding in `float`, and refuses those for which `double` is too
+/// coarse as well.
+void ensure_resolution(Samples& samples);
 
 }  // namespace pairrank::app

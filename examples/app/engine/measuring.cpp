@@ -9,27 +9,20 @@
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 
+#include "app/checks/labels.hpp"
 #include "app/engine/measuring.hpp"
 #include "app/wording.hpp"
 
 namespace pairrank::app {
 namespace {
 
-/// A mapped file that changed meanwhile is the cause of any other fault, and spoils any result.
-auto while_unchanged(const Samples& samples, const auto& work) {
-  try {
-    auto result = naming_file(samples.files, work);
-    check_unchanged(samples);
-    return result;
-  } catch (const std::exception&) {
-    check_unchanged(samples);
-    throw;
-  }
+auto on_samples(const Samples& samples, const auto& work) {
+  return while_unchanged(samples.as_read, [&] { return naming_file(samples.files, work); });
 }
 
 /// Calls `within(rows)` or, if there is a gallery, `across(probes, gallery)`, with the matrices in their own types.
 auto with_matrices(const Samples& samples, const auto& within, const auto& across) {
-  return while_unchanged(samples, [&] {
+  return on_samples(samples, [&] {
     if (!samples.gallery) return std::visit(within, samples.rows.vectors);
     const auto* const probes = std::get_if<SharedRows<float>>(&samples.rows.vectors);
     const auto* const gallery = std::get_if<SharedRows<float>>(&samples.gallery->vectors);
@@ -39,9 +32,9 @@ auto with_matrices(const Samples& samples, const auto& within, const auto& acros
 }
 
 void set_sessions(const Samples& samples, auto& options) {
-  if (samples.rows.sessions.empty()) return;
-  options.sessions = samples.rows.sessions;
-  if (samples.gallery) options.gallery_sessions = samples.gallery->sessions;
+  if (samples.sessions.empty()) return;
+  options.sessions = samples.sessions;
+  if (samples.gallery) options.gallery_sessions = samples.gallery_sessions;
 }
 
 }  // namespace
@@ -64,10 +57,16 @@ RocCurve count_pairs(const Samples& samples, PairRocOptions options) {
 RocCurve count_weighted_pairs(const Samples& samples, std::span<const double> weights, PairRocOptions options) {
   if (samples.gallery) refuse("a weighted curve takes no ", option("gallery"), cure("leave one of them out"));
   set_sessions(samples, options);
+  std::vector<double> kept;
+  if (samples.kept.drops()) {
+    check_label_count("weights", weights.size(), samples.kept.given);
+    for (const Index row : samples.kept.rows) kept.push_back(weights[row]);
+    weights = kept;
+  }
   const auto count = [&](const auto& rows) {
     return pair_roc(rows, samples.identities, weights, samples.matcher, options);
   };
-  return while_unchanged(samples, [&] { return std::visit(count, samples.rows.vectors); });
+  return on_samples(samples, [&] { return std::visit(count, samples.rows.vectors); });
 }
 
 Evaluation evaluate_pairs(const Samples& samples, EvaluateOptions options) {

@@ -1,8 +1,6 @@
-#include <memory>
-#include <utility>
 #include <variant>
 
-#include <pairrank/io/models/similarity_file.hpp>
+#include <pairrank/matcher/any_similarity.hpp>
 #include <pairrank/matcher/stock_matcher.hpp>
 
 #include "app/inputs/matcher.hpp"
@@ -17,8 +15,8 @@ std::string name_of(const MatcherSource& source) {
   return std::get<StockSimilarity>(source).name;
 }
 
-LoadedModel load_model(const ModelFile& file) {
-  return {file.path, std::make_shared<const StoredSimilarity>(load_similarity(file.path))};
+bool is_stock(const MatcherSource& source, const std::string& name) {
+  return std::holds_alternative<StockSimilarity>(source) && name_of(source) == name;
 }
 
 std::optional<LoadedModel> model_of(const MatcherSource& source) {
@@ -40,7 +38,7 @@ NamedMatcher matcher_for(const MatcherSource& source, Embeddings& data, const Re
   const std::optional<LoadedModel> model = model_of(source);
   if (!model) return {name, stock_matcher(name), model};
   fit_rows_to(*model, data, reading);
-  return {name, Matcher(model->stored->model), model};
+  return {name, matcher_of(*model), model};
 }
 
 }  // namespace pairrank::app

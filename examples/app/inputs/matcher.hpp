@@ -5,6 +5,7 @@
 
 #include <pairrank/matcher/matcher.hpp>
 
+#include "app/engine/stored_model.hpp"
 #include "app/inputs/sources.hpp"
 
 namespace pairrank::app {
@@ -12,7 +13,7 @@ namespace pairrank::app {
 /// The similarity's name, or the model's file.
 std::string name_of(const MatcherSource& source);
 
-LoadedModel load_model(const ModelFile& file);
+bool is_stock(const MatcherSource& source, const std::string& name);
 
 /// Nothing for a stock similarity.
 std::optional<LoadedModel> model_of(const MatcherSource& source);

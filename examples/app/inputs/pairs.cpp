@@ -6,7 +6,10 @@
 namespace pairrank::app {
 
 PairList read_pairs(const PairFile& file, const Samples& samples, bool for_scoring) {
-  PairListOptions options{.for_scoring = for_scoring};
+  if (samples.kept.drops())
+    refuse(in_file(file.path), "its pairs may name rows that ", option("unlabelled"), " drops",
+           cure("make them strangers"), cure("remove them from the rows and from the list"));
+  PairListOptions options{.for_scoring = for_scoring, .as_listed = samples.as_listed};
   if (!file.ids.empty()) options.pair_ids = file.ids == "rows" ? PairIds::rows : PairIds::keys;
   return read_pair_list(file.path, samples.rows, options);
 }

@@ -1,24 +1,27 @@
+#include <utility>
 #include <variant>
 
 #include <pairrank/io/align.hpp>
+#include <pairrank/io/check_features.hpp>
 #include <pairrank/io/embeddings.hpp>
 
 #ifdef PAIRRANK_WITH_ZIP
 #include <pairrank/io/npz.hpp>
 #endif
 
+#include "app/checks/identities.hpp"
 #include "app/checks/labels.hpp"
+#include "app/inputs/group_table.hpp"
 #include "app/inputs/rows.hpp"
 #include "app/wording.hpp"
 
 namespace pairrank::app {
 namespace {
 
-Embeddings rows_in_files(const EmbeddingFiles& files, const Reading& reading, const RowNeeds& needs) {
-  if (files.paths.empty()) refuse("no file of ", needs.role, " is named", cure("name one"));
+EmbeddingFileOptions file_options(const EmbeddingFiles& files, const Reading& reading, const RowNeeds& needs) {
   EmbeddingFileOptions options{.labels = files.labels,
                                .identity = reading.identity,
-                               .group = reading.group,
+                               .group = reading.group_table.empty() ? reading.group : "",
                                .ignore = reading.ignore,
                                .keep = reading.keep,
                                .decimal = reading.decimal,
@@ -27,20 +30,29 @@ Embeddings rows_in_files(const EmbeddingFiles& files, const Reading& reading, co
                                .key = reading.key,
                                .by_order = reading.by_order,
                                .header = reading.header,
-                               .shards = {files.paths.begin() + 1, files.paths.end()},
                                .labels_if_present = needs.role != "distractors",
                                .session = reading.session,
                                .template_column = needs.pooling.template_column,
                                .medium = needs.pooling.medium,
                                .weight = needs.pooling.weight,
-                               .ignore_if_present = needs.no_features};
+                               .ignore_if_present = needs.no_features,
+                               .spelling = spelling_named(reading.spelling),
+                               .allows_unlabelled = true,
+                               .as_listed = reading.as_listed};
 #ifdef PAIRRANK_WITH_ZIP
   options.npz_reader = read_npz;
 #endif
+  return options;
+}
+
+Embeddings rows_in_files(const EmbeddingFiles& files, const Reading& reading, const RowNeeds& needs) {
+  if (files.paths.empty()) refuse(option("gallery_labels"), " requires ", option("gallery"), " or precomputed scores");
+  EmbeddingFileOptions options = file_options(files, reading, needs);
+  options.shards.assign(files.paths.begin() + 1, files.paths.end());
   return read_embeddings(files.paths[0], options);
 }
 
-Embeddings rows_in_memory(const RowsInMemory& given, const RowNeeds& needs) {
+Embeddings rows_in_memory(const RowsInMemory& given, const Reading& reading, const RowNeeds& needs) {
   Embeddings data = given.data;
   const std::string prefix = needs.role == "gallery" ? "gallery_" : "";
   if (needs.labelled) check_complete(prefix + "identities", data.identities, data.rows());
@@ -50,6 +62,14 @@ Embeddings rows_in_memory(const RowsInMemory& given, const RowNeeds& needs) {
     if (needs.missing_groups == MissingLabels::refuse) check_complete(prefix + "groups", data.groups, data.rows());
   }
   data.inputs = {{.path = given.name, .format = kInMemory, .rows = data.rows()}};
+  if (!needs.are_scores) check_features(data, reading.ignore, reading.keep);
+  return data;
+}
+
+Embeddings with_labels_settled(Embeddings data, const Reading& reading, const RowNeeds& needs) {
+  data.inputs[0].role = needs.role;
+  if (!reading.group_table.empty()) look_up_groups(data, reading);
+  if (needs.labelled && needs.settles_labels) settle_labels(data, nullptr, reading);
   return data;
 }
 
@@ -57,11 +77,36 @@ Embeddings rows_in_memory(const RowsInMemory& given, const RowNeeds& needs) {
 
 Embeddings read_rows(const RowsSource& source, const Reading& reading, const RowNeeds& needs) {
   const auto* const files = std::get_if<EmbeddingFiles>(&source);
-  Embeddings data =
-      files != nullptr ? rows_in_files(*files, reading, needs) : rows_in_memory(std::get<RowsInMemory>(source), needs);
-  data.inputs[0].role = needs.role;
-  if (needs.labelled) question_identities(data);
-  return data;
+  if (files != nullptr) return with_labels_settled(rows_in_files(*files, reading, needs), reading, needs);
+  return with_labels_settled(rows_in_memory(std::get<RowsInMemory>(source), reading, needs), reading, needs);
+}
+
+Embeddings read_labels_onto(const StoredMatrix& vectors, const RowsSource& source, const Reading& reading,
+                            RowNeeds needs) {
+  needs.are_scores = true;
+  if (const auto* const given = std::get_if<RowsInMemory>(&source)) {
+    RowsInMemory rows = *given;
+    if (rows.data.columns() > 0) refuse("precomputed scores take no ", option("gallery"), cure("pass only its labels"));
+    rows.data.vectors = vectors;
+    return read_rows(rows, reading, needs);
+  }
+  const auto& files = std::get<EmbeddingFiles>(source);
+  if (!files.paths.empty())
+    refuse("precomputed scores take no ", option("gallery"), cure("pass only ", option("gallery_labels")));
+  Embeddings data{.vectors = vectors, .inputs = {{.path = "the scores' columns", .format = kInMemory}}};
+  attach_labels(data, file_options(files, reading, needs));
+  return with_labels_settled(std::move(data), reading, needs);
+}
+
+void note_reading(Embeddings& data, const std::string& note) { data.inputs[0].format += ", " + note; }
+
+StoredMatrix chosen_rows(const StoredMatrix& vectors, std::span<const Index> rows) {
+  const auto choose = [&]<class Scalar>(const SharedRows<Scalar>& matrix) -> StoredMatrix {
+    RowMatrix<Scalar> chosen(std::ssize(rows), matrix.cols());
+    for (Index row = 0; row < chosen.rows(); ++row) chosen.row(row) = matrix.row(rows[row]);
+    return SharedRows(std::move(chosen));
+  };
+  return std::visit(choose, vectors);
 }
 
 std::string path_of(const RowsSource& source) {
@@ -71,15 +116,13 @@ std::string path_of(const RowsSource& source) {
 
 std::string name_of(const RowsSource& source) {
   const auto* const rows = std::get_if<RowsInMemory>(&source);
-  return rows != nullptr ? rows->name : path_of(source);
+  if (rows != nullptr) return rows->name;
+  return path_of(source).empty() ? std::get<EmbeddingFiles>(source).labels : path_of(source);
 }
 
 void order_features(Embeddings& data, const std::vector<std::string>& names, const std::string& source,
                     const Reading& reading) {
-  const InputRecord& input = data.inputs[0];
-  const std::size_t earlier = input.warnings.size();
   align_features(data, names, source, {.by_order = reading.by_order});
-  if (input.format == kInMemory && input.warnings.size() > earlier) refuse(input.warnings.back().diagnostic());
 }
 
 std::vector<Warning> warnings_of(std::span<const InputRecord> inputs) {

@@ -18,11 +18,22 @@ struct RowNeeds {
   std::string role = "embeddings";         ///< For the record.
   Pooling pooling{};                       ///< Its template, medium and weight are read too.
   std::vector<std::string> no_features{};  ///< Columns that are not features, if the table has them.
+  bool settles_labels = true;              ///< If not, the caller does `settle_labels`, on probes and gallery together.
+  bool are_scores = false;                 ///< Whether the columns are scores, and no features.
 };
 
 /// Reads the rows and checks them. The first of the result's `inputs` is the record of the rows themselves, and takes
 /// their name as its path if they are in memory.
 Embeddings read_rows(const RowsSource& source, const Reading& reading, const RowNeeds& needs = {});
+
+/// For rows that the job has made up, of which `source` gives only the labels.
+Embeddings read_labels_onto(const StoredMatrix& vectors, const RowsSource& source, const Reading& reading,
+                            RowNeeds needs);
+
+/// Says under "Inputs" what was done with the rows.
+void note_reading(Embeddings& data, const std::string& note);
+
+StoredMatrix chosen_rows(const StoredMatrix& vectors, std::span<const Index> rows);
 
 /// The first file, or nothing for rows in memory.
 std::string path_of(const RowsSource& source);

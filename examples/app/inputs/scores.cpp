@@ -6,6 +6,9 @@
 #include <utility>
 #include <variant>
 
+#include <pairrank/io/check_pairs.hpp>
+
+#include "app/checks/identities.hpp"
 #include "app/checks/labels.hpp"
 #include "app/engine/measuring.hpp"
 #include "app/inputs/scores.hpp"
@@ -48,7 +51,7 @@ ScoreSet with_trial_samples(const TrialFile& file, const ScoreReading& reading, 
   if (distances) systems.scores = 0 - systems.scores.array();
 
   ScoreSet set = split_by_class(drop_failed_trials(systems), file.path);
-  const TrialSamples& samples = set.samples.emplace(find_trial_samples(systems, file, reading.group));
+  const TrialSamples& samples = set.samples.emplace(find_trial_samples(systems, file, reading));
   set.trials.inputs.insert(set.trials.inputs.end(), samples.inputs.begin(), samples.inputs.end());
   if (!compares) return set;
   std::vector<double>& rival = set.rival.emplace();
@@ -100,13 +103,15 @@ ScoreSet scores_in(const ScoreLists& lists, const ScoreReading& reading, const S
 
 ScoreSet scores_in(const ScoresInMemory& given) { return {.scores = given.scores, .weights = given.weights}; }
 
-std::vector<bool> marks_positives(const LabelledScoresInMemory& given) {
+std::vector<bool> marks_positives(const LabelledScoresInMemory& given, LabelSpelling spelling) {
   check_label_count("labels", given.codes.size(), std::ssize(given.scores));
-  const std::string positive = positive_among(given.names, given.positive);
+  std::vector<std::string> names = given.names;
+  unify_labels({&names}, "labels", spelling);
+  const std::string positive = positive_among(names, given.positive);
   std::vector<bool> is_positive;
   is_positive.reserve(given.codes.size());
   for (const int code : given.codes) {
-    const std::string& label = given.names.at(code);
+    const std::string& label = names.at(code);
     if (label.empty()) refuse_missing_label("labels", std::ssize(is_positive));
     is_positive.push_back(label == positive);
   }
@@ -119,9 +124,9 @@ void refuse_nan_scores(std::span<const double> scores) {
     refuse(option("scores"), " is NaN at row ", failed - scores.begin(), cure("drop or repair that row"));
 }
 
-ScoreSet scores_in(const LabelledScoresInMemory& given) {
+ScoreSet scores_in(const LabelledScoresInMemory& given, LabelSpelling spelling) {
   refuse_nan_scores(given.scores);
-  const std::vector<bool> is_positive = marks_positives(given);
+  const std::vector<bool> is_positive = marks_positives(given, spelling);
   ScoreSet set;
   set.scores = split_into(set, given.scores, is_positive);
   const auto split_weights = [&](auto weights) {
@@ -133,21 +138,24 @@ ScoreSet scores_in(const LabelledScoresInMemory& given) {
   return set;
 }
 
-ScoreSet scores_in(const TrialsInMemory& given) {
+ScoreSet scores_in(const TrialsInMemory& given, const ScoreReading& reading) {
   const Index samples = std::ssize(given.identities);
   check_complete("identities", given.identities, samples);
   if (!given.groups.empty()) check_label_count("groups", given.groups.size(), samples);
   check_label_count("pairs", given.pairs.size(), std::ssize(given.scores));
   refuse_nan_scores(given.scores);
+  TrialSamples named{.pairs = given.pairs, .identities = given.identities, .groups = given.groups};
+  settle_trial_labels(named, reading);
   Trials trials{.scores = {given.scores.begin(), given.scores.end()}};
   for (const auto [first, second] : given.pairs) {
     if (std::min(first, second) < 0 || std::max(first, second) >= samples)
       refuse(option("pairs"), " has (", first, ", ", second, ") at row ", trials.genuine.size(),
              cure("pass rows from 0 to ", samples - 1));
-    trials.genuine.push_back(given.identities[first] == given.identities[second]);
+    trials.genuine.push_back(named.identities[first] == named.identities[second]);
   }
   ScoreSet set = split_by_class(std::move(trials), "");
-  set.samples = TrialSamples{.pairs = given.pairs, .identities = given.identities, .groups = given.groups};
+  if (!reading.as_listed) check_pairs(given.pairs, set.trials.genuine);
+  set.samples = std::move(named);
   if (given.versus) {
     check_label_count("versus", given.versus->size(), std::ssize(given.scores));
     set.rival.emplace(given.versus->begin(), given.versus->end());
@@ -163,8 +171,8 @@ ScoreSet read_scores(const ScoresSource& source, const ScoreReading& reading, co
   if (const auto* const lists = std::get_if<ScoreLists>(&source)) return scores_in(*lists, reading, needs);
   if (needs.distances) refuse("scores in memory are not read as distances", cure("negate them"));
   if (const auto* const classes = std::get_if<ScoresInMemory>(&source)) return scores_in(*classes);
-  if (const auto* const trials = std::get_if<TrialsInMemory>(&source)) return scores_in(*trials);
-  return scores_in(std::get<LabelledScoresInMemory>(source));
+  if (const auto* const trials = std::get_if<TrialsInMemory>(&source)) return scores_in(*trials, reading);
+  return scores_in(std::get<LabelledScoresInMemory>(source), spelling_named(reading.spelling));
 }
 
 ScoreSet split_by_class(Trials trials, const std::string& files) {
@@ -241,7 +249,10 @@ TrialFileOptions trial_file_options(const ScoreReading& reading) {
           .group = reading.group,
           .header = reading.header,
           .score_column = reading.score_column,
-          .subset = reading.subset};
+          .subset = reading.subset,
+          .label_column = reading.label_column,
+          .spelling = spelling_named(reading.spelling),
+          .as_listed = reading.as_listed};
 }
 
 }  // namespace pairrank::app

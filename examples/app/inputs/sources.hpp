@@ -19,7 +19,7 @@ struct StoredSimilarity;
 
 namespace pairrank::app {
 
-/// How files are read. A text that is empty was not given.
+/// How rows and their labels are read. A text that is empty was not given.
 struct Reading {
   std::string identity{}, key{}, group{}, session{};  ///< Columns.
   std::vector<std::string> ignore{};                  ///< Columns that are not features.
@@ -27,6 +27,13 @@ struct Reading {
   bool by_order = false;  ///< Whether rows and features go by their order, whatever their names say.
   TableHeader header = TableHeader::detect;
   char decimal = 0;
+  std::string group_table{};  ///< A file with a row for each identity, which has the column of groups.
+
+  // Each settles a doubt that is otherwise refused.
+  std::string unlabelled{};    ///< Rows whose identity is a mark such as -1: "drop", "strangers" or "one-person".
+  std::string spelling{};      ///< Labels that differ only in case or the like: "merge" or "distinct".
+  std::string self_matches{};  ///< Probes that equal a gallery row of their identity: "drop" that pair, or "keep" it.
+  bool as_listed = false;      ///< Whether a list counts as it stands, even with a pair twice or a row with itself.
 };
 
 struct EmbeddingFiles {
@@ -47,6 +54,10 @@ StoredMatrix borrowed_rows(const Scalar* values, Index rows, Index columns, Inde
 }
 
 using RowsSource = std::variant<EmbeddingFiles, RowsInMemory>;
+
+/// The similarity of rows that are already scores: of each with each, or with each row of a gallery that is only
+/// labels.
+inline constexpr const char* kPrecomputed = "precomputed";
 
 struct StockSimilarity {
   std::string name = "cosine";
@@ -100,9 +111,24 @@ struct ScoreReading {
   std::string format{};  ///< One of `kTrialFormatNames`.
   std::string trials{};  ///< The file of the trials' labels.
   std::string group{}, score_column{}, subset{};
+  std::string label_column{};
   bool skip_failed = false;
   TableHeader header = TableHeader::detect;
   char decimal = 0;
+  // As in `Reading`.
+  std::string unlabelled{}, spelling{};
+  bool as_listed = false;
+
+  /// For a job whose one file may hold embeddings or scores.
+  [[nodiscard]] ScoreReading with_choices_of(const Reading& reading) const {
+    ScoreReading both = *this;
+    both.header = reading.header;
+    both.decimal = reading.decimal;
+    both.unlabelled = reading.unlabelled;
+    both.spelling = reading.spelling;
+    both.as_listed = reading.as_listed;
+    return both;
+  }
 };
 
 inline constexpr const char* kTrialFormatNames =
@@ -167,7 +193,7 @@ struct SystemFiles {
   std::uint64_t seed = 0;                          ///< Without a list, many pairs are represented by a sample.
   std::vector<std::string> with{};                 ///< The scores of further systems.
   std::vector<std::string> genuine{}, impostor{};  ///< In place of `files`: two lists for each system.
-  ScoreReading scores{};  ///< Its header and decimal mark are those of `reading`. It may list several score columns.
+  ScoreReading scores{};  ///< It takes the choices of `reading`, and may list several score columns.
 };
 
 struct SystemsInMemory {

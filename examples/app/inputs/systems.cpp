@@ -21,9 +21,7 @@ namespace {
 
 /// Each of the score columns that are listed is a system in each file.
 NamedSystems read_system_files(const std::vector<std::string>& paths, const SystemFiles& source) {
-  ScoreReading reading = source.scores;
-  reading.header = source.reading.header;
-  reading.decimal = source.reading.decimal;
+  const ScoreReading reading = source.scores.with_choices_of(source.reading);
   std::vector<SystemFile> files;
   for (const std::string& path : paths) {
     if (reading.score_column.empty()) files.push_back({path});
@@ -87,9 +85,9 @@ void add_systems_by_order(NamedSystems& systems, const SystemFiles& source) {
   systems.names.insert(systems.names.end(), others.names.begin(), others.names.end());
   for (InputRecord& input : others.trials.inputs) {
     input.joined_by = "order";
-    if (!input.left_out.empty())
-      input.warnings.emplace_back(in_file(input.path), "its lines were matched to ", source.pairs.path,
-                                  " by order, not by any keys");
+    if (!input.left_out.empty() && !source.reading.by_order && !source.reading.as_listed)
+      refuse(in_file(input.path), "its other columns may be keys, but its lines can be matched to ", source.pairs.path,
+             " only by order", cure("confirm that order with ", option("by_order")));
     systems.trials.inputs.push_back(std::move(input));
   }
 }

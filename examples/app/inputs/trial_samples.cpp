@@ -4,6 +4,9 @@
 #include <string_view>
 #include <utility>
 
+#include "app/checks/identities.hpp"
+#include "app/inputs/rows.hpp"
+#include "app/inputs/score_matrix.hpp"
 #include "app/inputs/trial_samples.hpp"
 #include "app/wording.hpp"
 
@@ -46,22 +49,9 @@ std::vector<Index> contradicted_trials(const TrialSamples& samples, const std::v
   return trials;
 }
 
-/// The first part of each key, after the parts that all the keys share.
-std::vector<std::string> leading_parts(const std::vector<std::string>& keys, char separator) {
-  std::string_view shared = keys[0];
-  for (const std::string& key : keys)
-    shared = shared.substr(0, std::ranges::mismatch(shared, key).in1 - shared.begin());
-  const std::size_t last = shared.rfind(separator);
-  const std::size_t start = last == std::string_view::npos ? 0 : last + 1;
-  std::vector<std::string> parts;
-  parts.reserve(keys.size());
-  for (const std::string& key : keys) parts.push_back(key.substr(start, key.find(separator, start) - start));
-  return parts;
-}
-
-/// VoxCeleb's paths and Kaldi's keys start with the speaker. That is believed only if every label bears it out.
+/// The start of each key is believed to be its identity only if every label bears it out.
 bool take_identities_from_keys(TrialSamples& samples, const std::vector<bool>& genuine) {
-  for (const char separator : {'/', '\\', '-'}) {
+  for (const char separator : kKeySeparators) {
     samples.identities = leading_parts(samples.keys, separator);
     if (!contradicted_trials(samples, genuine).empty()) continue;
     samples.source = concatenate("the part of each key before '", separator, "', such as ",
@@ -86,7 +76,32 @@ std::vector<std::string> groups_of_samples(const TrialSamples& samples, const st
 
 }  // namespace
 
-TrialSamples find_trial_samples(const SystemScores& trials, const TrialFile& file, const std::string& group) {
+std::vector<std::string> leading_parts(const std::vector<std::string>& keys, char separator) {
+  std::string_view shared = keys[0];
+  for (const std::string& key : keys)
+    shared = shared.substr(0, std::ranges::mismatch(shared, key).in1 - shared.begin());
+  const std::size_t last = shared.rfind(separator);
+  const std::size_t start = last == std::string_view::npos ? 0 : last + 1;
+  std::vector<std::string> parts;
+  parts.reserve(keys.size());
+  for (const std::string& key : keys) parts.push_back(key.substr(start, key.find(separator, start) - start));
+  return parts;
+}
+
+void settle_trial_labels(TrialSamples& samples, const ScoreReading& reading) {
+  if (reading.unlabelled == "drop")
+    refuse(option("unlabelled"), " cannot drop the samples of listed trials", cure("make them strangers"),
+           cure("remove their trials"));
+  Embeddings labels{.vectors = row_numbers(std::ssize(samples.identities)),
+                    .identities = std::move(samples.identities),
+                    .groups = std::move(samples.groups),
+                    .inputs = {{.path = samples.source, .format = kInMemory}}};
+  settle_labels(labels, nullptr, {.unlabelled = reading.unlabelled, .spelling = reading.spelling});
+  samples.identities = std::move(labels.identities);
+  samples.groups = std::move(labels.groups);
+}
+
+TrialSamples find_trial_samples(const SystemScores& trials, const TrialFile& file, const ScoreReading& reading) {
   const Diagnostic place = in_file(file.path);
   const bool own_columns = !trials.identities.empty() && file.labels.empty();
   if (trials.genuine.empty()) refuse(place, "it has no labelled trial", cure("name the file of trials too"));
@@ -99,7 +114,8 @@ TrialSamples find_trial_samples(const SystemScores& trials, const TrialFile& fil
   if (own_columns) {
     samples.source = "the columns " + trials.identities[0].name + " and " + trials.identities[1].name;
   } else if (!file.labels.empty()) {
-    look_up_identities(samples, file, group);
+    look_up_identities(samples, file, reading.group);
+    settle_trial_labels(samples, reading);
   } else if (!take_identities_from_keys(samples, trials.genuine)) {
     refuse(place, "its keys, such as ", excerpt(samples.keys[0]), ", do not show their identities",
            cure("pass a table of keys and identities as ", option("labels")));

@@ -10,7 +10,6 @@
 
 #include "app/append.hpp"
 #include "app/checks/rates.hpp"
-#include "app/checks/resolution.hpp"
 #include "app/engine/measuring.hpp"
 #include "app/inputs/pairs.hpp"
 #include "app/inputs/rows.hpp"
@@ -64,8 +63,7 @@ void check_verify_request(const VerifyRequest& request) {
 }
 
 Entrants read_entrants(const VerifyRequest& request) {
-  const SampleNeeds needs{.labelled = !is_listed(request) || evaluates(request),
-                          .has_rival_rows = request.rival.rows.has_value()};
+  const SampleNeeds needs{.labelled = !is_listed(request) || evaluates(request), .has_rival = request.rival.given()};
   Samples own = read_samples(request.samples, needs);
   std::optional<Entrant> rival;
   if (request.rival.given())
@@ -301,15 +299,13 @@ Measurement measure_entrants(const Entrants& entrants, const VerifyRequest& requ
                                           : measure_all_pairs(entrants, request, plan, context);
   result.inputs = own.inputs;
   std::vector<Warning> of_reading = own.warnings;
-  std::vector<Warning> of_rounding = resolution_warnings(own);
   if (entrants.rival) {
     append(result.inputs, entrants.rival->samples.inputs);
     append(of_reading, entrants.rival->samples.warnings);
-    append(of_rounding, resolution_warnings(entrants.rival->samples));
   }
   append(result.inputs, list.inputs);
   append(of_reading, warnings_of(list.inputs));
-  return with_data_warnings(std::move(result), of_reading, of_rounding);
+  return with_data_warnings(std::move(result), of_reading, {});
 }
 
 }  // namespace

@@ -84,6 +84,7 @@ Json searches_json(const IdentifyResult& result) {
   if (!origin.similarity.empty())
     json.update({{"similarity", origin.similarity}, {"gallery_rows", origin.gallery_rows}});
   if (!origin.checkpoint.empty()) json["resumed"] = origin.resumed;
+  if (origin.has_model) json["drift"] = origin.drift ? Json{{"detected", *origin.drift}} : Json();
   if (origin.left_out) json.update(left_out_json(*origin.left_out));
   return json;
 }

@@ -59,8 +59,8 @@ struct RobustSpread {
 /// The logistic loss of an error grows with its distance, so a few scores far on the other class's side would flatten
 /// or reverse the ratio. `scores` holds the impostors' and then the genuine ones.
 inline void check_no_far_errors(const std::array<std::vector<double>, 2>& scores) {
-  constexpr double kFar = 10;          // widths of the bulk, which no bell-shaped tail reaches
-  constexpr double kMostPull = 0.01;   // the far errors' distances in those widths, for each trial of their class
+  constexpr double kFar = 10;         // widths of the bulk, which no bell-shaped tail reaches
+  constexpr double kMostPull = 0.01;  // the far errors' distances in those widths, for each trial of their class
   const RobustSpread impostor(scores[0]), genuine(scores[1]);
   const double gap = genuine.median - impostor.median;
   const double width = std::abs(gap) + impostor.deviation + genuine.deviation;
@@ -80,8 +80,8 @@ inline void check_no_far_errors(const std::array<std::vector<double>, 2>& scores
     if (pull > kMostPull * double(scores[label].size()))
       reject("fit_llr", count, label == 1 ? " genuine" : " impostor", " scores, such as ", example,
              ", lie far out on the other class's side while most are near ", centre, ", and would decide the fit",
-             cure("name a mark of failure as ", option("failed_score")), cure("pass logarithms if the scores are ratios"),
-             cure("clip them"));
+             cure("name a mark of failure as ", option("failed_score")),
+             cure("pass logarithms if the scores are ratios"), cure("clip them"));
   }
 }
 

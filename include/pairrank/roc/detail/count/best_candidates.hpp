@@ -82,8 +82,11 @@ class BestCandidates final : public Reducer {
  private:
   void offer(Index row, const Candidate& candidate) {
     Shortlist& list = lists_[row];
-    const auto is_same_person = [&](const Candidate& other) { return identities_[other.row] == identities_[candidate.row]; };
-    if (identities_.empty() ? list.offer(candidate) : list.offer(candidate, is_same_person)) raise_floor(row, list.bar().score);
+    const auto is_same_person = [&](const Candidate& other) {
+      return identities_[other.row] == identities_[candidate.row];
+    };
+    if (identities_.empty() ? list.offer(candidate) : list.offer(candidate, is_same_person))
+      raise_floor(row, list.bar().score);
   }
 
   const PairSet& set_;
