@@ -48,6 +48,15 @@ struct LeftOut {
   Index spoofs = 0;
 };
 
+/// The threshold in a model's file, and the FPR that it was chosen for.
+struct SavedThreshold {
+  double threshold = 0;
+  double target_fpr = 0;
+};
+
+/// Whether its FPR on `curve` is at most twice its target. Nothing if the pairs are too few to tell.
+std::optional<bool> threshold_holds(const RocCurve& curve, const SavedThreshold& saved);
+
 /// What a curve was counted from. A text that is empty, or a count of 0, does not apply.
 struct CurveOrigin {
   std::string title{};
@@ -60,6 +69,7 @@ struct CurveOrigin {
   Index gallery_rows = 0;           ///< If above 0, `rows` are probes, each compared with so many.
   bool has_scores = false;          ///< Listed trials keep their scores, and a count over all pairs does not.
   std::vector<Warning> warnings{};  ///< Those about the data, which hold at any operating point.
+  std::optional<SavedThreshold> saved{};  ///< The curve was counted at it.
 };
 
 }  // namespace pairrank::app

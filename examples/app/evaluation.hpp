@@ -49,7 +49,7 @@ struct Evaluated {
   Evaluation own;
   bool shows_intervals = false;
   bool grouped = false;
-  std::optional<Rival> rival{};
+  std::vector<Rival> rivals{};
   std::optional<Worst> worst{};
   std::optional<Judgement> judgement{};
   std::vector<Warning> warnings{};

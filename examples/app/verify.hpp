@@ -41,4 +41,7 @@ struct VerifyRequest {
 
 Measurement verify(const VerifyRequest& request, const Context& context);
 
+/// The same with any number of `rivals`, in place of the request's own.
+Measurement verify_against(const VerifyRequest& request, std::span<const RivalSource> rivals, const Context& context);
+
 }  // namespace pairrank::app

@@ -4,14 +4,19 @@
 #include <string>
 #include <vector>
 
-#include "app/curve.hpp"
-#include "app/evaluation.hpp"
+#include "app/verify.hpp"
 #include "flags.hpp"
 
 namespace pairrank::cli {
 
-/// --fpr, --threshold, --curve and --curve-points.
+/// --fpr and --threshold.
+void declare_points(Flags& flags, app::CurveRequest& curve);
+
+/// Those, --curve and --curve-points.
 void declare_curve(Flags& flags, app::CurveRequest& curve);
+
+/// How many of all the pairs to score. `pairs` is --pairs, which leaves no choice.
+void declare_pair_choice(Flags& flags, app::PairChoice& choice, Flag pairs);
 
 Flag declare_checkpoint(Flags& flags, std::string& path);
 

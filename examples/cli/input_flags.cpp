@@ -97,12 +97,12 @@ void declare_pooling(Flags& flags, app::Pooling& pooling, Flag gallery) {
 
 }  // namespace
 
-void declare_embeddings(Flags& flags, app::RowsSource& rows, app::Reading& reading, const std::string& name) {
+void declare_embeddings(Flags& flags, app::RowsSource& rows, app::Reading& reading, const std::string& name, bool has_shards) {
   const auto add_path = [&rows](const std::string& path) { add_watched_file(files_in(rows), path); };
   flags.add_parsed(name, add_path, "One row for each sample: .npy, .npz, .fvecs, Kaldi's .ark or .scp, or a table")
       .required()
       .reads();
-  flags.add_each("SHARDS", add_path, "Further files of the same kind, whose rows follow").reads();
+  if (has_shards) flags.add_each("SHARDS", add_path, "Further files of the same kind, whose rows follow").reads();
   flags
       .add("--labels", files_in(rows).labels, "Table or .npy vector of identities, if they are not a column of " + name)
       .reads();
@@ -136,8 +136,8 @@ void declare_rival_matcher(Flags& flags, std::optional<app::MatcherSource>& matc
 }
 
 void declare_samples(Flags& flags, app::SamplesSource& samples, const std::string& name,
-                     const std::string& gallery_help) {
-  declare_embeddings(flags, samples.rows, samples.reading, name);
+                     const std::string& gallery_help, bool has_shards) {
+  declare_embeddings(flags, samples.rows, samples.reading, name, has_shards);
   const Flag gallery = declare_more_rows(flags, "--gallery", samples.gallery, gallery_help);
   const auto set_labels = [&samples](const std::string& path) { files_in(samples.gallery).labels = path; };
   flags

@@ -11,7 +11,7 @@ namespace pairrank::cli {
 
 /// The positional `name`, SHARDS, --labels, and the flags of `reading` but --group and --session.
 void declare_embeddings(Flags& flags, app::RowsSource& rows, app::Reading& reading,
-                        const std::string& name = "EMBEDDINGS");
+                        const std::string& name = "EMBEDDINGS", bool has_shards = true);
 
 /// A flag that is repeated for each shard of further embeddings.
 Flag declare_more_rows(Flags& flags, const std::string& name, std::optional<app::RowsSource>& rows,
@@ -26,7 +26,7 @@ void declare_rival_matcher(Flags& flags, std::optional<app::MatcherSource>& matc
 
 /// The embeddings, --gallery, --gallery-labels, --session, the matcher, and the flags of templates.
 void declare_samples(Flags& flags, app::SamplesSource& samples, const std::string& name,
-                     const std::string& gallery_help);
+                     const std::string& gallery_help, bool has_shards = true);
 
 /// --pairs and --pair-ids. Gives the first.
 Flag declare_pairs(Flags& flags, app::PairFile& pairs, const std::string& help);

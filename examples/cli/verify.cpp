@@ -23,15 +23,12 @@ class VerifyCommand : public Command {
         .writes("FILE")
         .needs(pairs);
     declare_enrolment(flags, request_.samples.pooling, pairs);
-    declare_choice(flags, pairs);
+    declare_pair_choice(flags, request_.choice, pairs);
     declare_checkpoint(flags, request_.checkpoint);
     declare_evaluation(flags);
     declare_requirements(flags, request_.evaluation.requirements);
     costs_.declare(flags, request_.curve.llr_model);
-    for (const char* const name : {"--gallery", "--session", "--checkpoint", "--max-rows-per-identity"})
-      pairs.excludes(flags.named(name));
-    for (const char* const name : {"--versus", "--max-rows-per-identity"})
-      flags.named("--gallery").excludes(flags.named(name));
+    pairs.excludes(flags.named("--checkpoint"));
   }
 
   [[nodiscard]] bool has_report() const override { return true; }
@@ -45,27 +42,6 @@ class VerifyCommand : public Command {
   }
 
  private:
-  /// `pairs` is --pairs, which leaves no choice.
-  void declare_choice(Flags& flags, Flag pairs) {
-    const std::string heading = "Large sets";
-    app::PairChoice& choice = request_.choice;
-    flags.add("--max-fpr,--max-far", choice.max_fpr, "Count the curve only up to this FPR: faster, but no AUC")
-        .form("A")
-        .under(heading);
-    flags
-        .add("--false-accepts", choice.false_accepts,
-             "Sample the impostor pairs, until so many are expected at the lowest --fpr")
-        .form("K")
-        .positive()
-        .under(heading);
-    flags.add("--impostor-pairs", choice.impostor_pairs, "Sample at most so many of them")
-        .form("B")
-        .positive()
-        .under(heading);
-    for (const Flag flag : flags.under(heading)) flag.excludes(pairs);
-    declare_seed(flags, choice.seed);
-  }
-
   void declare_evaluation(Flags& flags) {
     const std::string heading = "Intervals, groups and comparisons";
     app::EvaluationRequest& asked = request_.evaluation;
@@ -82,9 +58,6 @@ class VerifyCommand : public Command {
         .form("COL")
         .under(heading);
     declare_reference_group(flags, asked.reference_group).under(heading);
-    flags.add("--max-rows-per-identity", request_.choice.max_rows_per_identity, "Keep so many of each, drawn at random")
-        .form("N")
-        .under(heading);
     flags
         .add("--worst", asked.worst_pairs,
              "List so many of the worst pairs, suspect rows, and identities that look alike")

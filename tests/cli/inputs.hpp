@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <pairrank/core/error.hpp>
 #include <pairrank/core/random.hpp>
 
 #include "program.hpp"
@@ -23,6 +24,13 @@ inline std::string people_table(int people, double noise = 0.3) {
     }
   }
   return text;
+}
+
+/// A model file that scores such a table by the dot product, with a saved threshold.
+inline std::string dot_product_model(double threshold, double fpr) {
+  return concatenate(R"({"format": "pairrank-model", "kind": "bilinear", "version": 1, "model": {"factor": )",
+                     R"({"rows": 3, "columns": 3, "values": [1, 0, 0, 0, 1, 0, 0, 0, 1]}, "negative_coordinates": 0, )",
+                     R"("calibration": {"threshold": )", threshold, R"(, "fpr": )", fpr, "}}}");
 }
 
 inline Arguments operator+(Arguments first, const Arguments& more) {

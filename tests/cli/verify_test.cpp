@@ -62,6 +62,57 @@ TEST_CASE("verify: a model file gives the similarity that it stands for") {
   CHECK_THAT(refusal_of({"verify", table, "--model", table}), says("not valid JSON"));
 }
 
+TEST_CASE("verify --model: the results open with how the saved threshold does, whatever else is asked") {
+  const Scratch scratch;
+  const std::string table = scratch.write("t.csv", people_table(40));
+  const auto plain = json_of({"verify", table, "--similarity", "dot", "--threshold", "4"})["at_thresholds"][0];
+  const double fpr = plain["fpr"];
+  const auto with_target = [&](double target) {
+    return Arguments{"verify", table, "--model", scratch.write("m.json", dot_product_model(4, target))};
+  };
+  for (const Arguments& more : {Arguments{}, {"--intervals"}, {"--max-fpr", "1e-3"}}) {
+    const auto result = json_of(with_target(fpr) + more);
+    const auto& saved = result["saved_threshold"];
+    CHECK((saved["threshold"] == 4 && saved["fpr"] == fpr && saved["tpr"] == plain["tpr"] && saved["holds"] == true));
+    CHECK_FALSE(result.contains("at_thresholds"));
+  }
+  const auto broken = json_of(with_target(fpr / 3));
+  CHECK(broken["saved_threshold"]["holds"] == false);
+  CHECK_THAT(broken["warnings"].dump(), says("saved threshold"));
+  CHECK_THAT(run_pairrank(with_target(fpr / 3)).out, says("m.json\nThe model's saved threshold of 4 does not hold"));
+  const std::string strict = scratch.write("strict.json", dot_product_model(100, 1e-9));
+  CHECK(json_of({"verify", table, "--model", strict})["saved_threshold"]["holds"].is_null());
+}
+
+TEST_CASE("verify: a threshold outside the range of the similarity is refused, with the one that was meant") {
+  const Scratch scratch;
+  const Arguments command{"verify", scratch.write("t.csv", people_table(5)), "--threshold"};
+  CHECK_THAT(refusal_of(command + Arguments{"0.6", "--similarity", "euclidean"}), says("pass -0.36"));
+  CHECK_THAT(refusal_of(command + Arguments{"60"}), says("from -1 to 1"));
+  CHECK(json_of(command + Arguments{"60", "--similarity", "dot"})["at_thresholds"][0]["tpr"] == 0);
+}
+
+TEST_CASE("an AUC far under one half is refused for listed pairs, for scores, and for a second system") {
+  const Scratch scratch;
+  std::string pairs = "first,second,label\n", trials = "enrol,test,label,score,distance\n";
+  for (int row = 0; row < 80; row += 4) {
+    pairs += concatenate(row, ',', row + 1, ",0\n", row, ',', (row + 5) % 80, ",1\n");
+    trials += concatenate('p', row, "/a,p", row, "/b,1,", 100 + row, ',', row, '\n');
+    trials += concatenate('p', row, "/a,p", (row + 4) % 80, "/b,0,", row, ',', 100 + row, '\n');
+  }
+  const Arguments listed{"verify", scratch.write("t.csv", people_table(20)), "--pairs", scratch.write("p.csv", pairs)};
+  CHECK_THAT(refusal_of(listed), says("p.csv: the AUC is") && says("swap the labels") && says("--as-listed"));
+  CHECK(json_of(listed + Arguments{"--as-listed"})["auc"] < 0.2);
+
+  const Arguments scored{"scores", scratch.write("s.csv", trials), "--format", "csv", "--score-column"};
+  CHECK_THAT(refusal_of(scored + Arguments{"distance"}), says("pass --distance"));
+  CHECK(json_of(scored + Arguments{"distance", "--distance"})["auc"] == 1);
+  CHECK_THAT(refusal_of(scored + Arguments{"score", "--distance"}), says("leave out --distance"));
+  CHECK_THAT(refusal_of(scored + Arguments{"score", "--versus-column", "distance"}), says("column distance: the AUC"));
+  const auto few = json_of({"scores", "--genuine", scratch.write("g", "1.5\n"), "--impostor", scratch.write("i", "2.5\n")});
+  CHECK_THAT(few["warnings"].dump(), says("AUC is below 0.5"));
+}
+
 TEST_CASE("verify: real embeddings give the figures of a full matrix in float64") {
   if (skipped_without(data_file("lfw"))) return;
   struct Known {

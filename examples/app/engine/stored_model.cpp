@@ -61,4 +61,18 @@ DriftCheck drift_of(const StoredMatrix& rows, const LoadedModel& model, int thre
   return {true, {drift_warning(drift)}};
 }
 
+std::optional<SavedThreshold> saved_threshold(const LoadedModel& model) {
+  const std::optional<CalibratedThreshold>& saved = model.stored->calibration;
+  return saved ? std::optional(SavedThreshold{saved->threshold, saved->fpr}) : std::nullopt;
+}
+
+std::optional<Comparison> plain_comparison(const LoadedModel& model) {
+  const auto of = [](const auto& similarity) -> std::optional<Comparison> {
+    if constexpr (requires { similarity.crowding(); })
+      if (!similarity.crowding() && !similarity.cohort_norm() && !similarity.plda()) return similarity.comparison();
+    return std::nullopt;
+  };
+  return std::visit(of, model.stored->model);
+}
+
 }  // namespace pairrank::app

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "app/curve.hpp"
 #include "app/inputs/samples.hpp"
 
 namespace pairrank::app {
@@ -34,5 +35,11 @@ struct DriftCheck {
 
 /// Whether single `rows`, in the model's order of features, score unlike those that it was fitted on.
 DriftCheck drift_of(const StoredMatrix& rows, const LoadedModel& model, int threads);
+
+/// The threshold that the model's file holds, if any.
+std::optional<SavedThreshold> saved_threshold(const LoadedModel& model);
+
+/// How the model compares its embeddings, if that alone is the score.
+std::optional<Comparison> plain_comparison(const LoadedModel& model);
 
 }  // namespace pairrank::app

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
@@ -37,6 +38,16 @@ std::vector<double> usual_rates(double trials, double most) {
   }
   if (rates.empty()) rates.push_back(std::min(0.1, most));
   return rates;
+}
+
+std::optional<bool> threshold_holds(const RocCurve& curve, const SavedThreshold& saved) {
+  constexpr double kTolerated = 2;  // `learn` calls a threshold supported within this factor
+  const auto pairs = double(curve.impostor_pairs());
+  const double seen = curve.at_threshold(saved.threshold).fpr * pairs;
+  const double expected = saved.target_fpr * pairs;
+  if (seen <= kTolerated * expected) return expected >= 1 ? std::optional(true) : std::nullopt;
+  const bool is_beyond_luck = seen - 2 * std::sqrt(seen) > expected;
+  return is_beyond_luck ? std::optional(false) : std::nullopt;
 }
 
 CurvePlan plan_curve(const CurveRequest& request, bool distances) {

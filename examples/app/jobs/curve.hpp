@@ -16,6 +16,7 @@ struct CurvePlan {
   ReportedPoints points{};  ///< With the thresholds of `llr`, since the pairs must be counted at them.
   std::vector<DetectionCostOptions> costs{};
   std::optional<LlrModel> llr{};  ///< Of the curve's scores, which are the negatives of any distances.
+  std::vector<double> unreported{};  ///< Further scores at which to count, which are no operating points.
 };
 
 /// It comes before the work, so that a long run cannot end at a bad rate or cost.

@@ -27,7 +27,7 @@ std::vector<Warning> evaluation_warnings(const Evaluated& evaluated, bool guarde
   if (const Index count = evaluated.own.ungrouped_rows; count > 0)
     warnings.emplace_back(count_text(count), " rows have no group; they count in the pooled rates only");
   const bool rests_on_intervals =
-      evaluated.shows_intervals || guarded || evaluated.grouped || evaluated.rival || evaluated.judgement;
+      evaluated.shows_intervals || guarded || evaluated.grouped || !evaluated.rivals.empty() || evaluated.judgement;
   if (!rests_on_intervals) return warnings;
   for (const EvaluationWarning& caveat : evaluated.own.warnings) warnings.emplace_back(caveat.message);
   return warnings;
@@ -60,17 +60,19 @@ std::shared_ptr<const Evaluated> evaluate_subject(const Subject& subject, const 
   EvaluateOptions own = shared;
   own.identity_weighting = request.identity_weighting.value_or(IdentityWeighting::never);
   if (subject.grouped) own.reference_group = request.reference_group;
+  append(own.thresholds, plan.unreported);
 
   Evaluated evaluated{subject.own(std::move(own)), request.intervals, subject.grouped};
-  if (subject.rival) {
-    Evaluation rival = subject.rival(shared);
+  for (const auto& [name, evaluate] : subject.rivals) {
+    Evaluation rival = evaluate(shared);
     MatcherComparison comparison = compare_matchers(evaluated.own, rival);
-    evaluated.rival = Rival{subject.rival_name, std::move(rival), std::move(comparison)};
+    evaluated.rivals.push_back({name, std::move(rival), std::move(comparison)});
   }
   if (request.worst_pairs > 0 && context.ranks.is_first()) evaluated.worst = subject.worst();
   if (has_requirements(request))
     evaluated.judgement =
-        judge(evaluated.own, request.requirements, evaluated.rival ? &evaluated.rival->evaluation : nullptr);
+        judge(evaluated.own, request.requirements, evaluated.rivals.empty() ? nullptr : &evaluated.rivals[0].evaluation);
+  evaluated.own.points.resize(shared.fprs.size() + shared.thresholds.size());
   evaluated.warnings = evaluation_warnings(evaluated, request.guard);
   return std::make_shared<const Evaluated>(std::move(evaluated));
 }

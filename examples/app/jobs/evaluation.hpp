@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "app/jobs/curve.hpp"
 
@@ -13,9 +14,13 @@ namespace pairrank::app {
 struct Subject {
   using Evaluate = std::function<Evaluation(EvaluateOptions)>;
 
+  struct Other {
+    std::string name;
+    Evaluate evaluate;
+  };
+
   Evaluate own{};
-  Evaluate rival{};  ///< Empty if there is none.
-  std::string rival_name{};
+  std::vector<Other> rivals{};  ///< The requirements are about the first.
   bool grouped = false;
   std::function<Worst()> worst{};
 };

@@ -1,12 +1,13 @@
-#include <algorithm>
+
 #include <cmath>
 #include <memory>
-#include <span>
+
 #include <utility>
 #include <variant>
 
 #include "app/append.hpp"
-#include "app/engine/curves.hpp"
+#include "app/checks/direction.hpp"
+
 #include "app/engine/measuring.hpp"
 #include "app/inputs/rows.hpp"
 #include "app/inputs/scores.hpp"
@@ -60,25 +61,14 @@ std::vector<Warning> split_group_warnings(const ScoreSet& set, const ScoresReque
   return {Warning(cause, ", so their rates have no intervals", cure("give each key's group in ", option("labels")))};
 }
 
-bool look_like_labels_and_scores(const ByClass<double>& scores) {
-  const auto is_binary = [](std::span<const double> values) {
-    return std::ranges::all_of(values, [](double value) { return value == 0 || value == 1; });
-  };
-  return scores.genuine.size() == scores.impostor.size() && is_binary(scores.genuine) &&
-         std::ranges::min(scores.genuine) < std::ranges::max(scores.genuine) && !is_binary(scores.impostor);
-}
-
-std::vector<Warning> direction_warnings(const ScoreSet& set, const RocCurve& curve, const ScoresRequest& request) {
-  std::vector<Warning> warnings;
-  if (std::holds_alternative<ScoresInMemory>(*request.scores) && look_like_labels_and_scores(set.scores))
-    warnings.emplace_back(option("genuine"), " is all 0 and 1, as labels are",
-                          cure("for labels and scores, use labelled_roc_curve"));
-  if (known_auc(curve) >= 0.5) return warnings;
-  const Phrase turn_round = set.files.empty() ? phrase("negate the scores")
-                                              : phrase(request.distances ? "leave out " : "pass ", option("distance"));
-  warnings.emplace_back("the AUC is below 0.5", cure("if a ", request.distances ? "higher" : "lower",
-                                                     " number is the better match, ", turn_round));
-  return warnings;
+/// `name` is that of the scores' file, or of a second system.
+std::vector<Warning> check_scores_direction(const RocCurve& curve, const std::string& name, const ScoresRequest& request) {
+  const Phrase turn_round = path_of(*request.scores).empty()
+                                ? phrase("negate the scores")
+                                : phrase(request.distances ? "leave out " : "pass ", option("distance"));
+  Diagnostic mend = cure("if a ", request.distances ? "higher" : "lower", " number is the better match, ", turn_round);
+  mend.file = name;
+  return check_direction(curve, mend, request.reading.as_listed);
 }
 
 std::vector<ThresholdOptions> threshold_choices(const ScoresRequest& request, const std::vector<double>& targets) {
@@ -114,6 +104,7 @@ Measurement with_transfers(Measurement result, const ScoreSet& evaluation, const
   append(result.warnings, warnings_of(set.trials.inputs));
 
   const RocCurve curve = naming_file(set.files, [&] { return curve_of(set); });
+  append(result.warnings, check_scores_direction(curve, set.files, request));
   Transfers transfers{size_of_set(set, curve), size_of_set(evaluation, *result.curve),
                       threshold_choices(request, result.points.rates)};
   for (const ThresholdOptions& choice : transfers.choices) {
@@ -159,14 +150,14 @@ std::shared_ptr<const Evaluated> evaluate_systems(const ScoreSet& set, const Eva
                                                   const CurvePlan& plan, const Context& context) {
   const TrialSamples& samples = *set.samples;
   const std::vector<int> identities = identity_codes(samples.identities);
-  Subject subject{.rival_name = set.rival_name, .grouped = !samples.groups.empty()};
+  Subject subject{ .grouped = !samples.groups.empty()};
   subject.own = [&](const EvaluateOptions& options) {
     return evaluate_listed(set.trials.scores, samples.pairs, identities, samples.groups, options);
   };
-  if (set.rival)
-    subject.rival = [&](const EvaluateOptions& options) {
-      return evaluate_listed(*set.rival, samples.pairs, identities, {}, options);
-    };
+  const auto evaluate_rival = [&](const EvaluateOptions& options) {
+    return evaluate_listed(*set.rival, samples.pairs, identities, {}, options);
+  };
+  if (set.rival) subject.rivals.push_back({set.rival_name, evaluate_rival});
   subject.worst = [&] { return Worst{{samples.identities, samples.keys}}; };
   return evaluate_subject(subject, request, plan, context);
 }
@@ -191,7 +182,9 @@ Measurement scores(const ScoresRequest& request, const Context& context) {
   append(of_reading, warnings_of(trials.inputs));
   append(of_reading, left_out_warnings(left_out));
 
+  if (std::holds_alternative<ScoresInMemory>(*request.scores) && !request.reading.as_listed) check_not_labels(set.scores);
   RocCurve curve = naming_file(set.files, [&] { return curve_of(set); });
+  const std::vector<Warning> of_direction = check_scores_direction(curve, set.files, request);
   Measurement result =
       read_curve(std::make_shared<const RocCurve>(std::move(curve)), scores_origin(set, request.distances), plan);
   result.inputs = trials.inputs;
@@ -199,13 +192,15 @@ Measurement scores(const ScoresRequest& request, const Context& context) {
   if (request.development.scores) result = with_transfers(std::move(result), set, request);
   const bool groups_have_intervals = set.samples && !set.samples->groups.empty();
   if (!trials.groups.empty() && !groups_have_intervals) result = with_trial_groups(std::move(result), trials);
-  const std::vector<Warning> of_direction = direction_warnings(set, *result.curve, request);
+  
   result = with_data_warnings(std::move(result), of_reading, of_direction);
 
   if (set.samples) {
     plan.points = result.points;
     result.identities_from = set.samples->source;
     result = with_evaluation(std::move(result), evaluate_systems(set, request.evaluation, plan, context));
+    for (const Rival& rival : result.evaluated->rivals)
+      append(result.warnings, check_scores_direction(rival.evaluation.curve, rival.name, request));
   } else if (request.evaluation.guard) {
     result.guards = independent_guards(set, result);
   }

@@ -9,13 +9,16 @@
 #include <pairrank/roc/cap_rows.hpp>
 
 #include "app/append.hpp"
+#include "app/checks/direction.hpp"
 #include "app/checks/rates.hpp"
 #include "app/engine/measuring.hpp"
+#include "app/engine/stored_model.hpp"
 #include "app/inputs/pairs.hpp"
 #include "app/inputs/rows.hpp"
 #include "app/jobs/checkpoint.hpp"
 #include "app/jobs/evaluation.hpp"
 #include "app/jobs/long_run_notice.hpp"
+#include "app/present/figures.hpp"
 #include "app/verify.hpp"
 
 namespace pairrank::app {
@@ -31,7 +34,7 @@ struct Entrant {
 
 struct Entrants {
   Entrant own;
-  std::optional<Entrant> rival{};
+  std::vector<Entrant> rivals{};
 };
 
 bool is_listed(const VerifyRequest& request) { return !request.pairs.path.empty(); }
@@ -53,23 +56,34 @@ void check_verify_request(const VerifyRequest& request) {
     refuse(option("max_tpr_loss"), " needs a second matcher", cure("pass ", option("versus")),
            cure(option("versus_similarity")), cure(option("versus_model")));
   check_requirements(request.evaluation, request.curve);
-  if (request.rival.rows && request.samples.gallery)
-    refuse(option("versus"), " has no gallery of its own",
-           cure("leave out ", option("versus"), " or ", option("gallery")));
+  const bool chooses_pairs = request.samples.gallery || !request.samples.reading.session.empty() ||
+                             request.choice.max_rows_per_identity != 0;
+  if (is_listed(request) && chooses_pairs)
+    refuse(option("pairs"), " says which pairs count",
+           cure("leave out ", option("gallery"), ", ", option("sessions"), " and ", option("max_rows_per_identity")));
+  if (request.samples.gallery && request.choice.max_rows_per_identity != 0)
+    refuse(option("gallery"), " takes no cap on rows", cure("leave out ", option("max_rows_per_identity")));
   if (request.weights && request.samples.gallery)
     refuse("a weighted curve takes no ", option("gallery"), cure("leave one of them out"));
   if (request.weights && (evaluates(request) || is_listed(request)))
     refuse(option("weights"), " give only the curve of all pairs", cure("leave them out"));
 }
 
-Entrants read_entrants(const VerifyRequest& request) {
-  const SampleNeeds needs{.labelled = !is_listed(request) || evaluates(request), .has_rival = request.rival.given()};
-  Samples own = read_samples(request.samples, needs);
-  std::optional<Entrant> rival;
-  if (request.rival.given())
-    rival.emplace(read_rival(own, request.samples, request.rival),
-                  request.checkpoint.empty() ? "" : request.checkpoint + ".versus");
-  return {{std::move(own), request.checkpoint}, std::move(rival)};
+Entrants read_entrants(const VerifyRequest& request, std::span<const RivalSource> sources) {
+  Samples own = read_samples(request.samples, {.labelled = !is_listed(request) || evaluates(request), .has_rival = !sources.empty()});
+  check_reachable("thresholds", request.curve.thresholds, own);
+  std::vector<Entrant> rivals;
+  rivals.reserve(sources.size());
+  std::string checkpoint = request.checkpoint;
+  for (const RivalSource& source : sources) {
+    if (!checkpoint.empty()) checkpoint += ".versus";
+    rivals.emplace_back(read_rival(own, request.samples, source), checkpoint);
+  }
+  return {{std::move(own), request.checkpoint}, std::move(rivals)};
+}
+
+std::optional<SavedThreshold> saved_threshold_of(const Samples& samples) {
+  return samples.model ? saved_threshold(*samples.model) : std::nullopt;
 }
 
 /// `evaluate` takes an `Entrant` and the options.
@@ -79,10 +93,9 @@ std::shared_ptr<const Evaluated> evaluate_entrants(const Entrants& entrants, con
   const Samples& samples = entrants.own.samples;
   Subject subject{.grouped = !samples.rows.groups.empty()};
   subject.own = [&](EvaluateOptions options) { return evaluate(entrants.own, std::move(options)); };
-  if (entrants.rival) {
-    subject.rival = [&](EvaluateOptions options) { return evaluate(*entrants.rival, std::move(options)); };
-    subject.rival_name = entrants.rival->samples.matcher_name;
-  }
+  for (const Entrant& rival : entrants.rivals)
+    subject.rivals.push_back(
+        {rival.samples.matcher_name, [&](EvaluateOptions options) { return evaluate(rival, std::move(options)); }});
   subject.worst = [&] {
     Worst worst{{samples.rows.identities, samples.rows.keys}};
     if (samples.gallery) worst.gallery = RowNames{samples.gallery->identities, samples.gallery->keys};
@@ -146,12 +159,13 @@ Context with_long_run_notice(Context context) {
   return context;
 }
 
-RocCurve count_all_pairs(const Entrant& own, const VerifyRequest& request, const ReportedPoints& points,
+RocCurve count_all_pairs(const Entrant& own, const VerifyRequest& request, const CurvePlan& plan,
                          const Context& context) {
-  PairRocOptions options{.thresholds = points.thresholds, .lowest_fpr = request.choice.lowest_fpr};
+  PairRocOptions options{.thresholds = plan.points.thresholds, .lowest_fpr = request.choice.lowest_fpr};
+  append(options.thresholds, plan.unreported);
   choose_pairs(options, request.choice);
   own.checkpoint.prepare(options, own.samples, context);
-  if (request.choice.samples_pairs() && !options.lowest_fpr) options.lowest_fpr = std::ranges::min(points.rates);
+  if (request.choice.samples_pairs() && !options.lowest_fpr) options.lowest_fpr = std::ranges::min(plan.points.rates);
   if (request.weights) return count_weighted_pairs(own.samples, *request.weights, options);
   return count_pairs(own.samples, options);
 }
@@ -206,10 +220,12 @@ Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& req
   std::shared_ptr<const Evaluated> evaluated;
   std::shared_ptr<const RocCurve> curve;
   if (evaluates(request)) {
-    evaluated = evaluate_entrants(entrants, evaluate, request.evaluation, plan, context);
+    EvaluationRequest asked = request.evaluation;
+    if (asked.intervals && !request.checkpoint.empty()) asked.band = true;  // so that a rerun with plots can resume
+    evaluated = evaluate_entrants(entrants, evaluate, asked, plan, context);
     curve = {evaluated, &evaluated->own.curve};
   } else {
-    curve = std::make_shared<const RocCurve>(count_all_pairs(entrants.own, request, plan.points, context));
+    curve = std::make_shared<const RocCurve>(count_all_pairs(entrants.own, request, plan, context));
   }
   if (!context.ranks.is_first()) return {};
 
@@ -291,30 +307,65 @@ Measurement measure_listed_pairs(const Entrants& entrants, PairList& list, const
   return with_evaluation(std::move(result), evaluate_entrants(entrants, evaluate, request.evaluation, plan, context));
 }
 
-Measurement measure_entrants(const Entrants& entrants, const VerifyRequest& request, const CurvePlan& plan,
-                             const Context& context) {
+/// Whoever made a list's labels, or a matrix of scores, may have meant them the other way round.
+std::vector<Warning> check_given_direction(const RocCurve& curve, const Samples& samples, const VerifyRequest& request) {
+  Diagnostic mend;
+  if (samples.matcher_name.ends_with(kPrecomputed)) {
+    mend = cure("if the numbers are distances, negate them");
+    mend.file = samples.files;
+  } else if (is_listed(request)) {
+    mend = cure("if 0 marks a pair of one person, swap the labels");
+    mend.file = request.pairs.path;
+  } else {
+    return {};
+  }
+  return check_direction(curve, mend, request.samples.reading.as_listed);
+}
+
+std::vector<Warning> check_scores_of(const Entrants& entrants, const Measurement& result, const VerifyRequest& request) {
+  std::vector<Warning> warnings = check_given_direction(*result.curve, entrants.own.samples, request);
+  for (std::size_t k = 0; k < entrants.rivals.size(); ++k)
+    append(warnings, check_given_direction(result.evaluated->rivals[k].evaluation.curve, entrants.rivals[k].samples, request));
+  const std::optional<SavedThreshold>& saved = result.origin.saved;
+  if (saved && !threshold_holds(*result.curve, *saved).value_or(true))
+    warnings.emplace_back("the model's saved threshold gives these rows an FPR of ",
+                          rate_text(result.curve->at_threshold(saved->threshold).fpr), ", where its target is ",
+                          saved->target_fpr, cure("choose a threshold on rows like these"));
+  return warnings;
+}
+
+Measurement measure_entrants(const Entrants& entrants, const VerifyRequest& request, CurvePlan plan, const Context& context) {
   const Samples& own = entrants.own.samples;
+  const std::optional<SavedThreshold> saved = saved_threshold_of(own);
+  if (saved) plan.unreported.push_back(saved->threshold);
   PairList list = is_listed(request) ? read_pairs(request.pairs, own, !request.scores_out.empty()) : PairList{};
   Measurement result = is_listed(request) ? measure_listed_pairs(entrants, list, request, plan, context)
                                           : measure_all_pairs(entrants, request, plan, context);
   result.inputs = own.inputs;
   std::vector<Warning> of_reading = own.warnings;
-  if (entrants.rival) {
-    append(result.inputs, entrants.rival->samples.inputs);
-    append(of_reading, entrants.rival->samples.warnings);
+  for (const Entrant& rival : entrants.rivals) {
+    append(result.inputs, rival.samples.inputs);
+    append(of_reading, rival.samples.warnings);
   }
   append(result.inputs, list.inputs);
   append(of_reading, warnings_of(list.inputs));
-  return with_data_warnings(std::move(result), of_reading, {});
+  if (!result.curve) return with_data_warnings(std::move(result), of_reading, {});
+  result.origin.saved = saved;
+  const std::vector<Warning> of_scores = check_scores_of(entrants, result, request);
+  return with_data_warnings(std::move(result), of_reading, of_scores);
 }
 
 }  // namespace
 
 Measurement verify(const VerifyRequest& request, const Context& context) {
+  return verify_against(request, {&request.rival, request.rival.given() ? 1U : 0U}, context);
+}
+
+Measurement verify_against(const VerifyRequest& request, std::span<const RivalSource> rivals, const Context& context) {
   const CurvePlan plan = plan_curve(request.curve);
   check_verify_request(request);
   std::optional<Entrants> entrants;
-  context.ranks.together([&] { entrants.emplace(read_entrants(request)); });
+  context.ranks.together([&] { entrants.emplace(read_entrants(request, rivals)); });
   Measurement result = measure_entrants(*entrants, request, plan, context);
   if (result.curve) write_any_curve(result, request.curve, context);
   return result;

@@ -198,19 +198,23 @@ Part points_part(const Measurement& result) {
     part.in_brief.emplace_back("With each pair counting equally, which mostly shows those few:");
   append(part.in_brief, points_in_words(curve, points));
 
-  const std::optional<PairSampling>& shares = curve.sampling();
-  if (!shares) return part;
+  if (!curve.sampling()) return part;
   const std::vector<ExactRates> exact = exact_rates(curve, points);
   tables.push_back(exact_rates_table(exact, points));
   for (std::size_t k = 0; k < exact.size(); ++k) {
     part.at_points[k]["tpr_sampling_interval"] = json_interval(exact[k].tpr);
     if (exact[k].fpr) part.at_points[k]["fpr_sampling_interval"] = json_interval(exact[k].fpr);
   }
-  part.opening.push_back(sampling_sentence(*shares));
-  part.json["sampling"] = {{"impostor_share", shares->impostor_share},
-                           {"genuine_share", shares->genuine_share},
-                           {"confidence", points.confidence}};
   return part;
+}
+
+Part sampling_part(const Measurement& result) {
+  const std::optional<PairSampling>& shares = result.curve->sampling();
+  if (!shares) return {};
+  const Json json{{"impostor_share", shares->impostor_share},
+                  {"genuine_share", shares->genuine_share},
+                  {"confidence", result.points.confidence}};
+  return {.json = {{"sampling", json}}, .opening = {sampling_sentence(*shares)}};
 }
 
 Part costs_part(const Measurement& result) {

@@ -31,14 +31,14 @@ std::vector<PlotSeries> tpr_series(const Measurement& result) {
   constexpr int kRivalColour = 1;
   constexpr int kMarkColour = 6;  // apart from the curves' and the band's
   const Evaluated* const evaluated = result.evaluated.get();
-  const bool has_rival = evaluated != nullptr && evaluated->rival;
+  const bool has_rival = evaluated != nullptr && !evaluated->rivals.empty();
   PlotSeries marks{
       .name = "Operating points", .x = result.points.rates, .style = SeriesStyle::points, .colour = kMarkColour};
   for (const double target : marks.x) marks.y.push_back(result.curve->at_fpr(target).tpr);
   std::vector<PlotSeries> all{roc_series(*result.curve, has_rival ? "This matcher" : ""), std::move(marks)};
   if (evaluated != nullptr && !evaluated->own.band.empty()) all.push_back(band_series(evaluated->own));
   if (!has_rival) return all;
-  all.push_back(roc_series(evaluated->rival->evaluation.curve, evaluated->rival->name));
+  all.push_back(roc_series(evaluated->rivals[0].evaluation.curve, evaluated->rivals[0].name));
   all.back().colour = kRivalColour;
   return all;
 }

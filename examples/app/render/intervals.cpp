@@ -120,9 +120,9 @@ Part intervals_part(const Measurement& result) {
 }
 
 Part rival_part(const Measurement& result) {
-  if (!result.evaluated || !result.evaluated->rival) return {};
+  if (!result.evaluated || result.evaluated->rivals.empty()) return {};
   const Evaluation& own = result.evaluated->own;
-  const auto& [name, rival, comparison] = *result.evaluated->rival;
+  const auto& [name, rival, comparison] = result.evaluated->rivals[0];
   Json json{{"name", name},
             {"auc", json_number(rival.auc.value)},
             {"auc_difference", estimate_json(comparison.auc_difference)}};

@@ -23,9 +23,11 @@ struct Part {
 Part origin_part(const Measurement& result);
 Part summary_part(const Measurement& result, const RenderOptions& options);
 Part points_part(const Measurement& result);
+Part sampling_part(const Measurement& result);
 Part costs_part(const Measurement& result);
 
 // thresholds.cpp
+Part saved_threshold_part(const Measurement& result);
 Part folds_part(const Measurement& result);
 Part transfers_part(const Measurement& result);
 Part guards_part(const Measurement& result);

@@ -1,4 +1,4 @@
-// Thresholds that are meant for other trials than they were chosen on: by folds, from a development set, or guarded.
+// Thresholds for other trials than they were chosen on: saved, by folds, from a development set, or guarded.
 
 #include <cmath>
 #include <cstddef>
@@ -62,6 +62,24 @@ std::pair<std::string, std::string> criterion_names(const ThresholdOptions& choi
 }
 
 }  // namespace
+
+Part saved_threshold_part(const Measurement& result) {
+  if (!result.origin.saved) return {};
+  const SavedThreshold& saved = *result.origin.saved;
+  const OperatingPoint point = result.curve->at_threshold(saved.threshold);
+  const std::optional<bool> holds = threshold_holds(*result.curve, saved);
+  std::string verdict = " cannot be judged on so few pairs";
+  if (holds) verdict = *holds ? " holds on these rows" : " does not hold on these rows";
+  const Json json{{"threshold", json_number(saved.threshold)},
+                  {"target_fpr", saved.target_fpr},
+                  {"fpr", point.fpr},
+                  {"tpr", point.tpr},
+                  {"holds", holds ? Json(*holds) : Json()}};
+  return {.json = {{"saved_threshold", json}},
+          .opening = {concatenate("The model's saved threshold of ", score_text(saved.threshold), verdict, ": its FPR is ",
+                                  rate_text(point.fpr), " for a target of ", target_text(saved.target_fpr),
+                                  ", and its TPR is ", rate_text(point.tpr), ".")}};
+}
 
 Part folds_part(const Measurement& result) {
   if (!result.folds) return {};

@@ -114,10 +114,11 @@ app::EvaluationRequest evaluation_request(Keywords& given) {
 nb::tuple evaluation_answer(const app::Measurement& result, const app::CurveRequest& request) {
   const app::Evaluated& evaluated = *result.evaluated;
   const Evaluation& own = evaluated.own;
+  const nb::object comparison = evaluated.rivals.empty() ? nb::none() : to_python(evaluated.rivals[0]);
   return fixed_answer("Evaluation", report_of(result), curve_object(result, request), own.rows, own.identities,
                       own.confidence, own.auc, own.eer, own.min_dcfs, own.points, own.band, own.groups,
                       own.reference_group, own.ungrouped_rows, own.highest_impostors, own.lowest_genuine,
-                      evaluated.worst, evaluated.rival, evaluated.judgement, result.warnings);
+                      evaluated.worst, comparison, evaluated.judgement, result.warnings);
 }
 
 nb::tuple evaluation_of_pairs(const nb::dict& keywords) {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "app/curve.hpp"
 #include "binding/arrays.hpp"
 #include "binding/records.hpp"
 
@@ -15,6 +16,10 @@ nb::object pickled(const auto& member) { return to_python(member); }
 inline nb::object pickled(const std::vector<double>& numbers) { return vector_out(numbers); }
 inline nb::object pickled(const std::optional<PairSampling>& shares) {
   return shares ? nb::object(nb::make_tuple(shares->impostor_share, shares->genuine_share)) : nb::none();
+}
+
+inline nb::object pickled(const std::optional<app::SavedThreshold>& saved) {
+  return saved ? nb::object(nb::make_tuple(saved->threshold, saved->target_fpr)) : nb::none();
 }
 
 template <class T>
@@ -27,6 +32,10 @@ inline void unpickle(nb::handle state, std::vector<double>& numbers) { numbers =
 inline void unpickle(nb::handle state, std::optional<PairSampling>& shares) {
   if (!state.is_none())
     shares = {.impostor_share = nb::cast<double>(state[0]), .genuine_share = nb::cast<double>(state[1])};
+}
+
+inline void unpickle(nb::handle state, std::optional<app::SavedThreshold>& saved) {
+  if (!state.is_none()) saved = {.threshold = nb::cast<double>(state[0]), .target_fpr = nb::cast<double>(state[1])};
 }
 
 /// They are already in Python's words.

@@ -40,6 +40,14 @@ struct Judgement {
   std::vector<RequirementCheck> checks{};
 };
 
+/// A gain as a loss, or a difference taken the other way round.
+[[nodiscard]] inline IntervalEstimate negated(const IntervalEstimate& estimate) {
+  IntervalEstimate opposite;
+  if (estimate.value) opposite.value = 0 - *estimate.value;
+  if (estimate.interval) opposite.interval = {0 - estimate.interval->high, 0 - estimate.interval->low};
+  return opposite;
+}
+
 namespace detail {
 
 inline Verdict verdict_on(Requirement requirement, const std::optional<Interval>& interval, double limit) {
@@ -48,13 +56,6 @@ inline Verdict verdict_on(Requirement requirement, const std::optional<Interval>
   if (is_floor ? interval->low >= limit : interval->high <= limit) return Verdict::met;
   const bool wholly_beyond = is_floor ? interval->high < limit : interval->low > limit;
   return wholly_beyond ? Verdict::failed : Verdict::undecided;
-}
-
-inline IntervalEstimate loss_of(const IntervalEstimate& gain) {
-  IntervalEstimate loss;
-  if (gain.value) loss.value = 0 - *gain.value;
-  if (gain.interval) loss.interval = {0 - gain.interval->high, 0 - gain.interval->low};
-  return loss;
 }
 
 /// The limits of the FPR of group `top` over that of group `bottom`. `evaluate` gives them where one of the two is the
@@ -119,7 +120,7 @@ inline void validate_requirements(const Requirements& requirements) {
     };
     if (const auto& limit = requirements.min_tpr) check(Requirement::min_tpr, *limit, {point.tpr, point.tpr_interval});
     if (const auto& limit = requirements.max_tpr_loss)
-      check(Requirement::max_tpr_loss, *limit, detail::loss_of(comparison.points[k].tpr_difference));
+      check(Requirement::max_tpr_loss, *limit, negated(comparison.points[k].tpr_difference));
     if (const auto& limit = requirements.max_fpr_ratio)
       check(Requirement::max_fpr_ratio, *limit, detail::largest_fpr_ratio(point, evaluation.reference_group));
   }
