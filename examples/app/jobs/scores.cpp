@@ -1,5 +1,5 @@
 
-#include <cmath>
+
 #include <memory>
 
 #include <utility>
@@ -9,6 +9,7 @@
 #include "app/checks/direction.hpp"
 
 #include "app/engine/measuring.hpp"
+#include "app/engine/pair_lists.hpp"
 #include "app/inputs/rows.hpp"
 #include "app/inputs/scores.hpp"
 #include "app/jobs/evaluation.hpp"
@@ -118,24 +119,6 @@ Measurement with_transfers(Measurement result, const ScoreSet& evaluation, const
   return result;
 }
 
-std::vector<GuardedThreshold> independent_guards(const ScoreSet& set, const Measurement& result) {
-  std::vector<GuardedThreshold> guards;
-  for (const double target : result.points.rates) {
-    GuardedThreshold guard = neyman_pearson_threshold(set.scores.impostor, target, {result.points.confidence});
-    if (guard.threshold) guard.tpr = result.curve->at_threshold(*guard.threshold).tpr;
-    guards.push_back(std::move(guard));
-  }
-  return guards;
-}
-
-/// With no threshold, every trial is rejected.
-TrialGroups groups_at(const Trials& trials, std::optional<double> threshold) {
-  if (threshold) return errors_by_group(trials.scores, trials.genuine, trials.groups, *threshold);
-  // Not even a threshold of infinity rejects an infinite score, so finite scores stand in.
-  const std::vector<double> finite_scores(trials.scores.size(), 0.0);
-  return errors_by_group(finite_scores, trials.genuine, trials.groups, HUGE_VAL);
-}
-
 Measurement with_trial_groups(Measurement result, const Trials& trials) {
   for (const double target : result.points.rates)
     result.trial_groups.push_back(groups_at(trials, result.curve->at_fpr(target).threshold));
@@ -202,7 +185,7 @@ Measurement scores(const ScoresRequest& request, const Context& context) {
     for (const Rival& rival : result.evaluated->rivals)
       append(result.warnings, check_scores_direction(rival.evaluation.curve, rival.name, request));
   } else if (request.evaluation.guard) {
-    result.guards = independent_guards(set, result);
+    result.guards = independent_guards(set.scores.impostor, *result.curve, result.points);
   }
   write_any_curve(result, request.curve, context);
   return result;

@@ -1,17 +1,17 @@
 #include <algorithm>
 #include <memory>
-#include <numeric>
+
 #include <utility>
 #include <variant>
 #include <vector>
 
-#include <pairrank/pairs/pair_samplers.hpp>
-#include <pairrank/roc/cap_rows.hpp>
+
 
 #include "app/append.hpp"
 #include "app/checks/direction.hpp"
 #include "app/checks/rates.hpp"
 #include "app/engine/measuring.hpp"
+#include "app/engine/pair_lists.hpp"
 #include "app/engine/stored_model.hpp"
 #include "app/inputs/pairs.hpp"
 #include "app/inputs/rows.hpp"
@@ -107,30 +107,6 @@ std::shared_ptr<const Evaluated> evaluate_entrants(const Entrants& entrants, con
   return evaluate_subject(subject, request, plan, context);
 }
 
-/// All of them, unless identities are capped.
-std::vector<Index> rows_in_use(const Samples& samples, const PairChoice& choice) {
-  if (choice.max_rows_per_identity > 0)
-    return cap_rows_per_identity(samples.identities, choice.max_rows_per_identity, choice.seed);
-  std::vector<Index> rows(samples.rows.rows());
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
-
-std::vector<int> identities_at(const Samples& samples, const std::vector<Index>& rows) {
-  std::vector<int> identities;
-  identities.reserve(rows.size());
-  for (const Index row : rows) identities.push_back(samples.identities[row]);
-  return identities;
-}
-
-double impostor_pairs_of(const Samples& samples, const std::vector<Index>& rows) {
-  const auto among = [](const std::vector<int>& identities) { return double(ImpostorPairSampler(identities).size()); };
-  if (!samples.gallery) return among(identities_at(samples, rows));
-  std::vector<int> both = samples.identities;
-  append(both, samples.gallery_identities);
-  return among(both) - among(samples.identities) - among(samples.gallery_identities);
-}
-
 /// The target FPRs if none is asked for, where they must be known before the curve is.
 std::vector<double> default_targets(const PairChoice& choice, double pairs) {
   // `false_accepts` serves the lowest FPR, and at the lowest that a large set can show it would save nothing.
@@ -170,18 +146,6 @@ RocCurve count_all_pairs(const Entrant& own, const VerifyRequest& request, const
   return count_pairs(own.samples, options);
 }
 
-/// A count over all pairs keeps no scores, so the plot of their distributions comes from random pairs of `rows`.
-RocCurve curve_of_random_pairs(const Samples& samples, const std::vector<Index>& rows, std::uint64_t seed,
-                               int threads) {
-  constexpr Index kDraws = 200'000;  // enough for a smooth histogram, and scored in a moment
-  const std::vector<int> identities = identities_at(samples, rows);
-  std::vector<RowPair> pairs = GenuinePairSampler(identities).draw(kDraws, seed, 0);
-  append(pairs, ImpostorPairSampler(identities).draw(kDraws, seed, 1));
-  for (RowPair& pair : pairs) pair = {rows[pair.first], rows[pair.second]};
-  const Eigen::VectorXd scores = score_pairs(samples, pairs, {.threads = threads});
-  return curve_of_scores({{scores.data(), kDraws}, {scores.data() + kDraws, kDraws}});
-}
-
 CurveOrigin all_pairs_origin(const SamplesSource& source, const Samples& samples, Index used_rows, bool is_sampled) {
   const auto named = [](const RowsSource& rows) {
     return (std::holds_alternative<RowsInMemory>(rows) ? "the " : "") + name_of(rows);
@@ -206,7 +170,7 @@ Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& req
   const PairChoice& choice = request.choice;
   const Context context = choice.samples_pairs() ? given : with_long_run_notice(given);
   const Samples& samples = entrants.own.samples;
-  const std::vector<Index> rows = rows_in_use(samples, choice);
+  const std::vector<Index> rows = rows_in_use(samples, choice.max_rows_per_identity, choice.seed);
   const bool needs_targets = evaluates(request) || (choice.samples_pairs() && !choice.lowest_fpr);
   if (needs_targets && plan.points.rates.empty())
     plan.points.rates = default_targets(choice, impostor_pairs_of(samples, rows));
@@ -241,11 +205,6 @@ Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& req
   return result;
 }
 
-bool has_both_labels(const PairList& list) {
-  const auto genuine = std::count(list.genuine.begin(), list.genuine.end(), true);
-  return genuine > 0 && genuine < std::ssize(list.genuine);
-}
-
 void refuse_any_rates(const VerifyRequest& request) {
   const CurveRequest& curve = request.curve;
   if (evaluates(request) || !curve.fprs.empty() || !curve.thresholds.empty() || !curve.costs.empty() ||
@@ -256,14 +215,9 @@ void refuse_any_rates(const VerifyRequest& request) {
 
 Measurement read_listed_curve(const PairList& list, const Eigen::VectorXd& scores, const std::string& path,
                               CurveOrigin origin, const CurvePlan& plan) {
-  std::vector<double> genuine;
-  std::vector<double> impostor;
-  impostor.reserve(scores.size());
-  for (Index k = 0; k < scores.size(); ++k) (list.genuine[k] ? genuine : impostor).push_back(scores[k]);
-  RocCurve curve = naming_file(path, [&] { return curve_of_scores({genuine, impostor}); });
+  RocCurve curve = naming_file(path, [&] { return curve_of_list(list, scores); });
   Measurement result = read_curve(std::make_shared<const RocCurve>(std::move(curve)), std::move(origin), plan);
-  if (std::ranges::any_of(list.folds, [](int fold) { return fold > 0; }))
-    result.folds = naming_file(path, [&] { return fold_accuracy(scores, list.genuine, list.folds); });
+  result.folds = naming_file(path, [&] { return accuracy_over_folds(list, scores); });
   return result;
 }
 

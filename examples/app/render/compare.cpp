@@ -2,6 +2,7 @@
 
 #include "app/compare.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -123,6 +124,14 @@ ReportSection samples_section(const Measurement& first) {
                      {"impostor pairs", count_text(first.curve->impostor_pairs())}}}}};
 }
 
+/// Every matcher has the same file of labels.
+std::vector<std::string> without_repeats(const std::vector<std::string>& sentences) {
+  std::vector<std::string> distinct;
+  for (const std::string& sentence : sentences)
+    if (std::find(distinct.begin(), distinct.end(), sentence) == distinct.end()) distinct.push_back(sentence);
+  return distinct;
+}
+
 Plot matchers_plot(const std::vector<Compared>& matchers) {
   std::vector<PlotSeries> curves;
   curves.reserve(matchers.size());
@@ -141,7 +150,7 @@ Document render(const CompareResult& result, const RenderOptions& options) {
   Document document{.title = concatenate(matchers.size(), " matchers on the same pairs"),
                     .opening = differences_in_words(matchers, first.points),
                     .sections = {{"Matchers", {matchers_table(matchers, first.points)}, {note}}, samples_section(first)},
-                    .inputs = input_sentences(first.inputs),
+                    .inputs = without_repeats(input_sentences(first.inputs)),
                     .warnings = first.warnings,
                     .json = {{"rows", first.origin.rows},
                              {"identities", first.evaluated->own.identities},
