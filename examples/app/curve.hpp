@@ -66,9 +66,9 @@ struct CurveOrigin {
   Index unused_rows = 0;  ///< Beyond `rows`: those that a cap on each identity left out.
   Index dimension = 0;
   Index identities = 0;
-  Index gallery_rows = 0;           ///< If above 0, `rows` are probes, each compared with so many.
-  bool has_scores = false;          ///< Listed trials keep their scores, and a count over all pairs does not.
-  std::vector<Warning> warnings{};  ///< Those about the data, which hold at any operating point.
+  Index gallery_rows = 0;                 ///< If above 0, `rows` are probes, each compared with so many.
+  bool has_scores = false;                ///< Listed trials keep their scores, and a count over all pairs does not.
+  std::vector<Warning> warnings{};        ///< Those about the data, which hold at any operating point.
   std::optional<SavedThreshold> saved{};  ///< The curve was counted at it.
 };
 

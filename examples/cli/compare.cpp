@@ -1,9 +1,8 @@
 // pairrank compare: any number of matchers on one set of samples.
 
-#include "app/compare.hpp"
-
 #include <string>
 
+#include "app/compare.hpp"
 #include "command.hpp"
 #include "curve_flags.hpp"
 #include "input_flags.hpp"
@@ -42,7 +41,8 @@ class CompareCommand : public Command {
   app::CompareRequest request_;
 };
 
-const Registration<CompareCommand> compare_registration("compare", "Several matchers on the same samples, side by side");
+const Registration<CompareCommand> compare_registration("compare",
+                                                        "Several matchers on the same samples, side by side");
 
 }  // namespace
 }  // namespace pairrank::cli

@@ -1,7 +1,6 @@
 #include <limits>
 
 #include "command.hpp"
-
 #include "curve_flags.hpp"
 
 namespace pairrank::cli {
@@ -27,29 +26,28 @@ void declare_curve(Flags& flags, app::CurveRequest& curve) {
 }
 
 void declare_pair_choice(Flags& flags, app::PairChoice& choice, Flag pairs) {
-const std::string heading = "Large sets";
-    
-    flags.add("--max-fpr,--max-far", choice.max_fpr, "Count the curve only up to this FPR: faster, but no AUC")
-        .form("A")
-        .under(heading);
-    flags
-        .add("--false-accepts", choice.false_accepts,
-             "Sample the impostor pairs, until so many are expected at the lowest --fpr")
-        .form("K")
-        .positive()
-        .under(heading);
-    flags.add("--impostor-pairs", choice.impostor_pairs, "Sample at most so many of them")
-        .form("B")
-        .positive()
-        .under(heading);
-    for (const Flag flag : flags.under(heading)) flag.excludes(pairs);
-    flags.add("--max-rows-per-identity", choice.max_rows_per_identity, "Keep so many of each, drawn at random")
-        .form("N")
-        .under(heading);
-    declare_seed(flags, choice.seed);
-  }
+  const std::string heading = "Large sets";
 
-  
+  flags.add("--max-fpr,--max-far", choice.max_fpr, "Count the curve only up to this FPR: faster, but no AUC")
+      .form("A")
+      .under(heading);
+  flags
+      .add("--false-accepts", choice.false_accepts,
+           "Sample the impostor pairs, until so many are expected at the lowest --fpr")
+      .form("K")
+      .positive()
+      .under(heading);
+  flags.add("--impostor-pairs", choice.impostor_pairs, "Sample at most so many of them")
+      .form("B")
+      .positive()
+      .under(heading);
+  for (const Flag flag : flags.under(heading)) flag.excludes(pairs);
+  flags.add("--max-rows-per-identity", choice.max_rows_per_identity, "Keep so many of each, drawn at random")
+      .form("N")
+      .under(heading);
+  declare_seed(flags, choice.seed);
+}
+
 Flag declare_checkpoint(Flags& flags, std::string& path) {
   return flags.add("--checkpoint", path, "Save the counts here as they grow, and resume from them")
       .writes("FILE")

@@ -97,7 +97,8 @@ void declare_pooling(Flags& flags, app::Pooling& pooling, Flag gallery) {
 
 }  // namespace
 
-void declare_embeddings(Flags& flags, app::RowsSource& rows, app::Reading& reading, const std::string& name, bool has_shards) {
+void declare_embeddings(Flags& flags, app::RowsSource& rows, app::Reading& reading, const std::string& name,
+                        bool has_shards) {
   const auto add_path = [&rows](const std::string& path) { add_watched_file(files_in(rows), path); };
   flags.add_parsed(name, add_path, "One row for each sample: .npy, .npz, .fvecs, Kaldi's .ark or .scp, or a table")
       .required()

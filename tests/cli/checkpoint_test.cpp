@@ -78,7 +78,8 @@ TEST_CASE("the flag --checkpoint: a run that is killed at its first checkpoint r
 
 TEST_CASE("verify --intervals --checkpoint: a rerun with a report resumes") {
   const Scratch scratch;
-  const Arguments command{"verify", scratch.write("t.csv", people_table(40)), "--intervals", "--checkpoint", scratch.path("c")};
+  const Arguments command{"verify", scratch.write("t.csv", people_table(40)), "--intervals", "--checkpoint",
+                          scratch.path("c")};
   auto expected = json_of(command);
   expected["resumed"] = true;
   CHECK(json_of(command + Arguments{"--report", scratch.path("r.html")}) == expected);

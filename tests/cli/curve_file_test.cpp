@@ -15,6 +15,8 @@ TEST_CASE("the flag --curve-points thins the curve's file, and a long one is ann
                           scratch.write("g", "999000.5\n2000000\n"),
                           "--impostor",
                           scratch.write("i", impostors),
+                          "--header",
+                          "absent",
                           "--curve",
                           scratch.path("c.csv")};
   CHECK_THAT(run_pairrank(command).err, says("writing 1,000,004 points") && says("--curve-points"));

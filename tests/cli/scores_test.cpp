@@ -142,7 +142,8 @@ TEST_CASE("scores: bob's test files") {
                                                    {"four-column/scores-cmc-4col-open-set-two-errors.txt", 0.814286},
                                                    {"csv/scores-dev.csv", 0.998115}}) {
     CAPTURE(name);
-    CHECK_THAT(run(name).at("auc").get<double>(), rounds_to(auc, 6));
+    const Arguments of_distances{"--as-listed"};  // the published figures take them for scores
+    CHECK_THAT(run(name, auc < 0.5 ? of_distances : Arguments{}).at("auc").get<double>(), rounds_to(auc, 6));
   }
   const auto with_nan = run("two-column/dev-1.txt", {"--threshold=-8.025286e-03"});
   CHECK((with_nan["genuine_pairs"] == 451 && with_nan["failed_genuine"] == 479 - 451));

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <filesystem>
 #include <limits>
 #include <string>
@@ -95,12 +96,14 @@ TEST_CASE("verify: a threshold outside the range of the similarity is refused, w
 TEST_CASE("an AUC far under one half is refused for listed pairs, for scores, and for a second system") {
   const Scratch scratch;
   std::string pairs = "first,second,label\n", trials = "enrol,test,label,score,distance\n";
+  std::string rows = "x,y\n";
+  for (int row = 0; row < 80; ++row) rows += concatenate(std::cos(row - row % 4), ',', std::sin(row - row % 4), '\n');
   for (int row = 0; row < 80; row += 4) {
     pairs += concatenate(row, ',', row + 1, ",0\n", row, ',', (row + 5) % 80, ",1\n");
     trials += concatenate('p', row, "/a,p", row, "/b,1,", 100 + row, ',', row, '\n');
     trials += concatenate('p', row, "/a,p", (row + 4) % 80, "/b,0,", row, ',', 100 + row, '\n');
   }
-  const Arguments listed{"verify", scratch.write("t.csv", people_table(20)), "--pairs", scratch.write("p.csv", pairs)};
+  const Arguments listed{"verify", scratch.write("t.csv", rows), "--pairs", scratch.write("p.csv", pairs)};
   CHECK_THAT(refusal_of(listed), says("p.csv: the AUC is") && says("swap the labels") && says("--as-listed"));
   CHECK(json_of(listed + Arguments{"--as-listed"})["auc"] < 0.2);
 
@@ -109,7 +112,8 @@ TEST_CASE("an AUC far under one half is refused for listed pairs, for scores, an
   CHECK(json_of(scored + Arguments{"distance", "--distance"})["auc"] == 1);
   CHECK_THAT(refusal_of(scored + Arguments{"score", "--distance"}), says("leave out --distance"));
   CHECK_THAT(refusal_of(scored + Arguments{"score", "--versus-column", "distance"}), says("column distance: the AUC"));
-  const auto few = json_of({"scores", "--genuine", scratch.write("g", "1.5\n"), "--impostor", scratch.write("i", "2.5\n")});
+  const auto few =
+      json_of({"scores", "--genuine", scratch.write("g", "1.5\n"), "--impostor", scratch.write("i", "2.5\n")});
   CHECK_THAT(few["warnings"].dump(), says("AUC is below 0.5"));
 }
 

@@ -1,8 +1,7 @@
-#include "app/checks/direction.hpp"
-
 #include <algorithm>
 #include <cmath>
 
+#include "app/checks/direction.hpp"
 #include "app/engine/curves.hpp"
 #include "app/engine/stored_model.hpp"
 #include "app/present/figures.hpp"

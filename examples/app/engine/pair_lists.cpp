@@ -1,5 +1,3 @@
-#include "app/engine/pair_lists.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -10,6 +8,7 @@
 
 #include "app/append.hpp"
 #include "app/engine/measuring.hpp"
+#include "app/engine/pair_lists.hpp"
 
 namespace pairrank::app {
 namespace {
@@ -24,8 +23,7 @@ std::vector<int> identities_at(const Samples& samples, const std::vector<Index>&
 }  // namespace
 
 std::vector<Index> rows_in_use(const Samples& samples, Index cap, std::uint64_t seed) {
-  if (cap > 0)
-    return cap_rows_per_identity(samples.identities, cap, seed);
+  if (cap > 0) return cap_rows_per_identity(samples.identities, cap, seed);
   std::vector<Index> rows(samples.rows.rows());
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
@@ -68,7 +66,8 @@ std::optional<FoldAccuracy> accuracy_over_folds(const PairList& list, const Eige
   return fold_accuracy(scores, list.genuine, list.folds);
 }
 
-std::vector<GuardedThreshold> independent_guards(std::span<const double> impostor, const RocCurve& curve, const ReportedPoints& points) {
+std::vector<GuardedThreshold> independent_guards(std::span<const double> impostor, const RocCurve& curve,
+                                                 const ReportedPoints& points) {
   std::vector<GuardedThreshold> guards;
   for (const double target : points.rates) {
     GuardedThreshold guard = neyman_pearson_threshold(impostor, target, {points.confidence});

@@ -30,7 +30,8 @@ RocCurve curve_of_list(const PairList& list, const Eigen::VectorXd& scores);
 std::optional<FoldAccuracy> accuracy_over_folds(const PairList& list, const Eigen::VectorXd& scores);
 
 /// The Neyman-Pearson threshold for each target. `impostor` holds the impostor scores of `curve`.
-std::vector<GuardedThreshold> independent_guards(std::span<const double> impostor, const RocCurve& curve, const ReportedPoints& points);
+std::vector<GuardedThreshold> independent_guards(std::span<const double> impostor, const RocCurve& curve,
+                                                 const ReportedPoints& points);
 
 /// With no threshold, every trial is rejected.
 TrialGroups groups_at(const Trials& trials, std::optional<double> threshold);

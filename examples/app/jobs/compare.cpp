@@ -1,5 +1,4 @@
 #include "app/compare.hpp"
-
 #include "app/inputs/matcher.hpp"
 #include "app/inputs/rows.hpp"
 #include "app/wording.hpp"
@@ -25,7 +24,8 @@ CompareResult compare(const CompareRequest& request, const Context& context) {
   VerifyRequest first = request.first;
   first.evaluation.intervals = true;
   first.evaluation.identity_weighting = IdentityWeighting::never;
-  return {verify_against(first, request.others, context), request.names.empty() ? matcher_names(request) : request.names};
+  return {verify_against(first, request.others, context),
+          request.names.empty() ? matcher_names(request) : request.names};
 }
 
 }  // namespace pairrank::app

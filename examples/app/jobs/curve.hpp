@@ -15,7 +15,7 @@ namespace pairrank::app {
 struct CurvePlan {
   ReportedPoints points{};  ///< With the thresholds of `llr`, since the pairs must be counted at them.
   std::vector<DetectionCostOptions> costs{};
-  std::optional<LlrModel> llr{};  ///< Of the curve's scores, which are the negatives of any distances.
+  std::optional<LlrModel> llr{};     ///< Of the curve's scores, which are the negatives of any distances.
   std::vector<double> unreported{};  ///< Further scores at which to count, which are no operating points.
 };
 

@@ -70,8 +70,8 @@ std::shared_ptr<const Evaluated> evaluate_subject(const Subject& subject, const 
   }
   if (request.worst_pairs > 0 && context.ranks.is_first()) evaluated.worst = subject.worst();
   if (has_requirements(request))
-    evaluated.judgement =
-        judge(evaluated.own, request.requirements, evaluated.rivals.empty() ? nullptr : &evaluated.rivals[0].evaluation);
+    evaluated.judgement = judge(evaluated.own, request.requirements,
+                                evaluated.rivals.empty() ? nullptr : &evaluated.rivals[0].evaluation);
   evaluated.own.points.resize(shared.fprs.size() + shared.thresholds.size());
   evaluated.warnings = evaluation_warnings(evaluated, request.guard);
   return std::make_shared<const Evaluated>(std::move(evaluated));

@@ -1,13 +1,11 @@
 
 
 #include <memory>
-
 #include <utility>
 #include <variant>
 
 #include "app/append.hpp"
 #include "app/checks/direction.hpp"
-
 #include "app/engine/measuring.hpp"
 #include "app/engine/pair_lists.hpp"
 #include "app/inputs/rows.hpp"
@@ -63,7 +61,8 @@ std::vector<Warning> split_group_warnings(const ScoreSet& set, const ScoresReque
 }
 
 /// `name` is that of the scores' file, or of a second system.
-std::vector<Warning> check_scores_direction(const RocCurve& curve, const std::string& name, const ScoresRequest& request) {
+std::vector<Warning> check_scores_direction(const RocCurve& curve, const std::string& name,
+                                            const ScoresRequest& request) {
   const Phrase turn_round = path_of(*request.scores).empty()
                                 ? phrase("negate the scores")
                                 : phrase(request.distances ? "leave out " : "pass ", option("distance"));
@@ -133,7 +132,7 @@ std::shared_ptr<const Evaluated> evaluate_systems(const ScoreSet& set, const Eva
                                                   const CurvePlan& plan, const Context& context) {
   const TrialSamples& samples = *set.samples;
   const std::vector<int> identities = identity_codes(samples.identities);
-  Subject subject{ .grouped = !samples.groups.empty()};
+  Subject subject{.grouped = !samples.groups.empty()};
   subject.own = [&](const EvaluateOptions& options) {
     return evaluate_listed(set.trials.scores, samples.pairs, identities, samples.groups, options);
   };
@@ -165,7 +164,8 @@ Measurement scores(const ScoresRequest& request, const Context& context) {
   append(of_reading, warnings_of(trials.inputs));
   append(of_reading, left_out_warnings(left_out));
 
-  if (std::holds_alternative<ScoresInMemory>(*request.scores) && !request.reading.as_listed) check_not_labels(set.scores);
+  if (std::holds_alternative<ScoresInMemory>(*request.scores) && !request.reading.as_listed)
+    check_not_labels(set.scores);
   RocCurve curve = naming_file(set.files, [&] { return curve_of(set); });
   const std::vector<Warning> of_direction = check_scores_direction(curve, set.files, request);
   Measurement result =
@@ -175,7 +175,7 @@ Measurement scores(const ScoresRequest& request, const Context& context) {
   if (request.development.scores) result = with_transfers(std::move(result), set, request);
   const bool groups_have_intervals = set.samples && !set.samples->groups.empty();
   if (!trials.groups.empty() && !groups_have_intervals) result = with_trial_groups(std::move(result), trials);
-  
+
   result = with_data_warnings(std::move(result), of_reading, of_direction);
 
   if (set.samples) {

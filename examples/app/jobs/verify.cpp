@@ -1,11 +1,8 @@
 #include <algorithm>
 #include <memory>
-
 #include <utility>
 #include <variant>
 #include <vector>
-
-
 
 #include "app/append.hpp"
 #include "app/checks/direction.hpp"
@@ -56,8 +53,8 @@ void check_verify_request(const VerifyRequest& request) {
     refuse(option("max_tpr_loss"), " needs a second matcher", cure("pass ", option("versus")),
            cure(option("versus_similarity")), cure(option("versus_model")));
   check_requirements(request.evaluation, request.curve);
-  const bool chooses_pairs = request.samples.gallery || !request.samples.reading.session.empty() ||
-                             request.choice.max_rows_per_identity != 0;
+  const bool chooses_pairs =
+      request.samples.gallery || !request.samples.reading.session.empty() || request.choice.max_rows_per_identity != 0;
   if (is_listed(request) && chooses_pairs)
     refuse(option("pairs"), " says which pairs count",
            cure("leave out ", option("gallery"), ", ", option("sessions"), " and ", option("max_rows_per_identity")));
@@ -70,7 +67,8 @@ void check_verify_request(const VerifyRequest& request) {
 }
 
 Entrants read_entrants(const VerifyRequest& request, std::span<const RivalSource> sources) {
-  Samples own = read_samples(request.samples, {.labelled = !is_listed(request) || evaluates(request), .has_rival = !sources.empty()});
+  Samples own = read_samples(request.samples,
+                             {.labelled = !is_listed(request) || evaluates(request), .has_rival = !sources.empty()});
   check_reachable("thresholds", request.curve.thresholds, own);
   std::vector<Entrant> rivals;
   rivals.reserve(sources.size());
@@ -262,7 +260,8 @@ Measurement measure_listed_pairs(const Entrants& entrants, PairList& list, const
 }
 
 /// Whoever made a list's labels, or a matrix of scores, may have meant them the other way round.
-std::vector<Warning> check_given_direction(const RocCurve& curve, const Samples& samples, const VerifyRequest& request) {
+std::vector<Warning> check_given_direction(const RocCurve& curve, const Samples& samples,
+                                           const VerifyRequest& request) {
   Diagnostic mend;
   if (samples.matcher_name.ends_with(kPrecomputed)) {
     mend = cure("if the numbers are distances, negate them");
@@ -276,10 +275,12 @@ std::vector<Warning> check_given_direction(const RocCurve& curve, const Samples&
   return check_direction(curve, mend, request.samples.reading.as_listed);
 }
 
-std::vector<Warning> check_scores_of(const Entrants& entrants, const Measurement& result, const VerifyRequest& request) {
+std::vector<Warning> check_scores_of(const Entrants& entrants, const Measurement& result,
+                                     const VerifyRequest& request) {
   std::vector<Warning> warnings = check_given_direction(*result.curve, entrants.own.samples, request);
   for (std::size_t k = 0; k < entrants.rivals.size(); ++k)
-    append(warnings, check_given_direction(result.evaluated->rivals[k].evaluation.curve, entrants.rivals[k].samples, request));
+    append(warnings,
+           check_given_direction(result.evaluated->rivals[k].evaluation.curve, entrants.rivals[k].samples, request));
   const std::optional<SavedThreshold>& saved = result.origin.saved;
   if (saved && !threshold_holds(*result.curve, *saved).value_or(true))
     warnings.emplace_back("the model's saved threshold gives these rows an FPR of ",
@@ -288,7 +289,8 @@ std::vector<Warning> check_scores_of(const Entrants& entrants, const Measurement
   return warnings;
 }
 
-Measurement measure_entrants(const Entrants& entrants, const VerifyRequest& request, CurvePlan plan, const Context& context) {
+Measurement measure_entrants(const Entrants& entrants, const VerifyRequest& request, CurvePlan plan,
+                             const Context& context) {
   const Samples& own = entrants.own.samples;
   const std::optional<SavedThreshold> saved = saved_threshold_of(own);
   if (saved) plan.unreported.push_back(saved->threshold);

@@ -1,12 +1,11 @@
 // Several matchers in one table and one plot.
 
-#include "app/compare.hpp"
-
 #include <algorithm>
 #include <cstddef>
 #include <utility>
 
 #include "app/append.hpp"
+#include "app/compare.hpp"
 #include "app/render/curve_plots.hpp"
 #include "app/render/inputs.hpp"
 #include "app/render/parts.hpp"
@@ -32,7 +31,8 @@ struct Compared {
 std::vector<Compared> compared_matchers(const CompareResult& result) {
   const Evaluated& evaluated = *result.first.evaluated;
   std::vector<Compared> all{{result.names[0], &evaluated.own, nullptr}};
-  for (const Rival& rival : evaluated.rivals) all.push_back({result.names[all.size()], &rival.evaluation, &rival.comparison});
+  for (const Rival& rival : evaluated.rivals)
+    all.push_back({result.names[all.size()], &rival.evaluation, &rival.comparison});
   return all;
 }
 
@@ -49,7 +49,8 @@ Json matcher_json(const Compared& matcher, const ReportedPoints& points) {
   for (std::size_t k = 0; k < evaluation.points.size(); ++k) {
     const EvaluatedPoint& point = evaluation.points[k];
     const std::optional<double> target = point.target_fpr;
-    Json entry = point_json(target ? evaluation.curve.at_fpr(*target) : evaluation.curve.at_threshold(*point.threshold), points);
+    Json entry =
+        point_json(target ? evaluation.curve.at_fpr(*target) : evaluation.curve.at_threshold(*point.threshold), points);
     entry["tpr_interval"] = json_interval(point.tpr_interval);
     if (target)
       entry.update({{"target_fpr", *target},
@@ -81,8 +82,9 @@ ReportTable matchers_table(const std::vector<Compared>& matchers, const Reported
                    score_text(point.threshold)};
     });
     if (is_target) continue;
-    add_figure("FPR at " + point_name(points, k),
-               [&](const Compared&, const Evaluation& evaluation) { return Cells{estimate_text(evaluation.points[k].fpr)}; });
+    add_figure("FPR at " + point_name(points, k), [&](const Compared&, const Evaluation& evaluation) {
+      return Cells{estimate_text(evaluation.points[k].fpr)};
+    });
   }
   if (!first.auc.value) return table;
   add_figure("AUC", [](const Compared& matcher, const Evaluation& evaluation) {
@@ -96,7 +98,8 @@ ReportTable matchers_table(const std::vector<Compared>& matchers, const Reported
 std::vector<std::string> differences_in_words(const std::vector<Compared>& matchers, const ReportedPoints& points) {
   std::optional<std::size_t> strictest;
   for (std::size_t k = 0; k < points.rates.size(); ++k)
-    if (!matchers[0].evaluation->points[k].below_resolution && (!strictest || points.rates[k] < points.rates[*strictest]))
+    if (!matchers[0].evaluation->points[k].below_resolution &&
+        (!strictest || points.rates[k] < points.rates[*strictest]))
       strictest = k;
   if (!strictest) return {};
   std::vector<std::string> better, worse, level;
@@ -108,7 +111,8 @@ std::vector<std::string> differences_in_words(const std::vector<Compared>& match
   std::vector<std::string> sentences;
   const auto say = [&](const char* verdict, const std::vector<std::string>& names) {
     if (names.empty()) return;
-    sentences.push_back(concatenate(verdict, matchers[0].name, " at ", point_name(points, *strictest), ": ", abridged_list(names, 8), "."));
+    sentences.push_back(concatenate(verdict, matchers[0].name, " at ", point_name(points, *strictest), ": ",
+                                    abridged_list(names, 8), "."));
   };
   say("Better than ", better);
   say("Worse than ", worse);
@@ -147,16 +151,17 @@ Document render(const CompareResult& result, const RenderOptions& options) {
   const std::string note = "Brackets are " + percent_text(first.points.confidence) +
                            " intervals, each of one figure alone. A difference above 0 favours that matcher.";
   const Part sampling = sampling_part(first);
-  Document document{.title = concatenate(matchers.size(), " matchers on the same pairs"),
-                    .opening = differences_in_words(matchers, first.points),
-                    .sections = {{"Matchers", {matchers_table(matchers, first.points)}, {note}}, samples_section(first)},
-                    .inputs = without_repeats(input_sentences(first.inputs)),
-                    .warnings = first.warnings,
-                    .json = {{"rows", first.origin.rows},
-                             {"identities", first.evaluated->own.identities},
-                             {"genuine_pairs", first.curve->genuine_pairs()},
-                             {"impostor_pairs", first.curve->impostor_pairs()},
-                             {"confidence", first.points.confidence}}};
+  Document document{
+      .title = concatenate(matchers.size(), " matchers on the same pairs"),
+      .opening = differences_in_words(matchers, first.points),
+      .sections = {{"Matchers", {matchers_table(matchers, first.points)}, {note}}, samples_section(first)},
+      .inputs = without_repeats(input_sentences(first.inputs)),
+      .warnings = first.warnings,
+      .json = {{"rows", first.origin.rows},
+               {"identities", first.evaluated->own.identities},
+               {"genuine_pairs", first.curve->genuine_pairs()},
+               {"impostor_pairs", first.curve->impostor_pairs()},
+               {"confidence", first.points.confidence}}};
   append(document.opening, first.origin.opening);
   append(document.opening, sampling.opening);
   for (const Compared& matcher : matchers) document.json["matchers"].push_back(matcher_json(matcher, first.points));

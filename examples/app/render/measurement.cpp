@@ -14,10 +14,12 @@ std::vector<Part> parts_of(const Measurement& result, const RenderOptions& optio
   if (!result.curve) return {origin_part(result)};
   // Without identities, guards and groups are plain readings of the curve, and stand nearer to it.
   const bool has_identities = result.evaluated != nullptr;
-  return {gate_part(result), saved_threshold_part(result),
+  return {gate_part(result),
+          saved_threshold_part(result),
           origin_part(result),
           summary_part(result, options),
-          points_part(result), sampling_part(result),
+          points_part(result),
+          sampling_part(result),
           folds_part(result),
           transfers_part(result),
           has_identities ? Part{} : guards_part(result),
@@ -43,7 +45,8 @@ Json joined_json(const std::vector<Part>& parts, std::size_t targets) {
 
 std::vector<std::string> closing_sentences(const Measurement& result) {
   const Evaluated* const evaluated = result.evaluated.get();
-  const bool shows_scores = evaluated != nullptr && (evaluated->grouped || !evaluated->rivals.empty() || evaluated->worst);
+  const bool shows_scores =
+      evaluated != nullptr && (evaluated->grouped || !evaluated->rivals.empty() || evaluated->worst);
   if (!shows_scores || !result.points.distances) return {};
   return {"For groups, worst pairs and the other system, a score is minus the distance."};
 }

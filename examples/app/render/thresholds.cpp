@@ -76,9 +76,9 @@ Part saved_threshold_part(const Measurement& result) {
                   {"tpr", point.tpr},
                   {"holds", holds ? Json(*holds) : Json()}};
   return {.json = {{"saved_threshold", json}},
-          .opening = {concatenate("The model's saved threshold of ", score_text(saved.threshold), verdict, ": its FPR is ",
-                                  rate_text(point.fpr), " for a target of ", target_text(saved.target_fpr),
-                                  ", and its TPR is ", rate_text(point.tpr), ".")}};
+          .opening = {concatenate("The model's saved threshold of ", score_text(saved.threshold), verdict,
+                                  ": its FPR is ", rate_text(point.fpr), " for a target of ",
+                                  target_text(saved.target_fpr), ", and its TPR is ", rate_text(point.tpr), ".")}};
 }
 
 Part folds_part(const Measurement& result) {

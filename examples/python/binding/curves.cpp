@@ -122,8 +122,8 @@ nb::object points_record(const Curve& curve) {
 /// All that a pickle holds. The bindings stop compiling if one of these structs gains a member.
 void visit_curve(CurveCounts& counts, Curve& curve, const auto& visit) {
   auto& [genuine, impostor, max_fpr, binned, thresholds, sampling] = counts;
-  auto& [title, opening, similarity, rows, unused_rows, dimension, identities, gallery_rows, has_scores, warnings, saved] =
-      curve.origin;
+  auto& [title, opening, similarity, rows, unused_rows, dimension, identities, gallery_rows, has_scores, warnings,
+         saved] = curve.origin;
   visit(genuine.scores, genuine.running_weights, genuine.pairs, impostor.scores, impostor.running_weights,
         impostor.pairs, max_fpr, binned, thresholds, sampling, title, opening, similarity, rows, unused_rows, dimension,
         identities, gallery_rows, has_scores, warnings, saved, curve.thresholds);
