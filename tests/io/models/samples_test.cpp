@@ -1,6 +1,7 @@
 // The model files in samples/ must load for good, and give these values, which follow from their parameters by hand.
 
 #include <cmath>
+#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
@@ -40,6 +41,23 @@ TEST_CASE("stored models: each kind of similarity") {
   const CalibratedThreshold doubtful = load_similarity(stored_model("embedding_with_cohort")).calibration.value();
   CHECK(doubtful.fpr_interval.value().high == 0.04);
   CHECK((doubtful.identities == 20 && doubtful.holdout == Holdout::rows && !doubtful.supported));
+}
+
+TEST_CASE("stored models: PLDA with a cohort of nobody, lengths and a reference for drift, which is version 3") {
+  const Scratch scratch;
+  save_model(scratch.path("again.json"), load_similarity(stored_model("embedding_3")));
+  const StoredSimilarity stored = load_similarity(scratch.path("again.json"));
+  const auto& model = std::get<EmbeddingSimilarity<Network<double>>>(stored.model);
+  // Each row lies where one of the cohort does, so its score with that one is a deviation above its mean.
+  const RowMatrix<double> rows{{1, 0}, {2, 0}};
+  CHECK_THAT(model(rows.row(0), rows.row(1)), WithinAbs(1, 1e-9));
+  CHECK_THROWS_AS(model.embed(RowMatrix<double>(100 * rows)), std::invalid_argument);
+  const DriftReference drift = stored.calibration.value().drift.value();
+  CHECK(std::vector{drift.decile, drift.decile_error, drift.person_variance, drift.mate_score, drift.mate_share,
+                    drift.genuine_spread, drift.impostor_spread, drift.squared_length} ==
+        std::vector<double>{1, 0.02, 0.003, 4, 0.5, 6, 7, 8});
+  CHECK(stored_embeddings(stored.model) == 0);
+  CHECK(stored_embeddings(load_similarity(stored_model("embedding_with_cohort")).model) == 3);
 }
 
 TEST_CASE("stored models: each kind that takes one row") {

@@ -76,13 +76,12 @@ TEST_CASE("the damage of a stored cohort or PLDA is named") {
   const auto load = [&](const detail::Json& file) { return load_similarity(scratch.write("bad.json", file.dump())); };
   detail::Json with_cohort = saved(normalised_similarity(ScoreNorm::s));
   detail::Json with_plda = saved(plda_similarity());
-  CHECK((with_cohort["version"] == 2 && with_plda["version"] == 2));
   with_cohort["model"]["cohort_norm"]["top"] = 5;
   CHECK_THROWS_WITH(load(with_cohort), says("`top` is 5"));
   with_plda["model"]["plda"]["between"][0] = -1;
   CHECK_THROWS_WITH(load(with_plda), says("`between` is -1"));
-  with_plda["model"]["cohort_norm"] = with_cohort["model"]["cohort_norm"];
-  CHECK_THROWS_WITH(load(with_plda), says("more than one of"));
+  with_plda["model"]["crowding"] = saved(crowded_similarity())["model"]["crowding"];
+  CHECK_THROWS_WITH(load(with_plda), says("has crowding beside"));
 }
 
 TEST_CASE("a damaged or newer similarity file is refused with its cause") {
@@ -94,7 +93,7 @@ TEST_CASE("a damaged or newer similarity file is refused with its cause") {
     document[detail::Json::json_pointer(place)] = value;
     return load_similarity(scratch.write("bad.json", document.dump()));
   };
-  CHECK_THROWS_WITH(load_with("/version", 3), says("has version 3, and this pairrank reads up to version 2"));
+  CHECK_THROWS_WITH(load_with("/version", 4), says("has version 4, and this pairrank reads up to version 3"));
   CHECK_THROWS_WITH(load_with("/kind", "pca"), says("does not compare pairs"));
   CHECK_THROWS_WITH(load_with("/model/network/inputs", 6), says("parameters but `parameters` holds"));
   CHECK_THROWS_WITH(load_with("/model/network/outputs", Index(1) << 62), says("more than 268435456 parameters"));

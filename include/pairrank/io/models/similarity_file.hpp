@@ -21,7 +21,8 @@
 namespace pairrank {
 namespace detail {
 
-inline constexpr int kEmbeddingFileVersion = 2;  // which added cohorts and PLDA
+/// Version 2 added cohorts and PLDA; version 3 the two together, the lengths of rows, and cohorts of nobody.
+inline constexpr int kEmbeddingFileVersion = 3;
 inline constexpr std::array<std::string_view, 3> kScoreNormNames{"z", "t", "s"};
 inline constexpr std::array<std::string_view, 3> kComparisonNames{"cosine", "dot", "euclidean"};
 
@@ -31,6 +32,30 @@ inline constexpr std::array<std::string_view, 5> kSimilarityKinds{"embedding", "
 
 inline int newest_version_of(std::string_view kind) { return kind == "embedding" ? kEmbeddingFileVersion : 1; }
 
+inline constexpr std::array kDriftMembers{
+    std::pair("decile", &DriftReference::decile),
+    std::pair("decile_error", &DriftReference::decile_error),
+    std::pair("person_variance", &DriftReference::person_variance),
+    std::pair("mate_score", &DriftReference::mate_score),
+    std::pair("mate_share", &DriftReference::mate_share),
+    std::pair("genuine_spread", &DriftReference::genuine_spread),
+    std::pair("impostor_spread", &DriftReference::impostor_spread),
+    std::pair("squared_length", &DriftReference::squared_length)};
+
+inline Json interval_json(Interval limits) { return vector_json(std::array{limits.low, limits.high}); }
+
+inline Interval read_interval(const ModelField& field) {
+  const std::vector<ModelField> limits = field.items();
+  if (limits.size() != 2) field.fail("is not two numbers");
+  return {limits[0].number(), limits[1].number()};
+}
+
+/// Before version 3, every cohort and all prototypes were of real people.
+inline bool is_of_people(const ModelField& correction) {
+  const std::optional<ModelField> stated = correction.find("of_people");
+  return !stated || stated->flag();
+}
+
 template <Real Scalar>
 Json similarity_json(const EmbeddingSimilarity<Network<Scalar>>& similarity) {
   Json json{{"network", network_json(similarity.model())},
@@ -38,14 +63,16 @@ Json similarity_json(const EmbeddingSimilarity<Network<Scalar>>& similarity) {
   if (const auto& crowding = similarity.crowding())
     json["crowding"] = {{"prototypes", matrix_json(crowding->prototypes())},
                         {"typical", crowding->typical()},
-                        {"strength", crowding->strength()}};
+                        {"strength", crowding->strength()}, {"of_people", crowding->of_people()}};
   if (const auto& norm = similarity.cohort_norm())
     json["cohort_norm"] = {
-        {"cohort", matrix_json(norm->cohort())}, {"kind", kScoreNormNames.at(int(norm->kind()))}, {"top", norm->top()}};
+        {"cohort", matrix_json(norm->cohort())}, {"kind", kScoreNormNames.at(int(norm->kind()))}, {"top", norm->top()}, {"of_people", norm->of_people()}};
   if (const auto& plda = similarity.plda())
     json["plda"] = {{"mean", vector_json(plda->mean())},
                     {"transform", matrix_json(plda->transform())},
                     {"between", vector_json(plda->between())}};
+  if (const auto& lengths = similarity.lengths())
+    json["lengths"] = {{"usual", interval_json(lengths->usual)}, {"spread", number_json(lengths->spread)}};
   return json;
 }
 inline Json similarity_json(const Bilinear& form) {
@@ -53,41 +80,48 @@ inline Json similarity_json(const Bilinear& form) {
 }
 
 template <Real Scalar>
-AnySimilarity read_embedding(const ModelField& field) {
+EmbeddingSimilarity<Network<Scalar>> read_scoring(const ModelField& field) {
   Network<Scalar> network = read_network<Scalar>(field["network"]);
   const auto comparison = field["comparison"].named<Comparison>(kComparisonNames);
   const std::optional<ModelField> crowding = field.find("crowding");
   const std::optional<ModelField> norm = field.find("cohort_norm");
   const std::optional<ModelField> plda = field.find("plda");
-  if (int(crowding.has_value()) + int(norm.has_value()) + int(plda.has_value()) > 1)
-    field.fail("has more than one of crowding, cohort_norm and plda");
-  const auto matrix_in = [&](const ModelField& part, const std::string& key, Comparison expected) {
+  if (crowding && (norm || plda)) field.fail("has crowding beside a cohort_norm or a plda");
+  if (!crowding && !norm && !plda) return EmbeddingSimilarity(std::move(network), comparison);
+  const Index outputs = network.shape().outputs;
+  const auto matrix_in = [&](const ModelField& part, const std::string& key) {
     RowMatrix<double> matrix = part[key].matrix();
-    if (matrix.cols() != network.shape().outputs || comparison != expected)
+    if (matrix.cols() != outputs || comparison != (crowding || plda ? Comparison::dot : Comparison::cosine))
       part.fail("does not fit the network's outputs and their comparison");
     return matrix;
   };
-  if (crowding) {
-    Crowding<Scalar> correction(matrix_in(*crowding, "prototypes", Comparison::dot).template cast<Scalar>(),
-                                (*crowding)["typical"].number(), (*crowding)["strength"].number());
-    return EmbeddingSimilarity(std::move(network), std::move(correction));
-  }
-  if (norm) {
-    CohortNorm<Scalar> correction(matrix_in(*norm, "cohort", Comparison::cosine).template cast<Scalar>(),
-                                  (*norm)["kind"].named<ScoreNorm>(kScoreNormNames), (*norm)["top"].integer());
-    return EmbeddingSimilarity(std::move(network), std::move(correction));
-  }
-  if (!plda) return EmbeddingSimilarity(std::move(network), comparison);
-  Plda<Scalar> scoring((*plda)["mean"].vector(), matrix_in(*plda, "transform", Comparison::dot),
-                       (*plda)["between"].vector());
-  return EmbeddingSimilarity(std::move(network), std::move(scoring));
+  if (crowding)
+    return {std::move(network),
+            Crowding<Scalar>(matrix_in(*crowding, "prototypes").template cast<Scalar>(), (*crowding)["typical"].number(),
+                             (*crowding)["strength"].number(), is_of_people(*crowding))};
+  const auto cohort_norm = [&] {
+    return CohortNorm<Scalar>(matrix_in(*norm, "cohort").template cast<Scalar>(),
+                              (*norm)["kind"].named<ScoreNorm>(kScoreNormNames), (*norm)["top"].integer(), is_of_people(*norm));
+  };
+  if (!plda) return {std::move(network), cohort_norm()};
+  Plda<Scalar> scoring((*plda)["mean"].vector(), matrix_in(*plda, "transform"), (*plda)["between"].vector());
+  if (!norm) return {std::move(network), std::move(scoring)};
+  return {std::move(network), std::move(scoring), cohort_norm()};
+}
+
+template <Real Scalar>
+AnySimilarity read_embedding(const ModelField& field) {
+  const std::optional<ModelField> lengths = field.find("lengths");
+  if (!lengths) return read_scoring<Scalar>(field);
+  return read_scoring<Scalar>(field).with_lengths(RowLengths{read_interval((*lengths)["usual"]), (*lengths)["spread"].number()});
 }
 
 inline Json calibration_json(const CalibratedThreshold& calibration) {
   check_level("save_model", "fpr", calibration.fpr);
   Json json{{"fpr", calibration.fpr}, {"threshold", number_json(calibration.threshold)}};
-  if (const auto& limits = calibration.fpr_interval)
-    json["fpr_interval"] = vector_json(std::array{limits->low, limits->high});
+  if (calibration.fpr_interval) json["fpr_interval"] = interval_json(*calibration.fpr_interval);
+  if (calibration.drift)
+    for (const auto& [name, member] : kDriftMembers) json["drift"][name] = number_json(*calibration.drift.*member);
   if (calibration.identities > 0) json["identities"] = calibration.identities;
   if (calibration.holdout == Holdout::rows) json["known_classes"] = true;
   if (!calibration.supported) json["supported"] = false;
@@ -97,10 +131,11 @@ inline Json calibration_json(const CalibratedThreshold& calibration) {
 inline CalibratedThreshold read_calibration(const ModelField& field) {
   CalibratedThreshold calibration{field["fpr"].number(), field["threshold"].number()};
   check_level("load_similarity", "fpr", calibration.fpr);
-  if (const auto interval = field.find("fpr_interval")) {
-    const Eigen::VectorXd limits = interval->vector();
-    if (limits.size() != 2) interval->fail("is not two numbers");
-    calibration.fpr_interval = {limits[0], limits[1]};
+  if (const auto interval = field.find("fpr_interval")) calibration.fpr_interval = read_interval(*interval);
+  if (const auto drift = field.find("drift")) {
+    DriftReference reference;
+    for (const auto& [name, member] : kDriftMembers) reference.*member = (*drift)[name].number();
+    calibration.drift = reference;
   }
   if (const auto identities = field.find("identities")) calibration.identities = identities->integer();
   if (const auto known = field.find("known_classes"); known && known->flag()) calibration.holdout = Holdout::rows;
