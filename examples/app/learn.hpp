@@ -17,7 +17,7 @@ namespace pairrank::app {
 
 /// A text or a list that is empty was not given.
 struct LearnRequest {
-  RowsSource rows{};  ///< If they have groups, those are given equal FPRs.
+  RowsSource rows{};  ///< Any groups are given equal FPRs. Pairs within any session are not validated on.
   Reading reading{};
   std::string out{};  ///< The model file to write, if any.
 
@@ -25,7 +25,7 @@ struct LearnRequest {
   double fpr = 1e-3;
   std::string holdout = "automatic";
   double validation_share = 0.2;
-  bool embeddings = true;  ///< Whether the model may hold embeddings of people.
+  bool embeddings = true;  ///< Whether the model may hold a cohort or prototypes.
   std::uint64_t seed = 0;
   bool refuses_unused = true;  ///< Whether an option that the method does not read is an error. A grid search sets all.
 

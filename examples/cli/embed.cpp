@@ -17,14 +17,19 @@ class EmbedCommand : public Command {
     flags.add("--out", request_.out, "A row for each input row, with its key: .npy, .csv, .tsv, .ark or .fvecs")
         .required()
         .writes("FILE");
-    flags.add_switch("--queries", request_.queries,
-                     "Write the queries' side, which differs for bilinear forms, PLDA and cohorts");
+    const Flag side = flags.add("--side", request_.side, "What the rows are; needed for bilinear forms, PLDA and cohorts");
+    side.one_of({"query", "gallery"});
+    flags.add_switch("--queries", queries_, "Short for --side query").excludes(side);
   }
 
-  Outcome run(const app::Context& context) override { return Outcome(app::embed(request_, context)); }
+  Outcome run(const app::Context& context) override {
+    if (queries_) request_.side = "query";
+    return Outcome(app::embed(request_, context));
+  }
 
  private:
   app::EmbedRequest request_;
+  bool queries_ = false;
 };
 
 const Registration<EmbedCommand> embed_registration("embed", "Write a model's embeddings, with their keys");

@@ -21,8 +21,11 @@ class LearnCommand : public Command {
         .form("A");
     flags.add("--holdout", request_.holdout, "Validate on new identities, or on new rows of known classes [automatic]")
         .one_of(app::learn_choices("holdout"));
+    flags.add("--session", request_.reading.session, "Column of videos or recordings; pairs within one are not validated on")
+        .form("COL")
+        .sets("sessions");
     flags.add("--validation-share", request_.validation_share, "The share to hold out at a time [0.2]");
-    flags.add_switch("!--no-embeddings", request_.embeddings, "Keep no embedding of a person in the model")
+    flags.add_switch("!--no-embeddings", request_.embeddings, "Keep no cohort or prototypes in the model")
         .sets("embeddings");
     declare_seed(flags, request_.seed);
     declare_backends(flags);
@@ -42,7 +45,7 @@ class LearnCommand : public Command {
     flags.add("--norm", request_.norm, "Normalise scores against a cohort, whether or not it helps")
         .one_of(app::learn_choices("norm"));
     declare_more_rows(flags, "--cohort", request_.cohort,
-                      "Embeddings of other people, to be kept in the model [identities' means]");
+                      "Embeddings of other people, which the model will then hold [rows of nobody]");
     flags.add("--cohort-top", request_.cohort_top, "How many of a row's cohort scores count [chosen]");
   }
 

@@ -102,7 +102,7 @@ TEST_CASE("learn: twenty people are enough, and a column of huge noise does no h
 
 TEST_CASE("learn and embed say when the identities cannot support the threshold") {
   const ChoiceFiles files(20);
-  const Arguments embed{"embed", files.fresh, "--model", files.model, "--out", files.array};
+  const Arguments embed{"embed", files.fresh, "--model", files.model, "--out", files.array, "--side", "gallery"};
   const auto learned = json_of(files.learn("0.001"));
   CHECK(learned["validation"]["supported"] == false);
   CHECK(learned["validation"]["fpr_interval"][1] > 0.003);
@@ -130,13 +130,14 @@ TEST_CASE("learn: each back end gives a model that verify, identify and embed ta
                                               {"whitening", {"--method", "whitening"}},
                                               {"lda", {"--method", "lda", "--dimensions", "4"}},
                                               {"plda", {"--method", "plda"}},
+{"plda + s-norm", {"--method", "plda", "--norm", "s"}},
                                               {"z-norm", {"--method", "cosine", "--norm", "z"}},
                                               {"t-norm", {"--method", "lda", "--norm", "t"}},
                                               {"s-norm", {"--norm", "s", "--cohort-top", "9"}}}));
   CHECK_THAT(json_of(files.learn() + flags)["chosen"].get<std::string>(), says(name));
   json_of({"identify", files.fresh, "--gallery", files.fresh, "--model", files.model});
   const Arguments embed{"embed", files.fresh, "--model", files.model, "--out", files.array};
-  json_of(embed);
+  json_of(embed + Arguments{"--side", "gallery"});
   const RowMatrix<double> gallery = read_npy<double>(files.array);
   json_of(embed + Arguments{"--queries"});
   const RowMatrix<double> queries = read_npy<double>(files.array);

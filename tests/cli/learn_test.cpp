@@ -116,8 +116,9 @@ TEST_CASE("embed: the two sides of an indefinite form give its scores") {
   const LearnFiles files;
   json_of(files.learn + Arguments{"--method", "bilinear", "--multiplier", "100"});
   const Arguments embed{"embed", files.fresh, "--model", files.model, "--out", files.array};
-  const ProgramRun run = run_pairrank(embed);
-  CHECK_THAT(run.out + run.err, says("--queries"));
+  CHECK_THAT(refusal_of(embed), says("--side"));
+  CHECK_FALSE(std::filesystem::exists(files.array));
+  json_of(embed + Arguments{"--side", "gallery"});
   const RowMatrix<double> gallery = read_npy<double>(files.array);
   json_of(embed + Arguments{"--queries"});
   const RowMatrix<double> queries = read_npy<double>(files.array);
@@ -128,6 +129,42 @@ TEST_CASE("embed: the two sides of an indefinite form give its scores") {
     for (Index mate = row + 60; mate < gallery.rows(); mate += 60)
       accepted += Index(queries.row(row).dot(gallery.row(mate)) >= threshold);
   CHECK(double(accepted) / 360 == point["tpr"]);
+}
+
+TEST_CASE("embed: rows that have drifted are not offered the threshold") {
+  const LearnFiles files;
+  json_of(files.learn + Arguments{"--method", "cosine"});
+  RowMatrix<double> rows = noisy_identities(240, 60, 6, 2, 2).rows.cast<double>();
+  const auto embedded = [&] {
+    write_npy(files.scratch.path("rows.npy"), rows);
+    return json_of({"embed", files.scratch.path("rows.npy"), "--model", files.model, "--out", files.array, "--by-order"});
+  };
+  const auto alike = embedded();
+  CHECK(alike["drift"]["detected"] == false);
+  CHECK(alike.contains("threshold"));
+  rows.array() += 2;
+  const auto shifted = embedded();
+  CHECK(shifted["drift"]["detected"] == true);
+  CHECK_FALSE(shifted.contains("threshold"));
+}
+
+TEST_CASE("learn: pairs within one session are not validated on") {
+  // Each of a person's two videos has two equal frames.
+  const NoisyIdentities videos = noisy_identities(300, 150, 6, 2, 1);
+  std::ostringstream text;
+  text << "identity,video,a,b,c,d,e,f\n";
+  for (Index frame = 0; frame < 600; ++frame) {
+    text << 'p' << videos.identities[frame / 2] << ",v" << frame / 2;
+    for (const double value : videos.rows.row(frame / 2)) text << ',' << value;
+    text << '\n';
+  }
+  const LearnFiles files;
+  files.scratch.write("training.csv", text.str());
+  const Arguments learn = files.learn + Arguments{"--method", GENERATE("cosine", "mmc")};
+  const double within = json_of(learn)["start_validation"]["tpr"];
+  const double across = json_of(learn + Arguments{"--session", "video"})["start_validation"]["tpr"];
+  // A third of the genuine pairs are within a video, and all of those are accepted.
+  CHECK_THAT(within, WithinAbs(1.0 / 3 + 2 * across / 3, 0.02));
 }
 
 TEST_CASE("embed: a tree, other columns, and a damaged or newer model are refused") {

@@ -18,7 +18,7 @@ MatcherFit train_similarity(const Embeddings& data, const LearnerOptions& option
   return std::visit([&](const auto& rows) { return fit_validated(rows, data.identities, options); }, data.vectors);
 }
 
-IndexVectors embed_rows(const StoredMatrix& rows, const AnySimilarity& model, PairSide side) {
+IndexVectors embed_rows(const StoredMatrix& rows, const AnySimilarity& model, std::optional<PairSide> side) {
   return std::visit([&](const auto& matrix) { return index_vectors(matrix, model, side); }, rows);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 // The library's fits of similarities as plain functions, so that learning.cpp compiles each once.
 
+#include <optional>
 #include <string>
 
 #include <pairrank/io/embedding_data.hpp>
@@ -17,7 +18,7 @@ MatcherFit choose_similarity(const Embeddings& data, const Embeddings* cohort, M
 /// `fit_validated`.
 MatcherFit train_similarity(const Embeddings& data, const LearnerOptions& options);
 
-IndexVectors embed_rows(const StoredMatrix& rows, const AnySimilarity& model, PairSide side);
+IndexVectors embed_rows(const StoredMatrix& rows, const AnySimilarity& model, std::optional<PairSide> side);
 
 void save_similarity(const std::string& path, const StoredSimilarity& similarity);
 

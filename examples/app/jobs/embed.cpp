@@ -1,12 +1,15 @@
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/write_embeddings.hpp>
 
 #include "app/append.hpp"
+#include "app/checks/choices.hpp"
 #include "app/embed.hpp"
 #include "app/engine/learning.hpp"
+#include "app/engine/stored_model.hpp"
 #include "app/inputs/matcher.hpp"
 #include "app/inputs/rows.hpp"
 
@@ -30,7 +33,9 @@ std::string write_vectors(const std::string& path, Embeddings data, const IndexV
 
 }  // namespace
 
-EmbedResult embed(const EmbedRequest& request, const Context& /*context*/) {
+EmbedResult embed(const EmbedRequest& request, const Context& context) {
+  std::optional<PairSide> side;
+  if (!request.side.empty()) side = PairSide(choice_among({"query", "gallery"}, "side", request.side));
   Embeddings data = read_rows(request.rows, request.reading, {.labelled = false});
   const StoredMatrix as_read = data.vectors;
   const auto* const file = std::get_if<ModelFile>(&request.model);
@@ -41,17 +46,17 @@ EmbedResult embed(const EmbedRequest& request, const Context& /*context*/) {
     refuse(in_file(model.name), "a tree or a forest scores whole pairs and has no embedding",
            cure("use it with verify ", option("model")));
 
-  const PairSide side = request.queries ? PairSide::query : PairSide::gallery;
-  EmbedResult result{
-      .index = naming_file(path_of(request.rows), [&] { return embed_rows(data.vectors, similarity, side); }),
-      .calibration = model.stored->calibration,
-      .out = request.out,
-      .inputs = data.inputs,
-      .warnings = warnings_of(data.inputs)};
+  const std::string path = path_of(request.rows);
+  IndexVectors index = naming_file(path, [&] { return embed_rows(data.vectors, similarity, side); });
+  const DriftCheck drift = naming_file(path, [&] { return drift_of(data.vectors, model, context.threads); });
   check_unchanged(as_read);
-  if (result.index.two_sided && !request.queries)
-    result.warnings.emplace_back("this model's two sides differ: embed the other side of a pair with ",
-                                 option("queries"));
+  EmbedResult result{.index = std::move(index),
+                     .calibration = drift.detected.value_or(false) ? std::nullopt : model.stored->calibration,
+                     .drift = drift.detected,
+                     .out = request.out,
+                     .inputs = data.inputs,
+                     .warnings = warnings_of(data.inputs)};
+  append(result.warnings, drift.warnings);
   if (result.calibration) append(result.warnings, threshold_warnings(*result.calibration));
   if (!request.out.empty()) result.keys_out = write_vectors(request.out, data, result.index);
   return result;

@@ -69,6 +69,7 @@ MatcherFitOptions matcher_options(const LearnRequest& request, const std::string
   options.dimensions = request.dimensions.value_or(0);
   options.embeddings = request.embeddings;
   options.groups = data.groups;
+  if (!data.sessions.empty()) options.sessions = data.sessions;
   options.parity = parity_of(request);
   options.seed = request.seed;
   options.threads = context.threads;
@@ -103,6 +104,7 @@ LearnerOptions learner_options(const LearnRequest& request, const std::string& m
   common.learning_rate = request.learning_rate.value_or(0);
   common.holdout = chosen_value<Holdout>("holdout", request.holdout);
   common.validation_share = request.validation_share;
+  if (!data.sessions.empty()) common.sessions = data.sessions;
   common.seed = request.seed;
   common.threads = context.threads;
   common.progress = context.progress;
@@ -113,6 +115,7 @@ std::optional<Embeddings> read_cohort(const LearnRequest& request, const Embeddi
   if (!request.cohort) return std::nullopt;
   Reading reading = request.reading;
   reading.group.clear();
+  reading.session.clear();
   Embeddings cohort = read_rows(*request.cohort, reading, {.labelled = false});
   order_features(cohort, data.feature_names, name_of(request.rows), reading);
   return cohort;
@@ -133,16 +136,16 @@ Names learn_choices(const std::string& option) {
 }
 
 std::vector<Restriction> restrictions(const LearnRequest& request) {
-  const Names cosines{"auto", "cosine", "centring", "whitening", "lda"};
+  const Names backends = backend_names();
   const Names equalising{"auto", "proc"};
   const Names networks{"proc", "contrastive", "triplet", "softmax", "center"};
   const Names reducing{"proc", "contrastive", "triplet", "softmax", "center", "lda", "plda"};
   const Names grown{"tree", "forest"};
   return {{"centring", !request.centring.empty(), {"auto", "centring", "whitening", "lda", "plda"}},
           {"shrinkage", request.shrinkage.has_value(), {"auto", "whitening", "lda", "plda"}},
-          {"norm", !request.norm.empty(), cosines},
-          {"cohort", request.cohort.has_value(), cosines},
-          {"cohort_top", request.cohort_top.has_value(), cosines},
+          {"norm", !request.norm.empty(), backends},
+          {"cohort", request.cohort.has_value(), backends},
+          {"cohort_top", request.cohort_top.has_value(), backends},
           {"groups", asks_for_groups(request), equalising},
           {"equal_fnr", request.equal_fnr, equalising},
           {"strength", request.strength.has_value(), equalising},

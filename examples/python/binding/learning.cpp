@@ -64,7 +64,7 @@ nb::tuple vectors_of_rows(const nb::dict& keywords) {
   const auto side = given.required<std::string>("side");
   const app::EmbedRequest request{.rows = given.required<app::RowsInMemory>("rows"),
                                   .model = std::get<app::LoadedModel>(given.required<app::MatcherSource>("self")),
-                                  .queries = app::choice_among({"gallery", "query"}, "side", side) == 1};
+                                  .side = side};
   IndexVectors index = given.run(app::embed, request).index;
   const std::string comparison = index.comparison == Comparison::euclidean ? "euclidean" : "dot";
   return answer(record("IndexVectors", rows_out(std::move(index.vectors)), comparison, index.two_sided));
