@@ -18,14 +18,14 @@ struct EmbedRequest {
   RowsSource rows{};
   Reading reading{};
   std::variant<ModelFile, LoadedModel> model{};
-  std::string out{};     ///< The file to write, if any.
+  std::string out{};   ///< The file to write, if any.
   std::string side{};  ///< Whether the rows are a "query" or a "gallery". A model with two sides needs it.
 };
 
 struct EmbedResult {
   IndexVectors index;
   std::optional<CalibratedThreshold> calibration{};  ///< None if the rows have drifted.
-  std::optional<bool> drift{};  ///< None if the model holds nothing to compare them with.
+  std::optional<bool> drift{};                       ///< None if the model holds nothing to compare them with.
   std::string out{};
   std::string keys_out{};  ///< Where the keys went, if `out` cannot hold them.
   std::vector<InputRecord> inputs{};

@@ -17,7 +17,8 @@ class EmbedCommand : public Command {
     flags.add("--out", request_.out, "A row for each input row, with its key: .npy, .csv, .tsv, .ark or .fvecs")
         .required()
         .writes("FILE");
-    const Flag side = flags.add("--side", request_.side, "What the rows are; needed for bilinear forms, PLDA and cohorts");
+    const Flag side =
+        flags.add("--side", request_.side, "What the rows are; needed for bilinear forms, PLDA and cohorts");
     side.one_of({"query", "gallery"});
     flags.add_switch("--queries", queries_, "Short for --side query").excludes(side);
   }

@@ -21,7 +21,9 @@ class LearnCommand : public Command {
         .form("A");
     flags.add("--holdout", request_.holdout, "Validate on new identities, or on new rows of known classes [automatic]")
         .one_of(app::learn_choices("holdout"));
-    flags.add("--session", request_.reading.session, "Column of videos or recordings; pairs within one are not validated on")
+    flags
+        .add("--session", request_.reading.session,
+             "Column of videos or recordings; pairs within one are not validated on")
         .form("COL")
         .sets("sessions");
     flags.add("--validation-share", request_.validation_share, "The share to hold out at a time [0.2]");

@@ -130,7 +130,7 @@ TEST_CASE("learn: each back end gives a model that verify, identify and embed ta
                                               {"whitening", {"--method", "whitening"}},
                                               {"lda", {"--method", "lda", "--dimensions", "4"}},
                                               {"plda", {"--method", "plda"}},
-{"plda + s-norm", {"--method", "plda", "--norm", "s"}},
+                                              {"plda + s-norm", {"--method", "plda", "--norm", "s"}},
                                               {"z-norm", {"--method", "cosine", "--norm", "z"}},
                                               {"t-norm", {"--method", "lda", "--norm", "t"}},
                                               {"s-norm", {"--norm", "s", "--cohort-top", "9"}}}));

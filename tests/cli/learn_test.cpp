@@ -137,7 +137,8 @@ TEST_CASE("embed: rows that have drifted are not offered the threshold") {
   RowMatrix<double> rows = noisy_identities(240, 60, 6, 2, 2).rows.cast<double>();
   const auto embedded = [&] {
     write_npy(files.scratch.path("rows.npy"), rows);
-    return json_of({"embed", files.scratch.path("rows.npy"), "--model", files.model, "--out", files.array, "--by-order"});
+    return json_of(
+        {"embed", files.scratch.path("rows.npy"), "--model", files.model, "--out", files.array, "--by-order"});
   };
   const auto alike = embedded();
   CHECK(alike["drift"]["detected"] == false);

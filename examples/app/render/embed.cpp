@@ -18,11 +18,10 @@ Document render(const EmbedResult& result, const RenderOptions& options) {
                              {"rows", rows},
                              {"dimension", dimension},
                              {"two_sided", result.index.two_sided},
-{"drift", result.drift ? Json{{"detected", *result.drift}} : Json()},
+                             {"drift", result.drift ? Json{{"detected", *result.drift}} : Json()},
                              {"similarity", distance ? "euclidean" : "dot"}}};
   document.json.update(inputs_json(result.inputs));
-  if (result.index.two_sided)
-    document.opening.emplace_back("Compare these vectors only with those of the other side.");
+  if (result.index.two_sided) document.opening.emplace_back("Compare these vectors only with those of the other side.");
   if (const auto& calibration = result.calibration) {
     document.json.update({{"threshold", json_number(calibration->threshold)},
                           {"target_fpr", calibration->fpr},

@@ -9,7 +9,7 @@
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/train_options.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/sessions.hpp>
+#include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank {
 

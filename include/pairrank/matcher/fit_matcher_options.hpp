@@ -11,7 +11,7 @@
 #include <pairrank/fairness/rate_parity.hpp>
 #include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/holdout.hpp>
-#include <pairrank/roc/sessions.hpp>
+#include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank {
 

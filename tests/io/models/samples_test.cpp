@@ -54,8 +54,8 @@ TEST_CASE("stored models: PLDA with a cohort of nobody, lengths and a reference 
   CHECK_THROWS_AS(model.embed(RowMatrix<double>(100 * rows)), std::invalid_argument);
   const DriftReference drift = stored.calibration.value().drift.value();
   CHECK(std::vector{drift.decile, drift.decile_error, drift.person_variance, drift.mate_score, drift.mate_share,
-                    drift.genuine_spread, drift.impostor_spread, drift.squared_length} ==
-        std::vector<double>{1, 0.02, 0.003, 4, 0.5, 6, 7, 8});
+                    drift.genuine_spread, drift.impostor_spread,
+                    drift.squared_length} == std::vector<double>{1, 0.02, 0.003, 4, 0.5, 6, 7, 8});
   CHECK(stored_embeddings(stored.model) == 0);
   CHECK(stored_embeddings(load_similarity(stored_model("embedding_with_cohort")).model) == 3);
 }

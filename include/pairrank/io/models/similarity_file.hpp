@@ -32,15 +32,14 @@ inline constexpr std::array<std::string_view, 5> kSimilarityKinds{"embedding", "
 
 inline int newest_version_of(std::string_view kind) { return kind == "embedding" ? kEmbeddingFileVersion : 1; }
 
-inline constexpr std::array kDriftMembers{
-    std::pair("decile", &DriftReference::decile),
-    std::pair("decile_error", &DriftReference::decile_error),
-    std::pair("person_variance", &DriftReference::person_variance),
-    std::pair("mate_score", &DriftReference::mate_score),
-    std::pair("mate_share", &DriftReference::mate_share),
-    std::pair("genuine_spread", &DriftReference::genuine_spread),
-    std::pair("impostor_spread", &DriftReference::impostor_spread),
-    std::pair("squared_length", &DriftReference::squared_length)};
+inline constexpr std::array kDriftMembers{std::pair("decile", &DriftReference::decile),
+                                          std::pair("decile_error", &DriftReference::decile_error),
+                                          std::pair("person_variance", &DriftReference::person_variance),
+                                          std::pair("mate_score", &DriftReference::mate_score),
+                                          std::pair("mate_share", &DriftReference::mate_share),
+                                          std::pair("genuine_spread", &DriftReference::genuine_spread),
+                                          std::pair("impostor_spread", &DriftReference::impostor_spread),
+                                          std::pair("squared_length", &DriftReference::squared_length)};
 
 inline Json interval_json(Interval limits) { return vector_json(std::array{limits.low, limits.high}); }
 
@@ -63,10 +62,13 @@ Json similarity_json(const EmbeddingSimilarity<Network<Scalar>>& similarity) {
   if (const auto& crowding = similarity.crowding())
     json["crowding"] = {{"prototypes", matrix_json(crowding->prototypes())},
                         {"typical", crowding->typical()},
-                        {"strength", crowding->strength()}, {"of_people", crowding->of_people()}};
+                        {"strength", crowding->strength()},
+                        {"of_people", crowding->of_people()}};
   if (const auto& norm = similarity.cohort_norm())
-    json["cohort_norm"] = {
-        {"cohort", matrix_json(norm->cohort())}, {"kind", kScoreNormNames.at(int(norm->kind()))}, {"top", norm->top()}, {"of_people", norm->of_people()}};
+    json["cohort_norm"] = {{"cohort", matrix_json(norm->cohort())},
+                           {"kind", kScoreNormNames.at(int(norm->kind()))},
+                           {"top", norm->top()},
+                           {"of_people", norm->of_people()}};
   if (const auto& plda = similarity.plda())
     json["plda"] = {{"mean", vector_json(plda->mean())},
                     {"transform", matrix_json(plda->transform())},
@@ -96,12 +98,13 @@ EmbeddingSimilarity<Network<Scalar>> read_scoring(const ModelField& field) {
     return matrix;
   };
   if (crowding)
-    return {std::move(network),
-            Crowding<Scalar>(matrix_in(*crowding, "prototypes").template cast<Scalar>(), (*crowding)["typical"].number(),
-                             (*crowding)["strength"].number(), is_of_people(*crowding))};
+    return {std::move(network), Crowding<Scalar>(matrix_in(*crowding, "prototypes").template cast<Scalar>(),
+                                                 (*crowding)["typical"].number(), (*crowding)["strength"].number(),
+                                                 is_of_people(*crowding))};
   const auto cohort_norm = [&] {
     return CohortNorm<Scalar>(matrix_in(*norm, "cohort").template cast<Scalar>(),
-                              (*norm)["kind"].named<ScoreNorm>(kScoreNormNames), (*norm)["top"].integer(), is_of_people(*norm));
+                              (*norm)["kind"].named<ScoreNorm>(kScoreNormNames), (*norm)["top"].integer(),
+                              is_of_people(*norm));
   };
   if (!plda) return {std::move(network), cohort_norm()};
   Plda<Scalar> scoring((*plda)["mean"].vector(), matrix_in(*plda, "transform"), (*plda)["between"].vector());
@@ -113,7 +116,8 @@ template <Real Scalar>
 AnySimilarity read_embedding(const ModelField& field) {
   const std::optional<ModelField> lengths = field.find("lengths");
   if (!lengths) return read_scoring<Scalar>(field);
-  return read_scoring<Scalar>(field).with_lengths(RowLengths{read_interval((*lengths)["usual"]), (*lengths)["spread"].number()});
+  return read_scoring<Scalar>(field).with_lengths(
+      RowLengths{read_interval((*lengths)["usual"]), (*lengths)["spread"].number()});
 }
 
 inline Json calibration_json(const CalibratedThreshold& calibration) {
