@@ -67,6 +67,8 @@ struct Target {
 struct Figures {
   std::array<IntervalEstimate, kMeasures> of{};
   GuardedThreshold guard{};
+  bool difference_counts_equally = false;
+  std::array<double, 2> tpr_differences{};  ///< Pooled, and with each identity counted once.
 };
 
 /// The first group is seen by A and the second by B, which makes more false accepts at the same threshold.
@@ -116,6 +118,9 @@ inline std::vector<Figures> verify(const People& people, const People& others, c
     of[kEer] = a.eer;
     of[kMinDcf] = a.min_dcfs[0];
     figures[k].guard = *at_fpr.guard;
+    figures[k].difference_counts_equally = against_b.points[k].identities_count_equally;
+    figures[k].tpr_differences = {at_fpr.tpr - b.points[k].tpr,
+                                  *b.points[k].identity_weighted_fnr.value - *at_fpr.identity_weighted_fnr.value};
   }
   return figures;
 }

@@ -44,9 +44,10 @@ inline std::pair<People, People> draw_subsets(const People& all, int identities,
   return {at_rows(all, rows[0]), at_rows(all, rows[1])};
 }
 
-inline Source real_source(std::string name, const People& all) {
+inline Source real_source(std::string name, const People& all,
+                          std::vector<Scale> scales = {{300, {1, 2}}, {800, {1, 2}}}) {
   Source source{.name = std::move(name),
-                .scales = {{300, {1, 2}}, {800, {1, 2}}},
+                .scales = std::move(scales),
                 .truths = {},
                 .draw = [all](int identities, std::uint64_t repeat) { return draw_subsets(all, identities, repeat); }};
   const RocCurve curve = pair_roc(all.rows, all.identities, Cosine{}, {.max_fpr = kFprs[0], .threads = 1});
@@ -58,6 +59,8 @@ inline Source real_source(std::string name, const People& all) {
     Truth& truth = source.truths[k];
     truth.target = targets[k];
     for (int measure = 0; measure < kRankOne; ++measure) truth.of[measure] = figures[k].of[measure].value.value();
+    truth.of[kTprDifference] = figures[k].tpr_differences[0];
+    truth.equal_tpr_difference = figures[k].tpr_differences[1];
     // A subset is split into groups anew, so a pair across them is any pair.
     truth.of[kFprAcrossGroups] = truth.of[kFpr];
   }

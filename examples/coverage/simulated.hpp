@@ -109,7 +109,7 @@ inline Truth truth_at(const World& world, std::size_t place) {
   of[kFpr] = of[kFprAcrossGroups] = of[kWeightedFpr] = kFprs[place];
   of[kTprAtFpr] = of[kWeightedTpr] = world.tpr_of_a[place];
   of[kFnr] = of[kWeightedFnr] = 1 - world.tpr_of_a[place];
-  of[kTprDifference] = world.tpr_of_a[place] - world.tpr_of_b[place];
+  of[kTprDifference] = truth.equal_tpr_difference = world.tpr_of_a[place] - world.tpr_of_b[place];
   of[kFprRatio] = world.fpr_of_b[place] / of[kFpr];
   of[kFnrRatio] = world.fnr_of_b[place] / of[kFnr];
   of[kAuc] = world.auc_of_a;

@@ -27,6 +27,7 @@ struct Scale {
 struct Truth {
   Target target{};
   std::array<double, kMeasures> of{};  ///< Those of a search depend on the gallery's size, and are found by the study.
+  double equal_tpr_difference = 0;  ///< With each identity counted once, as a comparison has it where a few dominate.
 };
 
 /// Where people come from.
@@ -63,7 +64,9 @@ inline Cell summarise(std::span<const Figures> repeats, const Truth& truth) {
       if (value) values.push_back(*value);
       if (!interval) continue;
       widths.push_back(interval->high - interval->low);
-      if (interval->contains(truth.of[measure])) cell.covered[measure] += one_repeat;
+      const bool counts_equally = measure == kTprDifference && figures.difference_counts_equally;
+      if (interval->contains(counts_equally ? truth.equal_tpr_difference : truth.of[measure]))
+        cell.covered[measure] += one_repeat;
     }
     cell.width[measure] = quantile(widths, 0.5) / (quantile(values, 0.975) - quantile(values, 0.025));
   }

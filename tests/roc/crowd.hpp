@@ -61,8 +61,10 @@ inline void check_counts(const EvaluatedPoint& point, const OracleEvaluation& or
   const auto check = [](const ErrorRate& found, const OracleRate& expected) {
     CHECK(double(found.errors) == expected.errors.sum());
     CHECK(double(found.pairs) == expected.pairs.sum());
-    // Without errors the limits rest on Kish's size, which is only bounded where some pairs are missing.
-    if (found.errors > 0 && found.errors < found.pairs) check_limits(found.interval, expected.limits());
+    // Kish's size of the impostors is only bounded where some pairs are missing.
+    detail::IdentityCounts counts = expected.counts();
+    counts.kish_size = found.kish_size;
+    check_limits(found.interval, detail::ReweighedRate(counts).estimate(0.95).interval.value());
   };
   check(point.fpr, oracle.fpr(threshold));
   check(point.fnr, oracle.fnr(threshold));

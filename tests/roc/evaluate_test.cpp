@@ -22,10 +22,11 @@ void check_point(const EvaluatedPoint& point, const OracleEvaluation& oracle) {
   const OracleRate fnr = oracle.fnr(threshold);
   check_error_rate(point.fpr, fpr);
   check_error_rate(point.fnr, fnr);
-  CHECK_THAT(*point.identity_weighted_fpr.value, WithinRel(*fpr.balanced().value, 1e-9));
-  CHECK_THAT(*point.identity_weighted_fnr.value, WithinRel(*fnr.balanced().value, 1e-9));
-  check_limits(point.identity_weighted_fpr.interval, *fpr.balanced().interval);
-  check_limits(point.identity_weighted_fnr.interval, *fnr.balanced().interval);
+  CHECK_THAT(*point.identity_weighted_fpr.value, WithinRel(fpr.balanced().rate(), 1e-9));
+  CHECK_THAT(*point.identity_weighted_fnr.value, WithinRel(fnr.balanced().rate(), 1e-9));
+  CHECK(point.identity_weighted_fpr.interval.value().contains(*point.identity_weighted_fpr.value));
+  check_limits(point.identity_weighted_fnr.interval,
+               *detail::ReweighedRate(detail::counted_equally(fnr.counts())).estimate(0.95).interval);
   const std::vector<std::string> names{"a", "b", "c"};
   for (int g = 0; g < 3; ++g) {
     check_error_rate(point.groups[g].fnr, oracle.fnr(threshold, names[g]));
@@ -122,15 +123,27 @@ TEST_CASE("evaluate: a cut too deep to hold is found in a sample, to nearly the 
   CHECK(point.guard->threshold == oracle.guarded(0.25));
 }
 
-TEST_CASE("jackknife: a worked example, and errors in proportion to the pairs") {
-  const detail::Jackknife uneven(detail::genuine_counts({0, 2, 0, 1, 0, 5}, {6, 6, 3, 10, 1, 15}));
-  CHECK_THAT(uneven.cautious_size(0.95), WithinRel(3.48903, 1e-5));
-  const ErrorRate rate = uneven.error_rate(0.95);
-  CHECK_THAT(*rate.degrees_of_freedom, WithinRel(1.98892, 1e-5));
-  CHECK_THAT(rate.interval->low, WithinRel(.0010497, 1e-4));
-  CHECK_THAT(rate.interval->high, WithinRel(.80312, 1e-5));
-  const detail::Jackknife even(detail::genuine_counts({1, 3, 7, 29}, {49, 147, 343, 1421}));
-  CHECK(even.cautious_size(0.95) == even.error_rate(0.95).kish_size);
+TEST_CASE("evaluate: with equal identities, weighting them changes no limit") {
+  const std::vector<int> identities = equal_identities(80, 4);
+  const auto rows = clustered_rows<float>(identities, 12, 0.8, 1);
+  const EvaluatedPoint point =
+      evaluate(rows, identities, Dot{}, {.fprs = {0.01}, .identity_weighting = IdentityWeighting::always}).points[0];
+  check_limits(point.identity_weighted_fpr.interval, *point.fpr.interval);
+  check_limits(point.identity_weighted_fnr.interval, *point.fnr.interval);
+  check_limits(point.identity_weighted_tpr.interval, *point.tpr_interval);
+}
+
+TEST_CASE("evaluate: a guarded point is the point at its threshold") {
+  const Crowd crowd(0.8);
+  const Evaluation found = crowd.evaluated({.fprs = {0.05, 1e-5, 0.02}, .max_fpr = GENERATE(1.0, 0.05), .guard = true});
+  REQUIRE(found.guarded.size() == 3);
+  CHECK_FALSE(found.guarded[1]);
+  for (const int k : {0, 2}) {
+    const EvaluatedPoint& guarded = found.guarded[k].value();
+    CHECK(guarded.threshold == found.points[k].guard->threshold);
+    CHECK(guarded.fpr.value == found.points[k].guard->fpr);
+    check_point(guarded, crowd.oracle());
+  }
 }
 
 TEST_CASE("evaluate: ratios of groups come from the limits that are shown for the groups") {
@@ -189,36 +202,28 @@ TEST_CASE("evaluate: a cap draws its rows, and names pairs by the rows given") {
 }
 
 TEST_CASE("compare_matchers: the difference is paired by identity") {
-  const Crowd first(0.6);
+  const Crowd first(0.6, 8);
   Crowd second = first;
-  second.rows.rightCols(3).setZero();
-  const Evaluation a = first.evaluated({.fprs = {0.02}});
-  const Evaluation b = evaluate(second.rows, second.identities, Dot{}, {.fprs = {0.02}});
-  const auto influence = [](const OracleEvaluation& oracle) {
-    const OracleRate fnr = oracle.fnr(oracle.cut(0.02));
-    const OracleRate fpr = oracle.fpr_near(0.02);
-    const Interval fprs = exact_limits(oracle.allowed(0.02) / oracle.impostors(), fpr.size(oracle.impostors()));
-    const double slope = (oracle.tpr(fprs.high) - oracle.tpr(fprs.low)) / (fprs.high - fprs.low);
-    return std::pair(oracle.widened(0.02, exact_limits(fnr.rate(), fnr.size(fnr.pairs.sum())), fprs),
-                     Eigen::VectorXd(fnr.residuals() + slope * fpr.residuals()));
+  second.rows.rightCols(1).setZero();
+  const Evaluation a = first.evaluated({.fprs = {0.02}, .thresholds = {8}});
+  const Evaluation b = second.evaluated({.fprs = {0.02}, .thresholds = {7.5}});
+  const auto fixed_limits = [&](const std::string& group) {
+    OracleRate saved = second.oracle().fnr(7.5, group);
+    saved.errors -= first.oracle().fnr(8, group).errors;
+    detail::IdentityCounts counts = a.pairing.is_dominated ? detail::counted_equally(saved.counts()) : saved.counts();
+    counts.is_difference = true;
+    counts.hardness = 0;
+    return *detail::ReweighedRate(counts).estimate(0.95).interval;
   };
-  const auto [limits_a, parts_a] = influence(first.oracle());
-  const auto [limits_b, parts_b] = influence(second.oracle());
-  const double r = parts_a.normalized().dot(parts_b.normalized());
-  const double tpr_a = a.points[0].tpr;
-  const double tpr_b = b.points[0].tpr;
-  const double x = (limits_a.high - limits_a.low) / 2;
-  const double y = (limits_b.high - limits_b.low) / 2;
-  const double skew = (limits_a.low + limits_a.high + limits_b.low + limits_b.high) / 2 - tpr_a - tpr_b;
-  const double z = normal_quantile(0.975);
-  const double seen = std::sqrt(x * x + y * y - 2 * r * x * y + (1 - r * r) * skew * skew) *
-                      OracleRate::student_of(parts_a - parts_b) / z;
-  const OracleRate genuine = first.oracle().fnr(0);
-  const double margin =
-      std::hypot(seen + z * std::sqrt(1 - r * r) / genuine.kish(), std::log(20) / genuine.pairs.sum());
+  const ComparedPoint fixed = compare_at(a, a.points[1], b, b.points[1]);
+  check_limits(fixed.tpr_difference.interval, fixed_limits(""));
+  check_limits(fixed.groups.at(2).interval, fixed_limits("c"));
+
   const MatcherComparison found = compare_matchers(a, b);
-  CHECK(found.points[0].tpr_difference.value == tpr_a - tpr_b);
-  check_limits(found.points[0].tpr_difference.interval, {tpr_a - tpr_b - margin, tpr_a - tpr_b + margin});
+  const Interval paired = found.points.at(0).tpr_difference.interval.value();
+  CHECK(paired.contains(*found.points[0].tpr_difference.value));
+  CHECK(paired.high - paired.low < a.points[0].tpr_interval->high - a.points[0].tpr_interval->low);
+  check_limits(compare_matchers(b, a).points[0].tpr_difference.interval, {-paired.high, -paired.low});
   CHECK(found.auc_difference.value == *a.auc.value - *b.auc.value);
   CHECK(found.auc_difference.interval->low > a.auc.interval->low - b.auc.interval->high);
 
@@ -238,8 +243,22 @@ TEST_CASE("compare_matchers: only a matcher against itself has a difference of w
   Crowd doubled = crowd;
   doubled.rows *= 2;
   const MatcherComparison alike = compare_matchers(grouped, doubled.evaluated({.fprs = {0.02}}));
-  const double three_pairs = std::log(20) / double(grouped.curve.genuine_pairs());
-  check_limits(alike.points[0].tpr_difference.interval, {-three_pairs, three_pairs});
+  const Interval room = alike.points[0].tpr_difference.interval.value();
+  CHECK(room.high > 3 / double(grouped.curve.genuine_pairs()));
+  CHECK(room.low == -room.high);
+}
+
+TEST_CASE("compare_matchers: where one identity has most of the pairs, each counts once") {
+  const Crowd first(0.6, 200);
+  Crowd second = first;
+  second.rows.rightCols(4).setZero();
+  const Evaluation a = first.evaluated({.fprs = {0.02}});
+  const Evaluation b = second.evaluated({.fprs = {0.02}});
+  const ComparedPoint compared = compare_matchers(a, b).points[0];
+  CHECK(compared.identities_count_equally);
+  CHECK_THAT(*compared.tpr_difference.value,
+             WithinAbs(*b.points[0].identity_weighted_fnr.value - *a.points[0].identity_weighted_fnr.value, 1e-12));
+  CHECK(compared.tpr_difference.interval->high - compared.tpr_difference.interval->low < 0.5);
 }
 
 TEST_CASE("evaluate: warnings say where the intervals are weak") {
@@ -279,7 +298,7 @@ TEST_CASE("evaluate: what is undefined stays so, and the guard says why it refus
   const std::vector<int> identities = equal_identities(20, 2);
   const RowMatrix<float> alike = RowMatrix<float>::Ones(40, 3);
   const Evaluation tied = evaluate(alike, identities, Dot{}, {.fprs = {0.5}, .guard = true});
-  CHECK((tied.auc.value == 0.5 && !tied.auc.interval && !tied.points[0].threshold));
+  CHECK((tied.auc.value == 0.5 && tied.auc.interval->contains(0.5) && !tied.points[0].threshold));
   CHECK(tied.points[0].fnr.value == 1);
   CHECK_THAT(tied.points[0].guard->refusal, says("no genuine pair would be accepted"));
 }

@@ -1,25 +1,20 @@
 #pragma once
-// The intervals by their definitions, from a matrix of every score.
+// The counts behind the intervals, by their definitions, from a matrix of every score.
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <pairrank/core/detail/beta.hpp>
+#include <pairrank/roc/detail/infer/reweighed_rate.hpp>
 #include <pairrank/roc/evaluation.hpp>
 
 #include "oracle.hpp"
 
 namespace pairrank::testing {
-
-inline Interval exact_limits(double rate, double size, double tail = 0.025) {
-  const double errors = rate * size;
-  return {rate == 0 ? 0 : detail::beta_quantile(tail, errors, size - errors + 1),
-          rate == 1 ? 1 : detail::beta_quantile(1 - tail, errors + 1, size - errors)};
-}
 
 /// Pairs and errors between identities i <= j.
 struct OracleRate {
@@ -35,30 +30,18 @@ struct OracleRate {
     return sums;
   }
 
-  /// The rate less the rate without each identity.
-  [[nodiscard]] Eigen::ArrayXd residuals() const {
-    return rate() - (errors.sum() - involving(errors)) / (pairs.sum() - involving(pairs));
+  [[nodiscard]] int sides() const { return pairs.matrix().trace() > 0 ? 1 : 2; }
+
+  [[nodiscard]] detail::IdentityCounts counts() const {
+    const Eigen::ArrayXd own_errors = involving(errors);
+    const Eigen::ArrayXd own_pairs = involving(pairs);
+    return {{own_errors.begin(), own_errors.end()}, {own_pairs.begin(), own_pairs.end()}, sides(), kish()};
   }
 
-  [[nodiscard]] double size(double most) const {
-    return rate() == 0 || rate() == 1 ? kish() : std::min(most, rate() * (1 - rate()) / residuals().square().sum());
-  }
+  /// The limits of one rate are checked in reweighed_rate_test.cpp.
+  [[nodiscard]] Interval limits() const { return detail::ReweighedRate(counts()).estimate(0.95).interval.value(); }
 
-  static double student_of(const Eigen::ArrayXd& residuals) {
-    return detail::student_quantile(0.975, std::pow(residuals.square().sum(), 2) / residuals.square().square().sum());
-  }
-
-  [[nodiscard]] double cautious_size(double most) const {
-    return rate() == 0 || rate() == 1 ? kish()
-                                      : size(most) * std::pow(normal_quantile(0.975) / student_of(residuals()), 2);
-  }
-
-  [[nodiscard]] Interval limits() const { return exact_limits(rate(), cautious_size(pairs.sum())); }
-
-  [[nodiscard]] IntervalEstimate balanced() const {
-    const OracleRate even{pairs.min(1), errors / pairs.max(1)};
-    return {even.rate(), exact_limits(even.rate(), even.cautious_size(pairs.sum()))};
-  }
+  [[nodiscard]] OracleRate balanced() const { return {pairs.min(1), errors / pairs.max(1)}; }
 };
 
 struct OracleEvaluation {
@@ -97,9 +80,6 @@ struct OracleEvaluation {
   [[nodiscard]] double cut(double target) const {
     return std::nextafter(roc.impostor.rbegin()[Index(allowed(target))], HUGE_VAL);
   }
-  [[nodiscard]] double tpr(double target) const {
-    return OracleRoc::reaching(roc.genuine, cut(target)) / double(roc.genuine.size());
-  }
 
   /// At the point's own threshold, unless that lets in under 95% of the impostors allowed.
   [[nodiscard]] OracleRate fpr_near(double target) const {
@@ -107,32 +87,28 @@ struct OracleEvaluation {
     return own.errors.sum() >= 0.95 * allowed(target) ? own : fpr(cut(target));
   }
 
-  [[nodiscard]] Interval widened(double target, Interval fnrs, Interval fprs) const {
-    const double at = tpr(target);
-    return {std::max(0.0, at - std::hypot(at - (1 - fnrs.high), at - tpr(fprs.low))),
-            std::min(1.0, at + std::hypot(1 - fnrs.low - at, tpr(fprs.high) - at))};
-  }
-
-  [[nodiscard]] Interval fpr_limits(double target, double tail = 0.025) const {
-    const OracleRate accepts = fpr_near(target);
-    const double p = accepts.rate();
-    const Eigen::ArrayXXd excess = accepts.errors - p * accepts.pairs;
-    const double q = excess.square().sum();
-    const double variance = std::max(q, OracleRate::involving(excess).square().sum() - q) / std::pow(impostors(), 2);
-    const double size = p == 0 ? accepts.kish() : std::min(impostors(), p * (1 - p) / variance);
-    return exact_limits(allowed(target) / impostors(), size, tail);
+  /// Where the sample's FPR lies when the true one is `target`.
+  [[nodiscard]] double moved(double target, double z) const {
+    const detail::ReweighedRate near(fpr_near(target).counts());
+    const double margin = std::sqrt(near.limit(std::abs(z))) - std::sqrt(near.rate());
+    return std::pow(std::clamp(std::sqrt(target) + (z > 0 ? -margin : margin), 0.0, 1.0), 2);
   }
 
   [[nodiscard]] Interval tpr_limits(double target) const {
-    return widened(target, fnr(cut(target)).limits(), fpr_limits(target));
+    const double degree = std::numbers::pi / 180;
+    const double radius = normal_quantile(0.975) / std::cos(15 * degree);
+    std::vector<double> tprs;
+    for (const int degrees : {15, 45, 75, 195, 225, 255}) {
+      const double threshold = cut(moved(target, radius * std::sin(degrees * degree)));
+      tprs.push_back(1 - detail::ReweighedRate(fnr(threshold).counts()).limit(radius * std::cos(degrees * degree)));
+    }
+    return {std::ranges::min(tprs), std::ranges::max(tprs)};
   }
 
   [[nodiscard]] std::optional<double> guarded(double target) const {
-    const double size = fpr_near(target).cautious_size(impostors());
-    for (auto count = Index(allowed(target)); count >= 0; --count)
-      if (exact_limits(double(count) / impostors(), size).high <= target)
-        return roc.threshold_at(double(count) / impostors());
-    return std::nullopt;
+    const double rate = moved(target, normal_quantile(0.975));
+    const double least_shown = std::log(40) / std::sqrt(impostors() * fpr(0).kish());
+    return rate > 0 && target >= least_shown ? roc.threshold_at(rate) : std::nullopt;
   }
 
   [[nodiscard]] Interval auc_limits() const {
@@ -140,14 +116,14 @@ struct OracleEvaluation {
       const auto [first, last] = std::ranges::equal_range(sorted, score);
       return (double(sorted.end() - last) + double(last - first) / 2) / double(sorted.size());
     };
-    const Eigen::ArrayXd residuals =
-        sum(true, [&](double score) { return share_above(roc.impostor, score); }).residuals() +
-        sum(false, [&](double score) { return 1 - share_above(roc.genuine, score); }).residuals();
-    const double loss = 1 - roc.auc();
-    const double widening = OracleRate::student_of(residuals) / normal_quantile(0.975);
-    const Interval losses = exact_limits(loss, loss * (1 - loss) / (residuals * widening).square().sum());
-    const auto repeated = double((fnr(0).pairs > 0).count());
-    return {std::max(0.0, 1 - losses.high - 0.5 / repeated), 1 - losses.low};
+    detail::IdentityCounts losses = sum(true, [&](double score) { return share_above(roc.impostor, score); }).counts();
+    const OracleRate lost_to = sum(false, [&](double score) { return 1 - share_above(roc.genuine, score); });
+    for (const double excess : OracleRate::involving(lost_to.errors - lost_to.rate() * lost_to.pairs))
+      losses.shifts.push_back(excess / lost_to.pairs.sum());
+    losses.least_room = 0.4;
+    losses.hardness = 3;
+    const Interval limits = detail::ReweighedRate(losses).estimate(0.95).interval.value();
+    return {1 - limits.high, 1 - limits.low};
   }
 
   [[nodiscard]] std::vector<ScoredPair> worst(bool genuine, Index count) const {

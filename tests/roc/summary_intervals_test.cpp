@@ -13,52 +13,33 @@ namespace {
 
 /// The TPR at `target` when each pair weighs 1 over the number of pairs between its two identities.
 double balanced_tpr(const OracleEvaluation& oracle, double target) {
-  const auto is_within = [&](double threshold) { return *oracle.fpr(threshold).balanced().value <= target; };
+  const auto is_within = [&](double threshold) { return oracle.fpr(threshold).balanced().rate() <= target; };
   const double threshold = *std::ranges::partition_point(oracle.roc.genuine, std::not_fn(is_within));
-  return 1 - *oracle.fnr(threshold).balanced().value;
-}
-
-/// The first FPR that is no more than `scale` times the FNR plus `shift`.
-double fpr_at_crossing(const OracleRoc& roc, double shift, double scale = 1) {
-  const auto fnr = [&](double score) {
-    return 1 - OracleRoc::reaching(roc.genuine, score) / double(roc.genuine.size());
-  };
-  const auto is_before = [&](double score) { return roc.fpr(score) > scale * fnr(score) + shift; };
-  return roc.fpr(*std::ranges::partition_point(roc.impostor, is_before));
+  return 1 - oracle.fnr(threshold).balanced().rate();
 }
 
 }  // namespace
 
-TEST_CASE("evaluate: the limits of the EER and of minDCF follow from those of the two rates") {
+TEST_CASE(
+    "evaluate: the EER's limits are where the FNR's cross the FPR, and minDCF's lie between those of its two rates") {
   const Crowd crowd(0.8);
-  const OracleEvaluation oracle = crowd.oracle();
   const DetectionCostOptions costs{.target_prior = 0.2};
   const Evaluation found = crowd.evaluated({.costs = {costs}});
-  const auto fpr_margins = [&](double fpr, double tail) {
-    const double spent = oracle.allowed(fpr) / oracle.impostors();
-    return Interval{oracle.fpr_limits(fpr, tail).low - spent, oracle.fpr_limits(fpr, tail).high - spent};
-  };
-
-  const double eer = found.curve.eer().value();
-  const OracleRate fnr = oracle.fnr(oracle.cut(eer));
-  const auto fpr_move = [&](double margin) { return fpr_at_crossing(oracle.roc, -margin) + margin - eer; };
-  const double down = std::hypot(fpr_at_crossing(oracle.roc, 0, fnr.limits().low / fnr.rate()) - eer,
-                                 fpr_move(fpr_margins(eer, 0.025).low));
-  const double up = std::hypot(fpr_at_crossing(oracle.roc, fnr.limits().high - fnr.rate()) - eer,
-                               fpr_move(fpr_margins(eer, 0.025).high));
-  // The library's curve is linear between scores, and the oracle's is not.
-  const double two_steps = 2 / oracle.impostors();
-  CHECK(found.eer.value == eer);
-  CHECK_THAT(found.eer.interval.value().low, WithinAbs(eer - down, two_steps));
-  CHECK_THAT(found.eer.interval.value().high, WithinAbs(eer + up, two_steps));
+  CHECK(found.eer.value == found.curve.eer());
+  const Interval eers = found.eer.interval.value();
+  const Evaluation at_limits = crowd.evaluated({.fprs = {eers.low, eers.high}});
+  // The noise of the FPR is measured at the EER for one, and at each limit for the other.
+  CHECK_THAT(1 - at_limits.points[0].tpr_interval->high, WithinRel(eers.low, 0.05));
+  CHECK_THAT(1 - at_limits.points[1].tpr_interval->low, WithinRel(eers.high, 0.05));
 
   const DetectionCost least = min_dcf(found.curve, costs);
-  const Interval misses =
-      crowd.evaluated({.fprs = {least.point.fpr}, .confidence = 0.975}).points[0].fnr.interval.value();
-  const Interval accepts = fpr_margins(least.point.fpr, 0.0125);
+  const EvaluatedPoint point = crowd.evaluated({.fprs = {least.point.fpr}}).points[0];
+  const double of_misses = point.fnr.interval->high - *point.fnr.value;
+  const double of_accepts = 4 * (point.fpr.interval->high - *point.fpr.value);
   CHECK(found.min_dcfs.at(0).value == least.value);
-  check_limits(found.min_dcfs[0].interval, {least.value - std::hypot(misses.low - least.point.fnr, 4 * accepts.low),
-                                            least.value + std::hypot(misses.high - least.point.fnr, 4 * accepts.high)});
+  CHECK(found.min_dcfs[0].interval->high > least.value + std::max(of_misses, of_accepts));
+  CHECK(found.min_dcfs[0].interval->high < least.value + of_misses + of_accepts);
+  CHECK(found.min_dcfs[0].interval->low < least.value - (*point.fnr.value - point.fnr.interval->low));
 
   CHECK_FALSE(crowd.evaluated({.max_fpr = 0.1}).eer.value);
   CHECK_THROWS_WITH(crowd.evaluated({.costs = {{.target_prior = 2}}}), says("`target_prior` is 2"));
@@ -95,31 +76,33 @@ TEST_CASE("search_intervals: the probes of one identity count as one unit") {
   const Identification found =
       identify(crowd.rows.topRows(probes), identities, crowd.rows.bottomRows(probes),
                std::vector(crowd.identities.end() - probes, crowd.identities.end()), Dot{}, {.retrieval = true});
-  const auto mean_over_mated = [&](auto value_of) {
+  const auto limits_over_mated = [&](auto value_of) {
     OracleRate rate{Eigen::ArrayXXd::Zero(60, 60), Eigen::ArrayXXd::Zero(60, 60)};
     for (Index probe = 0; probe < probes; ++probe) {
       if (!found.searches()[probe].rank) continue;
       ++rate.pairs(identities[probe], identities[probe]);
       rate.errors(identities[probe], identities[probe]) += value_of(probe);
     }
-    return rate;
+    detail::IdentityCounts counts = rate.counts();
+    counts.least_room = 1;
+    return *detail::ReweighedRate(counts).estimate(0.95).interval;
   };
   const SearchIntervals limits = search_intervals(found, identities, {.ranks = {1, 5}, .fpirs = {0.3, 1e-3}});
 
   CHECK(limits.cmc[1].value == found.cmc(5)[4]);
   check_limits(limits.cmc[1].interval,
-               mean_over_mated([&](Index probe) { return double(*found.searches()[probe].rank <= 5); }).limits());
+               limits_over_mated([&](Index probe) { return double(*found.searches()[probe].rank <= 5); }));
   CHECK_THAT(limits.map.value.value(), WithinRel(found.retrieval().map, 1e-12));
-  check_limits(limits.minp.interval, mean_over_mated([&](Index probe) {
-                                       const std::vector<Index>& ranks = found.mate_ranks()[probe];
-                                       return double(ranks.size()) / double(ranks.back());
-                                     }).limits());
+  check_limits(limits.minp.interval, limits_over_mated([&](Index probe) {
+                 const std::vector<Index>& ranks = found.mate_ranks()[probe];
+                 return double(ranks.size()) / double(ranks.back());
+               }));
 
   const OpenSetPoint point = found.at_fpir(0.3);
-  const Interval at_fixed_threshold = mean_over_mated([&](Index probe) {
-                                        const ProbeSearch& search = found.searches()[probe];
-                                        return double(*search.rank > 1 || *search.mate_score < *point.threshold);
-                                      }).limits();
+  const Interval at_fixed_threshold = limits_over_mated([&](Index probe) {
+    const ProbeSearch& search = found.searches()[probe];
+    return double(*search.rank > 1 || *search.mate_score < *point.threshold);
+  });
   CHECK(limits.fnirs[0].value == point.fnir);
   CHECK(limits.fnirs[0].interval.value().low < at_fixed_threshold.low);
   CHECK(limits.fnirs[0].interval.value().high > at_fixed_threshold.high);

@@ -1,23 +1,28 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
-#include <iterator>
-#include <numeric>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
-#include <pairrank/core/types.hpp>
-#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/detail/infer/reweighed_rate.hpp>
 #include <pairrank/roc/error_rate.hpp>
 #include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank {
 
+/// The first matcher's TPR less the second's, each at its own threshold.
 struct ComparedPoint {
-  double target_fpr = 0;
-  IntervalEstimate tpr_difference{};  ///< Each matcher at its own threshold for that FPR.
+  double target_fpr = 0;  ///< 0 for fixed thresholds.
+  IntervalEstimate tpr_difference{};
+  /// Within each group, if both evaluations have the same groups. These take the thresholds as fixed.
+  std::vector<IntervalEstimate> groups{};
+  /// Whether a few identities have most of the genuine pairs. Pooled TPRs would then compare little but those few, so
+  /// each identity counts once, as in `identity_weighted_fnr`.
+  bool identities_count_equally = false;
 };
 
 /// The first matcher's figures less the second's. An interval above 0 favours the first.
@@ -28,114 +33,97 @@ struct MatcherComparison {
 
 namespace detail {
 
-/// Of two vectors that are centred already. Equal ones have 1, even if they are zero.
-inline double correlation_of(const std::vector<double>& first, const std::vector<double>& second) {
-  if (first == second) return 1;
-  const auto dot = [](const std::vector<double>& a, const std::vector<double>& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+inline void check_same_rows(std::string_view function, const Evaluation& first, const Evaluation& second) {
+  if (first.pairing.rows_digest != second.pairing.rows_digest ||
+      first.pairing.pairs_by_identity != second.pairing.pairs_by_identity)
+    reject(function, "the two evaluations have different rows or identities",
+           cure("give both the same labels, ", option("max_rows_per_identity"), " and ", option("seed")));
+}
+
+/// An empty list stands for zeros.
+inline std::vector<double> second_less_first(const std::vector<double>& first, std::vector<double> second) {
+  second.resize(std::max(first.size(), second.size()));
+  for (std::size_t i = 0; i < first.size(); ++i) second[i] -= first[i];
+  return second;
+}
+
+/// The errors that the first matcher saves, for each identity.
+inline IdentityCounts errors_saved(const Influence& first, const Influence& second, const Pairing& pairing) {
+  IdentityCounts saved =
+      genuine_counts(second_less_first(first.by_identity, second.by_identity), pairing.pairs_by_identity);
+  saved.shifts = second_less_first(first.shifts, second.shifts);
+  return saved;
+}
+
+/// Two matchers that decide every pair here alike may still differ on others, unless they are one matcher.
+inline IntervalEstimate difference_of(IdentityCounts saved, const Evaluation& first, const Evaluation& second) {
+  saved.is_difference = true;
+  IntervalEstimate difference = ReweighedRate(saved).estimate(first.confidence);
+  const auto is_zero = [](const std::vector<double>& values) {
+    return std::count(values.begin(), values.end(), 0.0) == std::ssize(values);
   };
-  const double scale = std::sqrt(dot(first, first) * dot(second, second));
-  return scale > 0 ? std::clamp(dot(first, second) / scale, -1.0, 1.0) : 0;
+  const bool is_one_matcher =
+      first.pairing.hardest_scores == second.pairing.hardest_scores && is_zero(saved.errors) && is_zero(saved.shifts);
+  if (difference.interval && is_one_matcher) difference.interval = {0, 0};
+  return difference;
 }
-
-/// For each value, how many are below it less how many are above it.
-inline std::vector<double> centred_ranks(std::vector<double> values) {
-  std::vector<double> sorted = values;
-  sort_ascending(sorted);
-  for (double& value : values) {
-    const auto [first, last] = std::ranges::equal_range(sorted, value);
-    value = double((first - sorted.begin()) - (sorted.end() - last));
-  }
-  return values;
-}
-
-/// Limits for the difference between two matchers on the same people. They shrink to nothing as the matchers agree.
-class PairedLimits {
- public:
-  /// The two must be of the same pairs, at the same confidence.
-  PairedLimits(const Pairing& first, const Pairing& second, double confidence)
-      : confidence_(confidence),
-        agreement_(correlation_of(centred_ranks(first.hardest_scores), centred_ranks(second.hardest_scores))),
-        same_scores_(first.hardest_scores == second.hardest_scores) {}
-
-  [[nodiscard]] IntervalEstimate auc_difference(double a, const Influence& first, double b,
-                                                const Influence& second) const {
-    if (!first.limits || !second.limits) return {a - b};
-    return around(a - b, paired_margin(a, *first.limits, b, *second.limits, correlation(first, second)));
-  }
-
-  /// `fnr` is of either matcher, and says what the genuine pairs are worth.
-  [[nodiscard]] IntervalEstimate tpr_difference(double a, const Influence& first, double b, const Influence& second,
-                                                const ErrorRate& fnr) const {
-    if (!first.limits || !second.limits) return {a - b};
-    if (same_scores_ && a == b && first.by_identity == second.by_identity) return around(0, 0);
-    const double r = correlation(first, second);
-    const double seen = paired_margin(a, *first.limits, b, *second.limits, r) * widening(first, second);
-    // A large identity that the sample lacks could differ as much as the matchers are unlike.
-    const double unseen = normal_quantile((1 + confidence_) / 2) * std::sqrt(1 - r * r) / fnr.kish_size;
-    // Matchers that decide every pair here alike may still differ on a few pairs in so many.
-    const double resolution = -std::log(1 - confidence_) / double(fnr.pairs);
-    return around(a - b, std::hypot(seen + unseen, resolution));
-  }
-
- private:
-  static IntervalEstimate around(double difference, double margin) {
-    return {difference, Interval{std::max(difference - margin, -1.0), std::min(difference + margin, 1.0)}};
-  }
-
-  /// The half-widths combine as standard errors do. The skew of the two intervals is shared as far as the matchers
-  /// are alike, and only the rest of it bears on the difference.
-  static double paired_margin(double a, Interval of_a, double b, Interval of_b, double r) {
-    const double half_a = (of_a.high - of_a.low) / 2;
-    const double half_b = (of_b.high - of_b.low) / 2;
-    const double skew = (of_a.low + half_a - a) + (of_b.low + half_b - b);
-    return std::sqrt(squared(half_a - half_b) + 2 * (1 - r) * half_a * half_b + (1 - r * r) * squared(skew));
-  }
-
-  /// Errors that all fall on one identity correlate perfectly by chance, so the agreement over all of them caps this.
-  [[nodiscard]] double correlation(const Influence& first, const Influence& second) const {
-    return std::min(correlation_of(first.by_identity, second.by_identity), agreement_);
-  }
-
-  [[nodiscard]] double widening(const Influence& first, const Influence& second) const {
-    std::vector<double> differences;
-    std::ranges::transform(first.by_identity, second.by_identity, std::back_inserter(differences), std::minus{});
-    return ResidualVariance::of(differences).widening(confidence_);
-  }
-
-  double confidence_;
-  double agreement_;  ///< Spearman's correlation of the identities' hardest scores.
-  bool same_scores_;
-};
 
 }  // namespace detail
+
+/// Compares a point of one evaluation with a point of another on the same rows: any of their `points` or `guarded`.
+/// @throws std::invalid_argument if their rows or identities differ.
+[[nodiscard]] inline ComparedPoint compare_at(const Evaluation& first, const EvaluatedPoint& a,
+                                              const Evaluation& second, const EvaluatedPoint& b) {
+  detail::check_same_rows("compare_at", first, second);
+  const detail::Pairing& pairing = first.pairing;
+  if (a.influence.by_identity.size() != pairing.pairs_by_identity.size() ||
+      b.influence.by_identity.size() != pairing.pairs_by_identity.size())
+    reject("compare_at", "a point is not of these evaluations", cure("pass each with a point of its own"));
+  const auto difference_of = [&](detail::IdentityCounts saved, double room_of_threshold = 0) {
+    if (pairing.is_dominated) saved = detail::counted_equally(std::move(saved));
+    saved.least_room = std::max(detail::least_room_of(saved), room_of_threshold * detail::total_of(saved.pairs));
+    saved.hardness = 0;
+    return detail::difference_of(std::move(saved), first, second);
+  };
+  // A bad row that the sample lacks may move one threshold and not the other.
+  const double room_of_threshold = std::max(a.influence.room_of_threshold, b.influence.room_of_threshold) / 2;
+  ComparedPoint compared{a.target_fpr.value_or(0),
+                         difference_of(detail::errors_saved(a.influence, b.influence, pairing), room_of_threshold),
+                         {},
+                         pairing.is_dominated};
+  if (!a.influence.has_limits || !b.influence.has_limits) compared.tpr_difference.interval.reset();
+  if (pairing.parts_in_group != second.pairing.parts_in_group ||
+      a.influence.by_part.size() != pairing.pairs_by_part.size())
+    return compared;
+  const std::vector<double> saved = detail::second_less_first(a.influence.by_part, b.influence.by_part);
+  for (const std::vector<int>& parts : pairing.parts_in_group)
+    compared.groups.push_back(difference_of(detail::genuine_of_parts(parts, saved, pairing.pairs_by_part)));
+  return compared;
+}
 
 /// Compares two matchers that were evaluated on the same rows. Identities that are hard for one are mostly hard for the
 /// other, so this sees differences that the overlap of their two intervals hides. A matcher against itself has width 0.
 /// @throws std::invalid_argument if their rows, identities, target FPRs or confidence differ.
 [[nodiscard]] inline MatcherComparison compare_matchers(const Evaluation& first, const Evaluation& second) {
-  if (first.pairing.rows_digest != second.pairing.rows_digest || first.identities != second.identities ||
-      first.pairing.hardest_scores.size() != second.pairing.hardest_scores.size())
-    reject("compare_matchers", "the two evaluations have different rows or identities",
-           cure("give both the same labels, ", option("max_rows_per_identity"), " and ", option("seed")));
-  const Index targets = std::ssize(first.pairing.targets);
-  const auto differ = [&] {
-    reject("compare_matchers", "the two evaluations have different ", option("fprs"), " or ", option("confidence"),
-           cure("give both the same"));
+  detail::check_same_rows("compare_matchers", first, second);
+  const auto target_of = [](const Evaluation& evaluation, std::size_t k) {
+    return k < evaluation.points.size() ? evaluation.points[k].target_fpr : std::nullopt;
   };
-  if (first.confidence != second.confidence || targets != std::ssize(second.pairing.targets)) differ();
-  const detail::PairedLimits limits(first.pairing, second.pairing, first.confidence);
   MatcherComparison comparison;
-  for (Index k = 0; k < targets; ++k) {
-    const EvaluatedPoint& a = first.points.at(k);
-    const EvaluatedPoint& b = second.points.at(k);
-    if (a.target_fpr != b.target_fpr) differ();
-    comparison.points.push_back({a.target_fpr.value(), limits.tpr_difference(a.tpr, first.pairing.targets[k], b.tpr,
-                                                                             second.pairing.targets[k], a.fnr)});
+  for (std::size_t k = 0;; ++k) {
+    if (first.confidence != second.confidence || target_of(first, k) != target_of(second, k))
+      reject("compare_matchers", "the two evaluations have different ", option("fprs"), " or ", option("confidence"),
+             cure("give both the same"));
+    if (!target_of(first, k)) break;
+    comparison.points.push_back(compare_at(first, first.points[k], second, second.points[k]));
   }
-  if (first.auc.value && second.auc.value)
-    comparison.auc_difference =
-        limits.auc_difference(*first.auc.value, first.pairing.auc, *second.auc.value, second.pairing.auc);
+  if (!first.auc.value || !second.auc.value) return comparison;
+  comparison.auc_difference.value = *first.auc.value - *second.auc.value;
+  if (!first.auc.interval || !second.auc.interval) return comparison;
+  detail::IdentityCounts saved = detail::errors_saved(first.pairing.auc, second.pairing.auc, first.pairing);
+  saved.least_room = 0.1;
+  saved.hardness = 2;
+  comparison.auc_difference.interval = detail::difference_of(std::move(saved), first, second).interval;
   return comparison;
 }
 

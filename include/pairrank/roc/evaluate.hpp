@@ -36,7 +36,8 @@ Evaluation evaluate_scores(const Scorer<Score>& scorer, const EvaluationPlan& pl
                              passes.team());
   });
   Evaluation evaluation = Evaluator(plan, counter).run();
-  passes.journal().check_none_left();
+  // The guards' pass comes last, so a run without them can resume from one with them.
+  if (plan.options.guard) passes.journal().check_none_left();
   return evaluation;
 }
 PAIRRANK_COMPILED_ONCE(evaluate_scores);

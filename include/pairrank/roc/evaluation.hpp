@@ -1,5 +1,5 @@
 #pragma once
-// What `evaluate` returns. Intervals are about new identities; they are approximate, and lean wide.
+// What `evaluate` returns. Intervals are about new identities; they are approximate.
 
 #include <cstdint>
 #include <optional>
@@ -14,6 +14,29 @@
 #include <pairrank/roc/guarded_threshold.hpp>
 
 namespace pairrank {
+
+namespace detail {
+
+/// What a paired comparison needs of one figure: each identity's part in its errors.
+struct Influence {
+  std::vector<double> by_identity{};  ///< Through its genuine pairs.
+  std::vector<double> shifts{};       ///< Through its impostor pairs, unless the threshold is fixed.
+  std::vector<double> by_part{};      ///< Through its genuine pairs within each group, if there are groups.
+  bool has_limits = true;
+  double room_of_threshold = 0;  ///< How far one more bad row among the impostors would move the figure.
+};
+
+struct Pairing {
+  std::uint64_t rows_digest = 0;  ///< Of the rows that were used and their identities.
+  std::vector<double> pairs_by_identity{};
+  std::vector<double> pairs_by_part{};
+  std::vector<std::vector<int>> parts_in_group{};
+  bool is_dominated = false;  ///< Then the TPRs of two matchers are compared with each identity counted once.
+  Influence auc{};
+  std::vector<double> hardest_scores{};  ///< The lowest genuine score of each identity that has one.
+};
+
+}  // namespace detail
 
 /// The pairs with both rows in one group, at the threshold that all groups share.
 struct GroupErrors {
@@ -45,6 +68,7 @@ struct EvaluatedPoint {
   /// At a target FPR, under `identity_weighting`: the TPR when each identity, and each pair of them, counts once. It
   /// has a threshold of its own.
   IntervalEstimate identity_weighted_tpr{};
+  detail::Influence influence{};  ///< For `compare_at` alone.
 };
 
 struct EvaluatedGroup {
@@ -77,23 +101,6 @@ struct EvaluationWarning {
   Warning message{};  ///< One sentence for a reader, with the cure if there is one.
 };
 
-namespace detail {
-
-/// What `compare_matchers` needs of one figure: its limits, and each identity's part in its error.
-struct Influence {
-  std::optional<Interval> limits{};
-  std::vector<double> by_identity{};
-};
-
-struct Pairing {
-  std::uint64_t rows_digest = 0;  ///< Of the rows that were used and their identities.
-  std::vector<Influence> targets{};
-  Influence auc{};
-  std::vector<double> hardest_scores{};  ///< The lowest genuine score of each identity that has one.
-};
-
-}  // namespace detail
-
 struct Evaluation {
   RocCurve curve;  ///< Of all the pairs, as from `pair_roc`.
   Index rows = 0;  ///< Those used, after any cap.
@@ -111,6 +118,8 @@ struct Evaluation {
   detail::Pairing pairing{};                 ///< For `compare_matchers` alone.
   IntervalEstimate eer{};                    ///< Empty unless `max_fpr` is 1.
   std::vector<IntervalEstimate> min_dcfs{};  ///< For each of the `costs` of the options.
+  /// With `guard`, for each target FPR: the point at its guarded threshold, taken as fixed. None if that was refused.
+  std::vector<std::optional<EvaluatedPoint>> guarded{};
 };
 
 }  // namespace pairrank

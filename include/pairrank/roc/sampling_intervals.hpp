@@ -5,18 +5,34 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 
+#include <pairrank/core/detail/beta.hpp>
 #include <pairrank/core/detail/bisect.hpp>
 #include <pairrank/core/interval.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/infer/jackknife.hpp>
 
 namespace pairrank {
 
 namespace detail {
+
+/// Clopper and Pearson's limits for `rate` of `size` trials, where neither count need be whole.
+inline Interval clopper_pearson(double rate, double size, double confidence) {
+  const double tail = (1 - confidence) / 2;
+  const double hits = rate * size;
+  const double misses = (1 - rate) * size;
+  return {hits > 0 ? beta_quantile(tail, hits, misses + 1) : 0,
+          misses > 0 ? beta_quantile(1 - tail, hits + 1, misses) : 1};
+}
+
+/// The limits of a `rate` that has two independent errors, from its limits under each (Newcombe).
+inline Interval add_in_squares(double rate, Interval first, Interval second) {
+  return {std::max(rate - std::hypot(rate - first.low, rate - second.low), 0.0),
+          std::min(rate + std::hypot(first.high - rate, second.high - rate), 1.0)};
+}
 
 /// The most false accepts whose share is at most `fpr`.
 inline std::int64_t allowed_accepts(const RocCurve& curve, double fpr) {
@@ -24,16 +40,15 @@ inline std::int64_t allowed_accepts(const RocCurve& curve, double fpr) {
   return last_where(pairs, [&](std::int64_t count) { return double(count) / double(pairs) <= fpr; });
 }
 
-/// The TPR at `fpr`, if the counts reach that far. They go some way past `max_fpr()`, and their last entry holds all
-/// the impostors that were not counted.
-inline std::optional<double> counted_tpr(const RocCurve& curve, double fpr) {
-  if (fpr <= curve.max_fpr()) return curve.at_fpr(fpr).tpr;
-  const CurveData& data = data_of(curve);
-  const Index allowed = data.impostor.entries_within(fpr);
-  if (allowed == data.impostor.size()) return 1;
-  const double first_refused = data.impostor.score(allowed);
-  if (first_refused > -HUGE_VAL) return data.genuine.weight_above(first_refused) / data.genuine.total();
-  return curve.at_fpr(curve.max_fpr()).tpr == 1 ? std::optional(1.0) : std::nullopt;
+/// The score of the first impostor that `fpr` does not allow, if the counts reach that far. They go some way past
+/// `max_fpr()`, and their last entry holds all the impostors that were not counted. With none to refuse it is NaN.
+inline std::optional<double> first_refused(const RocCurve& curve, double fpr) {
+  const Tally& impostors = data_of(curve).impostor;
+  const Index allowed = impostors.entries_within(fpr);
+  if (allowed == impostors.size()) return std::numeric_limits<double>::quiet_NaN();
+  const bool is_known =
+      fpr <= curve.max_fpr() || impostors.score(allowed) > -HUGE_VAL || curve.at_fpr(curve.max_fpr()).tpr == 1;
+  return is_known ? std::optional(impostors.score(allowed)) : std::nullopt;
 }
 
 // What a sample of the pairs says about all the pairs of the same rows.
@@ -90,7 +105,12 @@ inline Interval sampled_rate_limits(double rate, std::int64_t scored, double sha
   const PairSampling shares = curve.sampling().value_or(PairSampling{});
   const Interval fprs = detail::sampled_fprs(fpr, curve.impostor_pairs(), shares.impostor_share, confidence);
   // The counts end early only when they have passed every genuine score.
-  const auto tpr_at = [&](double at) { return at < 0 ? 0 : detail::counted_tpr(curve, at).value_or(1); };
+  const detail::Tally& genuine = data_of(curve).genuine;
+  const auto tpr_at = [&](double at) {
+    if (at < 0) return 0.0;
+    const std::optional<double> refused = detail::first_refused(curve, at);
+    return refused && !std::isnan(*refused) ? genuine.weight_above(*refused) / genuine.total() : 1;
+  };
   const Interval from_impostors{std::min(tpr, tpr_at(fprs.low)), std::max(tpr, tpr_at(fprs.high))};
   if (shares.genuine_share == 1) return from_impostors;
   return detail::add_in_squares(

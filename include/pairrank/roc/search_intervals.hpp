@@ -6,13 +6,11 @@
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
-#include <pairrank/core/detail/bisect.hpp>
-#include <pairrank/core/interval.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/roc/detail/infer/identity_counts.hpp>
-#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/detail/infer/reweighed_rate.hpp>
+#include <pairrank/roc/detail/infer/target_limits.hpp>
 #include <pairrank/roc/error_rate.hpp>
 #include <pairrank/roc/identification.hpp>
 #include <pairrank/roc/sampling_intervals.hpp>
@@ -45,7 +43,7 @@ class ProbeMeans {
       : searches_(found.searches()), identities_(std::move(identities)), confidence_(confidence) {}
 
   /// Over the probes that have a mate, or over those that have none.
-  [[nodiscard]] Jackknife over(bool mated, FunctionRef<double(Index probe)> value_of) const {
+  [[nodiscard]] ReweighedRate over(bool mated, FunctionRef<double(Index probe)> value_of) const {
     std::vector<double> sums(greatest(identities_) + 1);
     std::vector<double> probes(sums.size());
     for (Index probe = 0; probe < std::ssize(searches_); ++probe) {
@@ -53,7 +51,9 @@ class ProbeMeans {
       sums[identities_[probe]] += value_of(probe);
       ++probes[identities_[probe]];
     }
-    return Jackknife(genuine_counts(std::move(sums), std::move(probes)));
+    IdentityCounts counts = genuine_counts(std::move(sums), std::move(probes));
+    counts.least_room = 1;
+    return ReweighedRate(counts);
   }
 
   [[nodiscard]] IntervalEstimate over_mated(FunctionRef<double(Index probe)> value_of) const {
@@ -66,25 +66,33 @@ class ProbeMeans {
   double confidence_;
 };
 
-/// The limits of the FPIR are mapped through the searches, and added in squares to those of the FNIR.
 inline IntervalEstimate fnir_at(const Identification& found, const ProbeMeans& means, double fpir,
                                 const SearchIntervalOptions& options) {
   const Index rank = options.open_set_rank;
+  const std::vector<ProbeSearch>& searches = found.searches();
   const OpenSetPoint point = found.at_fpir(fpir, rank);
-  const auto passes = [&](double score) { return point.threshold && score >= *point.threshold; };
-  const IntervalEstimate misses = means.over_mated([&](Index probe) {
-    const ProbeSearch& search = found.searches()[probe];
-    return passes(*search.mate_score) && *search.rank <= rank ? 0.0 : 1.0;
-  });
-  const Jackknife alarms = means.over(
-      false, [&](Index probe) { return passes(found.searches()[probe].candidates.front().score) ? 1.0 : 0.0; });
-  if (!misses.interval || !alarms.has_limits()) return {point.fnir};
-  const auto allowed =
-      double(last_where(found.non_mated_probes(), [&](Index count) { return double(count) / alarms.pairs() <= fpir; }));
-  const Interval fpirs = clopper_pearson(allowed / alarms.pairs(), alarms.size(), options.confidence);
-  // With no alarm to spare, the true threshold may lie any distance above the highest stranger.
-  const double highest = point.below_resolution ? 1 : *found.at_fpir(fpirs.low, rank).fnir;
-  return {point.fnir, add_in_squares(*point.fnir, *misses.interval, {*found.at_fpir(fpirs.high, rank).fnir, highest})};
+  std::vector<double> strangers;
+  for (const ProbeSearch& search : searches)
+    if (!search.mate_score) strangers.push_back(search.candidates.front().score);
+  sort_ascending(strangers);
+  const Tally alarms = Tally::of_ascending(strangers);
+  // Whether a score is above the first stranger that the rate does not allow.
+  const auto passes_at = [&](double rate) {
+    return [&alarms, allowed = alarms.entries_within(rate)](double score) {
+      return allowed == alarms.size() || score > alarms.score(allowed);
+    };
+  };
+  const auto misses_at = [&](double rate) {
+    const auto passes = passes_at(rate);
+    return means.over(true, [&](Index probe) {
+      return passes(*searches[probe].mate_score) && *searches[probe].rank <= rank ? 0.0 : 1.0;
+    });
+  };
+  const auto passes = passes_at(fpir);
+  const ReweighedRate measured =
+      means.over(false, [&](Index probe) { return passes(searches[probe].candidates.front().score) ? 1.0 : 0.0; });
+  if (!measured.has_limits() || !misses_at(fpir).has_limits()) return {point.fnir};
+  return {point.fnir, fnr_limits(measured, fpir, point.below_resolution, misses_at, score_of(options.confidence))};
 }
 
 }  // namespace detail

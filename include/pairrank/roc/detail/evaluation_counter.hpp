@@ -26,10 +26,8 @@
 #include <pairrank/roc/detail/curve_counter.hpp>
 #include <pairrank/roc/detail/evaluation_plan.hpp>
 #include <pairrank/roc/detail/grouped_rows.hpp>
-#include <pairrank/roc/detail/infer/auc_limits.hpp>
-#include <pairrank/roc/detail/infer/caveats.hpp>
 #include <pairrank/roc/detail/infer/identity_counts.hpp>
-#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/detail/infer/reweighed_rate.hpp>
 #include <pairrank/roc/detail/pass/passes.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
 #include <pairrank/roc/detail/pass/source.hpp>
@@ -56,17 +54,17 @@ class EvaluationCounter {
   [[nodiscard]] virtual RocCurve balanced_curve(double max_fpr) = 0;
   /// None if the group lacks genuine or impostor pairs.
   [[nodiscard]] virtual std::optional<RocCurve> group_curve(int group) = 0;
-  /// For a whole curve.
-  [[nodiscard]] virtual Influence auc_limits(const RocCurve& curve) const = 0;
+  /// Each identity's part in 1 - AUC, for a whole curve.
+  [[nodiscard]] virtual Influence auc_losses(const RocCurve& curve) const = 0;
 
   /// For each of `ranks`, the impostor score that so many others match or beat, if there is one. With a `stride`
   /// above 1 they are estimated from one row and one column in each stride.
   [[nodiscard]] virtual std::vector<std::optional<double>> scores_at(std::span<const std::int64_t> ranks,
                                                                      Index stride) = 0;
   /// Calls `use(threshold, accepts)` for each of the ascending `thresholds`, which are from `least_reaching`, and
-  /// returns the worst impostor pairs. It takes one pass, unless the counters of all the thresholds would pass their
-  /// half of the memory limit.
-  virtual std::vector<ScoredPair> count_accepts(const RocCurve& curve, std::span<const double> thresholds,
+  /// returns the `count` worst impostor pairs. It takes one pass, unless the counters of all the thresholds would pass
+  /// their half of the memory limit.
+  virtual std::vector<ScoredPair> count_accepts(const RocCurve& curve, std::span<const double> thresholds, Index count,
                                                 FunctionRef<void(double, const AcceptCounts&)> use) = 0;
   /// Without a threshold, every pair is rejected.
   [[nodiscard]] virtual RejectCounts rejects_at(std::optional<double> threshold) const = 0;
@@ -111,7 +109,7 @@ class CounterInPrecision final : public EvaluationCounter {
     data.asked_thresholds = options_.thresholds;
     const std::int64_t memory = riders.empty() ? options_.memory_limit : half_of_memory();
     RocCurve curve = CurveCounter<Score>(passes_, std::move(data), {&impostors_, 1}, memory).count(riders);
-    if (tail) impostors_.kept = std::move(*tail).row_by_row();
+    if (tail) impostors_.kept = std::move(*tail).kept();
     return curve;
   }
 
@@ -126,7 +124,7 @@ class CounterInPrecision final : public EvaluationCounter {
       for (const CountedRow& row : counted) weights.push_back(1 / double(row.size));
       return weights;
     };
-    const double total = Jackknife(balanced_impostor(people_, totals_, AcceptCounts(people_), {.pairs = 1})).pairs();
+    const double total = total_of(balanced_impostor(people_, totals_, AcceptCounts(people_)).pairs) / 2;
     const RowWeights weights{inverse_sizes(counted_.rows()), inverse_sizes(counted_.columns()), total};
     CurveData data = blank_curve(genuine_.balanced(totals_.genuine), max_fpr);
     return CurveCounter<Score>(passes_, std::move(data), {&impostors_, 1}, half_of_memory(), &weights).count();
@@ -143,12 +141,12 @@ class CounterInPrecision final : public EvaluationCounter {
     return RocCurve(std::move(data));
   }
 
-  [[nodiscard]] Influence auc_limits(const RocCurve& curve) const override {
+  [[nodiscard]] Influence auc_losses(const RocCurve& curve) const override {
     const CurveData& data = data_of(curve);
-    return auc_influence(
-        Jackknife(pooled_genuine(totals_, genuine_losses(people_, data, *bins_, genuine_))),
-        Jackknife(pooled_impostor(people_, totals_, impostor_losses(people_, data, ranks_->halves_lost()))),
-        GenuineSpread(totals_).identities, options_.confidence);
+    IdentityCounts impostors = pooled_impostor(people_, totals_, impostor_losses(people_, data, ranks_->halves_lost()));
+    impostors.weight_of_an_error = 0;  // one pair's loss is negligible
+    const ReweighedRate impostor(impostors);
+    return {genuine_losses(people_, data, *bins_, genuine_), impostor.shifts(), {}, impostor.has_limits()};
   }
 
   [[nodiscard]] std::vector<std::optional<double>> scores_at(std::span<const std::int64_t> ranks,
@@ -164,10 +162,9 @@ class CounterInPrecision final : public EvaluationCounter {
     return scores;
   }
 
-  std::vector<ScoredPair> count_accepts(const RocCurve& curve, std::span<const double> thresholds,
+  std::vector<ScoredPair> count_accepts(const RocCurve& curve, std::span<const double> thresholds, Index count,
                                         FunctionRef<void(double, const AcceptCounts&)> use) override {
     const std::vector<Score> levels(thresholds.begin(), thresholds.end());
-    const Index count = options_.worst_pairs;
     HighestPairs worst(impostors_, count, floor_of_highest(curve, count), plan_.pair_names, passes_.threads());
     Reducers riders;
     if (count > 0) riders.push_back(&worst);
@@ -175,7 +172,7 @@ class CounterInPrecision final : public EvaluationCounter {
     const Index at_once = passes_.agree_on(std::max<Index>(fitting, 1), 1);
     for (Index first = 0; first < std::ssize(thresholds); first += at_once) {
       const auto slice = std::span(levels).subspan(first, std::min(at_once, std::ssize(thresholds) - first));
-      AcceptCounter<Score> counter(people_, counted_, coverage(), slice, passes_.threads());
+      AcceptCounter<Score> counter(people_, counted_, slice, passes_.threads());
       riders.push_back(&counter);
       passes_.run("errors by identity", impostors_, std::exchange(riders, {}));
       for (Index level = 0; level < std::ssize(slice); ++level) use(slice[level], counter.total(level));

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -20,7 +21,7 @@
 #include <pairrank/roc/detail/grouped_rows.hpp>
 #include <pairrank/roc/detail/infer/caveats.hpp>
 #include <pairrank/roc/detail/infer/identity_counts.hpp>
-#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/detail/infer/reweighed_rate.hpp>
 #include <pairrank/roc/detail/infer/target_limits.hpp>
 #include <pairrank/roc/evaluate_options.hpp>
 #include <pairrank/roc/evaluation.hpp>
@@ -42,26 +43,24 @@ class Evaluator {
                 .confidence = options_.confidence} {}
 
   Evaluation run() && {
+    describe_pairs();
     list_points();
     list_summary_targets();
     place_cuts();
     list_balanced_targets();
     result_.highest_impostors =
-        counter_.count_accepts(result_.curve, distinct_thresholds(),
+        counter_.count_accepts(result_.curve, distinct_thresholds(), options_.worst_pairs,
                                [&](double threshold, const AcceptCounts& accepts) { measure_at(threshold, accepts); });
     measure_at(std::nullopt, AcceptCounts(people_));
     add_target_limits();
     add_summary_limits();
     add_balanced_tprs();
     if (result_.curve.sampling()) add_sampling_intervals();
-    if (options_.max_fpr == 1) {
-      result_.pairing.auc = counter_.auc_limits(result_.curve);
-      result_.auc = {result_.curve.auc(), result_.pairing.auc.limits};
-    }
+    if (options_.max_fpr == 1) add_auc();
     counter_.list_lowest_genuine(result_);
     list_groups();
+    if (options_.guard) measure_guards();
     add_warnings(people_, totals_, result_);
-    result_.pairing.rows_digest = plan_.rows_digest();
     return std::move(result_);
   }
 
@@ -74,13 +73,23 @@ class Evaluator {
   struct Target {
     Use use;
     double fpr;
-    Threshold threshold;
-    Threshold cut;  ///< Where the variance of the FPR is measured.
-    std::optional<TargetLimits> limits{};
+    Threshold cut;                            ///< Where the noise of the FPR is measured.
+    std::optional<ReweighedRate> measured{};  ///< The FPR there.
   };
 
   [[nodiscard]] Threshold in_scores(Threshold threshold) const {
     return threshold ? Threshold(counter_.least_reaching(*threshold)) : std::nullopt;
+  }
+
+  void describe_pairs() {
+    Pairing& pairing = result_.pairing;
+    pairing = {.rows_digest = plan_.rows_digest(),
+               .pairs_by_identity = totals_.genuine.by_identity,
+               .is_dominated = GenuineSpread(totals_).is_dominated()};
+    if (people_.groups == 0) return;
+    pairing.pairs_by_part = totals_.genuine.by_part;
+    pairing.parts_in_group = people_.parts_in_slot;
+    pairing.parts_in_group.pop_back();
   }
 
   void list_points() {
@@ -97,8 +106,7 @@ class Evaluator {
   }
 
   void add_target(Use use, double fpr, const RocCurve& curve) {
-    const Threshold threshold = in_scores(curve.at_fpr(fpr).threshold);
-    targets_.push_back({use, fpr, threshold, threshold});
+    targets_.push_back({use, fpr, in_scores(curve.at_fpr(fpr).threshold)});
   }
 
   void list_summary_targets() {
@@ -116,7 +124,7 @@ class Evaluator {
   void list_balanced_targets() {
     const IdentityWeighting when = options_.identity_weighting;
     const bool is_wanted = when == IdentityWeighting::always ||
-                           (when == IdentityWeighting::where_few_dominate && GenuineSpread(totals_).is_dominated());
+                           (when == IdentityWeighting::where_few_dominate && result_.pairing.is_dominated);
     if (!is_wanted || options_.fprs.empty() || totals_.coverage == Coverage::chosen_pairs) return;
     balanced_ = counter_.balanced_curve(greatest(options_.fprs));
     for (const double fpr : options_.fprs) add_target(Use::balanced_point, fpr, *balanced_);
@@ -149,9 +157,13 @@ class Evaluator {
       if (point.threshold) thresholds.push_back(*in_scores(point.threshold));
     for (const Target& target : targets_)
       if (target.cut) thresholds.push_back(*target.cut);
-    sort_ascending(thresholds);
-    thresholds.erase(std::unique(thresholds.begin(), thresholds.end()), thresholds.end());
-    return thresholds;
+    return ascending_distinct(std::move(thresholds));
+  }
+
+  static std::vector<double> ascending_distinct(std::vector<double> values) {
+    sort_ascending(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    return values;
   }
 
   void measure_groups(const AcceptCounts& accepts, const RejectCounts& rejects, EvaluatedPoint& point) const {
@@ -160,10 +172,12 @@ class Evaluator {
     for (int group = 0; group < people_.groups; ++group) {
       for (int other = 0; other <= group; ++other) {
         point.fpr_matrix[group][other] =
-            Jackknife(group_impostor(people_, totals_, accepts, other, group)).error_rate(confidence);
+            ReweighedRate(group_impostor(people_, totals_, accepts, other, group)).error_rate(confidence);
         point.fpr_matrix[other][group] = point.fpr_matrix[group][other];
       }
-      const ErrorRate fnr = Jackknife(group_genuine(people_, totals_, rejects, group)).error_rate(confidence);
+      const ErrorRate fnr =
+          ReweighedRate(genuine_of_parts(people_.parts_in_slot[group], rejects.by_part, totals_.genuine.by_part))
+              .error_rate(confidence);
       point.groups.push_back({point.fpr_matrix[group][group], fnr});
     }
     const GroupErrors& reference = point.groups[plan_.reference_group];
@@ -176,50 +190,30 @@ class Evaluator {
   }
 
   /// Fills in all that takes the point's threshold as fixed.
-  void measure_point(const AcceptCounts& accepts, const RejectCounts& rejects, EvaluatedPoint& point) const {
+  void measure_point(const AcceptCounts& accepts, EvaluatedPoint& point) const {
     const double confidence = options_.confidence;
-    point.fpr = Jackknife(pooled_impostor(people_, totals_, by_identity(people_, accepts))).error_rate(confidence);
-    point.fnr = Jackknife(pooled_genuine(totals_, rejects.by_identity)).error_rate(confidence);
-    if (const auto& fnr = point.fnr.interval) point.tpr_interval = {1 - fnr->high, 1 - fnr->low};
+    RejectCounts rejects = counter_.rejects_at(point.threshold);
+    const IdentityCounts genuine = pooled_genuine(totals_, rejects.by_identity);
+    point.fpr = ReweighedRate(pooled_accepts(people_, totals_, accepts)).error_rate(confidence);
+    point.fnr = ReweighedRate(genuine).error_rate(confidence);
+    if (point.fnr.interval) point.tpr_interval = complement(*point.fnr.interval);
     if (totals_.coverage != Coverage::chosen_pairs)
-      point.identity_weighted_fpr =
-          Jackknife(balanced_impostor(people_, totals_, accepts, point.fpr)).estimate(confidence);
-    point.identity_weighted_fnr = Jackknife(balanced_genuine(totals_, rejects)).estimate(confidence);
+      point.identity_weighted_fpr = ReweighedRate(balanced_impostor(people_, totals_, accepts)).estimate(confidence);
+    point.identity_weighted_fnr = ReweighedRate(counted_equally(genuine)).estimate(confidence);
     if (people_.groups > 0) measure_groups(accepts, rejects, point);
+    point.influence.by_identity = std::move(rejects.by_identity);
+    if (people_.groups > 0) point.influence.by_part = std::move(rejects.by_part);
   }
+
+  static Interval complement(Interval rates) { return {1 - rates.high, 1 - rates.low}; }
 
   void measure_at(Threshold threshold, const AcceptCounts& accepts) {
-    std::optional<RejectCounts> rejects;
-    const auto rejects_here = [&]() -> const RejectCounts& {
-      return rejects ? *rejects : rejects.emplace(counter_.rejects_at(threshold));
-    };
     for (EvaluatedPoint& point : result_.points)
-      if (in_scores(point.threshold) == threshold) measure_point(accepts, rejects_here(), point);
-    for (Target& target : targets_) {
-      if (target.cut != threshold) continue;
-      const RejectCounts at_point =
-          target.threshold == threshold ? rejects_here() : counter_.rejects_at(target.threshold);
-      target.limits = limits_of(target, accepts, at_point);
-    }
-  }
-
-  [[nodiscard]] TargetLimits limits_of(const Target& target, const AcceptCounts& accepts,
-                                       const RejectCounts& rejects) const {
-    const Jackknife fpr(pooled_impostor(people_, totals_, by_identity(people_, accepts)));
-    if (target.use != Use::balanced_point)
-      return {result_.curve,
-              target.fpr,
-              Jackknife(pooled_genuine(totals_, rejects.by_identity)),
-              fpr,
-              fpr_variance(fpr, accepts, totals_.coverage),
-              options_.confidence};
-    const Jackknife balanced_fpr(balanced_impostor(people_, totals_, accepts, fpr.error_rate(options_.confidence)));
-    return {*balanced_,
-            target.fpr,
-            Jackknife(balanced_genuine(totals_, rejects)),
-            balanced_fpr,
-            balanced_fpr.variance(),
-            options_.confidence};
+      if (in_scores(point.threshold) == threshold) measure_point(accepts, point);
+    for (Target& target : targets_)
+      if (target.cut == threshold)
+        target.measured.emplace(target.use == Use::balanced_point ? balanced_impostor(people_, totals_, accepts)
+                                                                  : pooled_accepts(people_, totals_, accepts));
   }
 
   [[nodiscard]] std::vector<const Target*> targets_for(Use use) const {
@@ -229,50 +223,119 @@ class Evaluator {
     return chosen;
   }
 
+  [[nodiscard]] bool has_limits(const Target& target) const {
+    const std::vector<double>& pairs = totals_.genuine.by_identity;
+    return target.measured->has_limits() && greatest(pairs) < total_of(pairs);
+  }
+
   /// How far a curve must be counted for the limits of those targets.
   [[nodiscard]] double reach_of(Use use) const {
     double reach = 0;
-    for (const Target* target : targets_for(use)) reach = std::max(reach, target->limits->reach());
+    for (const Target* target : targets_for(use))
+      if (has_limits(*target)) reach = std::max(reach, fpr_in_sample(*target->measured, target->fpr, -z_));
     return reach;
+  }
+
+  /// At the threshold at which `curve`, which is counted that far, has `fpr`.
+  [[nodiscard]] ReweighedRate fnr_at(const RocCurve& curve, double fpr, bool equally) const {
+    const double refused = first_refused(curve, fpr).value_or(-HUGE_VAL);
+    Threshold threshold;
+    if (refused != HUGE_VAL) threshold = std::isnan(refused) ? -HUGE_VAL : std::nextafter(refused, HUGE_VAL);
+    IdentityCounts counts = pooled_genuine(totals_, counter_.rejects_at(threshold).by_identity);
+    return ReweighedRate(equally ? counted_equally(std::move(counts)) : std::move(counts));
+  }
+
+  [[nodiscard]] std::optional<Interval> tpr_limits(const RocCurve& curve, const Target& target) const {
+    if (!has_limits(target)) return std::nullopt;
+    const auto fnr = [&](double fpr) { return fnr_at(curve, fpr, target.use == Use::balanced_point); };
+    return complement(fnr_limits(*target.measured, target.fpr, curve.at_fpr(target.fpr).below_resolution, fnr, z_));
+  }
+
+  /// An identity that raises the FPR raises the threshold, and so the FNR, by the slope of the curve.
+  void add_shifts(const RocCurve& curve, const Target& target, Influence& influence) const {
+    const double low = fpr_in_sample(*target.measured, target.fpr, z_);
+    const double high = fpr_in_sample(*target.measured, target.fpr, -z_);
+    const bool equally = result_.pairing.is_dominated;
+    const double fall = fnr_at(curve, low, equally).rate() - fnr_at(curve, high, equally).rate();
+    const double slope = fall > 0 ? fall / (high - low) : 0;
+    influence.shifts = target.measured->shifts();
+    for (double& shift : influence.shifts) shift *= slope;
+    influence.room_of_threshold = slope * target.measured->least_room();
   }
 
   void add_target_limits() {
     const double reach = std::max(reach_of(Use::point), reach_of(Use::band));
     std::optional<RocCurve> longer;
-    if (!counted_tpr(result_.curve, reach)) longer = counter_.count_up_to(result_.curve, reach);
+    if (!first_refused(result_.curve, reach)) longer = counter_.count_up_to(result_.curve, reach);
     const RocCurve& curve = longer ? *longer : result_.curve;
     auto point = result_.points.begin();
     for (const Target* target : targets_for(Use::point)) {
-      point->tpr_interval = target->limits->tpr_interval(curve);
-      if (options_.guard) point->guard = target->limits->guard(curve);
-      result_.pairing.targets.push_back(target->limits->influence(curve));
+      point->tpr_interval = tpr_limits(curve, *target);
+      if (options_.guard) point->guard = guard_of(curve, *target->measured, target->fpr, options_.confidence);
+      point->influence.has_limits = has_limits(*target);
+      if (has_limits(*target)) add_shifts(curve, *target, point->influence);
       ++point;
     }
     for (const Target* target : targets_for(Use::band))
-      if (const std::optional<Interval> interval = target->limits->tpr_interval(curve))
+      if (const std::optional<Interval> interval = tpr_limits(curve, *target))
         result_.band.push_back({target->fpr, curve.at_fpr(target->fpr).tpr, *interval});
   }
 
   void add_summary_limits() {
-    const double confidence = options_.confidence;
+    const RocCurve& curve = result_.curve;
+    const auto fnr = [&](double fpr) { return fnr_at(curve, fpr, false); };
     for (const Target* target : targets_for(Use::eer))
-      result_.eer.interval = eer_limits(result_.curve, *target->limits, confidence);
+      if (has_limits(*target))
+        result_.eer.interval = {eer_limit(*target->measured, target->fpr, fnr, -z_),
+                                eer_limit(*target->measured, target->fpr, fnr, z_)};
     const std::vector<const Target*> of_costs = targets_for(Use::min_dcf);
-    for (Index k = 0; k < std::ssize(of_costs); ++k) {
-      IntervalEstimate& least = result_.min_dcfs[k];
-      least.interval = min_dcf_limits(*least.value, options_.costs[k], *of_costs[k]->limits, confidence);
+    for (Index k = 0; k < std::ssize(of_costs) && has_limits(*of_costs[k]); ++k) {
+      const DetectionCostOptions& costs = options_.costs[k];
+      result_.min_dcfs[k].interval =
+          min_dcf_limits(min_dcf(curve, costs), costs, fnr(of_costs[k]->fpr), *of_costs[k]->measured, z_);
     }
   }
 
   void add_balanced_tprs() {
     if (!balanced_) return;
     const double reach = reach_of(Use::balanced_point);
-    if (!counted_tpr(*balanced_, reach)) balanced_ = counter_.balanced_curve(reach);
+    if (!first_refused(*balanced_, reach)) balanced_ = counter_.balanced_curve(reach);
     auto point = result_.points.begin();
     for (const Target* target : targets_for(Use::balanced_point)) {
-      point->identity_weighted_tpr = {balanced_->at_fpr(target->fpr).tpr, target->limits->tpr_interval(*balanced_)};
+      point->identity_weighted_tpr = {balanced_->at_fpr(target->fpr).tpr, tpr_limits(*balanced_, *target)};
       ++point;
     }
+  }
+
+  void add_auc() {
+    const Influence& losses = result_.pairing.auc = counter_.auc_losses(result_.curve);
+    result_.auc.value = result_.curve.auc();
+    if (!losses.has_limits) return;
+    IdentityCounts counts = pooled_genuine(totals_, losses.by_identity);
+    counts.shifts = losses.shifts;
+    // A few people who are never recognised carry most of the loss, and a sample that lacks them looks certain.
+    counts.least_room = 0.4;
+    counts.hardness = 3;
+    if (const auto limits = ReweighedRate(counts).estimate(options_.confidence).interval)
+      result_.auc.interval = {std::min(1 - limits->high, *result_.auc.value),
+                              std::max(1 - limits->low, *result_.auc.value)};
+  }
+
+  /// A guarded threshold is known only once the errors at its target are, so it takes one more pass.
+  void measure_guards() {
+    std::vector<double> thresholds;
+    for (const EvaluatedPoint& point : std::span(result_.points).first(options_.fprs.size())) {
+      std::optional<EvaluatedPoint>& guarded = result_.guarded.emplace_back();
+      if (!point.guard->threshold) continue;
+      guarded = {.threshold = point.guard->threshold, .tpr = *point.guard->tpr};
+      thresholds.push_back(*guarded->threshold);
+    }
+    if (thresholds.empty()) return;
+    counter_.count_accepts(result_.curve, ascending_distinct(std::move(thresholds)), 0,
+                           [&](double threshold, const AcceptCounts& accepts) {
+                             for (std::optional<EvaluatedPoint>& point : result_.guarded)
+                               if (point && point->threshold == threshold) measure_point(accepts, *point);
+                           });
   }
 
   void add_sampling_intervals() {
@@ -281,7 +344,7 @@ class Evaluator {
                                      ? tpr_sampling_interval(result_.curve, *point.target_fpr, options_.confidence)
                                      : sampling_intervals_at(result_.curve, *point.threshold, options_.confidence).tpr;
       point.tpr_sampling_interval = of_sample;
-      // The jackknife sees the noise of sampling too, so this seldom binds. It keeps the two intervals in agreement.
+      // Reweighing sees the noise of sampling too, so this seldom binds. It keeps the two intervals in agreement.
       if (auto& limits = point.tpr_interval)
         limits = {std::min(limits->low, of_sample.low), std::max(limits->high, of_sample.high)};
     }
@@ -300,6 +363,7 @@ class Evaluator {
   const EvaluateOptions& options_;
   EvaluationCounter& counter_;
   const PairTotals& totals_;
+  double z_ = score_of(options_.confidence);
   Evaluation result_;
   std::vector<Target> targets_;
   std::optional<RocCurve> balanced_;

@@ -12,7 +12,7 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/roc/detail/infer/identity_counts.hpp>
-#include <pairrank/roc/detail/infer/jackknife.hpp>
+#include <pairrank/roc/detail/infer/reweighed_rate.hpp>
 #include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank::detail {
@@ -90,13 +90,13 @@ class HeldOutPairs {
     IdentityCounts counts = by_unit(impostor_by_row_, accepted, 2);
     if (impostor_ > 0)
       counts.kish_size = squared(impostor_) / HeldOutPairs(folds_, codes_, weights, holdout_).impostor_;
-    return Jackknife(counts).error_rate(kConfidence);
+    return ReweighedRate(counts).error_rate(kConfidence);
   }
 
   [[nodiscard]] ErrorRate false_reject_rate(std::span<const ScoredPair> rejected) const {
     IdentityCounts counts = by_unit(genuine_by_row_, rejected, holdout_ == Holdout::rows ? 2 : 1);
     counts.kish_size = genuine_counts({}, counts.pairs).kish_size;
-    return Jackknife(counts).error_rate(kConfidence);
+    return ReweighedRate(counts).error_rate(kConfidence);
   }
 
  private:

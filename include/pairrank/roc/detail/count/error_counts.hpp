@@ -30,9 +30,6 @@ struct AcceptCounts {
   /// For each part, its false accepts with each slot, and then the sum of the other rows' weights.
   std::vector<std::int64_t> table;
   Index width;
-  // These two are known only where every two rows of different identities are a pair.
-  Uint128 squares = 0;  ///< Over pairs of identities, of their false accepts.
-  Uint128 sized = 0;    ///< Over pairs of identities, of their false accepts times their pairs.
 
   explicit AcceptCounts(const GroupedRows& people)
       : table(people.parts.size() * (people.slots() + 1)), width(people.slots() + 1) {}
@@ -60,7 +57,6 @@ struct CountedRow {
   Index offset;  ///< Of its part, in the table of `AcceptCounts`.
   std::int64_t weight;
   Index size;  ///< Of its identity.
-  int identity;
   int slot;
 };
 
@@ -84,7 +80,7 @@ class CountedRows {
     for (const int part : parts) {
       const int identity = people.parts[part].identity;
       const Index size = people.identities[identity].size();
-      counted.push_back({Index(part) * (people.slots() + 1), unit / size, size, identity, people.parts[part].slot});
+      counted.push_back({Index(part) * (people.slots() + 1), unit / size, size, people.parts[part].slot});
     }
     return counted;
   }
@@ -144,44 +140,25 @@ inline AcceptCounts impostor_totals(const GroupedRows& people, const Source& sou
 }
 
 /// Counts who makes the false accepts at several thresholds as they stream by, and keeps none of them.
-///
-/// The sum of squares needs the running count of each pair of identities. One cell for each identity is enough for
-/// that, since the pairs come in strips.
 template <Real Score>
 class AcceptCounter final : public DenseReducer<Score> {
  public:
-  static Index bytes_per_threshold(const GroupedRows& people) {
-    return 8 * (words_per_threshold(people) + people.identity_count());
-  }
+  static Index bytes_per_threshold(const GroupedRows& people) { return 8 * words_per_threshold(people); }
 
   /// `thresholds` are ascending, and there is at least one. All must outlive this.
-  AcceptCounter(const GroupedRows& people, const CountedRows& counted, Coverage coverage,
-                std::span<const Score> thresholds, int threads)
+  AcceptCounter(const GroupedRows& people, const CountedRows& counted, std::span<const Score> thresholds, int threads)
       : DenseReducer<Score>(threads, thresholds.front(), std::ssize(thresholds) * words_per_threshold(people)),
         people_(people),
         counted_(counted),
-        needs_squares_(coverage == Coverage::all_pairs),
         thresholds_(thresholds),
         lanes_(threads) {}
 
-  [[nodiscard]] std::span<const int> strip_identities() const override {
-    return needs_squares_ ? people_.listed.identities : std::span<const int>();
-  }
-
-  void start_strip(Span columns, int thread) override {
-    lanes_[thread].one_identity =
-        counted_.columns()[columns.begin].identity == counted_.columns()[columns.end - 1].identity;
-  }
-
   void add_runs(std::span<const Run<Score>> runs, int thread) override {
-    Lane& lane = lanes_[thread];
-    lane.cells.resize(thresholds_.size() * people_.identities.size());
     std::int64_t* words = this->counters_of(thread);
     for (const Run<Score>& run : runs) {
-      std::span<std::int32_t> places = lane.places.reaching(run.scores, thresholds_.front());
+      std::span<std::int32_t> places = lanes_[thread].places.reaching(run.scores, thresholds_.front());
       for (Index level = 0; level < std::ssize(thresholds_) && !places.empty(); ++level) {
-        count(words + level * words_per_threshold(people_), &lane.cells[level * people_.identity_count()], run, places,
-              lane.one_identity);
+        count(words + level * words_per_threshold(people_), run, places);
         if (level + 1 < std::ssize(thresholds_))
           places = keep_reaching(places, run.scores.data(), thresholds_[level + 1]);
       }
@@ -201,41 +178,20 @@ class AcceptCounter final : public DenseReducer<Score> {
     const std::int64_t* words = &this->totals()[level * words_per_threshold(people_)];
     AcceptCounts counts(people_);
     std::copy_n(words + kTable, counts.table.size(), counts.table.begin());
-    if (needs_squares_) {
-      counts.squares = read_wide(words + kSquares);
-      counts.sized = read_wide(words + kSized);
-    }
     return counts;
   }
 
  private:
-  // The words of one threshold. A wide sum takes two: its low 32 bits, and the rest.
-  static constexpr Index kSquares = 0;
-  static constexpr Index kSized = 2;
+  /// The words of a threshold start with four that checkpoints of format version 2 reserve.
   static constexpr Index kTable = 4;
-
-  struct Cell {
-    int partner = -1;
-    std::uint32_t count = 0;
-  };
 
   struct alignas(64) Lane {
     Places<Score> places;
-    std::vector<Cell> cells;  ///< For each threshold and identity.
-    bool one_identity = false;
   };
 
   static Index words_per_threshold(const GroupedRows& people) {
     return kTable + std::ssize(people.parts) * (people.slots() + 1);
   }
-
-  static void add_wide(std::int64_t* sum, std::int64_t value) {
-    const std::int64_t low = sum[0] + value;
-    sum[0] = low & 0xffffffff;
-    sum[1] += low >> 32;
-  }
-
-  static Uint128 read_wide(const std::int64_t* sum) { return (Uint128(sum[1]) << 32) + Uint128(sum[0]); }
 
   static std::span<std::int32_t> keep_reaching(std::span<std::int32_t> places, const Score* scores, Score threshold) {
     Index kept = 0;
@@ -246,37 +202,24 @@ class AcceptCounter final : public DenseReducer<Score> {
     return places.first(kept);
   }
 
-  void count(std::int64_t* words, Cell* cells, const Run<Score>& run, std::span<const std::int32_t> places,
-             bool one_identity) const {
+  void count(std::int64_t* words, const Run<Score>& run, std::span<const std::int32_t> places) const {
     const CountedRow left = counted_.rows()[run.row];
     const CountedRow* columns = &counted_.columns()[run.column];
     std::int64_t* table = words + kTable;
     const Index weight_slot = people_.slots();
-    std::int64_t earlier = 0;
-    std::int64_t sizes = 0;
     std::int64_t weights = 0;
     for (const std::int32_t place : places) {
       const CountedRow right = columns[place];
-      const int partner = one_identity ? right.identity : left.identity;
-      Cell& cell = cells[one_identity ? left.identity : right.identity];
-      const std::uint32_t before = cell.count * std::uint32_t(cell.partner == partner);
-      cell = {partner, before + 1};
-      earlier += before;
-      sizes += right.size;
       weights += right.weight;
       ++table[left.offset + right.slot];
       ++table[right.offset + left.slot];
       table[right.offset + weight_slot] += left.weight;
     }
     table[left.offset + weight_slot] += weights;
-    if (!needs_squares_) return;
-    add_wide(words + kSquares, 2 * earlier + std::ssize(places));  // (c + 1)^2 = c^2 + 2c + 1
-    add_wide(words + kSized, left.size * sizes);
   }
 
   const GroupedRows& people_;
   const CountedRows& counted_;
-  bool needs_squares_;
   std::span<const Score> thresholds_;
   std::vector<Lane> lanes_;
 };

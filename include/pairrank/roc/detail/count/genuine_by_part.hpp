@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -10,6 +12,7 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
 #include <pairrank/roc/curve.hpp>
+#include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
 #include <pairrank/roc/detail/count/highest_pairs.hpp>
 #include <pairrank/roc/detail/grouped_rows.hpp>
@@ -100,5 +103,39 @@ class GenuineByPart {
   GenuinePairs<Score> pairs_;
   PartsOfSet parts_;
 };
+
+// Each identity's part in 1 - AUC: the impostors above its genuine pairs, and the genuine pairs under its impostors.
+
+/// For each identity, the sum over its genuine pairs of the share of impostors above them. A tie counts one half.
+template <Real Score>
+std::vector<double> genuine_losses(const GroupedRows& people, const CurveData& curve, const EdgeIndex<Score>& bins,
+                                   const GenuineByPart<Score>& genuine) {
+  std::vector<double> share_above(bins.bins() / 2);  // for each distinct genuine score, from the lowest up
+  auto edge = share_above.rbegin();
+  for_each_segment(curve, [&](const Vertex& before, const Vertex& after) {
+    if (after.genuine > before.genuine) *edge++ = (before.impostor + after.impostor) / 2 / curve.impostor.total();
+    return true;
+  });
+  const std::vector<Score>& scores = genuine.pairs().scores;
+  std::vector<double> loss_of(scores.size());
+  // A hole may lie over every edge, and is never read.
+  share_above.push_back(0);
+  bins.for_each_bin(scores, [&](Index pair, std::uint32_t bin) { loss_of[pair] = share_above[bin / 2]; });
+  std::vector<double> losses(people.identities.size());
+  genuine.pairs().for_each_run([&](const Run<Score>& run) {
+    for (const double loss : std::span(loss_of).subspan(run.scores.data() - scores.data(), run.scores.size()))
+      losses[genuine.identity_of(run)] += loss;
+  });
+  return losses;
+}
+
+/// For each identity, the sum over its impostor pairs of the share of genuine pairs under them.
+inline std::vector<double> impostor_losses(const GroupedRows& people, const CurveData& curve,
+                                           std::span<const std::int64_t> halves_lost) {
+  std::vector<double> losses(people.identities.size());
+  for (Index position = 0; position < people.listed.size(); ++position)
+    losses[people.listed.identities[position]] += double(halves_lost[position]) / (2 * curve.genuine.total());
+  return losses;
+}
 
 }  // namespace pairrank::detail

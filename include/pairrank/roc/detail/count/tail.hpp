@@ -9,7 +9,6 @@
 #include <vector>
 
 #include <pairrank/core/detail/cluster.hpp>
-#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
@@ -20,7 +19,7 @@ namespace pairrank::detail {
 /// Keeps every pair that reaches a floor, so that later passes need not score again. It gives up past its capacity.
 class Tail final : public Reducer {
  public:
-  /// Each pair is held twice while the threads' lists are joined, and while they are sorted.
+  /// Each pair is held twice while the threads' lists are joined.
   static constexpr Index kBytesPerPair = 2 * sizeof(KeptPair);
 
   Tail(const PairSet& set, double floor, Index capacity, int threads)
@@ -61,9 +60,8 @@ class Tail final : public Reducer {
   }
 
   /// None if it gave up.
-  [[nodiscard]] std::optional<KeptPairs> row_by_row() && {
+  [[nodiscard]] std::optional<KeptPairs> kept() && {
     if (has_given_up()) return std::nullopt;
-    radix_sort(std::span(kept_.pairs), [](const KeptPair& pair) { return double(pair.first); });
     return std::move(kept_);
   }
 

@@ -3,27 +3,15 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
 #include <pairrank/roc/detail/grouped_rows.hpp>
-#include <pairrank/roc/detail/infer/jackknife.hpp>
-#include <pairrank/roc/error_rate.hpp>
+#include <pairrank/roc/detail/infer/reweighed_rate.hpp>
 
 namespace pairrank::detail {
-
-inline IdentityCounts genuine_counts(std::vector<double> errors, std::vector<double> pairs) {
-  double sum = 0;
-  double squares = 0;
-  for (const double count : pairs) {
-    sum += count;
-    squares += squared(count);
-  }
-  return {std::move(errors), std::move(pairs), 1, sum > 0 ? squared(sum) / squares : 0};
-}
 
 /// One identity's rows on the two sides of some impostor pairs, and its errors among those.
 struct SideRows {
@@ -65,7 +53,7 @@ inline IdentityCounts impostor_counts(const std::vector<SideRows>& identities, b
 
 /// Where only some of those pairs were scored, the `pairs` that each identity really has replace them.
 inline void restrict_to(std::vector<double> pairs, IdentityCounts& counts) {
-  counts.kish_size = std::min(counts.kish_size, std::accumulate(pairs.begin(), pairs.end(), 0.0) / counts.sides);
+  counts.kish_size = std::min(counts.kish_size, total_of(pairs) / counts.sides);
   counts.pairs = std::move(pairs);
 }
 
@@ -91,17 +79,8 @@ inline IdentityCounts pooled_impostor(const GroupedRows& people, const PairTotal
   return counts;
 }
 
-inline IdentityCounts balanced_genuine(const PairTotals& totals, const RejectCounts& rejects) {
-  std::vector<double> rates;
-  double pairs = 0;
-  for (Index i = 0; i < std::ssize(rejects.by_identity); ++i) {
-    const double own = totals.genuine.by_identity[i];
-    if (own > 0) rates.push_back(rejects.by_identity[i] / own);
-    pairs += own;
-  }
-  IdentityCounts counts = genuine_counts(rates, std::vector<double>(rates.size(), 1));
-  counts.most_independent = pairs;
-  return counts;
+inline IdentityCounts pooled_accepts(const GroupedRows& people, const PairTotals& totals, const AcceptCounts& accepts) {
+  return pooled_impostor(people, totals, by_identity(people, accepts));
 }
 
 /// As `by_identity`, where a pair weighs 1 over the product of its identities' sizes.
@@ -116,25 +95,20 @@ inline std::vector<double> weighted_by_identity(const GroupedRows& people, const
 }
 
 inline IdentityCounts balanced_impostor(const GroupedRows& people, const PairTotals& totals,
-                                        const AcceptCounts& accepts, const ErrorRate& pooled) {
+                                        const AcceptCounts& accepts) {
   std::vector<SideRows> identities;
   for (const double errors : weighted_by_identity(people, accepts)) identities.push_back({.left = 1, .errors = errors});
   IdentityCounts counts = impostor_counts(identities, true);
   if (totals.impostor) restrict_to(weighted_by_identity(people, *totals.impostor), counts);
+  const IdentityCounts pooled = pooled_accepts(people, totals, accepts);
   if (pooled.errors == pooled.pairs) counts.errors = counts.pairs;  // the weights were rounded down
-  counts.most_independent = double(pooled.pairs);
-  return counts;
-}
 
-inline IdentityCounts group_genuine(const GroupedRows& people, const PairTotals& totals, const RejectCounts& rejects,
-                                    int group) {
-  std::vector<double> errors;
-  std::vector<double> pairs;
-  for (const int part : people.parts_in_slot[group]) {
-    errors.push_back(rejects.by_part[part]);
-    pairs.push_back(totals.genuine.by_part[part]);
-  }
-  return genuine_counts(std::move(errors), std::move(pairs));
+  double inverse_sizes = 0;
+  for (const Span rows : people.identities) inverse_sizes += 1 / double(rows.size());
+  counts.least_room = inverse_sizes / double(people.identity_count());
+  if (const double errors = total_of(pooled.errors); errors > 0)
+    counts.weight_of_an_error = total_of(counts.errors) / errors;
+  return counts;
 }
 
 inline IdentityCounts group_impostor(const GroupedRows& people, const PairTotals& totals, const AcceptCounts& accepts,

@@ -131,7 +131,6 @@ class Reducer {
   /// A reducer that needs order returns the identity of each column, ascending. One thread then takes a whole *strip*
   /// of columns that splits no identity. Its rows come in order, unless it is a wide strip of a single identity.
   [[nodiscard]] virtual std::span<const int> strip_identities() const { return {}; }
-  virtual void start_strip(Span /*columns*/, int /*thread*/) {}
 
  protected:
   /// With `rows` of 1, all rows share one floor.

@@ -22,7 +22,7 @@ namespace pairrank::detail {
 /// A hit, in less room.
 using KeptPair = PairWithScore<std::int32_t>;
 
-/// Every pair of a set that reaches `floor`. Those of a set with regions are listed row by row.
+/// Every pair of a set that reaches `floor`.
 struct KeptPairs {
   double floor;
   std::vector<KeptPair> pairs{};
@@ -116,12 +116,11 @@ class Feeder {
     walk_tiles(walk, 0);
   }
 
-  /// Feeds all the kept pairs, as one strip.
+  /// Feeds all the kept pairs, in no order.
   void feed_kept(const Walk& walk) {
     constexpr Index kBatch = 4096;  // a batch of hits stays in the cache from one reducer to the next
     const std::span<const KeptPair> kept = source_.kept->pairs;
     const double lowest = floor(0);
-    for (Reducer* reducer : reducers_) reducer->start_strip({0, std::ssize(set_.column_ids)}, 0);
     std::vector<ScoredPair> hits;
     for (Index first = 0; first < std::ssize(kept); first += kBatch) {
       hits.clear();
@@ -186,7 +185,6 @@ class Feeder {
     walk.team.for_each(divide_up(std::ssize(strips) - share, shares), [&](Index task, int thread) {
       if (thread == 0 && done < last) report_or_cancel(walk.progress, {walk.stage, done, total});
       const Span strip = strips[task * shares + share];
-      for (Reducer* reducer : reducers_) reducer->start_strip(strip, thread);
       ThreadTeam alone(walk.stage, 1);
       walk_tiles({.team = alone, .progress = {}, .columns = strip}, thread);
       done += set_.pairs(strip) * shares;  // the other shares advance at about this one's pace

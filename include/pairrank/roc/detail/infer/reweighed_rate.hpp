@@ -1,0 +1,226 @@
+#pragma once
+// The limits of a rate whose pairs share identities: its quantiles when the identities are reweighed, with one more
+// identity that has only errors for the upper limit, and none for the lower. That identity is *room* for what the
+// sample lacks. For independent trials these are the binomial limits of Clopper and Pearson. Under any one set of
+// weights an error less lowers the rate, and it never enlarges the room above, so fewer errors never give a worse
+// limit.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <pairrank/core/detail/all_rows.hpp>
+#include <pairrank/core/interval.hpp>
+#include <pairrank/core/normal.hpp>
+#include <pairrank/roc/detail/infer/reweighing.hpp>
+#include <pairrank/roc/error_rate.hpp>
+
+namespace pairrank::detail {
+
+inline double squared(double value) { return value * value; }
+
+/// The normal score of the upper limit of an interval.
+inline double score_of(double confidence) { return normal_quantile((1 + confidence) / 2); }
+
+/// The least room among the genuine pairs of an identity: halfway between one error, and one for each pair of a bad
+/// row.
+inline double least_room_among(double pairs) { return (1 + std::sqrt(1 + 8 * pairs)) / 4; }
+
+/// Some pairs and their errors, by identity.
+struct IdentityCounts {
+  std::vector<double> errors{};
+  std::vector<double> pairs{};
+  int sides = 1;  ///< How many identities count each pair: 1 for genuine pairs and 2 for impostor pairs.
+  double kish_size = 0;
+  /// The fewest errors to leave room for. It must be given if the pairs are weighted.
+  std::optional<double> least_room{};
+  /// How many times harder than the sample's hard identities one that it lacks may be. The tails are heavy where
+  /// nothing bounds an identity's part, as in false accepts.
+  double hardness = sides == 2 ? 3 : 1;
+  double weight_of_an_error = 1;  ///< The mean, if the pairs are weighted.
+  /// For a figure that depends on the impostors too: the `shifts()` of their rate, in this figure's units.
+  std::vector<double> shifts{};
+  bool is_difference = false;  ///< Then `errors` are one matcher's less another's.
+};
+
+inline double total_of(const std::vector<double>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
+inline IdentityCounts genuine_counts(std::vector<double> errors, std::vector<double> pairs) {
+  double sum = 0;
+  double squares = 0;
+  for (const double count : pairs) {
+    sum += count;
+    squares += squared(count);
+  }
+  return {std::move(errors), std::move(pairs), 1, sum > 0 ? squared(sum) / squares : 0};
+}
+
+inline IdentityCounts genuine_of_parts(std::span<const int> parts, const std::vector<double>& errors_by_part,
+                                       const std::vector<double>& pairs_by_part) {
+  std::vector<double> errors;
+  std::vector<double> pairs;
+  for (const int part : parts) {
+    errors.push_back(errors_by_part[part]);
+    pairs.push_back(pairs_by_part[part]);
+  }
+  return genuine_counts(std::move(errors), std::move(pairs));
+}
+
+/// The same genuine pairs, with those of each identity weighing 1 together.
+inline IdentityCounts counted_equally(IdentityCounts counts) {
+  double identities = 0;
+  double rooms = 0;
+  for (std::size_t i = 0; i < counts.pairs.size(); ++i) {
+    if (counts.pairs[i] == 0) continue;
+    ++identities;
+    rooms += least_room_among(counts.pairs[i]) / counts.pairs[i];
+    counts.errors[i] /= std::exchange(counts.pairs[i], 1);
+  }
+  counts.kish_size = identities;
+  counts.least_room = rooms / std::max(identities, 1.0);
+  return counts;
+}
+
+/// That of the identity of a typical pair. For impostors, a row that looks like another person is accepted with each of
+/// that person's rows.
+inline double least_room_of(const IdentityCounts& counts) {
+  if (counts.least_room) return *counts.least_room;
+  const double pairs = total_of(counts.pairs);
+  if (counts.sides == 2) return std::sqrt(pairs / 2 / counts.kish_size);
+  double room = 0;
+  for (const double own : counts.pairs) room += own * least_room_among(own);
+  return pairs > 0 ? room / pairs : 0;
+}
+
+class ReweighedRate {
+ public:
+  explicit ReweighedRate(const IdentityCounts& counts)
+      : sides_(counts.sides), kish_size_(counts.kish_size), floor_(counts.is_difference ? -1 : 0) {
+    for (const double errors : counts.errors) errors_ += errors / sides_;
+    for (const double pairs : counts.pairs) pairs_ += pairs / sides_;
+    has_limits_ = pairs_ > 0 && greatest(counts.pairs) < pairs_;
+    if (!has_limits_) return;
+    find_shifts(counts);
+    std::vector<double> values = counts.errors;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (sides_ == 2) values[i] = rate() * counts.pairs[i] + 2 * pairs_ * shifts_[i];
+      if (!counts.shifts.empty()) values[i] += pairs_ * counts.shifts[i];
+    }
+    reweighing_ = Reweighing(values, counts.pairs);
+    find_room(counts);
+  }
+
+  /// False if there is no pair, or if none is left without some identity. The members below `rate` need it true.
+  [[nodiscard]] bool has_limits() const { return has_limits_; }
+  [[nodiscard]] double pairs() const { return pairs_; }
+  [[nodiscard]] double rate() const { return errors_ / pairs_; }
+
+  /// How far the rate moves for each unit of weight that an identity gains.
+  [[nodiscard]] const std::vector<double>& shifts() const { return shifts_; }
+  /// As a share of the pairs.
+  [[nodiscard]] double least_room() const { return least_room_ / pairs_; }
+
+  /// The upper limit that has the normal score `z`, or for a negative score the lower limit.
+  [[nodiscard]] double limit(double z) const {
+    if (z > 0) return std::clamp(reweighing_.quantile(z, {room_above_, room_above_}), std::min(rate(), 1.0), 1.0);
+    return std::clamp(reweighing_.quantile(z, {floor_ * room_below_, room_below_}), floor_, std::max(rate(), floor_));
+  }
+
+  [[nodiscard]] IntervalEstimate estimate(double confidence) const {
+    if (pairs_ == 0) return {};
+    if (!has_limits_) return {rate()};
+    return {rate(), Interval{limit(-score_of(confidence)), limit(score_of(confidence))}};
+  }
+
+  [[nodiscard]] ErrorRate error_rate(double confidence) const {
+    const auto [value, interval] = estimate(confidence);
+    return {std::llround(errors_), std::llround(pairs_), value, interval, kish_size_, degrees_of_freedom_};
+  }
+
+ private:
+  void find_shifts(const IdentityCounts& counts) {
+    double squares = 0;
+    double fourths = 0;
+    shifts_.resize(counts.pairs.size());
+    for (std::size_t i = 0; i < shifts_.size(); ++i) {
+      const double excess = counts.errors[i] - rate() * counts.pairs[i];
+      if (std::abs(excess) <= 1e-9 * counts.errors[i]) continue;  // only rounding
+      shifts_[i] = excess / pairs_;
+      squares += squared(excess);
+      fourths += squared(squared(excess));
+    }
+    if (fourths == 0) return;
+    degrees_of_freedom_ = squared(squares) / fourths;
+    if (sides_ == 1) return;
+    // The noise of each pair has been counted for both its identities, so once is taken off (Fogliato, Patil and
+    // Perona).
+    const double share = counts.weight_of_an_error * errors_ * (1 - rate()) / squares;
+    const double kept = std::sqrt(std::min(std::max(share, 1 - share), 1.0));
+    for (double& shift : shifts_) shift *= kept;
+  }
+
+  /// A sample may lack a bad row, and it may lack a hard identity as large as that of its typical pair. How hard, the
+  /// mean fourth power of the identities' rates tells, or with two sides of their excess over the pooled rate.
+  void find_room(const IdentityCounts& counts) {
+    double typical_pairs = 0;
+    double weights = 0;
+    double wrong = 0;
+    double right = 0;
+    for (std::size_t i = 0; i < counts.pairs.size(); ++i) {
+      const double pairs = counts.pairs[i];
+      if (pairs == 0) continue;
+      const double own = counts.errors[i] / pairs;
+      const double weight = std::sqrt(pairs);
+      typical_pairs += squared(pairs) / (sides_ * pairs_);
+      weights += weight;
+      wrong += weight * squared(squared(sides_ == 2 ? std::max(own - rate(), 0.0) : own));
+      right += weight * squared(squared(1 - own));
+    }
+    least_room_ = least_room_of(counts);
+    const auto room_for = [&](double fourth_powers) {
+      const double own_rate = std::min(counts.hardness * std::pow(fourth_powers / weights, 0.25), 1.0);
+      return sides_ * std::max(least_room_, typical_pairs * own_rate);
+    };
+    room_above_ = room_for(wrong);
+    room_below_ = counts.is_difference ? room_above_ : room_for(right);
+  }
+
+  int sides_;
+  double kish_size_;
+  double floor_;  ///< The least value that the figure can have.
+  double errors_ = 0;
+  double pairs_ = 0;
+  bool has_limits_ = false;
+  std::optional<double> degrees_of_freedom_;
+  std::vector<double> shifts_;
+  Reweighing reweighing_;
+  double least_room_ = 0;
+  double room_above_ = 0;
+  double room_below_ = 0;
+};
+
+/// The ratio of the rates of two sets of identities. Its limits are made of theirs, on the log scale, so that a ratio
+/// never looks better known than its two terms.
+inline IntervalEstimate rate_ratio(const ErrorRate& top, const ErrorRate& bottom) {
+  if (!top.value || !bottom.value) return {};
+  IntervalEstimate ratio;
+  if (*bottom.value > 0) ratio.value = *top.value / *bottom.value;
+  if (!top.interval || !bottom.interval) return ratio;
+  const Interval above = *top.interval;
+  const Interval below = *bottom.interval;
+  if (*top.value == 0 || *bottom.value == 0) {
+    ratio.interval = {above.low / below.high, below.low > 0 ? above.high / below.low : HUGE_VAL};
+  } else {
+    const double down = std::hypot(std::log(*top.value / above.low), std::log(below.high / *bottom.value));
+    const double up = std::hypot(std::log(above.high / *top.value), std::log(*bottom.value / below.low));
+    ratio.interval = {*ratio.value * std::exp(-down), *ratio.value * std::exp(up)};
+  }
+  return ratio;
+}
+
+}  // namespace pairrank::detail
