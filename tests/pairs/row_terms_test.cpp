@@ -57,7 +57,7 @@ TEMPLATE_TEST_CASE("terms give each pair its defined score, in tiles and lists",
   check_tiles_and_lists(probes, gallery, similarity, oracle_with_terms(probes, gallery, similarity));
 }
 
-TEST_CASE("curves, searches and lists with terms are those of a callable, for which the lower row is the probe") {
+TEST_CASE("with terms, a list's first row is the probe, and all pairs pick theirs whatever the order of the rows") {
   const TermsFromRows similarity{{Comparison::cosine}, GENERATE(false, true)};
   const NoisyIdentities data = noisy_identities(300, 50, 16, 0.5, 3);
   const RowMatrix<float> rows = on_fine_grid<float>(data.rows.cast<float>());
@@ -66,8 +66,27 @@ TEST_CASE("curves, searches and lists with terms are those of a callable, for wh
   const auto look_up = [&](Index probe, Index item) { return scores(probe, item); };
 
   const auto pairs = every_ordered_pair(300, 300);
-  CHECK(pair_scores(rows, pairs, similarity) == pair_scores(numbers, pairs, look_up));
-  const RocCurve expected = pair_roc(numbers, data.identities, look_up);
+  CHECK(pair_scores(rows, pairs, similarity) == pair_scores(numbers, numbers, pairs, look_up));
+
+  const Eigen::VectorXd picked = detail::with_scorer("test", rows, similarity, [&](const auto& scorer) {
+    Eigen::VectorXd listed(pairs.size());
+    scorer.score_listed(pairs, listed.data());
+    return listed;
+  });
+  RowMatrix<double> one_set(300, 300);
+  Index lower_probes = 0;
+  Index strays = 0;
+  for (Index k = 0; k < picked.size(); ++k) {
+    const auto [lower, higher] = std::minmax(pairs[k].first, pairs[k].second);
+    one_set(pairs[k].first, pairs[k].second) = picked[k];
+    lower_probes += Index(picked[k] == scores(lower, higher));
+    strays += Index(picked[k] != scores(lower, higher) && picked[k] != scores(higher, lower));
+  }
+  CHECK((strays == 0 && one_set == one_set.transpose()));
+  if (similarity.one_sided) CHECK_THAT(double(lower_probes) / double(picked.size()), WithinAbs(0.5, 0.02));
+  const RocCurve expected = pair_roc(numbers, data.identities, [&](Index a, Index b) { return one_set(a, b); });
+  const std::vector<int> backwards(data.identities.rbegin(), data.identities.rend());
+  CHECK(pair_roc(RowMatrix<float>(rows.colwise().reverse()), backwards, similarity).auc() == expected.auc());
   CHECK(pair_roc(rows, data.identities, similarity).auc() == expected.auc());
   const auto searched = identify(numbers, data.identities, numbers, data.identities, look_up);
   with_screening(detail::Screening::always, [&] {

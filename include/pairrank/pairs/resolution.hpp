@@ -54,6 +54,7 @@ class PreciseScorer {
   Wide operator()(RowPair pair) const {
     const Wide sum = compared(pair);
     if (!operands_.has_terms()) return sum;
+    pair = operands_.probe_first(pair);
     const simd::Terms<T> probe = operands_.left.terms().of(pair.first, Role::probe);
     const simd::Terms<T> item = operands_.right.terms().of(pair.second, Role::gallery);
     return sum * probe.scale + sum * item.scale + probe.offset + item.offset;

@@ -78,6 +78,11 @@ bool score_if_dense(const Scorer<Score>& scorer, std::span<const RowPair> pairs,
 template <Real Score>
 void score_pair_list(const Scorer<Score>& scorer, std::span<const RowPair> pairs, const RunOptions& options,
                      double* scores) {
+  if (const KernelOperands<Score>* operands = scorer.operands(); operands != nullptr && operands->order_matters()) {
+    // A list says which row is the probe, as two sets do.
+    const PackedRows<Score> gallery = operands->right;
+    return score_pair_list(PackedScorer<Score>(operands->left, gallery, operands->form), pairs, options, scores);
+  }
   constexpr Index kTask = 4096;
   constexpr Index kStretch = Index(1) << 21;  // bounds the memory of a dense part of the list
   ThreadTeam team("pair_scores", options.threads);

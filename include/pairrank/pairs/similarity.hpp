@@ -19,7 +19,8 @@ enum class Comparison {
 
 /// A scale and an offset for each row, which turn the comparison c of a probe e and a gallery item t into the score
 /// (probe_scales[e] + gallery_scales[t]) c + probe_offsets[e] + gallery_offsets[t]. That form covers PLDA and the
-/// normalisations against a cohort. Within one set the lower row is the probe. Four empty vectors mean no terms.
+/// normalisations against a cohort. Four empty vectors mean no terms. The first row of a listed pair is its probe.
+/// Among all the pairs of one set, a hash of the two rows' values picks the probe, so that their order changes nothing.
 struct RowTerms {
   Eigen::VectorXd probe_scales{};  ///< Scales are at least 0.
   Eigen::VectorXd probe_offsets{};

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <span>
 #include <string_view>
-#include <utility>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/sort.hpp>
@@ -43,7 +42,7 @@ T finish_listed(const KernelOperands<T>& operands, RowPair pair, T sum) {
   }
   if (!std::isfinite(score)) refuse_overwritten();
   if (!operands.has_terms()) return score;
-  if (operands.order_matters() && pair.second < pair.first) std::swap(pair.first, pair.second);
+  pair = operands.probe_first(pair);
   return simd::portable::with_terms(score, operands.left.terms().of(pair.first, Role::probe),
                                     operands.right.terms().of(pair.second, Role::gallery));
 }

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
+#include <pairrank/core/detail/digest.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
@@ -87,7 +89,7 @@ class PackedRows {
  public:
   /// `rows` must outlive this.
   PackedRows(std::string_view function, std::string_view name, const RowsRef<T>& rows, Comparison comparison)
-      : data_(rows.data()), stride_(rows.outerStride()), depth_(rows.cols()) {
+      : data_(rows.data()), rows_(rows.rows()), stride_(rows.outerStride()), depth_(rows.cols()) {
     if (depth_ == 0 && rows.rows() > 0)
       reject(function, option(name), " has no column", cure("pass one sample in each row"));
     if (comparison == Comparison::cosine) scales_.resize(rows.rows());
@@ -117,7 +119,17 @@ class PackedRows {
     return {data_ + row * stride_, scales_.empty() ? T(1) : scales_[row]};
   }
   [[nodiscard]] const CheckedTerms<T>& terms() const { return terms_; }
-  void set_terms(CheckedTerms<T> terms) { terms_ = std::move(terms); }
+  void set_terms(CheckedTerms<T> terms) {
+    terms_ = std::move(terms);
+    for (Index row = 0; row < rows_ && terms_.differ_by_role(); ++row) {
+      Digest digest;
+      for (const T value : std::span(data_ + row * stride_, depth_)) digest.add(value + T(0));
+      keys_.push_back(digest.value());
+    }
+  }
+
+  /// A hash of the row's values, if its terms differ by its role.
+  [[nodiscard]] std::uint64_t key(Index row) const { return keys_[row]; }
 
   /// The number of whole rows, which only the cosine tells apart.
   [[nodiscard]] Index whole_rows() const { return whole_rows_; }
@@ -149,15 +161,21 @@ class PackedRows {
   }
 
   const T* data_;
+  Index rows_;
   Index stride_;
   Index depth_;
   std::vector<T> scales_;
   double longest_ = 0;
   CheckedTerms<T> terms_;
+  std::vector<std::uint64_t> keys_;
   std::vector<double> whole_norms_;
   Index whole_rows_ = 0;
   bool whole_sums_fit_ = true;
 };
+
+/// Which of two rows of one set is the probe: a fair coin that their keys toss, so that their order has no bearing on
+/// it.
+inline bool is_probe_of(std::uint64_t key, std::uint64_t other) { return (key < other) != (((key ^ other) & 1U) == 1); }
 
 /// The two sides of the pair matrix, which are one object for the pairs within one set.
 template <Real T>
@@ -168,8 +186,13 @@ struct KernelOperands {
 
   [[nodiscard]] bool whole_sums_fit() const { return left.whole_sums_fit() && right.whole_sums_fit(); }
   [[nodiscard]] bool has_terms() const { return !left.terms().empty() && !right.terms().empty(); }
-  /// Whether a score depends on which of two rows of one set is the lower, and so the probe.
+  /// Whether a score depends on which of two rows of one set is the probe.
   [[nodiscard]] bool order_matters() const { return &left == &right && left.terms().differ_by_role(); }
+
+  [[nodiscard]] RowPair probe_first(RowPair pair) const {
+    const bool is_reversed = order_matters() && is_probe_of(left.key(pair.second), left.key(pair.first));
+    return is_reversed ? RowPair{pair.second, pair.first} : pair;
+  }
 };
 
 }  // namespace pairrank::detail

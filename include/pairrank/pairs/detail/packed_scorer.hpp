@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -136,7 +137,10 @@ class PackedFiller {
       for (const Index id : ids) whole_norms_.push_back(operands_.right.whole_norm(id));
     whole_columns_ = std::ssize(whole_norms_) - std::count(whole_norms_.begin(), whole_norms_.end(), 0.0);
     if (operands_.has_terms()) list_terms(ids, Role::gallery, as_gallery_);
-    if (operands_.order_matters()) list_terms(ids, Role::probe, as_probes_);
+    if (!operands_.order_matters()) return;
+    list_terms(ids, Role::probe, as_probes_);
+    keys_.clear();
+    for (const Index id : ids) keys_.push_back(operands_.right.key(id));
   }
 
   void list_terms(std::span<const Index> ids, Role role, ColumnTerms& columns) const {
@@ -196,9 +200,11 @@ class PackedFiller {
       std::copy(run.begin(), run.end(), reversed);
       apply(Role::probe, as_gallery_, run.data());
       apply(Role::gallery, as_probes_, reversed);
-      // Looked up without a branch, since the order of two rows cannot be foreseen.
+      // Looked up without a branch, since the probe cannot be foreseen.
       const std::array<const T*, 2> by_order{run.data(), reversed};
-      for (Index j = 0; j < std::ssize(run); ++j) run[j] = by_order[tile.set->column_ids[column + j] < id][j];
+      const std::uint64_t own = operands_.left.key(id);
+      const std::uint64_t* keys = &keys_[column - listed_.begin];
+      for (Index j = 0; j < std::ssize(run); ++j) run[j] = by_order[is_probe_of(keys[j], own)][j];
     });
   }
 
@@ -215,6 +221,7 @@ class PackedFiller {
   Index whole_columns_ = 0;
   ColumnTerms as_gallery_;
   ColumnTerms as_probes_;
+  std::vector<std::uint64_t> keys_;
 };
 
 template <Real T>
