@@ -6,5 +6,6 @@
 #include <pairrank/roc/evaluate.hpp>
 #include <pairrank/roc/evaluate_trials.hpp>
 #include <pairrank/roc/find_suspects.hpp>
+#include <pairrank/roc/gallery_fpirs.hpp>
 #include <pairrank/roc/identify.hpp>
 #include <pairrank/roc/pair_roc.hpp>

@@ -1,4 +1,5 @@
 pairrank_add_program(pairrank_coverage ${only_by_name} main.cpp)
+target_link_libraries(pairrank_coverage PRIVATE pairrank_drawing)
 if(PAIRRANK_BUILD_TESTS)
   add_test(NAME "example: coverage" COMMAND pairrank_coverage 1)
 endif()

@@ -1,4 +1,5 @@
 // pairrank_coverage [REPEATS [SOURCE]]: how often the 95% intervals hold the truth, on simulated and on real people.
+// pairrank_coverage REPEATS galleries: how well the FPIR of a larger gallery is projected.
 // pairrank_coverage truth: estimates the truth of the simulations anew.
 
 #include <algorithm>
@@ -8,12 +9,14 @@
 #include <exception>
 #include <filesystem>
 #include <iostream>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "../support/text_table.hpp"
+#include "galleries.hpp"
 #include "real_people.hpp"
 #include "simulated.hpp"
 #include "study.hpp"
@@ -25,19 +28,35 @@ using examples::fixed;
 using examples::significant;
 using examples::TextTable;
 
+struct RealSet {
+  std::string_view name;
+  std::string_view folder;
+  Index most_rows;            ///< Of an identity, or 0 for all.
+  std::array<int, 2> scales;  ///< Numbers of identities, small beside the set's own.
+
+  /// None if the set is absent.
+  [[nodiscard]] std::optional<People> read() const {
+    const std::filesystem::path path = std::filesystem::path(PAIRRANK_DATA_DIR) / folder;
+    if (std::filesystem::exists(path)) return read_people(path, most_rows);
+    std::cerr << "leaving out " << name << ", since " << path << " is absent\n";
+    return std::nullopt;
+  }
+};
+
+constexpr std::array kRealSets{RealSet{"LC", "lfw", 10, {300, 800}}, RealSet{"LU", "lfw", 0, {300, 800}},
+                               RealSet{"KS", "aalto-keystrokes", 5, {100, 250}},
+                               RealSet{"OM", "omniglot", 5, {100, 200}}};
+
 /// All of them, or the one named.
 std::vector<Source> sources_of(std::string_view chosen) {
   const auto is_chosen = [&](std::string_view name) { return chosen.empty() || chosen == name; };
   std::vector<Source> sources;
   for (const Setup& setup : kSetups)
     if (is_chosen(setup.name)) sources.push_back(simulated_source(setup));
-  const std::filesystem::path lfw = PAIRRANK_DATA_DIR "/lfw";
-  if (!std::filesystem::exists(lfw)) {
-    std::cerr << "leaving out the real people, since " << lfw << " is absent\n";
-    return sources;
-  }
-  if (is_chosen("LC")) sources.push_back(real_source("LC", read_people(lfw, 10)));
-  if (is_chosen("LU")) sources.push_back(real_source("LU", read_people(lfw, 0)));
+  for (const RealSet& set : kRealSets)
+    if (const std::optional<People> people = is_chosen(set.name) ? set.read() : std::nullopt)
+      sources.push_back(
+          real_source(std::string(set.name), *people, {{set.scales[0], {1, 2}}, {set.scales[1], {1, 2}}}));
   return sources;
 }
 
@@ -87,6 +106,16 @@ void print_coverage(int repeats, std::span<const Source> sources) {
             << table;
 }
 
+void print_projections(int repeats) {
+  TextTable table({"", "Factor", "True FPIR", "Median", "Within a third", "Covered"});
+  for (const RealSet& set : kRealSets)
+    if (const std::optional<People> people = set.most_rows > 0 ? set.read() : std::nullopt)
+      for (const Projection& found : study_projections(*people, repeats))
+        table.add({std::string(set.name), std::to_string(found.factor), fixed(found.truth, 3), fixed(found.median, 3),
+                   fixed(found.within_a_third, 1), fixed(found.covered, 1)});
+  std::cout << table;
+}
+
 /// Means over samples that are large enough for the figures to have no bias to speak of, beside the values in use.
 void print_truth(const Setup& setup) {
   constexpr int kSamples = 40;
@@ -125,9 +154,14 @@ int main(int count, char** words) try {
   char* end = nullptr;
   const long repeats = std::strtol(word.c_str(), &end, 10);
   const bool is_usable = count <= 3 && *end == 0 && repeats >= 1 && repeats <= 1'000'000;
+  if (is_usable && count == 3 && words[2] == std::string("galleries")) {
+    print_projections(int(repeats));
+    return 0;
+  }
   const std::vector<Source> sources = is_usable ? sources_of(count == 3 ? words[2] : "") : std::vector<Source>{};
   if (sources.empty()) {
-    std::cerr << "usage: pairrank_coverage [REPEATS [WE|SE|SC|WH|SH|LC|LU] | truth], with 1 to 1000000 repeats\n";
+    std::cerr << "usage: pairrank_coverage [REPEATS [WE|SE|SC|WH|SH|LC|LU|KS|OM|galleries] | truth], with 1 to 1000000 "
+                 "repeats\n";
     return 2;
   }
   print_coverage(int(repeats), sources);

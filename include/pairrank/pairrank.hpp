@@ -155,6 +155,8 @@
 #include <pairrank/roc/evaluate_trials.hpp>
 #include <pairrank/roc/evaluation.hpp>
 #include <pairrank/roc/find_suspects.hpp>
+#include <pairrank/roc/galleries.hpp>
+#include <pairrank/roc/gallery_fpirs.hpp>
 #include <pairrank/roc/guarded_threshold.hpp>
 #include <pairrank/roc/identification.hpp>
 #include <pairrank/roc/identify.hpp>

@@ -60,7 +60,7 @@ inline IntervalEstimate difference_of(IdentityCounts saved, const Evaluation& fi
   saved.is_difference = true;
   IntervalEstimate difference = ReweighedRate(saved).estimate(first.confidence);
   const auto is_zero = [](const std::vector<double>& values) {
-    return std::count(values.begin(), values.end(), 0.0) == std::ssize(values);
+    return std::all_of(values.begin(), values.end(), [](double value) { return std::abs(value) < 1e-9; });
   };
   const bool is_one_matcher =
       first.pairing.hardest_scores == second.pairing.hardest_scores && is_zero(saved.errors) && is_zero(saved.shifts);

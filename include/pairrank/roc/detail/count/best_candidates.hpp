@@ -12,6 +12,7 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
+#include <pairrank/roc/detail/pass/source.hpp>
 #include <pairrank/roc/identification.hpp>
 
 namespace pairrank::detail {
