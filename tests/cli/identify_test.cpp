@@ -59,6 +59,20 @@ TEST_CASE("identify: a matrix of scores, dropped rows, and groups from a table o
       says("no row for the identity 'b'"));
 }
 
+TEST_CASE("identify: distances that are taken for scores, and a threshold that no score reaches, are refused") {
+  const Scratch scratch;
+  std::string distances;
+  for (int probe = 0; probe < 8; ++probe)
+    for (int model = 0; model < 8; ++model)
+      distances += concatenate("p", model, " p", probe, " f", probe, model == probe ? " 0.25\n" : " 1.5\n");
+  const Arguments command{"identify", scratch.write("d.txt", distances), "--format", "bob4"};
+  CHECK_THAT(refusal_of(command), says("far below 0.5") && says("--distance"));
+  CHECK(json_of(command + Arguments{"--distance"})["cmc"][0]["rate"] == 1);
+  CHECK_THAT(refusal_of({"identify", scratch.write("t.csv", people_table(3)), "--retrieval", "--similarity",
+                         "euclidean", "--threshold", "0.6"}),
+             says("-0.36"));
+}
+
 TEST_CASE("identify: the searches in bob's and PyEER's files") {
   const std::filesystem::path bob = data_file("scores-bob"), pyeer = data_file("scores-pyeer");
   if (skipped_without(bob) || skipped_without(pyeer)) return;

@@ -177,7 +177,7 @@ Samples prepare_samples(GivenRows given, const SamplesSource& source, const Matc
   if (samples.gallery) samples.gallery_sessions = samples.gallery->sessions;
   std::vector<InputRecord> others = samples.gallery ? samples.gallery->inputs : std::vector<InputRecord>();
   if (are_scores) {
-    settle_score_matrix(samples, vectors);
+    settle_score_matrix(samples, vectors, reading.as_listed);
   } else {
     leave_out_self_matches(samples, reading, given.distractors.has_value());
   }

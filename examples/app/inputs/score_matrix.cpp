@@ -72,7 +72,8 @@ void refuse_distances(const Samples& samples, const StoredMatrix& scores) {
   const double deviation = std::sqrt(genuine.variance() / genuine.count + impostor.variance() / impostor.count);
   if (impostor.mean() - genuine.mean() > kDeviations * deviation)
     refuse(in_file(samples.rows.inputs[0].path), "its genuine pairs have the lower numbers, as distances do",
-           cure("negate them, so that a higher score is the better match"));
+           cure("negate them, so that a higher score is the better match"),
+           cure("pass ", option("as_listed"), " if they are scores"));
 }
 
 }  // namespace
@@ -94,8 +95,8 @@ Matcher matcher_of_scores(Embeddings& rows, std::optional<Embeddings>& gallery) 
   return matcher;
 }
 
-void settle_score_matrix(Samples& samples, const StoredMatrix& scores) {
-  refuse_distances(samples, scores);
+void settle_score_matrix(Samples& samples, const StoredMatrix& scores, bool as_listed) {
+  if (!as_listed) refuse_distances(samples, scores);
   if (samples.gallery) return;
   const bool symmetric = is_symmetric(scores);
   note_reading(samples.rows,

@@ -14,7 +14,8 @@ StoredMatrix row_numbers(Index rows);
 /// and is removed if it is plainly the rows again.
 Matcher matcher_of_scores(Embeddings& rows, std::optional<Embeddings>& gallery);
 
-/// Decides whether the two orders of a pair are two pairs, keeps rows from meeting themselves, and refuses distances.
-void settle_score_matrix(Samples& samples, const StoredMatrix& scores);
+/// Decides whether the two orders of a pair are two pairs, keeps rows from meeting themselves, and refuses distances
+/// unless the scores are to count `as_listed`.
+void settle_score_matrix(Samples& samples, const StoredMatrix& scores, bool as_listed);
 
 }  // namespace pairrank::app

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "app/append.hpp"
+#include "app/checks/direction.hpp"
 #include "app/engine/measuring.hpp"
 #include "app/engine/searches.hpp"
 #include "app/engine/stored_model.hpp"
@@ -10,6 +11,7 @@
 #include "app/inputs/scores.hpp"
 #include "app/jobs/checkpoint.hpp"
 #include "app/jobs/curve.hpp"
+#include "app/wording.hpp"
 
 namespace pairrank::app {
 namespace {
@@ -23,7 +25,8 @@ IdentifyOptions search_options(const IdentifyRequest& request) {
 Searches search_score_file(const IdentifyRequest& request) {
   const std::string path = path_of(request.samples.rows);
   const ScoreReading reading = request.scores.with_choices_of(request.samples.reading);
-  const Trials trials = read_scores(TrialFile{path}, reading, {.distances = request.distances, .probes = true}).trials;
+  const ScoreSet set = read_scores(TrialFile{path}, reading, {.distances = request.distances, .probes = true});
+  const Trials& trials = set.trials;
   if (trials.probes.empty()) refuse(in_file(path), "it names no probes", cure("pass a format that does, such as bob4"));
   const LeftOut left_out{trials.failed_genuine, trials.failed_impostor, trials.spoofs};
   SearchOrigin origin{.title = "Searches in " + path,
@@ -32,6 +35,11 @@ Searches search_score_file(const IdentifyRequest& request) {
                       .distances = request.distances,
                       .left_out = left_out};
   append(origin.warnings, left_out_warnings(left_out));
+  if (!set.scores.genuine.empty() && !set.scores.impostor.empty()) {
+    Diagnostic mend = cure(request.distances ? "leave out " : "pass ", option("distance"));
+    mend.file = path;
+    append(origin.warnings, check_direction(curve_of(set), mend, reading.as_listed));
+  }
   return {search_scores(trials.scores, trials.genuine, trials.probes, search_options(request)), std::move(origin)};
 }
 
@@ -74,6 +82,9 @@ Searches search_embeddings(const IdentifyRequest& request, const Context& contex
   context.ranks.together(
       [&] { checkpoint = {request.checkpoint, read.emplace(read_samples(request.samples, needs))}; });
   Samples& samples = read.value();
+  // A threshold under every score is how one asks for the FNIR by rank alone.
+  for (const double threshold : request.asked.thresholds)
+    if (threshold > 0) check_reachable("thresholds", {&threshold, 1}, samples);
   const int nobody = int(samples.identity_count);
   if (samples.identities.empty()) samples.identities.assign(samples.rows.rows(), nobody);
 
