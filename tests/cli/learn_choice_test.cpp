@@ -95,7 +95,8 @@ TEST_CASE("learn: twenty people are enough, and a column of huge noise does no h
   };
   const ChoiceFiles files(drowned(1), drowned(2));
   json_of(files.learn());
-  CHECK(files.gain() > 0.5);
+  const double cosine = files.point_with({"--keep", "f5"})["tpr"];
+  CHECK(files.point_with({"--model", files.model})["tpr"] > cosine + 0.5);
   const auto network = json_of(files.learn() + Arguments{"--method", "proc", "--steps", "2"});
   CHECK_THAT(network["warnings"].dump(), says("scales differ") && says("standardise"));
 }

@@ -38,7 +38,8 @@ EmbeddingFileOptions file_options(const EmbeddingFiles& files, const Reading& re
                                .ignore_if_present = needs.no_features,
                                .spelling = spelling_named(reading.spelling),
                                .allows_unlabelled = true,
-                               .as_listed = reading.as_listed};
+                               .as_listed = reading.as_listed,
+                               .any_scale = needs.for_model};
 #ifdef PAIRRANK_WITH_ZIP
   options.npz_reader = read_npz;
 #endif
@@ -62,7 +63,7 @@ Embeddings rows_in_memory(const RowsInMemory& given, const Reading& reading, con
     if (needs.missing_groups == MissingLabels::refuse) check_complete(prefix + "groups", data.groups, data.rows());
   }
   data.inputs = {{.path = given.name, .format = kInMemory, .rows = data.rows()}};
-  if (!needs.are_scores) check_features(data, reading.ignore, reading.keep);
+  if (!needs.are_scores) check_features(data, reading.ignore, reading.keep, needs.for_model);
   return data;
 }
 

@@ -20,6 +20,7 @@ struct RowNeeds {
   std::vector<std::string> no_features{};  ///< Columns that are not features, if the table has them.
   bool settles_labels = true;              ///< If not, the caller does `settle_labels`, on probes and gallery together.
   bool are_scores = false;                 ///< Whether the columns are scores, and no features.
+  bool for_model = false;  ///< Whether a learned model takes the rows. It gives each column its own scale.
 };
 
 /// Reads the rows and checks them. The first of the result's `inputs` is the record of the rows themselves, and takes

@@ -37,15 +37,16 @@ void check_pooling(const Pooling& pooling, const MatcherSource& matcher) {
 }
 
 /// For a file that may have the columns of pooling, whether or not it is pooled by them.
-RowNeeds needs_beside(const Pooling& pooling, bool labelled) {
+RowNeeds needs_beside(const Pooling& pooling, const MatcherSource& matcher, bool labelled) {
   return {.labelled = labelled,
           .missing_groups = MissingLabels::as_empty,
           .no_features = {pooling.template_column, pooling.gallery_template, pooling.medium, pooling.weight},
-          .settles_labels = false};
+          .settles_labels = false,
+          .for_model = !std::holds_alternative<StockSimilarity>(matcher)};
 }
 
 Embeddings read_probes(const SamplesSource& source, bool labelled) {
-  RowNeeds needs = needs_beside(source.pooling, labelled);
+  RowNeeds needs = needs_beside(source.pooling, source.matcher, labelled);
   if (source.pooling.pools_probes()) needs.pooling = source.pooling;
   needs.are_scores = is_stock(source.matcher, kPrecomputed);
   return read_rows(source.rows, source.reading, needs);
@@ -54,7 +55,7 @@ Embeddings read_probes(const SamplesSource& source, bool labelled) {
 Embeddings read_gallery(const RowsSource& files, const SamplesSource& source, const SampleNeeds& wanted,
                         const Embeddings& probes) {
   const Pooling& pooling = source.pooling;
-  RowNeeds needs = needs_beside(pooling, wanted.labelled || wanted.labelled_gallery);
+  RowNeeds needs = needs_beside(pooling, source.matcher, wanted.labelled || wanted.labelled_gallery);
   needs.role = "gallery";
   if (pooling.pools_gallery()) needs.pooling = pooling;
   if (!pooling.gallery_template.empty()) needs.pooling.template_column = pooling.gallery_template;
@@ -74,7 +75,7 @@ Embeddings read_distractors(const RowsSource& files, const SamplesSource& source
   if (!source.gallery || is_stock(source.matcher, kPrecomputed))
     refuse(option("distractors"), " join a gallery of embeddings", cure("pass ", option("gallery")));
   const Reading& asked = source.reading;
-  RowNeeds needs = needs_beside(source.pooling, false);
+  RowNeeds needs = needs_beside(source.pooling, source.matcher, false);
   needs.role = "distractors";
   append(needs.no_features, asked.ignore);
   append(needs.no_features, {asked.identity, asked.key, asked.group, asked.session});
@@ -87,7 +88,7 @@ Embeddings read_distractors(const RowsSource& files, const SamplesSource& source
 Embeddings read_rival_rows(RowsSource files, const SamplesSource& source, const MatcherSource& matcher) {
   Reading reading = source.reading;
   reading.group_table.clear();
-  RowNeeds needs = needs_beside(source.pooling, false);
+  RowNeeds needs = needs_beside(source.pooling, matcher, false);
   needs.are_scores = is_stock(matcher, kPrecomputed);
   for (std::string* const column : {&reading.group, &reading.session})
     needs.no_features.push_back(std::exchange(*column, ""));

@@ -36,7 +36,7 @@ std::string write_vectors(const std::string& path, Embeddings data, const IndexV
 EmbedResult embed(const EmbedRequest& request, const Context& context) {
   std::optional<PairSide> side;
   if (!request.side.empty()) side = PairSide(choice_among({"query", "gallery"}, "side", request.side));
-  Embeddings data = read_rows(request.rows, request.reading, {.labelled = false});
+  Embeddings data = read_rows(request.rows, request.reading, {.labelled = false, .for_model = true});
   const StoredMatrix as_read = data.vectors;
   const auto* const file = std::get_if<ModelFile>(&request.model);
   const LoadedModel model = file != nullptr ? load_model(*file) : std::get<LoadedModel>(request.model);

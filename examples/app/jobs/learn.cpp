@@ -116,7 +116,7 @@ std::optional<Embeddings> read_cohort(const LearnRequest& request, const Embeddi
   Reading reading = request.reading;
   reading.group.clear();
   reading.session.clear();
-  Embeddings cohort = read_rows(*request.cohort, reading, {.labelled = false});
+  Embeddings cohort = read_rows(*request.cohort, reading, {.labelled = false, .for_model = true});
   order_features(cohort, data.feature_names, name_of(request.rows), reading);
   return cohort;
 }
@@ -170,7 +170,7 @@ std::vector<Restriction> restrictions(const LearnRequest& request) {
 
 LearnResult learn(const LearnRequest& request, const Context& context) {
   const std::string method = checked_method(request);
-  const Embeddings data = read_rows(request.rows, request.reading);
+  const Embeddings data = read_rows(request.rows, request.reading, {.for_model = true});
   const std::optional<Embeddings> cohort = read_cohort(request, data);
   const auto fit = [&] {
     if (!is_cross_validated(method)) return train_similarity(data, learner_options(request, method, data, context));

@@ -79,7 +79,7 @@ inline std::vector<Index> far_larger_than_the_rest(const std::vector<ColumnTrait
 
 /// `names` are the features' own, or else their numbers. `kept` are those that the user vouched for.
 inline void refuse_stray_features(const StoredMatrix& vectors, const std::vector<std::string>& names,
-                                  const std::vector<std::string>& kept) {
+                                  const std::vector<std::string>& kept, bool any_scale) {
   constexpr Index kRowsOfEvidence = 10;
   constexpr Index kShortestRun = 4;  // x1, y1, x2, y2 are two runs of two, and no embedding
   constexpr std::size_t kMostShown = 16;
@@ -106,7 +106,7 @@ inline void refuse_stray_features(const StoredMatrix& vectors, const std::vector
   };
   const std::vector<ColumnTraits> traits = std::visit(traits_of, vectors);
   refuse_any(whole_among_fractions(traits), "whole numbers among fractions");
-  refuse_any(far_larger_than_the_rest(traits), "far larger than the rest");
+  if (!any_scale) refuse_any(far_larger_than_the_rest(traits), "far larger than the rest");
 }
 
 }  // namespace detail
@@ -114,9 +114,9 @@ inline void refuse_stray_features(const StoredMatrix& vectors, const std::vector
 /// Does for rows in memory what `read_embeddings` does for a file. It drops the columns in `ignore` and those with a
 /// label's name, and then copies the rows. Columns without `feature_names` are named 1, 2, ...
 /// @throws std::invalid_argument if a column that is not in `keep` stands beside a numbered run of features, holds
-/// whole numbers among fractions, or is 30 times larger than the rest.
+/// whole numbers among fractions, or, without `any_scale`, is 30 times larger than the rest.
 inline void check_features(Embeddings& data, const std::vector<std::string>& ignore = {},
-                           const std::vector<std::string>& keep = {}) {
+                           const std::vector<std::string>& keep = {}, bool any_scale = false) {
   std::vector<std::string> names = data.feature_names;
   for (Index column = std::ssize(names); column < data.columns(); ++column) names.push_back(std::to_string(column + 1));
   for (const std::vector<std::string>* const list : {&ignore, &keep})
@@ -140,7 +140,7 @@ inline void check_features(Embeddings& data, const std::vector<std::string>& ign
     data.vectors = detail::rearranged(data.vectors, detail::all_rows(data.rows()), features);
     data.feature_names = detail::taken_at(std::move(data.feature_names), features);
   }
-  detail::refuse_stray_features(data.vectors, detail::taken_at(std::move(names), features), keep);
+  detail::refuse_stray_features(data.vectors, detail::taken_at(std::move(names), features), keep, any_scale);
 }
 
 }  // namespace pairrank

@@ -57,6 +57,7 @@ struct EmbeddingFileOptions {
   LabelSpelling spelling = LabelSpelling::refuse;
   bool allows_unlabelled = false;  ///< Whether several rows may have an identity that `marks_nobody`.
   bool as_listed = false;          ///< Whether an .scp list is believed where its keys are not the archive's.
+  bool any_scale = false;          ///< Whether a column may be far larger than the rest, as it may for a learned model.
 };
 
 struct Embeddings {

@@ -167,7 +167,7 @@ inline Embeddings read_embedding_file(const InputFile& file, const EmbeddingFile
     std::erase_if(names, [&](const std::string& name) { return is_npz(file) && !all_digits(name); });
     return names;
   };
-  file.check([&] { check_features(*data, numbered(options.ignore), numbered(options.keep)); });
+  file.check([&] { check_features(*data, numbered(options.ignore), numbered(options.keep), options.any_scale); });
   data->inputs[0].rows = data->rows();
   return *std::move(data);
 }

@@ -267,7 +267,7 @@ inline Embeddings read_table_embeddings(const InputFile& file, const EmbeddingFi
     std::vector<std::string> vouched_for;
     vouched_for.reserve(kept.size());
     for (const Index column : kept) vouched_for.push_back(column_title(table, column));
-    file.check([&] { refuse_stray_features(data.vectors, input.features, vouched_for); });
+    file.check([&] { refuse_stray_features(data.vectors, input.features, vouched_for, options.any_scale); });
   }
 
   std::vector<Index> no_keys = features.numbers;
