@@ -22,7 +22,7 @@ int main(int argc, char** argv) try {
   const auto new_identities = take_entries(data.identities, split.held_out);
 
   const RocCurve before = pair_roc(new_rows, new_identities, Cosine{});
-  const auto fit = fit_proc(rows, identities, {.fpr = 1e-3, .hidden = {64}});
+  const auto fit = fit_proc(rows, identities, {.fpr = 1e-3, .hidden = {64}, .holdout = Holdout::rows});
   const double threshold = fit.validation.threshold.value();
   const RocCurve after = pair_roc(new_rows, new_identities, fit.model, {.thresholds = {threshold}});
 

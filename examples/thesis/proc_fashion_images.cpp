@@ -42,7 +42,8 @@ void run_proc_fashion(Run& run) {
   const auto fitted_for_each_rate = [&](const std::string& name, const std::vector<Index>& hidden) {
     Eigen::Array33d tprs;
     for (Index k = 0; k < 3; ++k) {
-      EmbeddingFitOptions options{.fpr = kRates[k], .hidden = hidden, .seed = run.seed, .threads = run.threads};
+      EmbeddingFitOptions options{
+          .fpr = kRates[k], .hidden = hidden, .holdout = Holdout::rows, .seed = run.seed, .threads = run.threads};
       if (run.quick) {
         options.steps = 60;
         options.learning_rate = 0.02;

@@ -7,6 +7,7 @@
 
 #include <Eigen/Dense>
 
+#include <pairrank/backends/counted_plda.hpp>
 #include <pairrank/backends/fit_lda.hpp>
 #include <pairrank/backends/fit_score_norm.hpp>
 #include <pairrank/backends/fit_whitening.hpp>
@@ -58,7 +59,8 @@ double log_density(const Eigen::VectorXd& point, const MatrixXd& covariance) {
   return -(point.dot(covariance.inverse() * point) + std::log(covariance.determinant())) / 2;
 }
 
-void check_scores_of(const auto& model, const RowMatrix<double>& probes, const MatrixXd& expected) {
+void check_scores_of(const auto& fitted, const RowMatrix<double>& probes, const MatrixXd& expected) {
+  const auto model = fitted.with_lengths({});  // the formulas hold for rows of any scale
   const RowMatrix<double> scores = score_matrix(probes, probes, model);
   CHECK_THAT((scores - expected).cwiseAbs().maxCoeff(), WithinAbs(0, 1e-8));
   CHECK(model(probes.row(2), probes.row(0)) == scores(2, 0));
@@ -102,7 +104,7 @@ TEST_CASE("rows too wide for a square matrix are whitened as narrow ones are") {
       fit_whitening(rows, identities, {.shrinkage = narrow_shrinkage, .centring = ColumnCentring::mean});
   const auto wide = fit_whitening(padded(rows), identities, {.shrinkage = 0.9, .centring = ColumnCentring::mean});
   const RowMatrix<double> probes = normal_rows<double>(9, 6, 7);
-  check_scores_of(wide.model, padded(probes), score_matrix(probes, probes, narrow.model));
+  check_scores_of(wide.model, padded(probes), score_matrix(probes, probes, narrow.model.with_lengths({})));
   CHECK(wide.model.model().parameters().size() < 20'000);
   CHECK_THROWS_WITH(fit_centring(padded(rows), ColumnCentring::standardise), says("at most 1024 columns"));
 }
@@ -174,16 +176,52 @@ TEST_CASE("Z-, T- and adaptive S-norm equal their formulas") {
   CHECK_THROWS_WITH(fit_score_norm(cohort, model(ScoreNorm::s)), says("not a plain cosine"));
 }
 
-TEST_CASE("neither a cohort of means nor the prototypes of crowding hold a single row") {
-  const NoisyIdentities data = noisy_identities(400, 300, 16, 1, 1);  // 200 people have one row
+TEST_CASE("PLDA with S-norm, and with the counts of templates, equal their formulas") {
+  const auto [rows, identities] = offset_people(6);
+  const auto plain = fit_plda(rows, identities, {.lda = {.dimensions = 3}}).model;
+  const auto normalised = fit_score_norm(rows, plain, {.top = 54}).model;
+  const RowMatrix<double> probes = rows.topRows(9);
+  const MatrixXd with_cohort = score_matrix(probes, rows, plain);
+  const MatrixXd ratios = with_cohort.leftCols(9);
+  MatrixXd by_probe = ratios;
+  for (Index row = 0; row < 9; ++row) {
+    const Eigen::ArrayXd scores = with_cohort.row(row);
+    by_probe.row(row) = (ratios.row(row).array() - scores.mean()) / std::sqrt((scores - scores.mean()).square().mean());
+  }
+  check_scores_of(normalised, probes, (by_probe + by_probe.transpose()) / 2);
+
+  for (const auto& model : {plain, normalised}) {
+    const CountedPlda counted(model);
+    const RowMatrix<double> singles = counted.templates(counted.points(probes), std::vector<Index>(9, 1));
+    CHECK(score_matrix(singles, singles, counted).isApprox(score_matrix(probes, probes, model), 1e-9));
+  }
+
+  // Three rows against two: the joint density of all five in each direction.
+  const CountedPlda counted(plain);
+  const RowMatrix<double> points = counted.points(probes.topRows(5));
+  double expected = 0;
+  for (Index k = 0; k < 3; ++k) {
+    const auto density = [&](Index first, Index count) {
+      return log_density(points.col(k).segment(first, count),
+                         MatrixXd::Identity(count, count).array() + plain.plda()->between()[k]);
+    };
+    expected += density(0, 5) - density(0, 3) - density(3, 2);
+  }
+  RowMatrix<double> means(2, 3);
+  means << points.topRows(3).colwise().mean(), points.bottomRows(2).colwise().mean();
+  const RowMatrix<double> templates = counted.templates(means, std::vector<Index>{3, 2});
+  CHECK_THAT(score_matrix(templates, templates, counted)(0, 1), WithinAbs(expected, 1e-9));
+}
+
+TEST_CASE("a drawn cohort lies where the people do, and holds none of them") {
+  NoisyIdentities data = noisy_identities(400, 300, 16, 1, 1);
+  data.rows.array() += 1;
   const auto cosine = fit_centring(data.rows, ColumnCentring::none).model;
-  const auto normalised = fit_score_norm(data.rows, data.identities, cosine).model;
-  const RowMatrix<double> cohort = normalised.cohort_norm().value().cohort();
-  CHECK(cohort.rows() > 150);
-  CHECK(cosines_of(cohort, data.rows).maxCoeff() < 0.999);
-  const RowMatrix<double> centres = detail::cluster_centres<double>(data.rows.rowwise().normalized(), 300, 0);
-  CHECK(centres.rows() > 50);
-  CHECK(cosines_of(centres, data.rows).maxCoeff() < 0.999);
+  const auto norm = fit_score_norm(data.rows, data.identities, cosine).model.cohort_norm().value();
+  CHECK_FALSE(norm.of_people());
+  const MatrixXd cosines = cosines_of(norm.cohort(), data.rows);
+  CHECK(cosines.maxCoeff() < 0.99);
+  CHECK_THAT(cosines.mean(), WithinAbs(cosines_of(data.rows, data.rows).mean(), 0.03));
 }
 
 TEST_CASE("the back ends name what is wrong with their data") {

@@ -35,7 +35,7 @@ TEST_CASE("on small data the folds judge every pair once, by a model that saw ne
   const NoisyIdentities data = noisy_identities(53, 14, 4, 1, 1);
   std::multiset<std::pair<Index, Index>> judged;
   for (const detail::Fold& fold :
-       detail::FoldPlanner(data.identities, 14, {.holdout = Holdout::identities}).plan().first) {
+       detail::FoldPlanner(data.identities, {}, detail::all_rows(53), {.holdout = Holdout::identities}).plan().first) {
     const std::vector<int> trained = take_entries(data.identities, fold.training);
     CHECK(std::ranges::find_first_of(fold.judged, trained, {}, [&](Index row) { return data.identities[row]; }) ==
           fold.judged.end());
@@ -53,18 +53,19 @@ TEST_CASE("cosine pooled over those folds has the threshold, the rates and the i
   groups.reserve(data.identities.size());
   for (const int identity : data.identities) groups.emplace_back(identity % 3 == 0 ? "a" : "b");
   const detail::HeldOutPairs pairs(
-      detail::FoldPlanner(data.identities, 40, {.holdout = Holdout::identities}).plan().first, data.identities, {},
-      Holdout::identities);
+      detail::FoldPlanner(data.identities, {}, detail::all_rows(150), {.holdout = Holdout::identities}).plan().first,
+      data.identities, {}, Holdout::identities);
   const detail::HeldOutCurve curve = cosine_in_folds(data.rows, pairs, 1);
   MatcherFit fit{.model = Bilinear(RowMatrix<double>::Identity(1, 1), 0)};
   detail::conclude(fit, curve, curve, 0.05, detail::encode_groups(groups));
 
-  const EvaluatedPoint expected = evaluate(data.rows, data.identities, groups, Cosine{}, {.fprs = {0.05}}).points[0];
+  const EvaluateOptions at_threshold{.fprs = {}, .thresholds = {fit.validation.threshold.value()}};
+  const EvaluatedPoint expected = evaluate(data.rows, data.identities, groups, Cosine{}, at_threshold).points[0];
   const auto check_same = [](const std::optional<Interval>& found, const std::optional<Interval>& wanted) {
     CHECK_THAT(found.value().low, WithinRel(wanted.value().low, 1e-6));
     CHECK_THAT(found.value().high, WithinRel(wanted.value().high, 1e-6));
   };
-  CHECK(fit.validation.threshold == expected.threshold);
+  CHECK(fit.validation.tpr == pair_roc(data.rows, data.identities, Cosine{}).at_fpr(0.05).tpr);
   CHECK(fit.validation.tpr == expected.tpr);
   CHECK(fit.validation.false_accepts == double(expected.fpr.errors));
   check_same(fit.calibration.value().fpr_interval, expected.fpr.interval);

@@ -49,7 +49,7 @@ TEST_CASE("the vectors for an index give the model's scores as dot products") {
   const EmbeddingSimilarity network(random_network<double>({.inputs = 4, .outputs = 3}));
   for (const AnySimilarity& model : {AnySimilarity(indefinite_form()), AnySimilarity(network)}) {
     const IndexVectors queries = index_vectors(rows, model, PairSide::query);
-    const IndexVectors gallery = index_vectors(rows, model);
+    const IndexVectors gallery = index_vectors(rows, model, PairSide::gallery);
     const RowMatrix<double> products = std::get<1>(queries.vectors) * std::get<1>(gallery.vectors).transpose();
     CHECK(products.isApprox(score_matrix(rows, rows, Matcher(model))));
     CHECK(gallery.comparison == Comparison::dot);

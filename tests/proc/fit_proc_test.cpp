@@ -68,10 +68,19 @@ TEST_CASE("fit_proc learns to ignore noise, and its threshold holds on new ident
 
 TEST_CASE("fit_proc says so when it validated on the classes that it was trained on") {
   const auto classes = noisy_identities(400, 5, 6, 2, 1);
-  const auto fit = fit_proc(classes.rows, classes.identities, {.fpr = 0.05, .steps = 5, .learning_rate = 0.01});
+  const auto fit = fit_proc(classes.rows, classes.identities,
+                            {.fpr = 0.05, .steps = 5, .learning_rate = 0.01, .holdout = Holdout::rows});
   CHECK(fit.holdout == Holdout::rows);
   REQUIRE(fit.warnings.size() == 1);
   CHECK_THAT(fit.warnings.front(), says("not for new people"));
+}
+
+TEST_CASE("fit_proc takes few identities for people, and keeps cosine unless new ones gain") {
+  const auto few = noisy_identities(400, 5, 6, 2, 1);
+  const auto fit = fit_proc(few.rows, few.identities, {.fpr = 0.05, .steps = 5, .learning_rate = 0.01});
+  CHECK(fit.holdout == Holdout::identities);
+  CHECK(fit.model.embed(few.rows) == few.rows);
+  CHECK_THAT(fit.warnings.at(0), says("set `holdout` to rows"));
 }
 
 TEST_CASE("each shape of embedding learns, over a range of rates too") {

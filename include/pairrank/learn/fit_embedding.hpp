@@ -38,7 +38,7 @@ template <DifferentiableModel Model, class Scalar = typename Model::Scalar>
 EmbeddingSimilarity<Model> with_best_crowding(const HeldOutSplit& task, const RowsRef<typename Model::Scalar>& rows,
                                               const EmbeddingSimilarity<Model>& plain) {
   const bool applies = task.holdout == Holdout::identities && plain.comparison() == Comparison::cosine;
-  if (!applies || prototype_count(task.training.classes()) == 0) return plain;
+  if (!applies || task.training.classes() < kFewestToCorrect) return plain;
   const RowMatrix<Scalar> prototypes = fit_prototypes(rows, task.training, plain, task.options.seed);
   if (prototypes.rows() < 2) return plain;
   RowMatrix<Scalar> monitored = plain.embed(take_rows(rows, task.monitored_rows()));
@@ -48,7 +48,7 @@ EmbeddingSimilarity<Model> with_best_crowding(const HeldOutSplit& task, const Ro
   EmbeddingSimilarity<Model> best = plain;
   double best_loss = task.monitored_loss(monitored, Comparison::cosine);
   for (const double shift : kCrowdingShifts) {
-    Crowding<Scalar> crowding(prototypes, typical, crowding_strength(shift, threshold));
+    Crowding<Scalar> crowding(prototypes, typical, crowding_strength(shift, threshold), false);
     const double loss = task.monitored_loss(crowding.correct(monitored), Comparison::dot);
     if (loss < best_loss) {
       best = EmbeddingSimilarity<Model>(plain.model(), std::move(crowding));
@@ -90,7 +90,9 @@ EmbeddingFit<Network<Scalar>> fit_network_embedding(const HeldOutSplit& task, co
   if (!(length > 0)) reject(task.function, "every training row is zero", cure("pass rows that vary"));
   auto run = train_embedding(task, RowMatrix<Scalar>(rows / Scalar(length)), start.model(), loss, penalty);
   undo_scaling(run.model, length);
-  return conclude_embedding(task, rows, start, std::move(run), bool(penalty.add));
+  EmbeddingFit<Network<Scalar>> fit = conclude_embedding(task, rows, start, std::move(run), bool(penalty.add));
+  fit.model = guarding_scale(fit.model, rows);
+  return fit;
 }
 
 template <DifferentiableModel Model, class Scalar = typename Model::Scalar>

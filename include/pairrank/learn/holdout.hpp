@@ -43,7 +43,7 @@ inline std::vector<Index> thinned_rows(const RowsByClass& identities, Index limi
 
 /// What a similarity is validated on.
 enum class Holdout {
-  automatic,   ///< `rows` if there are fewer identities than the average one has rows; otherwise `identities`.
+  automatic,   ///< The same as `identities`: a model that is validated on known classes can harm new people.
   identities,  ///< New identities, as a matcher of people meets.
   rows,        ///< New rows of the same classes.
 };
@@ -69,9 +69,18 @@ inline Warning known_classes_warning() {
                  cure("for new people, hold out identities"));
 }
 
-inline Holdout resolve_holdout(Holdout holdout, Index identities, Index rows) {
-  if (holdout != Holdout::automatic) return holdout;
-  return identities * identities < rows ? Holdout::rows : Holdout::identities;
+/// Whether there are fewer identities than the average one has rows.
+inline bool may_be_classes(Index identities, Index rows) { return identities * identities < rows; }
+
+inline Phrase if_classes() {
+  return phrase("if these are fixed classes and not people, set ", option("holdout"), " to rows");
+}
+
+/// More held-out rows than this would hardly sharpen a threshold for `fpr`.
+inline Index enough_held_out(double fpr) {
+  constexpr Index kEnoughRows = 5000;
+  constexpr double kEnoughFalseAccepts = 400;  // they fix a threshold's FPR to about 5%
+  return std::max(kEnoughRows, rows_for_false_accepts(kEnoughFalseAccepts, fpr));
 }
 
 /// The rows that are not in `held_out`, and those that are.
@@ -97,13 +106,11 @@ inline void drop_weightless_rows(RowSplit& split, std::span<const double> weight
   detail::check_level("split_for_validation", "share", options.share);
   const auto encoded = encode_labels(identities);
   const Index rows = std::ssize(encoded.codes);
-  constexpr Index kEnoughRows = 5000;
-  constexpr double kEnoughFalseAccepts = 400;  // they fix a threshold's FPR to about 5%
-  const auto enough = double(std::max(kEnoughRows, detail::rows_for_false_accepts(kEnoughFalseAccepts, options.fpr)));
-  const SplitOptions split{.share = std::min(options.share, enough / double(rows)), .seed = options.seed};
-  if (detail::resolve_holdout(options.holdout, std::ssize(encoded.classes), rows) == Holdout::rows)
-    return split_within_classes(encoded.codes, split);
-  return split_by_identity(encoded.codes, split);
+  const double share = std::min(options.share, double(detail::enough_held_out(options.fpr)) / double(rows));
+  if (options.holdout == Holdout::rows) return split_within_classes(encoded.codes, {share, options.seed});
+  // An impostor pair takes two identities, on either side.
+  const auto people = double(encoded.classes.size());
+  return split_by_identity(encoded.codes, {people < 4 ? share : std::max(share, 2 / people), options.seed});
 }
 
 }  // namespace pairrank

@@ -33,14 +33,19 @@ class Plda {
   [[nodiscard]] const RowMatrix<double>& transform() const { return transform_; }
   [[nodiscard]] const Eigen::VectorXd& between() const { return between_; }
 
+  /// `transform`, with each direction weighed as the score weighs it.
+  [[nodiscard]] RowMatrix<double> projection() const {
+    const Eigen::VectorXd gains = (between_.array() / (1 + 2 * between_.array())).sqrt();
+    return gains.asDiagonal() * transform_;
+  }
+
   /// Vectors whose dot product is the part of the score that depends on both rows.
   [[nodiscard]] RowMatrix<Scalar> project(RowMatrix<Scalar> embeddings) const {
     detail::check_model_width("Plda", embeddings.cols(), mean_.size());
     detail::scale_to_unit_rows(embeddings);
     embeddings *= Scalar(std::sqrt(double(mean_.size())));
     embeddings.rowwise() -= mean_.transpose().template cast<Scalar>();
-    const Eigen::VectorXd gains = (between_.array() / (1 + 2 * between_.array())).sqrt();
-    const RowMatrix<Scalar> map = (gains.asDiagonal() * transform_).template cast<Scalar>();
+    const RowMatrix<Scalar> map = projection().template cast<Scalar>();
     return detail::product(embeddings, map.transpose());
   }
 

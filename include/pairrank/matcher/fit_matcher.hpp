@@ -5,7 +5,9 @@
 #include <cmath>
 #include <iterator>
 #include <map>
+#include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -18,6 +20,7 @@
 #include <pairrank/matcher/detail/conclusion.hpp>
 #include <pairrank/matcher/detail/folds.hpp>
 #include <pairrank/matcher/detail/matcher_search.hpp>
+#include <pairrank/matcher/detail/witnesses.hpp>
 #include <pairrank/matcher/fit_matcher_options.hpp>
 #include <pairrank/matcher/matcher_fit.hpp>
 #include <pairrank/roc/detail/identities.hpp>
@@ -37,9 +40,6 @@ inline void check_matcher_options(const MatcherFitOptions& options, Index column
   if ((has_cohort || options.norm) && !options.embeddings)
     reject(kFitMatcher, "a normalisation keeps its cohort in the model, and ", option("embeddings"), " forbids that",
            cure("drop one of them"));
-  if ((has_cohort || options.norm) && options.backend == Backend::plda)
-    reject(kFitMatcher, "a cohort normalises a cosine, which PLDA is not",
-           cure("drop ", option("norm"), " and ", option("cohort")));
   if (!has_cohort) return;
   if (options.cohort.cols() != columns)
     reject(kFitMatcher, option("cohort"), " has ", options.cohort.cols(), " columns but the rows have ", columns,
@@ -54,8 +54,8 @@ class MatcherChooser {
  public:
   MatcherChooser(const RowsRef<Scalar>& rows, std::vector<int> codes, const MatcherFitOptions& options)
       : rows_(rows),
-        codes_(std::move(codes)),
-        identities_(RowsByClass::of(codes_)),
+        data_{rows, options, std::move(codes)},
+        identities_(RowsByClass::of(data_.codes)),
         options_(options),
         holdout_(options.holdout == Holdout::rows ? Holdout::rows : Holdout::identities),
         groups_(encode_groups(options.groups)) {
@@ -63,43 +63,113 @@ class MatcherChooser {
     check_training_rows<Scalar>(kFitMatcher, "rows", rows, 2);
     [[maybe_unused]] const PackedRows<Scalar> can_be_scored(kFitMatcher, "rows", rows, Comparison::cosine);
     PairCounts(identities_).check(kFitMatcher, "the rows");
+    data_.sessions = checked_sessions(kFitMatcher, data_.codes, options.sessions);
     if (options.groups.empty()) return;
     check_length(kFitMatcher, "groups", std::ssize(options.groups), "rows", rows.rows());
     [[maybe_unused]] const RateParityPenalty has_sound_groups(options.groups, options.parity);
   }
 
-  [[nodiscard]] MatcherFit fit() const {
-    auto [folds, trial_folds] = plan_folds();
-    const HeldOutPairs pairs(std::move(folds), codes_, {}, holdout_);
+  [[nodiscard]] MatcherFit fit() {
+    std::vector<int> units = data_.codes;
+    for (Index row = 0; row < rows_.rows(); ++row) units[row] = int(data_.unit_of(row));
+    const Witnesses witnesses(data_.codes, units, options_.fpr, options_.seed);
+    auto [folds, trial_folds] = plan_folds(witnesses.others());
+    const HeldOutPairs pairs(std::move(folds), data_.codes, {}, holdout_, data_.sessions);
     if (pairs.genuine() == 0 || pairs.impostor() == 0)
       reject(kFitMatcher, "the folds hold no pairs of one kind",
              cure("pass more identities that have two rows or more"));
+    if (options_.cohort.size() > 0) {
+      std::vector<Index> held_out = witnesses.rows();
+      for (Index row = 0; row < rows_.rows(); ++row)
+        if (pairs.judges(row)) held_out.push_back(row);
+      data_.cohort_owners = owners_of_cohort(data_, held_out);
+    }
+    kept_.resize(pairs.folds().size());
     const std::optional<double> scale_ratio = uneven_scales(rows_);
     const bool can_standardise = rows_.cols() <= kWidestSquareLayer;
-    SearchResult search = MatcherSearch<Scalar>(rows_, pairs, trial_folds, groups_, options_)
-                              .run(can_fold(), scale_ratio && can_standardise);
+    SearchResult search =
+        MatcherSearch<Scalar>(data_, pairs, trial_folds, kept_).run(can_fold(), scale_ratio && can_standardise);
     const TriedRecipe& cosine = search.tried.sound.front();
     const TriedRecipe& chosen = search.stopped ? cosine : choose(search.tried);
 
-    RecipeFitter<Scalar> on_all_rows(rows_, codes_, all_rows(rows_.rows()), options_, options_.threads, false);
-    MatcherFit fit{.model = on_all_rows.fit(chosen.recipe),
+    KeptModels<Scalar> unshared;
+    RecipeFitter<Scalar> fitter(data_, &chosen == &cosine ? all_rows(rows_.rows()) : witnesses.others(), unshared,
+                                options_.threads, false);
+    const Model model = fitter.fit(chosen.recipe);
+    MatcherFit fit{.model = guarding_scale(model, rows_),
                    .status = search.stopped ? FitStatus::stopped : status_of(chosen),
                    .name = chosen.recipe.name(),
                    .start_name = cosine.recipe.name(),
                    .folds = std::ssize(pairs.folds()),
-                   .training_rows = rows_.rows(),
+                   .training_rows = fitter.training_rows(),
                    .candidates = candidates_of(search.tried.sound, chosen),
-                   .notes = std::move(search.notes)};
-    fit.details = {{"steps", double(on_all_rows.solver_steps())}, {"learning_rate", chosen.recipe.rate}};
+                   .notes = std::move(search.notes),
+                   .details = {{"steps", double(fitter.solver_steps())}, {"learning_rate", chosen.recipe.rate}}};
     note_failures(fit, search.tried);
     warn(fit, chosen);
     if (scale_ratio && !(can_standardise && can_fold()) && chosen.recipe.centring != ColumnCentring::standardise)
       fit.warnings.push_back(uneven_scales_warning(*scale_ratio));
-    conclude(fit, cosine.curve, chosen.curve, options_.fpr, groups_);
+    if (&chosen == &cosine) {
+      conclude_cosine(fit, model, cosine.curve);
+    } else {
+      conclude_learned(fit, model, cosine.curve, chosen, witnesses);
+    }
     return fit;
   }
 
  private:
+  using Model = EmbeddingSimilarity<Network<Scalar>>;
+
+  /// Cosine learns nothing, so every row is new to it, and the pairs across the folds count too.
+  void conclude_cosine(MatcherFit& fit, const Model& model, const HeldOutCurve& in_folds) const {
+    const Fold all{.judged = thinned_rows(identities_, 2 * judged_limit(options_.fpr), options_.seed)};
+    const HeldOutPairs pairs({all}, data_.codes, {}, holdout_, data_.sessions);
+    HeldOutCurve across(pairs, options_.fpr, 1);
+    // With groups, the status rests on the rates in the folds.
+    const bool has_more =
+        pairs.impostor() > in_folds.pairs().impostor() && pairs.genuine() > 0 && options_.groups.empty();
+    if (has_more) {
+      std::mutex unshared;
+      across.add(all, take_rows(rows_, all.judged), model, options_.threads, unshared);
+      across.finish();
+    }
+    const HeldOutCurve& curve = has_more ? across : in_folds;
+    conclude(fit, curve, curve, options_.fpr, groups_);
+    if (fit.calibration)
+      fit.calibration->drift = drift_reference(rows_, curve, model, fit.validation, options_.threads);
+  }
+
+  /// Carries the folds' threshold over to `model`.
+  void conclude_learned(MatcherFit& fit, const Model& model, const HeldOutCurve& cosine, const TriedRecipe& chosen,
+                        const Witnesses& witnesses) {
+    constexpr Index kEnoughFolds = 5;  // their models differ only by chance
+    const std::vector<Fold>& folds = chosen.curve.pairs().folds();
+    const auto model_of = [&](Index fold) {
+      return RecipeFitter<Scalar>(data_, folds[fold].training, kept_[fold], options_.threads, false).fit(chosen.recipe);
+    };
+    const Model first = model_of(0);
+    const OperatingPoint point = chosen.curve.at_fpr(options_.fpr);
+    if (!point.threshold) return conclude(fit, cosine, chosen.curve, options_.fpr, groups_);
+    DriftReference drift = drift_reference(rows_, chosen.curve, first, point, options_.threads);
+    ScaleChange change{.error = HUGE_VAL};
+    if (!witnesses.empty()) {
+      const std::vector<Interval> of_model = witnesses.marks(rows_, model, options_.threads);
+      std::vector<Interval> of_folds = witnesses.marks(rows_, first, options_.threads);
+      drift.decile = Witnesses::change(of_folds, of_model, drift.decile)(drift.decile);
+      for (Index fold = 1; fold < std::min(std::ssize(folds), kEnoughFolds); ++fold) {
+        const std::vector<Interval> next = witnesses.marks(rows_, model_of(fold), options_.threads);
+        for (Index k = 0; k < std::ssize(next); ++k) {
+          of_folds[k].low += (next[k].low - of_folds[k].low) / double(fold + 1);
+          of_folds[k].high += (next[k].high - of_folds[k].high) / double(fold + 1);
+        }
+      }
+      change = Witnesses::change(of_folds, of_model, *point.threshold);
+      drift.mate_score = change(drift.mate_score);
+    }
+    conclude(fit, cosine, chosen.curve, options_.fpr, groups_, change);
+    fit.calibration->drift = drift;
+  }
+
   [[nodiscard]] bool can_fold() const {
     return (holdout_ == Holdout::rows ? rows_.rows() : identities_.classes()) >= kFoldParts;
   }
@@ -114,12 +184,11 @@ class MatcherChooser {
                        " to test a model on people whom it never saw");
   }
 
-  [[nodiscard]] std::pair<std::vector<Fold>, Index> plan_folds() const {
+  [[nodiscard]] std::pair<std::vector<Fold>, Index> plan_folds(std::span<const Index> rows) const {
     const HoldoutOptions holdout{options_.fpr, holdout_, options_.validation_share, options_.seed};
-    if (can_fold()) return FoldPlanner(codes_, identities_.classes(), holdout).plan();
+    if (can_fold()) return FoldPlanner(data_.codes, data_.sessions, rows, holdout).plan();
     if (must_fit())
       reject(kFitMatcher, too_few_identities(), cure("add people"), cure("set ", option("holdout"), " to rows"));
-    // Cosine learns nothing, so every row is new to it.
     return {{Fold{all_rows(rows_.rows()), thinned_rows(identities_, judged_limit(options_.fpr), options_.seed)}}, 1};
   }
 
@@ -168,16 +237,19 @@ class MatcherChooser {
   }
 
   void warn(MatcherFit& fit, const TriedRecipe& chosen) const {
-    const Phrase for_classes = phrase("if these are fixed classes and not people, set ", option("holdout"), " to rows");
     if (options_.backend == Backend::automatic && !can_fold()) {
-      fit.warnings.emplace_back(too_few_identities(), ", so the model is cosine", cure("add people or, ", for_classes));
-    } else if (holdout_ == Holdout::identities &&
-               resolve_holdout(Holdout::automatic, identities_.classes(), rows_.rows()) == Holdout::rows) {
-      fit.notes.emplace_back("The model is chosen for new identities", cure(for_classes, "."));
+      fit.warnings.emplace_back(too_few_identities(), ", so the model is cosine",
+                                cure("add people or, ", if_classes()));
+    } else if (holdout_ == Holdout::identities && may_be_classes(identities_.classes(), rows_.rows())) {
+      fit.notes.emplace_back("The model is chosen for new identities", cure(if_classes(), "."));
     }
     if (options_.cohort.size() > 0 && chosen.recipe.correction != Correction::cohort)
       fit.warnings.emplace_back("the cohort brought no clear gain, so the model does not use it",
                                 cure("to insist, set ", option("norm")));
+    if (const Index stored = stored_embeddings(fit.model); stored > 0)
+      fit.warnings.emplace_back("the model holds the embeddings of ", stored,
+                                " rows of the cohort, from which those people can be recognised",
+                                cure("protect it as their templates"), cure("drop ", option("cohort")));
     if (fit.status != FitStatus::constraint_unmet) return;
     if (std::isinf(worst_ratio(chosen.disparity, options_.parity))) {
       fit.warnings.emplace_back("the constraint is not shown to hold: a group has no held-out error",
@@ -190,11 +262,12 @@ class MatcherChooser {
   }
 
   const RowsRef<Scalar>& rows_;
-  std::vector<int> codes_;
+  MatcherData<Scalar> data_;
   RowsByClass identities_;
   const MatcherFitOptions& options_;
   Holdout holdout_;
   EncodedLabels<std::string> groups_;
+  std::vector<KeptModels<Scalar>> kept_;  ///< For each fold.
 };
 
 template <Real Scalar>
@@ -206,8 +279,8 @@ MatcherFit choose_matcher(const RowsRef<Scalar>& rows, std::vector<int> codes, c
 
 /// Chooses a similarity for new people at `options.fpr`, by cross-validation over identities: cosine, a back end, or
 /// the pointwise-ROC solver from the best of those, with or without a correction of the scores. Cosine is kept unless
-/// one is better beyond noise, and the simplest of equals wins. It is then fitted on all rows, in `float`, and its
-/// threshold comes from the folds' scores of identities that their models never saw. Read its `warnings`.
+/// one is better beyond noise, and the simplest of equals wins. It is then fitted, in `float`, on all but a few people.
+/// Its threshold comes from the folds' scores, and those few show what it is on the final scale. Read its `warnings`.
 ///
 /// Ends as `converged` (a back end), `step_limit` (the solver), `no_improvement` (cosine), `constraint_unmet` (the
 /// groups' held-out rates are not within `parity`) or `stopped` (cosine). A seed gives one result on any threads.

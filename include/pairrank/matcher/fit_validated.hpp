@@ -59,8 +59,12 @@ class ValidatedLearner {
     fit.start_name = is_network && options_.comparison == Comparison::euclidean ? "euclidean" : "cosine";
     if (is_network && common_.dimensions > 0) fit.start_name += " after projection";
     fit.training_rows = std::ssize(held_.split.training);
-    conclude(fit, start ? held_.curve(rows_, *start) : held_.curve(rows_, Cosine{}), curve_of(fit.model), common_.fpr,
-             groups_);
+    const HeldOutCurve curve = curve_of(fit.model);
+    conclude(fit, start ? held_.curve(rows_, *start) : held_.curve(rows_, Cosine{}), curve, common_.fpr, groups_);
+    const auto reference = [&](const auto& model) {
+      return drift_reference(rows_, curve, model, fit.validation, common_.threads);
+    };
+    if (fit.calibration) fit.calibration->drift = std::visit(reference, fit.model);
     if (fit.status == FitStatus::no_improvement && is_network)
       fit.warnings.emplace_back("learning did not beat ", fit.start_name,
                                 " on the held-out rows, so the model is that itself");
@@ -94,7 +98,9 @@ class ValidatedLearner {
     return {.model = std::move(fit.model),
             .status = fit.status,
             .history = std::move(fit.history),
-            .details = {{"steps", double(fit.step)}, {"learning_rate", fit.learning_rate}}};
+            .details = {{"steps", double(fit.step)}, {"learning_rate", fit.learning_rate}},
+            .warnings =
+                fit.holdout == Holdout::rows ? std::vector<Warning>() : fit.warnings};  // `conclude` repeats that one
   }
 
   /// The learners that neither hold out nor validate.

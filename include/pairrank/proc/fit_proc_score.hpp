@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <span>
 #include <string_view>
@@ -98,8 +99,8 @@ class ScoreTask {
                                              ValidatedFit<Model> fit) const {
     const RocCurve before = held_out_curve(rows, start);
     const RocCurve after = held_out_curve(rows, fit.model);
-    fit.validation = after.at_fpr(target_.low);
-    fit.start_validation = before.at_fpr(target_.low);
+    fit.validation = at_quantile(after, rows, fit.model);
+    fit.start_validation = at_quantile(before, rows, start);
     fit.validation_rows = split_.held_out;
     if (fit.status != FitStatus::stopped && !is_clear_gain(figures_of(before), figures_of(after)))
       fall_back(fit, std::move(start));
@@ -215,6 +216,21 @@ class ScoreTask {
   template <DifferentiableModel Model>
   [[nodiscard]] RocCurve held_out_curve(const RowsRef<typename Model::Scalar>& rows, const Model& model) const {
     return curve_of(item_scores(take_rows(rows, split_.held_out), model));
+  }
+
+  /// The curve's own threshold is a positive's score, which may lie far above the negatives' quantile.
+  template <DifferentiableModel Model>
+  [[nodiscard]] OperatingPoint at_quantile(const RocCurve& curve, const RowsRef<typename Model::Scalar>& rows,
+                                           const Model& model) const {
+    const OperatingPoint best = curve.at_fpr(target_.low);
+    if (!best.threshold) return best;
+    const Eigen::VectorXd scores = item_scores(take_rows(rows, held_out_[0]), model);
+    std::vector<double> descending(scores.data(), scores.data() + scores.size());
+    std::ranges::sort(descending, std::greater{});
+    const auto cut = std::ranges::partition_point(
+        descending, [&](double score) { return curve.at_threshold(score).fpr <= target_.low; });
+    return curve.at_threshold(
+        std::min(*best.threshold, just_above(*cut, cut == descending.begin() ? *cut : *std::prev(cut))));
   }
 
   [[nodiscard]] HeldOutFigures figures_of(const RocCurve& curve) const {

@@ -76,6 +76,24 @@ AffineMap affine_map_of(const Network<Scalar>& network) {
   return map;
 }
 
+/// `map` and then `network`, which has one hidden layer and a linear shortcut, as one such network.
+template <Real Scalar>
+Network<Scalar> network_after(const AffineMap& map, const Network<Scalar>& network) {
+  NetworkShape shape = network.shape();
+  shape.inputs = map.matrix.rows();
+  Network<Scalar> both(shape);
+  both.weights(1) = network.weights(1);
+  for (const Index layer : {0, 1}) {
+    const Index reading = 2 * layer;  // the weights that read the rows: the hidden layer's, then the shortcut's
+    const RowMatrix<double> weights = network.weights(reading).template cast<double>();
+    const AffineMap joined =
+        composed(map, AffineMap{weights, {}, network.biases(layer).transpose().template cast<double>()});
+    both.weights(reading) = joined.matrix.cast<Scalar>();
+    both.biases(layer) = joined.bias.transpose().cast<Scalar>();
+  }
+  return both;
+}
+
 /// The cosine of the mapped rows.
 template <Real Scalar>
 EmbeddingSimilarity<Network<Scalar>> cosine_after(const AffineMap& map) {

@@ -141,6 +141,18 @@ AffineMap whitening_map(std::string_view function, const std::same_as<Pca> auto&
   return {std::move(square), {}, std::move(map.bias)};
 }
 
+/// `map` with one more coordinate, which is constant. Beside it a cosine falls with the distance between two rows, and
+/// so sees their lengths too, which matters where the columns are measurements. `length` is that of a mapped row.
+template <Affine Map>
+Map with_constant(Map map, double length) {
+  constexpr double kLengths = 1.5;  // the TPR on glass fragments is flat from 1 to 2
+  map.matrix.conservativeResize(Eigen::NoChange, map.matrix.cols() + 1);
+  map.matrix.rightCols(1).setZero();
+  map.bias.conservativeResize(map.bias.size() + 1);
+  map.bias[map.bias.size() - 1] = kLengths * length;
+  return map;
+}
+
 /// `whitening`, and then the directions in which the identities' means differ most, each weighing as its rows do.
 template <Real Scalar>
 AffineMap lda_map(std::string_view function, const RowMatrix<Scalar>& units, const RowsByClass& identities,

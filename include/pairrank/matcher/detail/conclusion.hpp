@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <iterator>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,8 +14,10 @@
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/learn/detail/holdout/held_out_curve.hpp>
+#include <pairrank/learn/detail/holdout/target_rates.hpp>
 #include <pairrank/learn/standardise.hpp>
 #include <pairrank/matcher/any_similarity.hpp>
+#include <pairrank/matcher/drift.hpp>
 #include <pairrank/matcher/matcher_fit.hpp>
 #include <pairrank/roc/detail/groups.hpp>
 
@@ -72,19 +76,94 @@ class HeldOutGroups {
   Index largest_ = 0;
 };
 
-inline CalibratedThreshold calibrate(const HeldOutCurve& curve, double fpr, double threshold) {
+/// The map from the scores of the models that were judged to those of the model that is kept.
+struct ScaleChange {
+  double offset = 0;
+  double slope = 1;
+  double error =
+      0;  ///< The standard error of a threshold that it carries over, in the first scores. Infinite if unknown.
+
+  double operator()(double score) const { return offset + slope * score; }
+};
+
+/// The interval of a `rate` on `curve`, if its threshold is also unsure by the standard error `error`.
+inline std::optional<Interval> widened(const ErrorRate& rate, const HeldOutCurve& curve, double fpr, double error) {
+  constexpr double kErrors = 2.2;  // Student's quantile for the few blocks that give `error`
+  if (!rate.interval || error == 0) return rate.interval;
+  const TargetRates::Rates rates = TargetRates("", fpr, 0).widened().rates(curve.pairs().impostor());
+  const double steepness =
+      std::log(rates.back() / rates.front()) / (curve.cut_at(rates.front()) - curve.cut_at(rates.back()));
+  const double reach = kErrors * error * steepness;
+  if (!std::isfinite(reach)) return std::nullopt;
+  const auto [low, high] = *rate.interval;
+  if (low == 0) return Interval{0, std::min(high * std::exp(reach), 1.0)};
+  const double centre = *rate.value;
+  return Interval{centre * std::exp(-std::hypot(std::log(centre / low), reach)),
+                  std::min(centre * std::exp(std::hypot(std::log(high / centre), reach)), 1.0)};
+}
+
+inline CalibratedThreshold calibrate(const HeldOutCurve& curve, double fpr, double threshold,
+                                     const ScaleChange& change) {
   const HeldOutPairs& pairs = curve.pairs();
   const ErrorRate rate = curve.errors_at(threshold, pairs).fpr;
-  const bool is_narrow = rate.interval && rate.interval->high <= kTolerableFpr.high * fpr;
+  const std::optional<Interval> interval = widened(rate, curve, fpr, change.error);
+  const bool is_narrow =
+      interval && interval->low >= kTolerableFpr.low * fpr && interval->high <= kTolerableFpr.high * fpr;
   // If one pair of people has a greater share of the pairs than the target, the look-alikes who set the true threshold
   // may well be missing from the sample, and then its interval is too narrow as well.
   const bool can_show_target = rate.kish_size * fpr >= 1;
-  return {fpr, threshold, rate.interval, pairs.identities(), pairs.holdout(), is_narrow && can_show_target};
+  return {fpr, change(threshold), interval, pairs.identities(), pairs.holdout(), is_narrow && can_show_target};
+}
+
+/// From the genuine pairs of `curve`, and a sample of the rows of its first fold, whose model is `model`.
+template <Real Scalar, class S>
+DriftReference drift_reference(const RowsRef<Scalar>& rows, const HeldOutCurve& curve, const S& model,
+                               const OperatingPoint& point, int threads) {
+  constexpr Index kEnoughMates = 4096;
+  const std::span<const int> codes = curve.pairs().codes();
+  const std::vector<Index> chosen =
+      thinned_rows(RowsByClass::of(codes, curve.pairs().folds().front().judged), kDriftRows, 0);
+  const RowMatrix<Scalar> sample = take_rows(rows, chosen);
+  std::vector<RowPair> pairs = every_pair(sample.rows());
+  std::erase_if(pairs, [&](RowPair pair) { return codes[chosen[pair.first]] == codes[chosen[pair.second]]; });
+  if (pairs.empty()) return {.decile_error = 1, .mate_share = 1};
+  const Eigen::VectorXd scores = pair_scores(sample, pairs, model, {.threads = threads});
+  const auto reached_by = [](std::vector<double> values, double share) {
+    const auto place = values.begin() + Index(share * double(values.size()));
+    std::nth_element(values.begin(), place, values.end(), std::greater{});
+    return *place;
+  };
+  DriftReference reference{.decile = reached_by({scores.data(), scores.data() + scores.size()}, kDriftShare)};
+  std::vector<double> met(chosen.size());
+  std::vector<double> above(chosen.size());
+  for (Index k = 0; k < scores.size(); ++k)
+    for (const Index row : {pairs[k].first, pairs[k].second}) {
+      ++met[row];
+      above[row] += double(scores[k] >= reference.decile);
+    }
+  for (Index row = 0; row < sample.rows(); ++row)
+    reference.person_variance += squared(above[row] / met[row] - kDriftShare) / double(sample.rows());
+  const auto people = double(RowsByClass::of(codes, chosen).classes());
+  reference.decile_error = std::sqrt(drift_variance(reference.person_variance, people));
+
+  // Well above the threshold, so that even after a drift few impostors reach it.
+  std::vector<ScoredPair> mates = curve.genuine();
+  sort_highest_first(mates);
+  reference.mate_share = point.tpr / 2;
+  reference.mate_score = mates[Index(reference.mate_share * double(mates.size()))].score;
+  const Index stride = divide_up(std::ssize(mates), kEnoughMates);
+  for (Index k = 0; k < std::ssize(mates); k += stride)
+    reference.genuine_spread += double((rows.row(mates[k].first) - rows.row(mates[k].second)).squaredNorm());
+  reference.genuine_spread /= double(divide_up(std::ssize(mates), stride));
+  const RowSpread spread(sample);
+  reference.impostor_spread = spread.squared_distance;
+  reference.squared_length = spread.squared_length;
+  return reference;
 }
 
 /// Fills in all that `fit` says of its held-out pairs. `groups` may be empty.
 inline void conclude(MatcherFit& fit, const HeldOutCurve& start, const HeldOutCurve& curve, double fpr,
-                     const EncodedLabels<std::string>& groups) {
+                     const EncodedLabels<std::string>& groups, const ScaleChange& change = {}) {
   fit.fpr = fpr;
   fit.validation = curve.at_fpr(fpr);
   fit.start_validation = start.at_fpr(fpr);
@@ -97,7 +176,9 @@ inline void conclude(MatcherFit& fit, const HeldOutCurve& start, const HeldOutCu
   if (fit.validation.tpr < fit.start_validation.tpr)
     fit.warnings.emplace_back("this model is worse than ", fit.start_name, " on the held-out rows");
   if (fit.validation.threshold) {
-    fit.calibration = calibrate(curve, fpr, *fit.validation.threshold);
+    fit.calibration = calibrate(curve, fpr, *fit.validation.threshold, change);
+    fit.validation.threshold = fit.calibration->threshold;
+    if (fit.by_group.threshold) fit.by_group.threshold = fit.validation.threshold;
     for (const Warning& warning : threshold_warnings(*fit.calibration)) fit.warnings.push_back(warning);
     return;
   }

@@ -32,16 +32,17 @@ inline Index judged_limit(double fpr) {
 
 class FoldPlanner {
  public:
-  /// `options.holdout` is not `automatic`, and there are at least `kFoldParts` of its units.
-  FoldPlanner(std::span<const int> codes, Index identities, const HoldoutOptions& options)
-      : codes_(codes), identities_(identities), options_(options) {}
+  /// It deals `rows`, among which are at least `kFoldParts` of the units to hold out. `sessions` may be empty.
+  FoldPlanner(std::span<const int> codes, std::span<const int> sessions, std::span<const Index> rows,
+              const HoldoutOptions& options)
+      : codes_(codes), sessions_(sessions), rows_(rows), options_(options) {}
 
   /// The folds, and how many of the first are enough for a trial run.
   [[nodiscard]] std::pair<std::vector<Fold>, Index> plan() const {
     constexpr Index kFewIdentities = 100;  // among fewer, a few pairs of people make most of the false accepts
-    constexpr double kFewErrors = 100;     // fewer chances of either error leave its rate unsure by over a tenth
-    if (options_.holdout == Holdout::rows || identities_ >= kFewIdentities) {
-      const HeldOutPairs plain(plain_folds(), codes_, {}, options_.holdout);
+    constexpr double kFewErrors = 60;      // fewer chances of either error leave its rate unsure by over an eighth
+    if (options_.holdout == Holdout::rows || RowsByClass::of(codes_, rows_).classes() >= kFewIdentities) {
+      const HeldOutPairs plain(plain_folds(), codes_, {}, options_.holdout, sessions_);
       if (plain.impostor() * options_.fpr >= kFewErrors && plain.genuine() >= kFewErrors) return {plain.folds(), 1};
     }
     return {paired_folds(), kFoldParts / 2};
@@ -49,9 +50,13 @@ class FoldPlanner {
 
  private:
   [[nodiscard]] std::vector<RowSplit> deal(Index count) const {
-    if (options_.holdout == Holdout::rows)
-      return folds_within_classes(codes_, {std::min(count, std::ssize(codes_)), options_.seed});
-    return folds_by_identity(codes_, {count, options_.seed});
+    const std::vector<int> codes = take_entries(codes_, rows_);
+    std::vector<RowSplit> splits =
+        options_.holdout == Holdout::rows
+            ? folds_within_classes(codes, {std::min(count, std::ssize(codes)), options_.seed})
+            : folds_by_identity(codes, {count, options_.seed});
+    for (RowSplit& split : splits) split = {take_entries(rows_, split.training), take_entries(rows_, split.held_out)};
+    return splits;
   }
 
   [[nodiscard]] std::vector<Index> thinned(std::span<const Index> rows, Index limit) const {
@@ -91,7 +96,8 @@ class FoldPlanner {
   }
 
   std::span<const int> codes_;
-  Index identities_;
+  std::span<const int> sessions_;
+  std::span<const Index> rows_;
   HoldoutOptions options_;
 };
 

@@ -37,15 +37,16 @@ struct TriedRecipes {
 template <Real Scalar>
 class CrossValidation {
  public:
-  /// In a `trial` the solver's runs are cut short.
-  CrossValidation(const RowsRef<Scalar>& rows, const HeldOutPairs& pairs, const EncodedLabels<std::string>& groups,
-                  const MatcherFitOptions& options, bool trial)
-      : rows_(rows),
+  /// `kept` has an entry for each fold. In a `trial` the solver's runs are cut short.
+  CrossValidation(const MatcherData<Scalar>& data, const HeldOutPairs& pairs, std::span<KeptModels<Scalar>> kept,
+                  bool trial)
+      : data_(data),
         pairs_(pairs),
-        options_(options),
+        kept_(kept),
+        options_(data.options),
         trial_(trial),
-        rates_(TargetRates(kFitMatcher, options.fpr, 0).widened().rates(pairs.impostor())),
-        groups_(pairs, trial ? EncodedLabels<std::string>{} : groups) {}
+        rates_(TargetRates(kFitMatcher, options_.fpr, 0).widened().rates(pairs.impostor())),
+        groups_(pairs, trial ? EncodedLabels<std::string>{} : encode_groups(options_.groups)) {}
 
   /// @throws Cancelled if `progress` stops it.
   [[nodiscard]] TriedRecipes run(std::span<const Recipe> recipes, std::string_view stage,
@@ -58,8 +59,8 @@ class CrossValidation {
     // Folds run side by side, since a decomposition has no use for a second thread.
     const int threads_each = folds.size() > 1 ? 1 : options_.threads;
     ThreadTeam(kFitMatcher, options_.threads).for_each(std::ssize(folds), [&](Index fold, int thread) {
-      RecipeFitter<Scalar> fitter(rows_, pairs_.codes(), folds[fold].training, options_, threads_each, trial_);
-      const RowMatrix<Scalar> judged = take_rows(rows_, folds[fold].judged);
+      RecipeFitter<Scalar> fitter(data_, folds[fold].training, kept_[fold], threads_each, trial_);
+      const RowMatrix<Scalar> judged = take_rows(data_.rows, folds[fold].judged);
       for (Index k = 0; k < std::ssize(recipes); ++k) {
         if (thread == 0) report_or_cancel(progress, {stage, done, std::ssize(folds) * std::ssize(recipes)});
         try {
@@ -90,8 +91,9 @@ class CrossValidation {
     return {recipe, std::move(curve), std::move(figures), disparity};
   }
 
-  const RowsRef<Scalar>& rows_;
+  const MatcherData<Scalar>& data_;
   const HeldOutPairs& pairs_;
+  std::span<KeptModels<Scalar>> kept_;
   const MatcherFitOptions& options_;
   bool trial_;
   TargetRates::Rates rates_;
@@ -109,14 +111,15 @@ template <Real Scalar>
 class MatcherSearch {
  public:
   /// The first `trial_folds` folds of `pairs` are those on which the solver's rate is found.
-  MatcherSearch(const RowsRef<Scalar>& rows, const HeldOutPairs& pairs, Index trial_folds,
-                const EncodedLabels<std::string>& groups, const MatcherFitOptions& options)
-      : columns_(rows.cols()),
-        identities_(RowsByClass::of(pairs.codes(), pairs.folds().front().training).classes()),
-        options_(options),
-        trial_pairs_({pairs.folds().begin(), pairs.folds().begin() + trial_folds}, pairs.codes(), {}, pairs.holdout()),
-        validation_(rows, pairs, groups, options, false),
-        trials_(rows, trial_pairs_, groups, options, true) {}
+  MatcherSearch(const MatcherData<Scalar>& data, const HeldOutPairs& pairs, Index trial_folds,
+                std::span<KeptModels<Scalar>> kept)
+      : columns_(data.rows.cols()),
+        training_(RowsByClass::of(pairs.codes(), pairs.folds().front().training)),
+        options_(data.options),
+        trial_pairs_({pairs.folds().begin(), pairs.folds().begin() + trial_folds}, pairs.codes(), {}, pairs.holdout(),
+                     data.sessions),
+        validation_(data, pairs, kept, false),
+        trials_(data, trial_pairs_, kept, true) {}
 
   /// Without `beyond_cosine`, that alone is measured.
   [[nodiscard]] SearchResult run(bool beyond_cosine, bool try_standardising) {
@@ -139,29 +142,45 @@ class MatcherSearch {
   }
 
   void search(bool try_standardising) {
-    add(backend_recipes(options_, try_standardising), "back ends", options_.progress);
-    // Only a cosine can be corrected, or trained further.
-    Contenders cosines;
-    for (const TriedRecipe& tried : result_.tried.sound) {
-      const bool wanted = options_.backend == Backend::automatic || belongs_to(options_.backend, tried.recipe);
-      if (wanted && tried.recipe.projection != Projection::plda) cosines.push_back(&tried);
+    add(backend_recipes(options_, try_standardising, columns_), "back ends", options_.progress);
+    const TriedRecipe* const cosine = best_where([](const Recipe& recipe) { return !recipe.scores_by_plda(); });
+    const TriedRecipe* const plda = best_where([](const Recipe& recipe) { return recipe.scores_by_plda(); });
+    std::vector<Recipe> starts;
+    std::vector<Recipe> corrected;
+    const auto build_on = [&](const TriedRecipe* tried) {
+      std::ranges::copy(corrections_of(*tried), std::back_inserter(corrected));
+    };
+    if (cosine != nullptr) {
+      starts.push_back(cosine->recipe);
+      build_on(cosine);
+      // Whitening all rows does part of a correction's work, so whitening within identities may win once corrected.
+      const TriedRecipe* const within = best_where(
+          [](const Recipe& recipe) { return recipe.projection == Projection::whitening && recipe.total_share == 0; });
+      if (cosine->recipe.total_share > 0 && within != nullptr) build_on(within);
     }
-    if (cosines.empty()) return;
-    const Recipe best = lowest_loss(cosines).recipe;
-    std::vector<Recipe> corrected = corrections_of(lowest_loss(cosines));
-    // Whitening all rows does part of a correction's work, so whitening within identities may win once corrected.
-    std::erase_if(cosines, [](const TriedRecipe* tried) {
-      return tried->recipe.projection != Projection::whitening || tried->recipe.total_share > 0;
-    });
-    if (best.total_share > 0 && !cosines.empty())
-      std::ranges::copy(corrections_of(lowest_loss(cosines)), std::back_inserter(corrected));
+    if (plda != nullptr &&
+        (cosine == nullptr ||
+         plda->figures.loss < cosine->figures.loss + noise_between(cosine->figures, plda->figures))) {
+      starts.push_back(plda->recipe);
+      build_on(plda);
+    }
     add(corrected, "corrections", options_.progress);
-    if (options_.backend == Backend::automatic) try_solver(best);
+    if (options_.backend == Backend::automatic) try_solver(starts);
+  }
+
+  /// Among the recipes so far that the options allow. Null if there is none; valid until the next `add`.
+  [[nodiscard]] const TriedRecipe* best_where(bool (*is_wanted)(const Recipe&)) const {
+    Contenders found;
+    for (const TriedRecipe& tried : result_.tried.sound)
+      if ((options_.backend == Backend::automatic || belongs_to(options_.backend, tried.recipe)) &&
+          is_wanted(tried.recipe))
+        found.push_back(&tried);
+    return found.empty() ? nullptr : &lowest_loss(found);
   }
 
   [[nodiscard]] std::vector<Recipe> corrections_of(const TriedRecipe& plain) const {
     const double threshold = plain.curve.at_fpr(options_.fpr).threshold.value_or(1);
-    return corrected_recipes(plain.recipe, threshold, identities_, options_);
+    return corrected_recipes(plain.recipe, threshold, training_.classes(), options_);
   }
 
   [[nodiscard]] std::optional<TriedRecipe> trial_of(const Recipe& recipe) const {
@@ -170,42 +189,68 @@ class MatcherSearch {
     return std::move(tried.sound.front());
   }
 
-  [[nodiscard]] std::optional<TriedRecipe> solver_at_best_rate(Recipe recipe) const {
+  [[nodiscard]] std::optional<TriedRecipe> solver_at_best_rate(Recipe recipe, Solver solver, double lowest_rate) const {
     using Outcome = std::optional<TriedRecipe>;
-    recipe.solver = Solver::plain;
+    recipe.solver = solver;
     const auto run = [&](double rate, Index /*steps*/, bool /*penalised*/) {
       recipe.rate = rate;
       Outcome trial = trial_of(recipe);
       const double loss = trial ? trial->figures.loss : HUGE_VAL;
       return Fit<Outcome>{.model = std::move(trial), .history = {{.validation = loss}}};
     };
-    return fit_at_best_rate<Outcome>(0, lowest_embedding_rate(columns_), kTrialSteps, false, run).model;
+    return fit_at_best_rate<Outcome>(0, lowest_rate, kTrialSteps, false, run).model;
+  }
+
+  /// The better of two trials, either of which may have failed.
+  static const std::optional<TriedRecipe>& better(const std::optional<TriedRecipe>& first,
+                                                  const std::optional<TriedRecipe>& second) {
+    return !first || (second && second->figures.loss < first->figures.loss) ? second : first;
+  }
+
+  /// A linear map, and then a network from the same start. The network tries rates from just under the map's.
+  [[nodiscard]] std::pair<std::optional<TriedRecipe>, std::optional<TriedRecipe>> solver_trials(
+      std::span<const Recipe> starts) const {
+    constexpr Index kFewestForNetwork = 1000;  // rows; on fewer it only learns them by heart
+    std::optional<TriedRecipe> linear;
+    for (const Recipe& start : starts)
+      linear = better(linear, solver_at_best_rate(start, Solver::plain, lowest_embedding_rate(columns_)));
+    if (!linear || std::ssize(training_.rows) < kFewestForNetwork || columns_ > kWidestSquareLayer)
+      return {linear, std::nullopt};
+    return {linear, solver_at_best_rate(linear->recipe, Solver::network, linear->recipe.rate / 4)};
   }
 
   /// The solver costs more than all the back ends together, so it gets all the folds only if its trial shows promise.
-  void try_solver(const Recipe& start) {
+  void try_solver(std::span<const Recipe> starts) {
     constexpr double kPromise = 0.5;  // standard errors of the trial, which are about twice those of all the folds
+    constexpr double kPairsForAColumn = 2;  // with fewer genuine pairs, whitening has used all that they tell
     const bool can_judge = trial_pairs_.genuine() > 0 && trial_pairs_.impostor() > 0;
-    const std::optional<TriedRecipe> before = can_judge ? trial_of(start) : std::nullopt;
-    const std::optional<TriedRecipe> after = before ? solver_at_best_rate(start) : std::nullopt;
-    if (!before || !after) {
+    const bool can_learn =
+        PairCounts(training_).genuine >= kPairsForAColumn * double(columns_) || !options_.groups.empty();
+    std::optional<TriedRecipe> before;
+    if (can_judge && can_learn)
+      for (const Recipe& start : starts) before = better(before, trial_of(start));
+    const auto [linear, network] = solver_trials(before ? starts : starts.first(0));
+    if (!linear) {
       result_.notes.emplace_back("The pointwise-ROC solver could not be tried on so few rows.");
       return;
     }
+    const TriedRecipe& after = *better(linear, network);
     std::vector<Recipe> recipes;
-    if (before->figures.loss - after->figures.loss > kPromise * noise_between(before->figures, after->figures)) {
-      recipes = corrections_of(*after);
-      recipes.insert(recipes.begin(), after->recipe);
+    const auto add_with_corrections = [&](const TriedRecipe& tried) {
+      recipes.push_back(tried.recipe);
+      std::ranges::copy(corrections_of(tried), std::back_inserter(recipes));
+    };
+    if (before->figures.loss - after.figures.loss > kPromise * noise_between(before->figures, after.figures)) {
+      add_with_corrections(after);
     } else {
-      result_.notes.emplace_back("In a trial the pointwise-ROC solver took the mean TPR of ", start.name(), " from ",
-                                 percent_of(1 - before->figures.loss), " to ", percent_of(1 - after->figures.loss),
-                                 ", no gain beyond noise.");
+      result_.notes.emplace_back("In a trial the pointwise-ROC solver took the mean TPR of ", before->recipe.name(),
+                                 " from ", percent_of(1 - before->figures.loss), " to ",
+                                 percent_of(1 - after.figures.loss), ", no gain beyond noise.");
     }
     if (!options_.groups.empty()) {
-      TriedRecipe fair = *after;
+      TriedRecipe fair = *linear;
       fair.recipe.solver = Solver::fair;
-      recipes.push_back(fair.recipe);
-      std::ranges::copy(corrections_of(fair), std::back_inserter(recipes));
+      add_with_corrections(fair);
     }
     add(recipes, "the solver", options_.progress);
   }
@@ -213,7 +258,7 @@ class MatcherSearch {
   static std::string percent_of(double rate) { return concatenate(std::round(1000 * rate) / 10, "%"); }
 
   Index columns_;
-  Index identities_;  ///< That a fold trains on.
+  RowsByClass training_;  ///< Of one fold.
   const MatcherFitOptions& options_;
   HeldOutPairs trial_pairs_;
   CrossValidation<Scalar> validation_;

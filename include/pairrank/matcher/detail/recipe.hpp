@@ -18,8 +18,8 @@
 namespace pairrank::detail {
 
 // Each of these is in order of simplicity.
-enum class Projection { none, whitening, lda, plda };
-enum class Solver { none, plain, fair };
+enum class Projection { none, whitening, distance, lda, plda };
+enum class Solver { none, plain, network, fair };
 enum class Correction { none, crowding, cohort };
 
 struct Recipe {
@@ -38,6 +38,8 @@ struct Recipe {
 
   friend bool operator==(const Recipe&, const Recipe&) = default;
 
+  [[nodiscard]] Recipe backend() const { return {centring, projection, shrinkage, total_share}; }
+  [[nodiscard]] bool scores_by_plda() const { return projection == Projection::plda && solver == Solver::none; }
   [[nodiscard]] Recipe uncorrected() const { return {centring, projection, shrinkage, total_share, solver, rate}; }
 
   /// Lower is simpler. Recipes that differ only in their settings are equal.
@@ -47,8 +49,8 @@ struct Recipe {
 
   [[nodiscard]] std::string name() const {
     constexpr std::array kCentrings{"cosine", "centring", "standardising"};
-    constexpr std::array kProjections{"", "whitening", "lda", "plda"};
-    constexpr std::array kSolvers{"", " + proc", " + fair proc"};
+    constexpr std::array kProjections{"", "whitening", "distance", "lda", "plda"};
+    constexpr std::array kSolvers{"", " + proc", " + network", " + fair proc"};
     constexpr std::array kNorms{" + z-norm", " + t-norm", " + s-norm"};
     std::string text = projection == Projection::none ? kCentrings.at(int(centring)) : kProjections.at(int(projection));
     text += kSolvers.at(int(solver));
@@ -81,6 +83,8 @@ inline bool belongs_to(Backend backend, const Recipe& recipe) {
       return backend == (recipe.centring == ColumnCentring::none ? Backend::cosine : Backend::centring);
     case Projection::whitening:
       return backend == Backend::whitening;
+    case Projection::distance:
+      return false;
     case Projection::lda:
       return backend == Backend::lda;
     case Projection::plda:
@@ -90,7 +94,7 @@ inline bool belongs_to(Backend backend, const Recipe& recipe) {
 }
 
 /// All the back ends that the options allow but plain cosine, with those that share a spectrum side by side.
-inline std::vector<Recipe> backend_recipes(const MatcherFitOptions& options, bool try_standardising) {
+inline std::vector<Recipe> backend_recipes(const MatcherFitOptions& options, bool try_standardising, Index columns) {
   std::vector centrings{ColumnCentring::none, ColumnCentring::mean};
   if (try_standardising) centrings.push_back(ColumnCentring::standardise);
   if (options.centring) centrings = {*options.centring};
@@ -106,22 +110,16 @@ inline std::vector<Recipe> backend_recipes(const MatcherFitOptions& options, boo
     // LDA, PLDA and the whitening of all rows are defined on centred rows.
     const bool takes_all = centring != ColumnCentring::none || options.centring.has_value();
     if (takes_all) {
-      add(Projection::lda, 0, {0.5, 0.02});
+      add(Projection::lda, 0, {0.02, 0.5});
       add(Projection::plda, 0, {0.5});
       add(Projection::whitening, 1, {0.8, 0.5, 0.2});
     }
     add(Projection::whitening, 0.5, {0.8, 0.5, 0.2});
+    if (takes_all && columns <= kWidestSquareLayer) add(Projection::distance, 0, {0.8, 0.3, 0.02});
   }
   if (options.backend != Backend::automatic)
     std::erase_if(recipes, [&](const Recipe& recipe) { return !belongs_to(options.backend, recipe); });
   return recipes;
-}
-
-/// Whether a cohort is worth trying unasked. Among fewer people, a row's highest scores depend on who happens to be in
-/// it.
-inline bool has_cohort_for(Index identities) {
-  constexpr Index kFewest = 100;
-  return identities >= kFewest;
 }
 
 /// The corrections of `plain`, whose threshold is about `threshold`, when it is fitted on `identities` people.
@@ -129,15 +127,16 @@ inline std::vector<Recipe> corrected_recipes(const Recipe& plain, double thresho
                                              const MatcherFitOptions& options) {
   std::vector<Recipe> recipes;
   // Known classes would meet themselves among the prototypes and in the cohort.
-  const bool unasked = options.backend == Backend::automatic && options.embeddings && options.holdout != Holdout::rows;
-  if (unasked && !options.norm && prototype_count(identities) > 0) {
+  const bool unasked = options.backend == Backend::automatic && options.embeddings &&
+                       options.holdout != Holdout::rows && identities >= kFewestToCorrect;
+  if (unasked && !options.norm && !plain.scores_by_plda()) {
     for (const double shift : kCrowdingShifts) {
       Recipe& recipe = recipes.emplace_back(plain);
       recipe.correction = Correction::crowding;
       recipe.strength = crowding_strength(shift, threshold);
     }
   }
-  if (options.norm || options.cohort.size() > 0 || (unasked && has_cohort_for(identities))) {
+  if (options.norm || options.cohort.size() > 0 || unasked) {
     // A row's near neighbours, or a broad part of the cohort.
     for (const double share : options.cohort_top > 0 ? std::vector{0.0} : std::vector{0.05, 0.3}) {
       Recipe& recipe = recipes.emplace_back(plain);

@@ -54,14 +54,23 @@ class HeldOutCurve {
     return {among.false_accept_rate(accepted), among.false_reject_rate(rejected)};
   }
 
-  /// As `RocCurve::at_fpr`: the best TPR within `fpr`, at the highest threshold that reaches it.
+  [[nodiscard]] const std::vector<ScoredPair>& genuine() const { return genuine_; }
+
+  /// The highest impostor score that must be rejected.
+  [[nodiscard]] double cut_at(double fpr) const { return cuts_at({&fpr, 1}, pairs_->impostor(), kEveryPair).front(); }
+
+  /// The best TPR within `fpr`. The threshold is the impostors' quantile, however far above it the genuine scores lie:
+  /// those of new people may lie lower.
   [[nodiscard]] OperatingPoint at_fpr(double fpr) const {
-    const double cut = cuts_at({&fpr, 1}, pairs_->impostor(), kEveryPair).front();
+    const double cut = cut_at(fpr);
+    const auto rejected =
+        std::ranges::partition_point(impostors_, [&](const ScoredPair& pair) { return pair.score > cut; });
+    const double quantile = just_above(cut, rejected == impostors_.begin() ? cut : std::prev(rejected)->score);
     OperatingPoint point{.below_resolution = !pairs_->weighted() && fpr < 1 / pairs_->impostor()};
     double accepted = 0;
     for (const ScoredPair& pair : genuine_) {
       (pair.score > cut ? accepted : point.false_rejects) += pairs_->weight_of(pair);
-      if (pair.score > cut) point.threshold = std::min(pair.score, point.threshold.value_or(HUGE_VAL));
+      if (pair.score > cut) point.threshold = std::min(pair.score, point.threshold.value_or(quantile));
     }
     for (const ScoredPair& pair : impostors_)
       if (point.threshold && pair.score >= *point.threshold) point.false_accepts += pairs_->weight_of(pair);
@@ -115,22 +124,23 @@ class HeldOutCurve {
       lock.unlock();
       passes.run_here("", source, {&highest});
       lock.lock();
-      for (const ScoredPair& pair : highest.in_any_order())
-        (genuine ? genuine_ : impostors_).push_back({fold.judged[pair.first], fold.judged[pair.second], pair.score});
+      for (const ScoredPair& pair : highest.in_any_order()) {
+        const ScoredPair named{fold.judged[pair.first], fold.judged[pair.second], pair.score};
+        if (!pairs_->share_a_session(named.first, named.second)) (genuine ? genuine_ : impostors_).push_back(named);
+      }
       if (!genuine && cut_to_highest(impostors_, capacity_)) floor_ = impostors_.back().score;
     }
   }
 
   /// The judged identities are dealt to the blocks in turn.
   [[nodiscard]] std::vector<int> blocks_of_rows() const {
-    constexpr int kBlocks = 20;  // each costs a pass over the scores, and 20 give the noise to about a sixth
     std::vector<int> by_unit(pairs_->codes().size(), kNoBlock);
     std::vector<int> by_row = by_unit;
     int dealt = 0;
     for (Index row = 0; row < std::ssize(by_row); ++row) {
       if (!pairs_->judges(row)) continue;
       int& block = by_unit[pairs_->unit_of(row)];
-      if (block == kNoBlock) block = dealt++ % kBlocks;
+      if (block == kNoBlock) block = dealt++ % kNoiseBlocks;
       by_row[row] = block;
     }
     return by_row;

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <map>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -13,7 +14,9 @@
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/roc/detail/infer/identity_counts.hpp>
 #include <pairrank/roc/detail/infer/reweighed_rate.hpp>
+#include <pairrank/roc/detail/protocol.hpp>
 #include <pairrank/roc/evaluation.hpp>
+#include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank::detail {
 
@@ -25,14 +28,43 @@ struct Fold {
   std::vector<int> sides{};
 };
 
+/// For each row, a key that two rows share exactly if they share both identity and session. Empty without sessions.
+inline std::vector<int> checked_sessions(std::string_view function, const std::vector<int>& codes,
+                                         const Sessions& sessions) {
+  if (labels_of(sessions).codes.empty()) return {};
+  std::vector<int> keys = session_keys(function, {codes}, sessions, {}).codes;
+  if (std::ranges::max(keys) == std::ranges::max(codes) && std::ranges::max(codes) + 1 < std::ssize(codes))
+    reject(function, option("sessions"), " leaves no genuine pair, since no identity has rows from two sessions",
+           cure("add people who were recorded twice, as one session cannot show what changes between two"));
+  return keys;
+}
+
+/// Keeps only the first row of each identity that has one session: its others would teach a model to ignore the wrong
+/// differences.
+inline void drop_repeats_of_one_session(std::vector<Index>& rows, std::span<const int> codes,
+                                        std::span<const int> sessions) {
+  if (sessions.empty()) return;
+  const RowsByClass identities = RowsByClass::of(codes, rows);
+  rows.clear();
+  for (Index code = 0; code < identities.classes(); ++code) {
+    const std::span<const Index> own = identities.rows_of(code);
+    const bool has_two = std::ranges::any_of(own, [&](Index row) { return sessions[row] != sessions[own[0]]; });
+    rows.insert(rows.end(), own.begin(), has_two ? own.end() : own.begin() + 1);
+  }
+  std::ranges::sort(rows);
+}
+
 /// The pairs of some folds. No pair is in two of them.
 class HeldOutPairs {
  public:
-  /// `codes` and `weights`, which may be empty, have an entry for each row of the data and must outlive this.
-  HeldOutPairs(std::vector<Fold> folds, std::span<const int> codes, std::span<const double> weights, Holdout holdout)
-      : folds_(std::move(folds)), codes_(codes), weights_(weights), holdout_(holdout) {
+  /// The spans have an entry for each row of the data and must outlive this. `weights` and `sessions` may be empty.
+  HeldOutPairs(std::vector<Fold> folds, std::span<const int> codes, std::span<const double> weights, Holdout holdout,
+               std::span<const int> sessions = {})
+      : folds_(std::move(folds)), codes_(codes), weights_(weights), holdout_(holdout), sessions_(sessions) {
     genuine_by_row_ = pairs_by_row([&](Index row) { return codes[row]; });
     impostor_by_row_ = pairs_by_row([](Index) { return 0; });
+    const std::vector<double> in_session =
+        sessions.empty() ? std::vector<double>(codes.size()) : pairs_by_row([&](Index row) { return sessions[row]; });
     std::vector<bool> met(codes.size());
     for (Index row = 0; row < std::ssize(codes); ++row) {
       if (impostor_by_row_[row] > 0) {
@@ -40,6 +72,7 @@ class HeldOutPairs {
         met[codes[row]] = true;
       }
       impostor_by_row_[row] -= genuine_by_row_[row];
+      genuine_by_row_[row] -= in_session[row];
       genuine_ += genuine_by_row_[row] / 2;
       impostor_ += impostor_by_row_[row] / 2;
       mated_rows_ += Index(genuine_by_row_[row] > 0);
@@ -64,6 +97,9 @@ class HeldOutPairs {
 
   /// What is drawn independently, and so what noise is measured over: a row's identity or, for known classes, the row.
   [[nodiscard]] Index unit_of(Index row) const { return holdout_ == Holdout::rows ? row : codes_[row]; }
+  [[nodiscard]] bool share_a_session(Index first, Index second) const {
+    return !sessions_.empty() && sessions_[first] == sessions_[second];
+  }
   [[nodiscard]] bool judges(Index row) const { return genuine_by_row_[row] + impostor_by_row_[row] > 0; }
 
   /// The pairs whose two rows are in `group`. `groups` has a code for each row of the data.
@@ -76,7 +112,7 @@ class HeldOutPairs {
         if (!folds_[k].sides.empty()) folds[k].sides.push_back(folds_[k].sides[place]);
       }
     }
-    return {std::move(folds), codes_, weights_, holdout_};
+    return {std::move(folds), codes_, weights_, holdout_, sessions_};
   }
 
   /// The share of the impostor pairs that are `accepted`, with the interval that `evaluate` gives a single model.
@@ -136,6 +172,7 @@ class HeldOutPairs {
   std::span<const int> codes_;
   std::span<const double> weights_;
   Holdout holdout_;
+  std::span<const int> sessions_;
   std::vector<double> genuine_by_row_;
   std::vector<double> impostor_by_row_;
   double genuine_ = 0;

@@ -27,11 +27,12 @@ struct HeldOutSplit {
   std::string_view function;
   const EmbeddingFitOptions& options;
   std::vector<int> codes;
+  std::vector<int> sessions;
   TargetRates target;
   RowSplit split;
   RowsByClass training;
   Holdout holdout;           ///< `identities` if no held-out identity is trained on.
-  HeldOutPairs calibration;  ///< All the held-out rows: they set the threshold.
+  HeldOutPairs calibration;  ///< The held-out rows that set the threshold: as a rule, all.
   HeldOutPairs monitor;      ///< Few enough of them to measure often, with no identity dominating.
 
   template <Real Scalar, LabelRange Identities>
@@ -40,15 +41,19 @@ struct HeldOutSplit {
       : function(name),
         options(settings),
         codes(identity_codes(name, rows, identities)),
+        sessions(checked_sessions(name, codes, options.sessions)),
         target(name, options.fpr, options.max_fpr),
         split(checked_split(rows)),
         training(RowsByClass::of(codes, split.training)),
         holdout(shares_an_identity() ? Holdout::rows : Holdout::identities),
-        calibration(pairs_of(split.held_out)),
+        calibration(pairs_of(calibration_rows())),
         monitor(pairs_of(thinned_rows(RowsByClass::of(codes, split.held_out), monitor_limit(), options.seed))) {
     PairCounts(training).check(function, "the training rows");
     const PairCounts held_out(RowsByClass::of(codes, split.held_out));
     held_out.check(function, "the validation rows");
+    if (!sessions.empty() && monitor.genuine() == 0)
+      reject(function, "no identity of the validation rows has two sessions",
+             cure("add people who were recorded twice"));
     target.check_resolved(function, held_out.impostor, "impostor pairs");
   }
   HeldOutSplit(const HeldOutSplit&) = delete;
@@ -59,7 +64,7 @@ struct HeldOutSplit {
   /// The curve of all held-out rows, up to the target. `rows` are those of the whole data, here and in the next.
   template <RealMatrix X, Similarity<RowMatrix<typename X::Scalar>> S>
   [[nodiscard]] HeldOutCurve curve(const X& rows, const S& similarity) const {
-    return scored({calibration, target.low, 1}, take_rows(rows, split.held_out), similarity);
+    return scored({calibration, target.low, 1}, take_rows(rows, calibration.folds().front().judged), similarity);
   }
 
   /// What `is_clear_gain` needs, where `point` is that of `curve` at the target.
@@ -86,10 +91,15 @@ struct HeldOutSplit {
   template <RealMatrix X, class S>
   bool judge(ValidatedFit<S>& fit, const X& rows, const S& start, bool must_gain) const {
     fit.validation = curve(rows, fit.model).at_fpr(target.low);
-    if (!must_gain ||
-        is_clear_gain(figures(rows, start, fit.start_validation), figures(rows, fit.model, fit.validation)))
-      return true;
+    if (!must_gain) return true;
+    const HeldOutFigures before = figures(rows, start, fit.start_validation);
+    // Among few identities the noise is itself poorly known.
+    const double margin = std::ssize(before.losses_without) < kNoiseBlocks ? margin_among_many(before) : 1;
+    if (is_clear_gain(before, figures(rows, fit.model, fit.validation), margin)) return true;
     fall_back(fit, start);
+    if (holdout == Holdout::identities && may_be_classes(std::ranges::max(codes) + 1, std::ssize(codes)))
+      fit.warnings.emplace_back("the ", calibration.identities(),
+                                " held-out identities show no clear gain for new people", cure(if_classes()));
     return false;
   }
 
@@ -129,6 +139,10 @@ struct HeldOutSplit {
     check_level(function, "validation_share", options.validation_share);
     const std::vector<double> weights = weights_or_ones(function, options.weights, std::ssize(codes));
     PairCounts(RowsByClass::of(codes)).check(function, "the rows");
+    if (const int people = std::ranges::max(codes) + 1;
+        people < 4 && options.holdout != Holdout::rows && options.validation.empty())
+      reject(function, "there are ", people, " identities, too few to test a model on people whom it never saw",
+             cure("add people"), cure(if_classes()));
     double share = options.validation_share;
     // With weights every held-out score is kept, so there must be few.
     if (!options.weights.empty()) share = std::min(share, double(monitor_limit()) / double(codes.size()));
@@ -136,7 +150,15 @@ struct HeldOutSplit {
                          ? split_for_validation(codes, {options.fpr, options.holdout, share, options.seed})
                          : split_at_rows(function, options.validation, std::ssize(codes));
     drop_weightless_rows(sides, weights);
+    drop_repeats_of_one_session(sides.training, codes, sessions);
     return sides;
+  }
+
+  /// Two large identities may be far more rows than were asked for, and every genuine pair is kept in memory.
+  [[nodiscard]] std::vector<Index> calibration_rows() const {
+    const Index enough = options.weights.empty() ? enough_held_out(target.low) : monitor_limit();
+    if (!options.validation.empty() || std::ssize(split.held_out) < enough * 3 / 2) return split.held_out;
+    return thinned_rows(RowsByClass::of(codes, split.held_out), enough, options.seed);
   }
 
   [[nodiscard]] bool shares_an_identity() const {
@@ -146,7 +168,7 @@ struct HeldOutSplit {
   }
 
   [[nodiscard]] HeldOutPairs pairs_of(std::vector<Index> judged) const {
-    return {{Fold{.judged = std::move(judged)}}, codes, options.weights, holdout};
+    return {{Fold{.judged = std::move(judged)}}, codes, options.weights, holdout, sessions};
   }
 
   [[nodiscard]] double monitored_impostors() const {

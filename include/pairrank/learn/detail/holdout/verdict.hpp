@@ -1,6 +1,7 @@
 #pragma once
 // The one rule by which a learned model replaces the one that it started from.
 
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <utility>
@@ -10,6 +11,14 @@
 #include <pairrank/learn/embedding_fit.hpp>
 
 namespace pairrank::detail {
+
+/// A threshold that rejects the impostor score `cut`, halfway to the `next` that is accepted. With none, pass `cut`.
+inline double just_above(double cut, double next) {
+  return std::max(std::nextafter(cut, HUGE_VAL), cut / 2 + next / 2);
+}
+
+/// The identities are dealt into blocks. Each costs a pass over the scores, and 20 give the noise to about a sixth.
+inline constexpr int kNoiseBlocks = 20;
 
 /// How one model did on held-out data.
 struct HeldOutFigures {
