@@ -24,7 +24,7 @@ std::string keyed_people(std::uint64_t seed, double offset = 0) {
 }
 
 std::string fitted_model(const Scratch& scratch, const std::string& method) {
-  const std::string model = scratch.path("model.json");
+  std::string model = scratch.path("model.json");
   (void)json_of(
       {"learn", scratch.write("train.csv", keyed_people(1)), "--method", method, "--fpr", "0.1", "--out", model});
   return model;

@@ -79,7 +79,7 @@ std::optional<KeyJoin> join_to_people(const Table& table, Index identity_column,
 
 /// Forgets the column of keys if the rows turn out to be people.
 KeyJoin join_to_map(const Table& table, MapColumns& columns, const std::vector<std::string>& wanted) {
-  const KeyJoin by_key = join_to_keys(table, columns.key.value_or(columns.identity), columns.identity, wanted);
+  KeyJoin by_key = join_to_keys(table, columns.key.value_or(columns.identity), columns.identity, wanted);
   if (by_key.unmatched == 0) return by_key;
   const std::optional<KeyJoin> by_person = join_to_people(table, columns.identity, wanted);
   if (!by_person)
