@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/fairness/audit.hpp>
 #include <pairrank/fairness/fit_fair_score.hpp>
 
 #include "support/ratio.hpp"
@@ -146,6 +147,25 @@ void measures_of_ten_times_the_rows(benchmark::State& state) {
   report_ratio(state, [&] { measure(many); }, [&] { measure(few); });
 }
 BENCHMARK(measures_of_ten_times_the_rows)->Apply(in_turns<3>);
+
+/// A hundred resamples of 500,000 rows in four groups, against the exact figures alone.
+void audit_against_its_figures(benchmark::State& state) {
+  RandomStream random(2);
+  std::vector<double> scores;
+  std::vector<int> classes;
+  std::vector<int> groups;
+  for (int row = 0; row < 500'000; ++row) {
+    classes.push_back(int(random.below(2)));
+    groups.push_back(int(random.below(4)));
+    scores.push_back(classes.back() + random.normal());
+  }
+  const GroupedLabels labels(classes, 1, groups);
+  const auto audit = [&](Index resamples) {
+    benchmark::DoNotOptimize(audit_scores(scores, labels, {.resamples = resamples, .threads = 1}));
+  };
+  report_ratio(state, [&] { audit(100); }, [&] { audit(0); });
+}
+BENCHMARK(audit_against_its_figures)->Apply(in_turns<1>);
 
 }  // namespace
 }  // namespace pairrank::bench

@@ -1,7 +1,9 @@
 // Many classes in little memory, duels as one product, and what weights cost.
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <pairrank/labelrank/ovo.hpp>
@@ -54,6 +56,24 @@ void product_against_each_duel(benchmark::State& state) {
       });
 }
 BENCHMARK(product_against_each_duel)->Apply(in_turns<>);
+
+/// One row among 1,000 labels, against reading the model's coefficients once.
+void one_row_against_reading(benchmark::State& state) {
+  constexpr int kClasses = 1000;
+  constexpr Index kDuels = kClasses * (kClasses - 1) / 2;
+  const RowMatrix<float> row = synthetic_embeddings(8, state.range(0)).rows.topRows(1);
+  const Eigen::MatrixXd coefficients = Eigen::MatrixXd::Random(row.cols(), kDuels);
+  std::vector<LinearScore> duels;
+  duels.reserve(kDuels);
+  for (const auto& own : coefficients.colwise()) duels.emplace_back(own, 0);
+  std::vector<int> classes(kClasses);
+  std::iota(classes.begin(), classes.end(), 0);
+  const OvoRanker<int, LinearScore> model(classes, row.cols(), std::move(duels));
+  report_ratio(
+      state, [&] { benchmark::DoNotOptimize(rank_labels(row, model, {.threads = 1})); },
+      [&] { benchmark::DoNotOptimize(coefficients.sum()); });
+}
+BENCHMARK(one_row_against_reading)->Arg(16)->Arg(64)->Apply(in_turns<>);
 
 /// Weights of 1 to 7, against a fit on that many copies of each row.
 void weights_against_copies(benchmark::State& state) {

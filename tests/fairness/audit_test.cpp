@@ -30,6 +30,29 @@ TEST_CASE("an audit holds the exact measures, and the same intervals on any numb
   CHECK(again.pairs.back().gamma.standard_error.value() == last.gamma.standard_error.value());
 }
 
+TEST_CASE("a resample has the exact measures of the rows that it draws, with ties and weights") {
+  ScoredRows rows = scored_rows(150, 3, 0.3, 2);
+  if (GENERATE(false, true))
+    for (double& score : rows.scores) score = std::round(2 * score);
+  const double scale = GENERATE(0.0, 1.0, 1e200);
+  for (double& weight : rows.weights) weight = scale == 0 ? 1 : scale * weight;
+  detail::CellScores cells = detail::scores_by_cell("test", rows.scores, rows.labels(), rows.weights);
+  const GroupedScores resampled = detail::CellResampler(cells).resample(7, 1);
+  for (Index number = 0; auto& cell : cells) {
+    detail::radix_sort(std::span(cell), [](const auto& row) { return row.score; });
+    const auto sorted = cell;
+    RandomStream random(7, 1, number++);
+    for (auto& row : cell) row = sorted[random.below(std::ssize(sorted))];
+  }
+  const GroupedScores expected = detail::tally_cells("test", cells);
+  for (const FairConstraint& constraint :
+       std::vector<FairConstraint>{Gamma{{1, 2, 3, 5, 8}}, AucParity::misranked, RocLevels{}}) {
+    const auto gaps = resampled.gaps(constraint);
+    for (std::size_t k = 0; k < gaps.size(); ++k)
+      CHECK_THAT(gaps[k].value(), WithinAbs(expected.gaps(constraint)[k].value(), 1e-12));
+  }
+}
+
 TEST_CASE("an audit's intervals cover the population's gaps") {
   const double shift = GENERATE(0.0, 0.5);
   constexpr int kSamples = 200;

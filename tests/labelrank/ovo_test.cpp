@@ -72,6 +72,14 @@ TEST_CASE("the ranker is its duels, each fitted and asked alone") {
   }
 }
 
+TEST_CASE("a row ranked alone has the ranking that it has among others") {
+  const auto data = blobs(200, 5, 40, 1, 1);
+  const auto model = fit_ovo(data.rows, data.labels, LogisticLearner{}).model;
+  const std::vector<Ranking> together = rank_labels(data.rows, model).rankings;
+  for (const Index row : {0, 7, 199})
+    CHECK(rank_labels(RowMatrix<double>(data.rows.row(row)), model).rankings[0] == together[row]);
+}
+
 TEST_CASE("duels that draw at random do not depend on the threads") {
   const auto data = blobs(120, 3, 4, 2, 2);
   const MlpLearner learner{.hidden = {4}, .steps = 20};

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
-#include <iterator>
 #include <limits>
 #include <numeric>
 #include <optional>
@@ -72,17 +71,120 @@ namespace detail {
 
 using CellStatistic = std::function<std::optional<double>(const GroupedScores&)>;
 
-/// `cell` is ascending, and so needs no second sort. One row cannot show its spread, and gives an empty tally.
-inline Tally resample_cell(std::span<const WeightedScore<double>> cell, RandomStream random) {
-  Tally tally;
-  const Index size = std::ssize(cell);
-  if (size < 2) return tally;
-  std::vector<int> counts(size);
-  for (Index draw = 0; draw < size; ++draw) ++counts[random.below(size)];
-  tally.reserve_more(size);
-  for (Index i = size - 1; i >= 0; --i) tally.append(cell[i].score, counts[i] * cell[i].weight);
-  return tally;
-}
+/// Resamples the rows within each cell. The scores are sorted once, so that one sweep gives the AUCs of all the cells.
+class CellResampler {
+ public:
+  /// One row cannot show its spread, so its cell is taken to be empty.
+  explicit CellResampler(CellScores rows) : cells_(rows.size()) {
+    for (Index number = 0; number < std::ssize(rows); ++number)
+      if (rows[number].size() > 1) add_cell(number, rows[number]);
+    radix_sort(std::span(sweep_), [&](const Step& step) { return score_of(step); });
+    for (Index at = 0; at + 1 < std::ssize(sweep_); ++at)
+      sweep_[at].ties_with_next = score_of(sweep_[at]) == score_of(sweep_[at + 1]);
+  }
+
+  [[nodiscard]] GroupedScores resample(std::uint64_t seed, Index draw) const {
+    std::vector<std::vector<double>> masses;
+    masses.reserve(cells_.size());
+    for (const Cell& cell : cells_) masses.push_back(draw_masses(cell, RandomStream(seed, draw, masses.size())));
+    const std::vector<Sides> wins = doubled_wins(masses);
+    std::vector<double> totals;
+    std::vector<Tally> tallies;
+    for (std::vector<double>& running : masses) {
+      std::partial_sum(running.begin(), running.end(), running.begin());
+      const Cell& cell = cells_[tallies.size()];
+      tallies.push_back(Tally::of_running(cell.scores, std::move(running)));
+      totals.push_back(cell.unit * tallies.back().total());
+    }
+    return GroupedScores(std::move(tallies), [&](Index lower, Index higher) {
+      const Sides& against_group = wins[(higher * std::ssize(cells_) + lower) / 2];
+      return against_group[lower % 2] / (2 * totals[lower] * totals[higher]);
+    });
+  }
+
+ private:
+  using Sides [[gnu::vector_size(16)]] = double;  // a group's negatives and positives
+
+  struct Cell {
+    std::vector<double> scores;         // distinct, descending
+    std::vector<std::uint32_t> levels;  // each row's place in `scores`, from the lowest row up
+    std::vector<double> weights;        // of those rows; empty if each is 1
+    double unit = 1;                    // a power of two, which keeps the products of two cells' weights in range
+  };
+
+  /// One distinct score of one cell.
+  struct Step {
+    std::uint32_t level;
+    std::uint16_t cell;
+    bool ties_with_next;
+  };
+
+  [[nodiscard]] double score_of(const Step& step) const { return cells_[step.cell].scores[step.level]; }
+
+  void add_cell(Index number, std::span<WeightedScore<double>> rows) {
+    radix_sort(rows, [](const WeightedScore<double>& row) { return row.score; });
+    Cell& cell = cells_[number];
+    cell.levels.resize(rows.size());
+    for (Index row = std::ssize(rows) - 1; row >= 0; --row) {
+      if (cell.scores.empty() || cell.scores.back() != rows[row].score) {
+        sweep_.push_back({std::uint32_t(cell.scores.size()), std::uint16_t(number), false});
+        cell.scores.push_back(rows[row].score);
+      }
+      cell.levels[row] = std::uint32_t(cell.scores.size() - 1);
+    }
+    if (std::ranges::all_of(rows, [](const WeightedScore<double>& row) { return row.weight == 1; })) return;
+    for (const WeightedScore<double>& row : rows) cell.weights.push_back(row.weight);
+    cell.unit = std::ldexp(1.0, -std::ilogb(std::ranges::max(cell.weights)));
+  }
+
+  /// The weight that a resample puts on each of a cell's scores.
+  static std::vector<double> draw_masses(const Cell& cell, RandomStream random) {
+    const Index size = std::ssize(cell.levels);
+    std::vector<std::uint16_t> copies(size);  // small, so that the random writes stay in cache
+    for (Index draw = 0; draw < size; ++draw) ++copies[random.below(size)];
+    std::vector<double> masses(cell.scores.size());
+    for (Index row = 0; row < size; ++row)
+      masses[cell.levels[row]] += copies[row] * (cell.weights.empty() ? 1 : cell.weights[row]);
+    return masses;
+  }
+
+  /// For each cell and each group, twice the weight of the pairs that the cell wins, a tie counting one half.
+  [[nodiscard]] std::vector<Sides> doubled_wins(const std::vector<std::vector<double>>& masses) const {
+    constexpr std::array<Sides, 2> kSide{Sides{1, 0}, Sides{0, 1}};
+    const Index groups = std::ssize(cells_) / 2;
+    std::vector<Sides> wins(cells_.size() * groups);
+    std::vector<Sides> below(groups);
+    std::vector<std::pair<const double*, double>> sources;  // each cell's masses and unit, side by side for the loop
+    sources.reserve(cells_.size());
+    for (const Cell& cell : cells_) sources.emplace_back(masses[sources.size()].data(), cell.unit);
+    const auto mass_of = [&](const Step& step) {
+      return sources[step.cell].first[step.level] * sources[step.cell].second;
+    };
+    const auto beat_those_below = [&](const Step& step, double mass) {
+      for (Index group = 0; group < groups; ++group) wins[step.cell * groups + group] += mass * below[group];
+    };
+    const auto pass = [&](const Step& step, double mass) { below[step.cell / 2] += mass * kSide[step.cell % 2]; };
+    for (auto first = sweep_.begin(); first != sweep_.end(); ++first) {
+      if (!first->ties_with_next) {
+        const Step step = *first;
+        const double mass = mass_of(step);
+        beat_those_below(step, 2 * mass);
+        pass(step, mass);
+        continue;
+      }
+      const auto last = std::find_if(first, sweep_.end(), [](const Step& step) { return !step.ties_with_next; });
+      const std::span tied(first, last + 1);
+      for (const Step& step : tied) beat_those_below(step, mass_of(step));
+      for (const Step& step : tied) pass(step, mass_of(step));
+      for (const Step& step : tied) beat_those_below(step, mass_of(step));
+      first = last;
+    }
+    return wins;
+  }
+
+  std::vector<Cell> cells_;
+  std::vector<Step> sweep_;  // ascending
+};
 
 /// Each statistic's values on the resamples, ascending; none if it is undefined on them.
 inline std::vector<std::vector<double>> bootstrap_cells(CellScores cells, std::span<const CellStatistic> statistics,
@@ -92,15 +194,11 @@ inline std::vector<std::vector<double>> bootstrap_cells(CellScores cells, std::s
   if (std::ssize(statistics) * resamples > kMostValues)
     reject("audit_scores", resamples, " resamples of ", statistics.size(), " figures would take over 1 GiB",
            cure("pass fewer resamples, groups or levels"));
-  for (auto& cell : cells) radix_sort(std::span(cell), [](const WeightedScore<double>& row) { return row.score; });
+  const CellResampler resampler(std::move(cells));
   std::vector<std::vector<double>> draws(statistics.size(), std::vector<double>(resamples));
   std::atomic<Index> done = 0;
   team.for_each(resamples, [&](Index draw, int thread) {
-    std::vector<Tally> tallies;
-    tallies.reserve(cells.size());
-    for (Index cell = 0; cell < std::ssize(cells); ++cell)
-      tallies.push_back(resample_cell(cells[cell], RandomStream(seed, draw, cell)));
-    const GroupedScores resampled(std::move(tallies));
+    const GroupedScores resampled = resampler.resample(seed, draw);
     for (Index k = 0; k < std::ssize(statistics); ++k)
       draws[k][draw] = statistics[k](resampled).value_or(std::numeric_limits<double>::quiet_NaN());
     ++done;

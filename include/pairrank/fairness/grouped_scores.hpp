@@ -1,9 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <iterator>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -18,6 +17,9 @@
 
 namespace pairrank {
 namespace detail {
+
+/// The AUC between two cells that are not empty.
+using AucBetween = std::function<double(Index lower, Index higher)>;
 
 inline void check_level_range(std::string_view function, Interval range) {
   check_rate(function, "range", range.low);
@@ -44,13 +46,15 @@ inline double share_at_level(const Tally& reference, const Tally& other, double 
 class GroupedScores {
  public:
   /// Use `grouped_scores`.
-  explicit GroupedScores(std::vector<detail::Tally> cells) : cells_(std::move(cells)) {
+  explicit GroupedScores(std::vector<detail::Tally> cells, const detail::AucBetween& known = {})
+      : cells_(std::move(cells)) {
     const Index count = std::ssize(cells_);
     for (const detail::Tally& cell : cells_) totals_.push_back(cell.total());
     leads_.assign(count, std::vector<double>(count));
     for (Index lower = 0; lower < count; ++lower)
       for (Index higher = lower + 1; higher < count; ++higher) {
-        if (const auto curve = between(lower, higher)) leads_[lower][higher] = curve->auc() - 0.5;
+        if (totals_[lower] == 0 || totals_[higher] == 0) continue;
+        leads_[lower][higher] = (known ? known(lower, higher) : between(lower, higher)->auc()) - 0.5;
         leads_[higher][lower] = -leads_[lower][higher];
       }
   }

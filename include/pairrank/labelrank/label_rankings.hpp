@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <concepts>
 #include <cstdint>
 #include <functional>
-#include <iterator>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 

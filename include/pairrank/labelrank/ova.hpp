@@ -2,7 +2,6 @@
 // Label ranking by one score for each class, to compare the duels with: one-versus-all, and softmax.
 
 #include <cstdint>
-#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>

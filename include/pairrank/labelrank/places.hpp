@@ -5,7 +5,6 @@
 // NaN is an unknown place, and two labels with equal places are not ordered.
 
 #include <algorithm>
-#include <iterator>
 #include <numeric>
 #include <optional>
 #include <span>

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <functional>
-#include <iterator>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -66,7 +64,15 @@ class ClassifierBank<LinearScore> {
   void margins(const RowsRef<Scalar>& rows, Span chosen, RowMatrix<double>& out) const {
     const RowsRef<double>& wide = rows.template cast<double>();
     out.resize(rows.rows(), chosen.size());
-    multiply(wide, coefficients_.middleRows(chosen.begin, chosen.size()).transpose(), out);
+    const StridedMatrix<double> by_classifier{&coefficients_(chosen.begin, 0), chosen.size(), wide.cols(), wide.cols(),
+                                              1};
+    // The right factor is packed, which for one row would cost more than the product. The sums are the same either way.
+    if (wide.rows() == 1) {
+      multiply_strided(by_classifier, strided(wide.transpose()), out.data(), 1, Into::overwrite);
+    } else {
+      multiply_strided(strided(wide), {by_classifier.data, wide.cols(), chosen.size(), 1, wide.cols()}, out.data(),
+                       out.cols(), Into::overwrite);
+    }
     for (Index row = 0; row < out.rows(); ++row)
       for (Index k = 0; k < out.cols(); ++k) out(row, k) += intercepts_[chosen.begin + k];
   }
