@@ -57,6 +57,9 @@ TEST_CASE("the manual's U-statistics") {
   CHECK(all.tuples == 10);
   CHECK(u_statistic(std::tuple{with_degree<2>(xs)}, gap, {.exact_error = true}).value == all.value);
   CHECK_THAT(incomplete_u_statistic(xs, gap, {.tuples = 10, .replacement = Replacement::without}).value, about(7.2));
+  CHECK_THAT(u_statistic(xs, symmetrised([](double a, double b) { return a - b + 1; })).value, about(1));
+  CHECK_THAT(u_statistic(xs, of_squared_distance([](double square) { return square / 2; })).value, about(37.2));
+  CHECK_THAT(u_statistic(xs, of_dot_product([](double dot) { return dot; })).value, about(31));
   CHECK_THAT(distributed_u_statistic(xs, gap, LocalWorkers(1), {.rounds = 2}).value, about(7.2));
 
   const auto& components = all.components.value();
@@ -78,6 +81,9 @@ TEST_CASE("the manual's stock statistics and bounds") {
   CHECK_THAT(vus_statistic(xs, grades).value, about(5. / 6));
   CHECK_THAT(concordance_index(xs, grades, xs).index.value, about(0));
   CHECK_THAT(squared_mmd(Numbers{0, 0}, Numbers{1, 1}, GaussianKernel(1)).value, about(2 - 2 * std::exp(-0.5)));
+
+  CHECK_THAT(energy_distance(Numbers{0, 0}, Numbers{1, 1}).value, about(2));
+  CHECK(two_sample_test(xs, xs, EnergyKernel(), {.permutations = 19}).p_value == 1);
 
   CHECK_THAT(complete_deviation_bound(200, 1), about(std::sqrt(std::log(40) / 200)));
   CHECK(incomplete_deviation_bound(100, 1) == complete_deviation_bound(200, 1));

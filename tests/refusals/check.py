@@ -21,13 +21,19 @@ def diagnostics(compiler: list[str], *arguments: str | Path, stage: str = "-fsyn
 
 
 def concept_faults(compiler: list[str]) -> Iterator[str]:
-    _, *parts = re.split(rf"{SOURCE.name}:(\d+):\d+: error", diagnostics(compiler, SOURCE))
+    output = diagnostics(compiler, *(["-ferror-limit=0"] if "clang" in compiler[0] else []), SOURCE)
+    _, *parts = re.split(rf"{SOURCE.name}:(\d+):\d+: error", output)
     # The compiler quotes the source line, whose mark would match by itself.
-    errors = {int(line): re.sub(r"// misses \w+", "", text) for line, text in zip(parts[::2], parts[1::2], strict=True)}
+    errors = {int(line): re.sub(r"// misses .*", "", text) for line, text in zip(parts[::2], parts[1::2], strict=True)}
     for line, text in enumerate(SOURCE.read_text().splitlines(), 1):
-        mark = re.search(r"// misses (\w+)", text)
-        if mark and not re.search(rf"satisf.*\b{mark[1]}\b|\b{mark[1]}<.*evaluated to false", errors.get(line, "")):
+        mark = re.search(r"// misses (\w+)(?:: (.*))?", text)
+        error = errors.get(line, "")
+        if mark and not re.search(rf"satisf.*\b{mark[1]}\b|\b{mark[1]}<.*evaluated to false", error):
             yield f"line {line} of {SOURCE.name} does not fail with the name {mark[1]}"
+        if mark and mark[2] and mark[2] not in error:
+            yield f"line {line} of {SOURCE.name} does not fail with the expression {mark[2]}"
+    if len(re.findall(r"error: static assertion failed.*copies the row in every call", output)) != 2:
+        yield "the two callables that copy their rows are not both refused"
 
 
 def fast_math_faults(compiler: list[str]) -> Iterator[str]:

@@ -16,6 +16,7 @@
 #include <pairrank/learn/detail/row_checks.hpp>
 #include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/model.hpp>
+#include <pairrank/pairs/detail/callables.hpp>
 
 namespace pairrank {
 
@@ -33,10 +34,11 @@ struct BinarySample {
 /// Gives a row a margin, which is above 0 for the positive class and larger when surer: a callable on a `Row`, or a
 /// `DifferentiableModel` with one output. Laws: equal rows get equal margins, and concurrent calls are safe.
 template <class C, class Scalar>
-concept BinaryClassifier =
-    std::copy_constructible<C> && (DifferentiableModel<C> || requires(const C& classifier, const Row<Scalar>& row) {
-      { classifier(row) } -> std::convertible_to<double>;
-    });
+concept BinaryClassifier = std::copy_constructible<C> &&
+                           requires(const std::conditional_t<DifferentiableModel<C>, detail::AnyScore, C>& classifier,
+                                    const Row<Scalar>& row) {
+                             { classifier(row) } -> std::convertible_to<double>;
+                           };
 
 namespace detail {
 
@@ -62,8 +64,8 @@ using ClassifierOf =
 /// it; concurrent calls are safe. Optional: `learner.parameters(features)`, how many numbers a classifier holds.
 /// Models: `StumpLearner`, `LogisticLearner`, `SvmLearner`, `MlpLearner`.
 template <class L, class Scalar>
-concept BinaryLearner =
-    std::invocable<const L&, const BinarySample<Scalar>&> && BinaryClassifier<ClassifierOf<L, Scalar>, Scalar>;
+concept BinaryLearner = requires(const L& learner, const BinarySample<Scalar>& sample) { learner(sample); } &&
+                        BinaryClassifier<ClassifierOf<L, Scalar>, Scalar>;
 
 /// The options of every fit that takes a learner. The learner itself holds what is particular to it.
 struct ClassifierOptions {
@@ -104,6 +106,7 @@ Eigen::VectorXd margins_of(std::string_view function, const RowsRef<Scalar>& row
   if constexpr (DifferentiableModel<C>) {
     margins = item_scores(rows, classifier);
   } else {
+    check_row_parameters<C, Row<Scalar>>();
     for (Index row = 0; row < rows.rows(); ++row) margins[row] = classifier(row_at(rows, row));
   }
   if (margins.hasNaN())

@@ -22,14 +22,6 @@ namespace detail {
 
 inline constexpr std::string_view kFitUStatisticName = "fit_u_statistic";
 
-template <class K, class Model, class Arguments>
-inline constexpr bool kTakesModelToo = false;
-template <class K, class Model, class... Items>
-inline constexpr bool kTakesModelToo<K, Model, std::tuple<const Items&...>> =
-    requires(const K& kernel, const Items&... items, const Model& model, Eigen::VectorX<typename Model::Scalar>& sum) {
-      { kernel(items..., model, sum) } -> std::convertible_to<double>;
-    };
-
 /// Collective.
 template <class Part>
 DealtSample dealt_sample(Cluster& cluster, HeldSample<Part>& held) {
@@ -48,21 +40,27 @@ DealtSample dealt_sample(Cluster& cluster, HeldSample<Part>& held) {
 /// `kernel(items..., model, gradient)` returns the loss of one tuple under the model, and ADDS its gradient with
 /// respect to the model's parameters to `gradient`. The items and the laws are those of a `GeneralisedKernel`.
 template <class K, class Model, class... Parts>
-concept RiskKernel =
-    TrainableModel<Model> && sizeof...(Parts) > 0 && detail::kTakesModelToo<K, Model, detail::ArgumentsOf<Parts...>>;
+concept RiskKernel = TrainableModel<Model> && sizeof...(Parts) > 0 &&
+                     requires(const detail::AsGiven<K>& kernel, const detail::ArgumentsOf<Parts...>& items,
+                              const Model& model, Eigen::VectorX<typename Model::Scalar>& gradient) {
+                       { detail::call_with_items(kernel, items, model, gradient) } -> std::convertible_to<double>;
+                     };
 
 /// Minimises any risk that is a U-statistic, by repartitioned SGD (thesis 6.4). At each step every worker draws tuples
 /// among the rows that it holds, and its gradient weighs as many tuples as it holds. `samples` is as for `u_statistic`.
 ///
 /// Each process passes its own shard of each sample, and all get the same fit, which depends on the number of workers
 /// but not on where they run. Ends as `step_limit`, `stopped`, or `diverged` if a loss is not finite.
-/// @throws std::invalid_argument if a sample has fewer rows than its degree, or at a step where no worker holds a
-/// tuple. What one process throws, all throw.
+/// @throws std::invalid_argument if a sample has fewer rows than its degree, if a probe finds that the kernel is
+/// not symmetric or overwrites the gradient, or at a step where no worker holds a tuple. What one process throws, all
+/// throw.
 template <class... Parts, TrainableModel Model, RiskKernel<Model, Parts...> Kernel, Workers W>
 [[nodiscard]] Fit<Model> fit_u_statistic(const std::tuple<Parts...>& samples, Model start, const Kernel& kernel,
                                          const W& workers, const UStatisticFitOptions& options = {}) {
   using Vector = Eigen::VectorX<typename Model::Scalar>;
   constexpr std::string_view kName = detail::kFitUStatisticName;
+  constexpr Index kSecondProbe = 10;
+  detail::check_parameters<Kernel, Parts...>();
   detail::Cluster cluster(workers);
   std::optional<Fit<Model>> fit;
   cluster.run([&] {
@@ -75,9 +73,17 @@ template <class... Parts, TrainableModel Model, RiskKernel<Model, Parts...> Kern
 
     const auto objective = [&](const Model& model, Index step, Vector& gradient) {
       return loss(step, gradient, [&](Index worker, int /*thread*/, std::span<Index> drawn, Vector& sum) {
-        const auto of_tuple = [&](const auto&... items) { return kernel(items..., model, sum); };
+        const auto of_tuple = detail::wrapped_like(
+            kernel, [&](const auto&... items) { return detail::as_given(kernel)(items..., model, sum); });
         const auto sum_over_held = [&](const auto&... sample) {
-          return detail::BoundKernel(of_tuple, sample.of(worker)...).sum_over(drawn);
+          const detail::BoundKernel bound(of_tuple, sample.of(worker)...);
+          // Once more after the model has moved, since its start may hide a mistake.
+          if (step == 0 || step == kSecondProbe)
+            detail::check_risk(bound.erased(kName), std::span(sum.data(), sum.size()),
+                               double(options.tuples) * double(options.steps) / 8);
+          const double total = bound.sum_over(drawn);
+          if (bound.kOrders > 1) sum /= typename Model::Scalar(bound.kOrders);
+          return total;
         };
         return std::apply(sum_over_held, held);
       });

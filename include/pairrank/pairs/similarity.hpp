@@ -3,9 +3,11 @@
 // output is NaN, and concurrent calls are safe.
 
 #include <concepts>
+#include <type_traits>
 
 #include <pairrank/core/sample.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/callables.hpp>
 #include <pairrank/pairs/number_rows.hpp>
 
 namespace pairrank {
@@ -72,13 +74,15 @@ class ErasedSimilarity;
 template <class S, class X>
 concept ScoresAtRunTime = NumberRows<X> && std::derived_from<S, ErasedSimilarity>;
 
+template <class S, class X>
+concept ScoresWithoutCalls = ScoresByBits<S, X> || ScoresByKernel<S, X> || ScoresByTile<S, X> || ScoresAtRunTime<S, X>;
+
 }  // namespace detail
 
 /// A similarity on the items of the sample `X`. Where a type has more than one of the ways, the first is taken.
 template <class S, class X>
 concept Similarity =
-    Sample<X> && (detail::ScoresByBits<S, X> || detail::ScoresByKernel<S, X> || detail::ScoresByTile<S, X> ||
-                  detail::ScoresAtRunTime<S, X> || PairCallable<S, ItemOf<X>>);
+    Sample<X> && PairCallable<std::conditional_t<detail::ScoresWithoutCalls<S, X>, detail::AnyScore, S>, ItemOf<X>>;
 
 /// Two samples whose items can be compared with each other.
 template <class X, class Y>

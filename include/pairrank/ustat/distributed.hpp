@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -149,6 +148,7 @@ class DistributedPass {
       const Index rows = whole_[sample].rows;
       return deal({{0, rows}, rows}, sample, round)[worker][row];
     };
+    if (round == 0) check_symmetric(kernel, design_.tuples ? double(*design_.tuples) : count_tuples(kernel.shapes));
     if (!design_.tuples) return {kernel.shapes, complete_moments(kernel, walk)};
     const TupleSamplerOptions sampling{.seed = seed_, .step = std::uint64_t(round * design_.workers + worker)};
     return {kernel.shapes, sampled_moments(kernel, *design_.tuples, sampling, walk)};

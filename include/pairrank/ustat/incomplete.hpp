@@ -28,6 +28,7 @@ inline UStatistic sampled_u_statistic(const ErasedKernel& kernel, const Incomple
   const Shapes& shapes = kernel.shapes;
   check_shapes(kernel.function, shapes);
   check_draws(kernel.function, shapes, options.tuples, options.replacement);
+  check_symmetric(kernel, double(options.tuples));
   ThreadTeam team(kernel.function, options.threads);
   const TupleMoments moments =
       sampled_moments(kernel, options.tuples, {.replacement = options.replacement, .seed = options.seed},

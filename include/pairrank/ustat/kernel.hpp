@@ -12,12 +12,52 @@
 
 namespace pairrank {
 
+/// A kernel that the calls average over every order of the arguments from each sample. See `symmetrised`.
+template <class Kernel>
+struct Symmetrised {
+  Kernel kernel;
+};
+
+/// Makes any kernel or risk symmetric, such as one of an anchor, a positive and a negative from one sample. A tuple
+/// then costs a call for each order: the product of the factorials of the degrees.
+template <class Kernel>
+[[nodiscard]] Symmetrised<Kernel> symmetrised(Kernel kernel) {
+  return {std::move(kernel)};
+}
+
+namespace detail {
+
+template <class Kernel>
+const Kernel& as_given(const Kernel& kernel) {
+  return kernel;
+}
+template <class Kernel>
+const Kernel& as_given(const Symmetrised<Kernel>& wrapped) {
+  return wrapped.kernel;
+}
+
+/// The type of the user's own callable.
+template <class Kernel>
+using AsGiven = std::remove_cvref_t<decltype(as_given(std::declval<const Kernel&>()))>;
+
+/// `derived`, which stands for `kernel`, is symmetrised if that is.
+template <class Kernel, class Derived>
+auto wrapped_like(const Kernel& /*kernel*/, Derived derived) {
+  if constexpr (std::same_as<Kernel, AsGiven<Kernel>>) {
+    return derived;
+  } else {
+    return symmetrised(std::move(derived));
+  }
+}
+
+}  // namespace detail
+
 /// The function h that a U-statistic averages, taking one argument for each of `Items`.
-/// Laws: it is symmetric in the arguments that come from one sample; equal inputs give equal, finite outputs; and
-/// concurrent calls are safe. Tuples are visited in no promised order, and a few of them twice.
+/// Laws: it is symmetric in the arguments that come from one sample, which the calls probe; equal inputs give equal,
+/// finite outputs; and concurrent calls are safe. Tuples are visited in no promised order, and a few of them again.
 /// Model: `[](double x, double z) { return x * z; }`.
 template <class K, class... Items>
-concept TupleKernel = requires(const K& kernel, const Items&... items) {
+concept TupleKernel = requires(const detail::AsGiven<K>& kernel, const Items&... items) {
   { kernel(items...) } -> std::convertible_to<double>;
 };
 
@@ -56,15 +96,18 @@ auto repeated_items(std::index_sequence<Slot...>)
 template <class... Parts>
 using ArgumentsOf = decltype(std::tuple_cat(repeated_items<Parts>(std::make_index_sequence<Parts::kDegree>())...));
 
-template <class K, class Arguments>
-inline constexpr bool kTakesArguments = false;
-template <class K, class... Items>
-inline constexpr bool kTakesArguments<K, std::tuple<const Items&...>> = TupleKernel<K, Items...>;
+/// Only declared, so that a concept can show the call that failed, with the types of its arguments.
+template <class Kernel, class... Items, class... Rest>
+auto call_with_items(const Kernel& kernel, const std::tuple<const Items&...>& items, Rest&... rest)
+    -> decltype(kernel(std::declval<const Items&>()..., rest...));
 
 }  // namespace detail
 
 /// A `TupleKernel` that takes the items of each of `Parts`, which are `WithDegree` types, in turn.
 template <class K, class... Parts>
-concept GeneralisedKernel = sizeof...(Parts) > 0 && detail::kTakesArguments<K, detail::ArgumentsOf<Parts...>>;
+concept GeneralisedKernel =
+    sizeof...(Parts) > 0 && requires(const detail::AsGiven<K>& kernel, const detail::ArgumentsOf<Parts...>& items) {
+      { detail::call_with_items(kernel, items) } -> std::convertible_to<double>;
+    };
 
 }  // namespace pairrank

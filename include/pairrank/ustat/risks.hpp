@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -22,6 +23,7 @@
 #include <pairrank/ustat/detail/pair_pass.hpp>
 #include <pairrank/ustat/detail/sampled_pass.hpp>
 #include <pairrank/ustat/estimate.hpp>
+#include <pairrank/ustat/row_kernels.hpp>
 
 namespace pairrank {
 
@@ -43,16 +45,6 @@ namespace detail {
 
 inline constexpr std::string_view kRisksName = "similarity_risks";
 
-/// The similarity as a kernel on listed pairs.
-template <Real Score>
-ErasedKernel listed_kernel(const Scorer<Score>& scorer, Index rows) {
-  return {kRisksName, {{rows, 2}}, [&scorer](const Index* listed, Index count, double* values) {
-            std::vector<RowPair> pairs(count);
-            for (Index i = 0; i < count; ++i) pairs[i] = {listed[i], listed[count + i]};
-            scorer.score_listed(pairs, values);
-          }};
-}
-
 template <PairKind Kind>
 DrawRows pair_draws(const PairSampler<Kind>& sampler, std::uint64_t seed) {
   return [&sampler, seed](std::uint64_t first, std::span<Index> rows) {
@@ -68,21 +60,8 @@ DrawRows pair_draws(const PairSampler<Kind>& sampler, std::uint64_t seed) {
 template <Real Score>
 UStatistic mean_over_set(const Scorer<Score>& scorer, const PairSet& set, double centre, const Walk& walk) {
   const Index rows = std::ssize(set.row_ids);
-  const TileShape shape = scorer.shape();
-  std::vector<typename Scorer<Score>::Filler> fillers(walk.team.size());
-  const PairSums sums = sum_region(set.regions[0], rows, shape.block, walk, [&](const Block& block, int thread) {
-    if (!fillers[thread]) fillers[thread] = scorer.make_filler();
-    simd::AlignedBuffer<Score> scores;
-    Tile<Score> tile{block, &set, scores.reserve(shape.tile_rows * shape.block.columns), shape.block.columns};
-    tile.rows = {};
-    const GroupTerms scores_of = [&](std::span<const Index> row, Span columns, double* terms) {
-      if (row[0] >= tile.rows.end) {
-        tile.rows = {row[0], std::min(row[0] + shape.tile_rows, block.rows.end)};
-        fillers[thread](tile);
-      }
-      std::copy_n(tile.at(row[0], columns.begin), columns.size(), terms);
-    };
-    return sum_block(block, scores_of, centre);
+  const PairSums sums = sum_region(set.regions[0], rows, scorer.shape().block, walk, [&](const Block& block, int) {
+    return sum_block(block, along_rows(tile_terms(scorer, set, block, std::identity()), block, {}), centre);
   });
   if (!std::isfinite(sums.sum))
     reject(kRisksName, "the similarity is infinite on some pair, or its sum overflows",
@@ -138,7 +117,9 @@ SimilarityRisks measure_risks(const Scorer<Score>& scorer, std::span<const int> 
     reject(kRisksName, "there are no impostor pairs", cure("pass rows of two identities"));
   ThreadTeam team(kRisksName, options.threads);
   const Walk walk{team, options.progress};
-  const ErasedKernel kernel = listed_kernel(scorer, std::ssize(codes));
+  const ErasedKernel kernel{kRisksName, {{std::ssize(codes), 2}}, [&](const Index* rows, Index count, double* values) {
+                              score_tuples(scorer, rows, count, values);
+                            }};
   const auto typical = [&](const auto& sampler) {
     return kernel.typical_value(pair_draws(sampler, 0), sampler.size());
   };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <iterator>
 #include <string_view>
 #include <utility>
 #include <vector>

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <iterator>
 #include <span>
 #include <string_view>
 #include <utility>

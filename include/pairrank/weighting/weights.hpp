@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <iterator>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/sum.hpp>
 #include <pairrank/learn/binary_learner.hpp>
+#include <pairrank/pairs/detail/callables.hpp>
 #include <pairrank/ustat/detail/value_sums.hpp>
 
 namespace pairrank {
@@ -47,6 +47,7 @@ inline std::vector<double> with_mean_one(std::string_view function, std::vector<
 template <RealMatrix Matrix, ImportanceFunction<typename Matrix::Scalar> F>
 [[nodiscard]] std::vector<double> importance_weights(const Matrix& rows, const F& importance) {
   using Scalar = typename Matrix::Scalar;
+  detail::check_row_parameters<F, Row<Scalar>>();
   const RowsRef<Scalar> data(rows.matrix());
   detail::check_training_rows<Scalar>("importance_weights", "rows", data, 1);
   std::vector<double> weights(data.rows());

@@ -12,6 +12,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/sample.hpp>
 #include <pairrank/pairs/detail/bit_scorer.hpp>
+#include <pairrank/pairs/detail/callables.hpp>
 #include <pairrank/pairs/detail/packed_rows.hpp>
 #include <pairrank/pairs/detail/packed_scorer.hpp>
 #include <pairrank/pairs/number_rows.hpp>
@@ -44,7 +45,10 @@ template <class S, class Left, class Right, bool OneSet, Real Score = CallableSc
 class CallableScorer final : public Scorer<Score> {
  public:
   CallableScorer(std::string_view function, const S& similarity, const Left& left, const Right& right)
-      : function_(function), similarity_(similarity), left_(left), right_(right) {}
+      : function_(function), similarity_(similarity), left_(left), right_(right) {
+    using Item = std::remove_cvref_t<decltype(left[0])>;
+    check_row_parameters<S, Item, Item>();
+  }
 
   [[nodiscard]] TileShape shape() const override { return {{.rows = 256, .columns = 128}, 16}; }
 

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <functional>
+#include <numeric>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -13,17 +15,33 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/sample.hpp>
+#include <pairrank/pairs/detail/callables.hpp>
 #include <pairrank/ustat/detail/complete_pass.hpp>
 #include <pairrank/ustat/detail/erased_kernel.hpp>
 #include <pairrank/ustat/kernel.hpp>
 
 namespace pairrank::detail {
 
+constexpr double orders_of(int items) { return items < 2 ? 1 : items * orders_of(items - 1); }
+
+template <class Kernel, class... Parts>
+constexpr void check_parameters() {
+  []<class... Items>(std::type_identity<std::tuple<const Items&...>>) {
+    check_row_parameters<AsGiven<Kernel>, Items...>();
+  }(std::type_identity<ArgumentsOf<Parts...>>());
+}
+
 /// A kernel with views of its samples. The kernel and the samples must outlive it, and it what it returns.
 template <class Kernel, class... Parts>
 class BoundKernel {
  public:
-  BoundKernel(const Kernel& kernel, const Parts&... parts) : kernel_(kernel), views_(parts.sample...) {}
+  BoundKernel(const Kernel& kernel, const Parts&... parts) : kernel_(as_given(kernel)), views_(parts.sample...) {
+    check_parameters<Kernel, Parts...>();
+  }
+
+  /// How many calls of the user's kernel a tuple takes.
+  static constexpr double kOrders = std::same_as<Kernel, AsGiven<Kernel>> ? 1 : (orders_of(Parts::kDegree) * ...);
+  static_assert(kOrders <= 5040, "pairrank: a tuple has too many orders to symmetrise; make the kernel symmetric");
 
   [[nodiscard]] ErasedKernel erased(std::string_view function) const {
     ErasedKernel kernel{
@@ -33,6 +51,10 @@ class BoundKernel {
           for (Index i = 0; i < count; ++i) values[i] = call([&](Index slot) { return rows[slot * count + i]; });
         }};
     if constexpr (kCheap && kWidth == 2) kernel.sum_drawn = std::bind_front(&BoundKernel::sum_drawn, this);
+    const auto& left = std::get<0>(views_);
+    const auto& right = std::get<sizeof...(Parts) - 1>(views_);
+    if constexpr (kWidth == 2 && !kNumbers && requires { use_tiles(kernel_, kernel, left.storage(), right.storage()); })
+      use_tiles(kernel_, kernel, left.storage(), right.storage());
     return kernel;
   }
 
@@ -53,7 +75,7 @@ class BoundKernel {
     } else if constexpr (kWidth == 2) {
       kernel.group_terms = [this](std::span<const Index> rows, Span columns, double* terms) {
         for (Index column = columns.begin; column < columns.end; ++column)
-          *terms++ = value_of(kernel_(item<0>(rows[0]), item<1>(column)));
+          *terms++ = call([&](Index slot) { return slot == 0 ? rows[0] : column; });
       };
     } else {
       kernel.evaluate_run = [this](const Index* tuple, Index count, double* values) {
@@ -64,7 +86,7 @@ class BoundKernel {
     return kernel;
   }
 
-  /// The sum over the tuples that `TupleSampler::draw` wrote, each visited once and in order.
+  /// The sum over the tuples that `TupleSampler::draw` wrote, each visited in turn.
   [[nodiscard]] double sum_over(std::span<const Index> drawn) const {
     const Index count = std::ssize(drawn) / Index(kWidth);
     double sum = 0;
@@ -74,7 +96,8 @@ class BoundKernel {
 
  private:
   static constexpr std::size_t kWidth = (Parts::kDegree + ...);
-  static constexpr bool kCheap = (std::is_arithmetic_v<ItemOf<typename Parts::SampleType>> && ...);
+  static constexpr bool kNumbers = (std::is_arithmetic_v<ItemOf<typename Parts::SampleType>> && ...);
+  static constexpr bool kCheap = kNumbers && kOrders == 1;
   static constexpr auto kSampleOfSlot = [] {
     std::array<std::size_t, kWidth> samples{};
     std::size_t slot = 0;
@@ -93,6 +116,29 @@ class BoundKernel {
   }
 
   [[nodiscard]] double call(const auto& row_of) const {
+    if constexpr (kOrders == 1) {
+      return call_in_order(row_of);
+    } else {
+      std::array<Index, kWidth> order{};
+      std::iota(order.begin(), order.end(), 0);
+      double sum = 0;
+      do {
+        sum += call_in_order([&](Index slot) { return row_of(order[slot]); });
+      } while (next_order(order.data()));
+      return sum / kOrders;
+    }
+  }
+
+  /// Steps through the permutations of each sample's slots, as an odometer does. False after the last.
+  static bool next_order(Index* order) {
+    for (const int degree : {Parts::kDegree...}) {
+      if (std::next_permutation(order, order + degree)) return true;
+      order += degree;
+    }
+    return false;
+  }
+
+  [[nodiscard]] double call_in_order(const auto& row_of) const {
     return [&]<std::size_t... Slot>(std::index_sequence<Slot...>) {
       return value_of(kernel_(item<Slot>(row_of(Index(Slot)))...));
     }(std::make_index_sequence<kWidth>());
@@ -122,7 +168,7 @@ class BoundKernel {
     return [this, first = item<0>(row)](Index column) { return value_of(kernel_(first, item<1>(column))); };
   }
 
-  const Kernel& kernel_;
+  const AsGiven<Kernel>& kernel_;
   std::tuple<SampleView<typename Parts::SampleType>...> views_;
 };
 

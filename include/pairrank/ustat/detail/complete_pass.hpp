@@ -31,18 +31,27 @@ struct CompleteKernel : ErasedKernel {
   GroupTerms group_terms{};  ///< Unless it is cheap and on one sample.
   /// Writes h of `tuple` and of the next count - 1 tuples, which differ from it in the first row alone.
   std::function<void(const Index* tuple, Index count, double* values)> evaluate_run{};
+
+  [[nodiscard]] BlockShape block_shape(const Grouping& grouping) const {
+    if (terms_in_tiles) return {768, tile_columns};  // enough rows to repay packing the columns
+    return cheap ? BlockShape{std::max<Index>(256 / grouping.size, 32), 1024} : BlockShape{64, 256};
+  }
+
+  [[nodiscard]] SumAlongRow rows_of(const Block& block, const Grouping& grouping) const {
+    if (row_terms && grouping.size == 1) return row_terms;
+    return along_rows(terms_in_tiles ? terms_in_tiles(block) : group_terms, block, grouping);
+  }
 };
 
-inline PairSums sum_all_pairs(const CompleteKernel& kernel, double centre, const Grouping& grouping, const Walk& walk) {
+inline PairSums sum_all_pairs(const CompleteKernel& kernel, double centre, const Grouping& grouping, const Walk& walk,
+                              const BlockTotals& totals_of = {}) {
   const Index groups = divide_up(kernel.shapes.front().rows, grouping.size);
   const Index columns = kernel.shapes.back().rows;
   const Staircase region =
       kernel.shapes.size() == 1 ? Staircase::upper_triangle(groups) : Staircase::rectangle(groups, columns);
-  const BlockShape shape =
-      kernel.cheap ? BlockShape{std::max<Index>(256 / grouping.size, 32), 1024} : BlockShape{64, 256};
-  PairSums all = sum_region(region, columns, shape, walk, [&](const Block& block, int) {
-    PairSums sums = kernel.row_terms && grouping.size == 1 ? sum_block(block, kernel.row_terms, centre)
-                                                           : sum_block(block, kernel.group_terms, centre, grouping);
+  PairSums all = sum_region(region, columns, kernel.block_shape(grouping), walk, [&](const Block& block, int) {
+    const SumAlongRow sum_row = kernel.rows_of(block, grouping);
+    PairSums sums = totals_of ? sum_and_show(block, sum_row, centre, totals_of) : sum_block(block, sum_row, centre);
     if (std::isfinite(sums.sum)) return sums;
     for (Index group = block.rows.begin; group < block.rows.end; ++group) {
       const Span span = block.columns_of(group);
@@ -219,6 +228,7 @@ inline UStatistic complete_u_statistic(const CompleteKernel& kernel, bool exact_
   constexpr double kLeastGroupedPairs = 0x1p26;
   const Shapes& shapes = kernel.shapes;
   check_shapes(kernel.function, shapes);
+  check_symmetric(kernel, count_tuples(shapes));
   const Index group = std::min(shapes[0].rows / kLeastGroups, kLargestGroup);
   if (!exact_error && kernel.cheap && kernel.group_terms && shapes.size() == 2 && group > 1 &&
       count_tuples(shapes) >= kLeastGroupedPairs)

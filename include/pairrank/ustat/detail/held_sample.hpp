@@ -4,7 +4,6 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>

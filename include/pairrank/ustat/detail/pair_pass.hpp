@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/sum.hpp>
@@ -21,6 +21,7 @@ struct PairSums {
   std::vector<double> columns;
   double sum = 0;
   double squares = 0;
+  std::vector<double> block_totals;  ///< Whatever else the caller computes from each block.
 
   PairSums(Index row_count, Index column_count) : rows(row_count), columns(column_count) {}
 
@@ -95,18 +96,35 @@ inline PairSums sum_block(const Block& block, const SumAlongRow& sum_row, double
   return sums;
 }
 
-/// A last, short group counts in `sum` and in its own entry of `rows` alone.
-inline PairSums sum_block(const Block& block, const GroupTerms& terms_of, double centre,
-                          const Grouping& grouping = {}) {
-  std::vector<double> terms(block.columns.size());
-  const SumAlongRow sum_group = [&](Index group, Span columns, double, double* totals) {
+/// A last, short group counts in its own sum alone, not in the totals or the squares. The result refers to `grouping`.
+inline SumAlongRow along_rows(GroupTerms terms_of, const Block& block, const Grouping& grouping) {
+  return [&grouping, terms_of = std::move(terms_of), terms = std::vector<double>(block.columns.size())](
+             Index group, Span columns, double centre, double* totals) mutable {
     const std::span<const Index> rows = grouping.rows_of(group);
     terms_of(rows, columns, terms.data());
     const double group_centre = centre * double(rows.size());
     if (std::ssize(rows) == grouping.size) return sum_centred_into(terms.data(), columns.size(), group_centre, totals);
     return ValueSums{.sum = sum_centred(terms.data(), columns.size(), group_centre).sum};
   };
-  return sum_block(block, sum_group, centre);
+}
+
+/// Makes numbers, to be added up over the blocks, from a block's h - centre. Entries outside the region are 0.
+using BlockTotals = std::function<std::vector<double>(const RowMatrix<double>& values, Index row, Index column)>;
+
+/// `sum_block`, which also shows the values to `totals_of`.
+inline PairSums sum_and_show(const Block& block, const SumAlongRow& sum_row, double centre,
+                             const BlockTotals& totals_of) {
+  RowMatrix<double> values(block.rows.size(), block.columns.size());
+  std::fill_n(values.data(), values.size(), 0.0);
+  const SumAlongRow keeping = [&](Index row, Span columns, double, double* totals) {
+    double* kept = &values(row - block.rows.begin, columns.begin - block.columns.begin);
+    const ValueSums sums = sum_row(row, columns, centre, kept);
+    for (Index k = 0; k < columns.size(); ++k) totals[k] += kept[k];
+    return sums;
+  };
+  PairSums sums = sum_block(block, keeping, centre);
+  sums.block_totals = totals_of(values, block.rows.begin, block.columns.begin);
+  return sums;
 }
 
 /// Adds up `of_block(block, thread)` over a region, in the order of the blocks.
@@ -125,6 +143,8 @@ inline PairSums sum_region(const Staircase& region, Index columns, BlockShape sh
       [&](const Part& part) {
         add_at(all.rows, part.block.rows.begin, part.sums.rows);
         add_at(all.columns, part.block.columns.begin, part.sums.columns);
+        all.block_totals.resize(part.sums.block_totals.size());
+        add_at(all.block_totals, 0, part.sums.block_totals);
         sum += part.sums.sum;
         squares += part.sums.squares;
       },

@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <iterator>
 #include <span>
 #include <string_view>
 #include <vector>

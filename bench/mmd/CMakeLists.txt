@@ -1,0 +1,1 @@
+pairrank_add_benchmark(mmd)

@@ -1,0 +1,30 @@
+// Our half of against_sklearn.py, which writes two samples to a folder.
+
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+
+#include <pairrank/io/npy.hpp>
+#include <pairrank/ustat/mmd.hpp>
+
+#include "support/ratio.hpp"
+
+namespace pairrank::bench {
+namespace {
+
+void given_samples(benchmark::State& state, const std::filesystem::path& folder) {
+  const RowMatrix<double> xs = read_npy<double>(folder / "xs.npy");
+  const RowMatrix<double> zs = read_npy<double>(folder / "zs.npy");
+  const GaussianKernel kernel(std::sqrt(double(xs.cols())));
+  for ([[maybe_unused]] auto turn : state) state.counters["mmd"] = squared_mmd(xs, zs, kernel, {.threads = 1}).value;
+}
+
+[[maybe_unused]] const bool given_samples_registered = [] {
+  const char* folder = std::getenv("PAIRRANK_GIVEN_SAMPLES");
+  if (folder == nullptr) return false;
+  benchmark::RegisterBenchmark("given_samples", given_samples, folder)->Iterations(3)->Unit(benchmark::kSecond);
+  return true;
+}();
+
+}  // namespace
+}  // namespace pairrank::bench
