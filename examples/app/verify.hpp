@@ -30,6 +30,7 @@ struct PairChoice {
 struct VerifyRequest {
   SamplesSource samples{};
   std::optional<std::span<const double>> weights{};  ///< One for each row, for the curve of all pairs alone.
+  std::optional<WeightsOf> weights_of{};
   RivalSource rival{};
   PairFile pairs{};          ///< If it has a path, only the pairs that it lists are scored.
   std::string scores_out{};  ///< Where to write the scores of those.

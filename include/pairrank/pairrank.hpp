@@ -124,6 +124,7 @@
 #include <pairrank/pairs/hamming.hpp>
 #include <pairrank/pairs/number_rows.hpp>
 #include <pairrank/pairs/pair_samplers.hpp>
+#include <pairrank/pairs/pair_weights.hpp>
 #include <pairrank/pairs/pool_templates.hpp>
 #include <pairrank/pairs/product.hpp>
 #include <pairrank/pairs/resolution.hpp>
@@ -208,6 +209,7 @@
 #include <pairrank/ustat/mmd.hpp>
 #include <pairrank/ustat/planner.hpp>
 #include <pairrank/ustat/risks.hpp>
+#include <pairrank/ustat/row_kernels.hpp>
 #include <pairrank/ustat/scatter.hpp>
 #include <pairrank/ustat/spread.hpp>
 #include <pairrank/ustat/variance.hpp>

@@ -49,6 +49,16 @@ TEST_CASE("each aggregation gives its closed form") {
   CHECK(votes(ForestAggregation::log_likelihood_ratio).isApprox(Eigen::Vector3d(std::log(51), 0, std::log(26.0 / 76))));
 }
 
+TEST_CASE("the median of the trees' ranks follows the majority, and takes no corrections") {
+  const RankingTree tree(2, three_leaves());
+  const RankingTree undecided(2, {made_node(1, 1)});
+  const RowMatrix<float> rows{{1, 3}, {1, 2}, {0.5F, 3}};
+  constexpr auto kMedian = ForestAggregation::median_rank;
+  CHECK(item_scores(rows, RankingForest({tree, undecided, tree}, kMedian)) == Eigen::Vector3d(0.875, 0.625, 0.25));
+  CHECK(item_scores(rows, RankingForest({undecided, tree}, kMedian)) == Eigen::Vector3d(0.6875, 0.5625, 0.375));
+  CHECK_THROWS_WITH(RankingForest({undecided}, kMedian, {{0}}), says("takes their median"));
+}
+
 TEST_CASE("a forest's score is the mean vote of the leaves that its rules lead to") {
   const TreeData data = noisy_items(800, 1);
   std::vector<RankingTree> trees =

@@ -93,10 +93,31 @@ TEST_CASE("each fold's tree sees whole identities, and each identity is held out
   CHECK(times_seen == std::vector(60, 3));
 }
 
+TEST_CASE("with few classes, pruning holds out rows of each, and keeps the AUC on new rows") {
+  const TreeData all = clustered_rows(320, 4, 5);
+  const RowMatrix<float> rows = all.rows.topRows(200);
+  const RowMatrix<float> fresh = all.rows.bottomRows(120);
+  const std::vector<int> labels(all.labels.begin(), all.labels.begin() + 200);
+  const ListedPairs fresh_pairs(std::span(all.labels).last(120));
+  const auto fit = [&](TreePruning how) {
+    return fit_similarity_tree(rows, labels, StockMap::max_min, CartLeafRank{.depth = 1},
+                               {.depth = 30, .min_leaf = 1, .pruning = how})
+        .model;
+  };
+  const auto fresh_auc = [&](const SimilarityTree& tree) {
+    return counted_auc(fresh_pairs.scores(fresh, tree), fresh_pairs.genuine);
+  };
+  const SimilarityTree whole = fit(TreePruning::none);
+  const SimilarityTree cut = fit(GENERATE(TreePruning::validation, TreePruning::cross_validation));
+  CHECK(cut.ranker().leaves().size() < whole.ranker().leaves().size());
+  CHECK(fresh_auc(cut) > fresh_auc(whole) - 0.02);
+}
+
 TEST_CASE("pruning refuses folds that cannot measure an AUC") {
   TreeData data = clustered_rows(30, 6, 4);
   TreeOptions options{.pruning = TreePruning::cross_validation};
-  CHECK_THROWS_WITH(fit_similarity_tree(data.rows, data.labels, options), says("there are 6 identities"));
+  CHECK_THROWS_WITH(fit_similarity_tree(data.rows, data.labels, {.pruning = options.pruning, .folds = 16}),
+                    says("there are 30 rows"));
   data.labels.assign(30, 0);
   data.labels[0] = 1;
   CHECK_THROWS_WITH(fit_ranking_tree(data.rows, data.labels, 1, options), says("no fold leaves both classes"));

@@ -140,6 +140,7 @@ RocCurve count_all_pairs(const Entrant& own, const VerifyRequest& request, const
   choose_pairs(options, request.choice);
   own.checkpoint.prepare(options, own.samples, context);
   if (request.choice.samples_pairs() && !options.lowest_fpr) options.lowest_fpr = std::ranges::min(plan.points.rates);
+  options.weights_of = request.weights_of;
   if (request.weights) return count_weighted_pairs(own.samples, *request.weights, options);
   return count_pairs(own.samples, options);
 }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -184,7 +183,7 @@ class ForestCorrector {
   void describe_rows(const RowMatrix<float>& rows, Index first) {
     std::vector<MeanVote> of_all(rows.rows());
     std::vector<MeanVote> of_others(rows.rows());
-    TreeAccess::route(std::span(forest_.trees()), rows, [&](Index tree, Index row, Index leaf) {
+    route(std::span(forest_.trees()), rows, [&](Index tree, Index row, Index leaf) {
       inputs_(first + row, tree) = float(cells_.around(tree, leaf));
       of_all[row].add(votes_[tree][leaf]);
       if (!drawn_[tree][first + row]) of_others[row].add(votes_[tree][leaf]);
@@ -223,6 +222,7 @@ inline ForestOptions with_shared_options(ForestOptions forest, const FairOptions
   if (!forest.weights.empty() || forest.seed != 0 || forest.threads != 0 || forest.progress)
     reject(kFitFairForest, option("forest"), " has weights, a seed, threads or a progress callback",
            cure("set them in ", option("options"), ", which serves the whole fit"));
+  check_correctable(kFitFairForest, forest.aggregation);
   forest.seed = options.seed;
   forest.threads = options.threads;
   forest.progress = options.progress;

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <iterator>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>

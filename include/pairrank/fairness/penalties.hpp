@@ -4,9 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <iterator>
-#include <optional>
-#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>

@@ -2,12 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <pairrank/core/labels.hpp>
@@ -126,17 +123,20 @@ struct BatchErrors {
     for (Index k = 0; k < count; ++k) {
       const Index first = members[k];
       const Scalar* scores = batch.scores.row(first).data();
-      const auto offer = [&](GroupErrorSums& sums, Index second) {
-        sums.offer(group, first, second, batch.weights[first] * batch.weights[second],
+      const auto offer = [&](GroupErrorSums& sums, Index second, double weight) {
+        sums.offer(group, first, second, batch.weights[first] * weight,
                    (double(scores[second]) - *batch.threshold) / batch.bandwidth);
       };
       Index next = k + 1;
-      for (; next < count && batch.identities[members[next]] == batch.identities[first]; ++next)
-        offer(false_rejects, members[next]);
-      false_rejects.count(group, batch.weights[first] * (weight_from[k + 1] - weight_from[next]));
+      double mates = 0;
+      for (; next < count && batch.identities[members[next]] == batch.identities[first]; ++next) {
+        offer(false_rejects, members[next], batch.mate_weight(members[next]));
+        mates += batch.mate_weight(members[next]);
+      }
+      false_rejects.count(group, batch.weights[first] * mates);
       false_accepts.count(group, batch.weights[first] * weight_from[next]);
       for (; next < count; ++next)
-        if (scores[members[next]] >= floor) offer(false_accepts, members[next]);
+        if (scores[members[next]] >= floor) offer(false_accepts, members[next], batch.weights[members[next]]);
     }
   }
 };

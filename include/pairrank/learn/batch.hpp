@@ -11,6 +11,7 @@
 
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/pair_weights.hpp>
 
 namespace pairrank {
 
@@ -39,6 +40,10 @@ struct Batch {
   std::optional<double> threshold{};  ///< In a pointwise-ROC solver, the one that meets the target on this batch.
   double bandwidth = 0;               ///< In a pointwise-ROC solver, the h of its sigmoid((score - threshold) / h).
   std::span<const int> identities{};  ///< For an embedding, those of `rows`, as numbers from 0.
+  WeightsOf weights_of = WeightsOf::rows;
+
+  /// A genuine pair (i, j) weighs `weights[i] * mate_weight(j)`, and an impostor pair `weights[i] * weights[j]`.
+  [[nodiscard]] double mate_weight(Index j) const { return detail::mate_weight(weights_of, weights[j]); }
 };
 
 /// Derivatives of the step's loss, to which each loss and penalty ADDS its own.

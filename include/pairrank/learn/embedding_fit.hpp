@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <pairrank/core/progress.hpp>
@@ -8,6 +9,7 @@
 #include <pairrank/learn/fit.hpp>
 #include <pairrank/learn/holdout.hpp>
 #include <pairrank/learn/train_options.hpp>
+#include <pairrank/pairs/pair_weights.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 
@@ -34,13 +36,14 @@ struct EmbeddingFitOptions {
   Holdout holdout = Holdout::automatic;
   double validation_share = 0.2;    ///< At most: large data sets give up only the rows that `fpr` needs.
   std::vector<Index> validation{};  ///< Your own validation rows, in place of the two options above.
-  std::vector<double> weights{};    ///< One for each row, or none. A pair weighs the product of its rows'.
+  std::vector<double> weights{};    ///< One for each row, or none.
 
   std::uint64_t seed = 0;
   int threads = 0;
   ProgressCallback progress{};
 
-  Sessions sessions{};  ///< The genuine pairs of one session are then not validated on.
+  Sessions sessions{};                    ///< The genuine pairs of one session are then not validated on.
+  std::optional<WeightsOf> weights_of{};  ///< Must be set if `weights` are constant within each identity.
 };
 
 /// A learned model, its threshold, and the evidence for both. The history's validation loss is an FNR near `fpr`.

@@ -5,8 +5,10 @@
 #include <concepts>
 #include <functional>
 #include <iterator>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -15,6 +17,7 @@
 #include <pairrank/core/threads.hpp>
 #include <pairrank/learn/batch.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
+#include <pairrank/pairs/detail/callables.hpp>
 #include <pairrank/pairs/product.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
@@ -59,7 +62,12 @@ class PairBatch {
       }
     }
     slopes_.threshold = slopes_.bandwidth = 0;
-    return {.step = embeddings.step, .rows = rows_, .weights = weights_, .scores = scores_, .identities = identities_};
+    return {.step = embeddings.step,
+            .rows = rows_,
+            .weights = weights_,
+            .scores = scores_,
+            .identities = identities_,
+            .weights_of = embeddings.weights_of};
   }
 
   [[nodiscard]] BatchGradient<Scalar>& slopes() { return slopes_; }
@@ -146,7 +154,8 @@ concept PairLoss = requires(L& loss, const Batch<Scalar>& batch, BatchGradient<S
 /// A loss for an embedding: a `PairLoss`, or a `BatchLoss` on the embeddings themselves, where `batch.identities` is
 /// set. Optional: a data member `Comparison comparison`, for embeddings that are not compared by cosine.
 template <class L, class Scalar>
-concept EmbeddingLoss = std::copy_constructible<L> && (PairLoss<L, Scalar> || BatchLoss<L, Scalar>);
+concept EmbeddingLoss =
+    std::copy_constructible<L> && BatchLoss<std::conditional_t<PairLoss<L, Scalar>, detail::AnyScore, L>, Scalar>;
 
 namespace detail {
 
@@ -220,7 +229,8 @@ class AnyEmbeddingLoss {
 template <RealMatrix Matrix, class Loss, class Scalar = typename Matrix::Scalar>
   requires EmbeddingLoss<std::remove_reference_t<Loss>, Scalar>
 [[nodiscard]] LossAndGradient<Scalar> embedding_loss(const Matrix& embeddings, std::span<const int> identities,
-                                                     Loss&& loss, std::span<const double> weights = {}) {
+                                                     Loss&& loss, std::span<const double> weights = {},
+                                                     std::optional<WeightsOf> weights_of = {}) {
   constexpr std::string_view kName = "embedding_loss";
   const RowMatrix<Scalar> points = embeddings.matrix();
   detail::check_training_rows<Scalar>(kName, "embeddings", points, 1);
@@ -229,8 +239,12 @@ template <RealMatrix Matrix, class Loss, class Scalar = typename Matrix::Scalar>
   const std::vector<Index> rows = detail::all_rows(points.rows());
   BatchGradient<Scalar> gradient{.scores = RowMatrix<Scalar>::Zero(points.rows(), points.cols())};
   detail::ThreadTeam team(kName, 1);
-  const Batch<Scalar> batch{
-      .step = 0, .rows = rows, .weights = all_weights, .scores = points, .identities = identities};
+  const Batch<Scalar> batch{.step = 0,
+                            .rows = rows,
+                            .weights = all_weights,
+                            .scores = points,
+                            .identities = identities,
+                            .weights_of = detail::checked_weights_of(kName, weights_of, identities, weights)};
   const double value = detail::AnyEmbeddingLoss<Scalar>(std::ref(loss)).add(batch, gradient, {}, team);
   return {.value = value, .gradient = std::move(gradient.scores)};
 }

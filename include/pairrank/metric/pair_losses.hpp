@@ -29,14 +29,27 @@ struct SquaredDistance {
   double operator()(double score) const { return offset + slope * score; }
 };
 
-/// The weight of each row's identity, for rows listed by identity.
+/// The weights of a row's partners in genuine pairs, and in impostor pairs.
+struct Partners {
+  double mates;
+  double strangers;
+};
+
+/// For rows listed by identity.
 template <Real Scalar>
-std::vector<double> identity_weights(const Batch<Scalar>& batch, const std::vector<Index>& ends) {
-  std::vector<double> totals(ends.size());
-  for (Index begin = 0; begin < std::ssize(ends); begin = ends[begin])
-    std::fill(totals.begin() + begin, totals.begin() + ends[begin],
-              std::accumulate(batch.weights.begin() + begin, batch.weights.begin() + ends[begin], 0.0));
-  return totals;
+std::vector<Partners> partners_of_rows(const Batch<Scalar>& batch, const std::vector<Index>& ends) {
+  const double all = std::accumulate(batch.weights.begin(), batch.weights.end(), 0.0);
+  std::vector<Partners> partners(ends.size());
+  for (Index begin = 0; begin < std::ssize(ends); begin = ends[begin]) {
+    double own = 0;
+    double as_mates = 0;
+    for (Index row = begin; row < ends[begin]; ++row) {
+      own += batch.weights[row];
+      as_mates += batch.mate_weight(row);
+    }
+    for (Index row = begin; row < ends[begin]; ++row) partners[row] = {as_mates - batch.mate_weight(row), all - own};
+  }
+  return partners;
 }
 
 }  // namespace detail
@@ -55,13 +68,12 @@ struct ContrastiveLoss {
     detail::check_zero_or_more("ContrastiveLoss", "impostor_margin", impostor_margin);
     const detail::SquaredDistance squared("ContrastiveLoss", comparison);
     const std::vector<Index> ends = detail::identity_ends(batch.identities);
-    const std::vector<double> own = detail::identity_weights(batch, ends);
-    const double all = std::accumulate(batch.weights.begin(), batch.weights.end(), 0.0);
+    const std::vector<detail::Partners> partners = detail::partners_of_rows(batch, ends);
     double genuine_weight = 0;
     double impostor_weight = 0;
     for (Index i = 0; i < std::ssize(ends); ++i) {
-      genuine_weight += batch.weights[i] * (own[i] - batch.weights[i]) / 2;
-      impostor_weight += batch.weights[i] * (all - own[i]) / 2;
+      genuine_weight += batch.weights[i] * partners[i].mates / 2;
+      impostor_weight += batch.weights[i] * partners[i].strangers / 2;
     }
     double value = 0;
     const auto add = [&](Index i, detail::Span others, double sign, double margin, double total) {
@@ -69,7 +81,7 @@ struct ContrastiveLoss {
         const double square = std::max(0.0, squared(batch.scores(i, j)));
         if (sign * (square - margin * margin) <= 0) continue;
         const double distance = std::sqrt(square);
-        const double share = sign * batch.weights[i] * batch.weights[j] / total;
+        const double share = sign * batch.weights[i] * (j < ends[i] ? batch.mate_weight(j) : batch.weights[j]) / total;
         value += share * (distance - margin);
         if (distance > kLeastDistance) gradient.scores(i, j) += Scalar(share * squared.slope / (2 * distance));
       }
@@ -93,11 +105,9 @@ struct TripletLoss {
     detail::check_zero_or_more("TripletLoss", "margin", margin);
     const detail::SquaredDistance squared("TripletLoss", comparison);
     const std::vector<Index> ends = detail::identity_ends(batch.identities);
-    const std::vector<double> own = detail::identity_weights(batch, ends);
-    const double all = std::accumulate(batch.weights.begin(), batch.weights.end(), 0.0);
+    const std::vector<detail::Partners> partners = detail::partners_of_rows(batch, ends);
     double total = 0;
-    for (Index i = 0; i < std::ssize(ends); ++i)
-      total += batch.weights[i] * (own[i] - batch.weights[i]) * (all - own[i]);
+    for (Index i = 0; i < std::ssize(ends); ++i) total += batch.weights[i] * partners[i].mates * partners[i].strangers;
     double value = 0;
     for (Index begin = 0; begin < std::ssize(ends) && total > 0; begin = ends[begin])
       for (Index anchor = begin; anchor < ends[begin] && ends[begin] - begin > 1; ++anchor)
@@ -124,11 +134,13 @@ struct TripletLoss {
       if (row != anchor) mates.push_back({squared(with(batch.scores, row)) + margin, row});
     std::ranges::sort(mates, std::greater{}, &Mate::reach);
     double running = 0;
-    for (Mate& mate : mates) mate.weight_so_far = running += batch.weights[mate.row];
+    for (Mate& mate : mates) mate.weight_so_far = running += batch.mate_weight(mate.row);
     double value = 0;
     const auto add = [&](Index row, double square, double weight) {
-      value += share * batch.weights[row] * weight * square;
-      with(gradient.scores, row) += Scalar(share * batch.weights[row] * weight * squared.slope);
+      const bool is_mate = row >= own.begin && row < own.end;
+      const double factor = share * (is_mate ? batch.mate_weight(row) : batch.weights[row]) * weight;
+      value += factor * square;
+      with(gradient.scores, row) += Scalar(factor * squared.slope);
     };
     for (const detail::Span others : std::array<detail::Span, 2>{{{0, own.begin}, {own.end, batch.scores.rows()}}})
       for (Index row = others.begin; row < others.end; ++row) {

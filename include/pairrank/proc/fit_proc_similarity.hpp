@@ -46,6 +46,7 @@ class SimilarityObjective {
     Batch<Scalar> batch = source_.batch(step, scores_);
     const std::vector<int> identities = take_entries(task_.codes, batch.rows);
     batch.identities = identities;
+    batch.weights_of = task_.options.weights_of.value_or(WeightsOf::rows);
     slopes_.scores.setZero(scores_.rows(), scores_.cols());
     const double loss = ProcLoss{task_.options.fpr, task_.options.max_fpr}.on_pairs(batch, slopes_);
     add_gradients(similarity, gradient);

@@ -12,6 +12,23 @@
 #include <pairrank/proc/detail/smoothed_fnr.hpp>
 
 namespace pairrank {
+namespace detail {
+
+/// What each row weighs as the second of a pair, and the sum of that from each row to the last.
+template <Real Scalar>
+struct PartnerWeights {
+  std::vector<Scalar> each;
+  std::vector<double> from;
+
+  PartnerWeights(std::span<const double> weights, WeightsOf drawn) : each(weights.size()), from(weights.size() + 1) {
+    for (Index row = std::ssize(weights) - 1; row >= 0; --row) {
+      each[row] = Scalar(mate_weight(drawn, weights[row]));
+      from[row] = from[row + 1] + double(each[row]);
+    }
+  }
+};
+
+}  // namespace detail
 
 /// The pointwise-ROC loss: a smoothed FNR at the threshold that gives the batch the target FPR. It is unchanged by a
 /// shift or a scaling of the scores. A batch of N impostor pairs aims no lower than about 16 / N. Models `PairLoss`.
@@ -26,20 +43,20 @@ struct ProcLoss {
   double on_pairs(const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient,
                   const detail::PenaltyCall<Scalar>& penalty = {}) const {
     const Index count = batch.scores.rows();
-    const std::vector<Scalar> weights(batch.weights.begin(), batch.weights.end());
-    std::vector<double> weight_from(count + 1);
-    for (Index row = count - 1; row >= 0; --row) weight_from[row] = weight_from[row + 1] + double(weights[row]);
+    const detail::PartnerWeights<Scalar> as_mate(batch.weights, batch.weights_of);
+    const detail::PartnerWeights<Scalar> as_stranger(batch.weights, WeightsOf::rows);
     const std::vector<Index> ends = detail::identity_ends(batch.identities);
     detail::ScoreClass<Scalar> genuine;
     detail::ScoreClass<Scalar> impostor;
     for (Index row = 0; row < count; ++row) {
-      const auto append = [&](detail::ScoreClass<Scalar>& side, Index begin, Index end) {
+      const auto weight = Scalar(batch.weights[row]);
+      const auto append = [&](detail::ScoreClass<Scalar>& side, const auto& partners, Index begin, Index end) {
         side.append({batch.scores.row(row).data() + begin, gradient.scores.row(row).data() + begin,
-                     weights.data() + begin, weights[row], end - begin},
-                    double(weights[row]) * (weight_from[begin] - weight_from[end]));
+                     partners.each.data() + begin, weight, end - begin},
+                    double(weight) * (partners.from[begin] - partners.from[end]));
       };
-      append(genuine, row + 1, ends[row]);
-      append(impostor, ends[row], count);
+      append(genuine, as_mate, row + 1, ends[row]);
+      append(impostor, as_stranger, ends[row], count);
     }
     if (genuine.weight == 0 || impostor.weight == 0)
       reject("ProcLoss", "the batch has no ", genuine.weight == 0 ? "genuine" : "impostor", " pair of weight above 0",

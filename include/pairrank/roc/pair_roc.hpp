@@ -39,7 +39,7 @@ Tally tally_genuine(const Scorer<Score>& scorer, std::span<const LabelledPairs> 
   if (sets.size() == 1 && sets[0].weight == 1) return Tally::of_ascending(scores_of(sets[0]));
   std::vector<WeightedScore<Score>> scores;
   for (const LabelledPairs& set : sets)
-    for (const Score score : scores_of(set)) scores.push_back({score, set.weight});
+    for (const Score score : scores_of(set)) scores.push_back({score, set.genuine_weight.value_or(set.weight)});
   return Tally::of_weighted(std::move(scores));
 }
 
@@ -96,6 +96,7 @@ inline std::vector<LabelledPairs> pairs_by_weight(const RowCodes& identities, co
   if (asks_for_sampling(options) || has_sessions(options))
     reject("pair_roc", "a weighted curve takes neither sessions nor a sample of the pairs",
            cure("leave those options unset"));
+  const WeightsOf drawn = checked_weights_of("pair_roc", options.weights_of, identities.codes, weights);
   std::map<double, std::vector<Index>> strata;
   for (Index row = 0; row < std::ssize(weights); ++row)
     if (weights[row] > 0) strata[weights[row]].push_back(row);
@@ -109,6 +110,7 @@ inline std::vector<LabelledPairs> pairs_by_weight(const RowCodes& identities, co
   for (const auto& [weight, rows] : strata) {
     RowsByIdentity stratum(rows, identities.codes);
     sets.emplace_back(pairs_within(stratum)).weight = weight * weight;
+    sets.back().genuine_weight = weight * mate_weight(drawn, weight);
     for (const auto& [other_weight, other] : earlier)
       sets.emplace_back(pairs_across(other, stratum)).weight = other_weight * weight;
     earlier.emplace_back(weight, std::move(stratum));
@@ -139,8 +141,8 @@ template <Sample X, LabelRange L, Similarity<X> S, Workers W>
   return pair_roc(embeddings, identities, similarity, shared);
 }
 
-/// The curve for another population than the sample's: a pair weighs the product of its rows' `weights`. These are
-/// one value for each stratum, with at most 64 values; rows of weight 0 are left out.
+/// The curve for another population than the sample's: `weights` has one for each row, and `options.weights_of`
+/// says what a genuine pair weighs. They take at most 64 values; rows of weight 0 are left out.
 template <Sample X, LabelRange L, NumberRange W, Similarity<X> S>
 [[nodiscard]] RocCurve pair_roc(const X& embeddings, const L& identities, const W& weights, const S& similarity,
                                 const PairRocOptions& options = {}) {

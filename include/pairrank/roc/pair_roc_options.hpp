@@ -9,6 +9,7 @@
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/workers.hpp>
+#include <pairrank/pairs/pair_weights.hpp>
 #include <pairrank/roc/checkpoint.hpp>
 #include <pairrank/roc/detail/groups.hpp>
 
@@ -61,6 +62,8 @@ struct PairRocOptions {
   std::int64_t impostor_pairs = 0;
   std::optional<double> lowest_fpr{};  ///< The lowest FPR that will be asked for. By default `max_fpr`.
   std::uint64_t seed = 0;              ///< Of the sample.
+
+  std::optional<WeightsOf> weights_of{};  ///< Must be set for weights that are constant within each identity.
 };
 
 }  // namespace pairrank

@@ -126,9 +126,9 @@ template <RealMatrix Rows, LabelRange Labels>
 /// A ranking forest on pairs: a similarity that ranks pairs of one identity above the others.
 /// `map` is a `StockMap` or any `SymmetricMap`. Memory is linear in the rows and in the pairs used.
 /// @throws std::invalid_argument for bad options, a value that is not a finite `float`, or a missing kind of pair.
-template <RealMatrix Rows, LabelRange Identities, LeafRank L>
+template <RealMatrix Rows, LabelRange Identities, detail::StockOrOwnMap Map, LeafRank L>
 [[nodiscard]] TreeFit<SimilarityForest> fit_similarity_forest(const Rows& rows, const Identities& identities,
-                                                              const PairMap& map, const L& leafrank,
+                                                              const Map& map, const L& leafrank,
                                                               const ForestOptions& options = {}) {
   constexpr std::string_view kName = "fit_similarity_forest";
   const detail::TreeExamples examples =

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -141,16 +139,16 @@ inline std::vector<PruningStep> prune_at_best_price(std::vector<TreeNode>& nodes
 
 inline constexpr int kMaxPruningFolds = 100;
 
-/// Each row's fold: whole identities for pairs, and each class dealt evenly for items.
+/// Each row's fold. Pairs are held out by whole identities, unless those are too few to give each fold two: they are
+/// then known classes, and are dealt evenly as the two classes of items are.
 inline std::vector<int> pruning_folds(std::string_view function, const TreeExamples& examples,
                                       const TreeOptions& options) {
   if (options.folds < 2 || options.folds > kMaxPruningFolds)
     reject(function, option("folds"), " is ", options.folds, cure("pass 2 to ", kMaxPruningFolds));
-  const int identities = std::ranges::max(examples.identities) + 1;
-  if (identities < 2 * options.folds)
-    reject(function, option("folds"), " is ", options.folds, " but there are ", identities,
-           examples.map ? " identities" : " rows", ", and a fold needs two", cure("pass fewer folds"),
-           cure("no pruning"));
+  if (examples.rows.rows() < 2 * options.folds)
+    reject(function, option("folds"), " is ", options.folds, " but there are ", examples.rows.rows(),
+           " rows, and a fold needs two", cure("pass fewer folds"), cure("no pruning"));
+  const bool by_identity = examples.map && std::ranges::max(examples.identities) + 1 >= 2 * options.folds;
   std::vector<int> labels = examples.identities;
   if (!examples.map) {
     std::ranges::fill(labels, -1);
@@ -160,7 +158,7 @@ inline std::vector<int> pruning_folds(std::string_view function, const TreeExamp
   std::vector<int> fold_of(labels.size());
   int fold = 0;
   for (const RowSplit& split :
-       examples.map ? folds_by_identity(labels, dealing) : folds_within_classes(labels, dealing)) {
+       by_identity ? folds_by_identity(labels, dealing) : folds_within_classes(labels, dealing)) {
     for (const Index row : split.held_out) fold_of[row] = fold;
     ++fold;
   }
@@ -252,9 +250,9 @@ template <RealMatrix Rows, LabelRange Labels>
 /// TreeRank on pairs: a similarity that ranks pairs of one identity above the others (thesis, 5.4).
 /// `map` is a `StockMap` or any `SymmetricMap`. Memory is linear in the rows and in the pairs used.
 /// @throws std::invalid_argument for bad options, a value that is not a finite `float`, or a missing kind of pair.
-template <RealMatrix Rows, LabelRange Identities, LeafRank L>
+template <RealMatrix Rows, LabelRange Identities, detail::StockOrOwnMap Map, LeafRank L>
 [[nodiscard]] TreeFit<SimilarityTree> fit_similarity_tree(const Rows& rows, const Identities& identities,
-                                                          const PairMap& map, const L& leafrank,
+                                                          const Map& map, const L& leafrank,
                                                           const TreeOptions& options = {}) {
   constexpr std::string_view kName = "fit_similarity_tree";
   const detail::TreeExamples examples =

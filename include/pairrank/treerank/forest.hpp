@@ -4,6 +4,7 @@
 #include <cmath>
 #include <concepts>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -14,12 +15,15 @@
 
 namespace pairrank {
 
-/// What a forest averages over its trees. G and H are a leaf's shares of its tree's positives and negatives.
+/// What each tree votes. A forest takes the mean of the votes, unless it says otherwise here.
+/// G and H are a leaf's shares of its tree's positives and negatives.
 enum class ForestAggregation {
   leaf_position,         ///< The thesis's: 1 - k / 2^j for the leaf k places from the left of level j (Eq. 5.30).
   rank,                  ///< The leaf's mid-rank among the training examples, classes weighing equally, in [0, 1].
   posterior,             ///< G / (G + H): the chance of a positive if both classes were equally likely.
   log_likelihood_ratio,  ///< log((G + e) / (H + e)), where e is one over the tree's number of examples.
+  median_rank,           ///< The median of the `rank` votes: the consensus nearest to the trees' rankings in Spearman's
+                         ///< footrule.
 };
 
 namespace detail {
@@ -49,7 +53,7 @@ inline std::vector<double> leaf_votes(const RankingTree& tree, ForestAggregation
   for (const int leaf : tree.leaves()) {
     const auto [positive, negative] = masses_of(tree.nodes()[leaf]);
     const double share = (positive + negative) / 2;
-    if (aggregation == ForestAggregation::rank) {
+    if (aggregation == ForestAggregation::rank || aggregation == ForestAggregation::median_rank) {
       votes.push_back(1 - above - share / 2);
     } else if (aggregation == ForestAggregation::posterior) {
       votes.push_back(share > 0 ? positive / (positive + negative) : 0.5);
@@ -59,6 +63,18 @@ inline std::vector<double> leaf_votes(const RankingTree& tree, ForestAggregation
     above += share;
   }
   return votes;
+}
+
+inline void check_correctable(std::string_view function, ForestAggregation aggregation) {
+  if (aggregation == ForestAggregation::median_rank)
+    reject(function, "corrections move a mean of votes, but ", option("aggregation"), " takes their median",
+           cure("pass ForestAggregation::rank"));
+}
+
+inline double median_in_place(std::span<double> values) {
+  const auto upper = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), upper, values.end());
+  return values.size() % 2 == 1 ? *upper : (*std::max_element(values.begin(), upper) + *upper) / 2;
 }
 
 }  // namespace detail
@@ -84,6 +100,7 @@ class RankingForest {
   RankingForest(std::vector<RankingTree> trees, ForestAggregation aggregation,
                 std::vector<std::vector<double>> corrections)
       : RankingForest(std::move(trees), aggregation) {
+    detail::check_correctable("RankingForest", aggregation);
     corrections_ = std::move(corrections);
     if (corrections_.size() != trees_.size())
       reject("RankingForest", option("corrections"), " has ", corrections_.size(), " lists for ", trees_.size(),
@@ -105,7 +122,10 @@ class RankingForest {
   }
 
  private:
-  friend struct detail::TreeAccess;
+  friend void score_block(const RankingForest& forest, const RowMatrix<float>& features, double* scores) {
+    if (forest.aggregation_ == ForestAggregation::median_rank) return forest.score_by_median(features, scores);
+    forest.score_by_mean(features, scores);
+  }
 
   void correct_votes(Index tree) {
     constexpr double kLargest = 1e300;  // so that no sum over the trees overflows
@@ -117,10 +137,18 @@ class RankingForest {
     for (Index leaf = 0; leaf < std::ssize(own); ++leaf) votes_[tree][leaf] += own[leaf];
   }
 
-  void score_block(const RowMatrix<float>& features, double* scores) const {
+  void score_by_median(const RowMatrix<float>& features, double* scores) const {
+    const Index count = std::ssize(trees_);
+    std::vector<double> cast(features.rows() * count);
+    route(std::span(trees_), features,
+          [&](Index tree, Index row, Index place) { cast[row * count + tree] = votes_[tree][place]; });
+    for (Index row = 0; row < features.rows(); ++row)
+      scores[row] = detail::median_in_place(std::span(cast).subspan(row * count, count));
+  }
+
+  void score_by_mean(const RowMatrix<float>& features, double* scores) const {
     std::fill_n(scores, features.rows(), 0.0);
-    detail::TreeAccess::route(std::span(trees_), features,
-                              [&](Index tree, Index row, Index place) { scores[row] += votes_[tree][place]; });
+    route(std::span(trees_), features, [&](Index tree, Index row, Index place) { scores[row] += votes_[tree][place]; });
     for (Index row = 0; row < features.rows(); ++row) scores[row] /= double(trees_.size());
   }
 

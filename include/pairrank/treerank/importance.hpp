@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <variant>
 
 #include <pairrank/core/checks.hpp>

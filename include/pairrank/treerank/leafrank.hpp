@@ -15,6 +15,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/callables.hpp>
 
 namespace pairrank {
 
@@ -97,6 +98,7 @@ class CustomRule {
   template <class C>
     requires(!std::same_as<C, CustomRule>) && CellClassifier<C>
   explicit CustomRule(C classifier) {
+    detail::check_row_parameters<C, Row<float>>();
     const auto held = std::make_shared<const C>(std::move(classifier));
     classify_ = [held](const RowsRef<float>& features, std::span<const Index> rows, std::span<std::uint8_t> accepted) {
       detail::classify_rows(*held, features, rows, accepted);

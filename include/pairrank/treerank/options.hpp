@@ -1,18 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <pairrank/core/fit_status.hpp>
 #include <pairrank/core/progress.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/pair_weights.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/pairs/tuple_sampler.hpp>
 #include <pairrank/treerank/forest.hpp>
 
 namespace pairrank {
 
-/// How the price of a leaf is chosen when a tree is cut back. The rows of an identity are held out together.
+/// How the price of a leaf is chosen when a tree is cut back. The rows of an identity are held out together,
+/// unless there are under two identities for each fold.
 enum class TreePruning {
   none,
   validation,        ///< Grow without one of the folds, and keep the subtree with the best AUC on it.
@@ -26,10 +29,11 @@ struct TreeOptions {
   Index folds = 5;                   ///< For pruning.
   std::int64_t max_pairs = 100'000;  ///< All pairs are used up to this number; beyond it, a sample, half genuine.
   std::vector<RowPair> pairs{};      ///< If given, the pairs to train on instead.
-  std::vector<double> weights{};     ///< One for each row, or none. A pair weighs the product of its rows' weights.
+  std::vector<double> weights{};     ///< One for each row, or none.
   std::uint64_t seed = 0;
   int threads = 0;
   ProgressCallback progress{};
+  std::optional<WeightsOf> weights_of{};  ///< Must be set if `weights` are constant within each identity.
 };
 
 /// What is drawn anew for each tree of a forest. A pair counts when both its rows, or both its identities, are drawn.
@@ -50,10 +54,11 @@ struct ForestOptions {
   ForestAggregation aggregation = ForestAggregation::log_likelihood_ratio;
   std::int64_t max_pairs = 100'000;  ///< All pairs are used up to this number; beyond it, a sample, half genuine.
   std::vector<RowPair> pairs{};      ///< If given, the pairs to train on instead.
-  std::vector<double> weights{};     ///< One for each row, or none. A pair weighs the product of its rows' weights.
+  std::vector<double> weights{};     ///< One for each row, or none.
   std::uint64_t seed = 0;
   int threads = 0;
   ProgressCallback progress{};
+  std::optional<WeightsOf> weights_of{};  ///< Must be set if `weights` are constant within each identity.
 };
 
 /// One subtree that pruning considered: the one that maximises training AUC minus `leaf_price` for each leaf.

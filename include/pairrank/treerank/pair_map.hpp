@@ -8,10 +8,12 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/callables.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/treerank/leafrank.hpp>
 
@@ -104,6 +106,7 @@ RowMatrix<float> map_pairs(std::same_as<StockMap> auto map, const RowsRef<float>
 
 RowMatrix<float> map_pairs(const SymmetricMap auto& map, const RowsRef<float>& left, const RowsRef<float>& right,
                            std::span<const RowPair> pairs) {
+  check_row_parameters<std::remove_cvref_t<decltype(map)>, Row<float>, Row<float>>();
   RowMatrix<float> features;
   for (Index i = 0; i < std::ssize(pairs); ++i) {
     const Row<float> x = feature_row(left, pairs[i].first);
@@ -166,5 +169,14 @@ class PairMap {
   std::optional<StockMap> stock_;
   std::function<RowMatrix<float>(const RowsRef<float>&, const RowsRef<float>&, std::span<const RowPair>)> map_block_;
 };
+
+namespace detail {
+
+/// It is no disjunction, since GCC would then not say which expression of `SymmetricMap` failed.
+template <class M>
+concept StockOrOwnMap = SymmetricMap<std::conditional_t<std::same_as<M, StockMap> || std::same_as<M, PairMap>,
+                                                        Row<float> (*)(Row<float>, Row<float>), std::decay_t<M>>>;
+
+}  // namespace detail
 
 }  // namespace pairrank

@@ -105,7 +105,7 @@ class MappedSimilarity {
       const RowMatrix<float> features =
           map_.features(left, right, pairs.subspan(first, std::min(block, std::ssize(pairs) - first)));
       check_features(features.cols());
-      detail::TreeAccess::score_block(ranker_, features, scores + first);
+      score_block(ranker_, features, scores + first);
     }
   }
 

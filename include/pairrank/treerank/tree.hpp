@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -227,8 +226,6 @@ class RankingTree {
   }
 
  private:
-  friend struct detail::TreeAccess;
-
   void check() const {
     constexpr std::string_view kName = "RankingTree";
     detail::check_feature_count(kName, "columns", columns_);
@@ -249,7 +246,7 @@ class RankingTree {
   }
 
   /// Calls `visit(tree, row, place)` with each row's leaf in each tree, counted from the left, tree after tree.
-  static void route(std::span<const RankingTree> trees, const RowMatrix<float>& features, auto visit) {
+  friend void route(std::span<const RankingTree> trees, const RowMatrix<float>& features, auto visit) {
     // With few rows, several trees are walked together to keep enough walks in flight.
     const Index together = detail::divide_up(128, features.rows());
     detail::FlatWalks walks;
@@ -271,9 +268,9 @@ class RankingTree {
     }
   }
 
-  void score_block(const RowMatrix<float>& features, double* scores) const {
-    route({this, 1}, features,
-          [&](Index, Index row, Index place) { scores[row] = double(std::ssize(leaves_) - place); });
+  friend void score_block(const RankingTree& tree, const RowMatrix<float>& features, double* scores) {
+    route(std::span(&tree, 1), features,
+          [&](Index, Index row, Index place) { scores[row] = double(std::ssize(tree.leaves()) - place); });
   }
 
   Index columns_;

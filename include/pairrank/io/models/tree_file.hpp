@@ -136,8 +136,8 @@ inline constexpr int kRankingForestVersion = 2;  // which added corrections
 
 // In the order of the enumerators.
 inline constexpr std::array<std::string_view, 4> kStockMapNames{"oriented", "difference_sum", "max_min", "combined"};
-inline constexpr std::array<std::string_view, 4> kAggregationNames{"leaf_position", "rank", "posterior",
-                                                                   "log_likelihood_ratio"};
+inline constexpr std::array<std::string_view, 5> kAggregationNames{"leaf_position", "rank", "posterior",
+                                                                   "log_likelihood_ratio", "median_rank"};
 
 inline Json ranker_json(const RankingForest& forest) {
   Json json{{"aggregation", kAggregationNames.at(int(forest.aggregation()))}};

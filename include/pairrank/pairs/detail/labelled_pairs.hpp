@@ -24,6 +24,7 @@ struct LabelledPairs {
   PairSet impostor;
   double weight = 1;  ///< Of each pair.
   std::optional<PairSampling> sampling{};
+  std::optional<double> genuine_weight{};  ///< In place of `weight`, for the genuine pairs.
 };
 
 /// Some rows of a sample, ordered by identity.

@@ -151,6 +151,7 @@ TreeExamples pair_examples(std::string_view function, RowMatrix<float> rows, std
   check_example_count(function, "max_pairs", options.max_pairs);
   check_example_count(function, "pairs", std::ssize(options.pairs));
   const std::vector<double> weights = tree_row_weights(function, options.weights, count);
+  const WeightsOf drawn = checked_weights_of(function, options.weights_of, identities, options.weights);
   std::vector<RowPair> chosen;
   if (options.pairs.empty()) chosen = training_pairs(identities, weights, options.max_pairs, options.seed);
   const std::vector<RowPair>& pairs = options.pairs.empty() ? chosen : options.pairs;
@@ -161,8 +162,9 @@ TreeExamples pair_examples(std::string_view function, RowMatrix<float> rows, std
     if (first < 0 || first >= count || second < 0 || second >= count || first == second)
       reject(function, option("pairs"), " holds (", first, ", ", second, ")",
              cure("pass two different rows below ", count));
-    examples.add({first, second}, examples.identities[first] == examples.identities[second],
-                 weights[first] * weights[second]);
+    const bool is_genuine = examples.identities[first] == examples.identities[second];
+    examples.add({first, second}, is_genuine,
+                 weights[first] * (is_genuine ? mate_weight(drawn, weights[second]) : weights[second]));
   }
   if (examples.positives() == 0)
     reject(function, "there is no genuine pair with a weight above 0", cure("pass an identity with two rows"));

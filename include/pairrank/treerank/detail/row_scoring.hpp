@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <span>
 #include <string_view>
 
 #include <pairrank/core/checks.hpp>
@@ -15,17 +14,6 @@ inline constexpr Index kMaxTreeFeatures = Index(1) << 22;
 
 /// How many rows of this many features to make at a time, so that they stay in cache.
 inline Index feature_block_rows(Index features) { return std::clamp<Index>((Index(1) << 16) / features, 16, 256); }
-
-/// The block-wise scoring that the tree models share with one another.
-struct TreeAccess {
-  template <class Tree>
-  static void route(std::span<const Tree> trees, const RowMatrix<float>& features, auto visit) {
-    Tree::route(trees, features, visit);
-  }
-  static void score_block(const auto& model, const RowMatrix<float>& features, double* scores) {
-    model.score_block(features, scores);
-  }
-};
 
 inline void check_feature_count(std::string_view function, std::string_view name, Index count) {
   if (count < 1 || count > kMaxTreeFeatures)
@@ -76,7 +64,7 @@ Eigen::VectorXd score_in_blocks(std::string_view function, const auto& model, co
   Eigen::VectorXd scores(rows.rows());
   const Index block = feature_block_rows(rows.cols());
   for (Index first = 0; first < rows.rows(); first += block)
-    TreeAccess::score_block(model, tree_input<Scalar>(function, rows, {first, first + block}), &scores[first]);
+    score_block(model, tree_input<Scalar>(function, rows, {first, first + block}), &scores[first]);
   return scores;
 }
 

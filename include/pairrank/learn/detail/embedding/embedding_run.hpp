@@ -168,6 +168,7 @@ struct EmbeddingRun {
       identities = take_entries(codes, batch.rows);
       Batch<Scalar> copy = batch;
       copy.identities = identities;
+      copy.weights_of = options.weights_of.value_or(WeightsOf::rows);
       return copy;
     };
     LossRef<Scalar> total;

@@ -12,6 +12,7 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/learn/holdout.hpp>
+#include <pairrank/pairs/pair_weights.hpp>
 #include <pairrank/roc/detail/infer/identity_counts.hpp>
 #include <pairrank/roc/detail/infer/reweighed_rate.hpp>
 #include <pairrank/roc/detail/protocol.hpp>
@@ -59,8 +60,13 @@ class HeldOutPairs {
  public:
   /// The spans have an entry for each row of the data and must outlive this. `weights` and `sessions` may be empty.
   HeldOutPairs(std::vector<Fold> folds, std::span<const int> codes, std::span<const double> weights, Holdout holdout,
-               std::span<const int> sessions = {})
-      : folds_(std::move(folds)), codes_(codes), weights_(weights), holdout_(holdout), sessions_(sessions) {
+               std::span<const int> sessions = {}, WeightsOf weights_of = WeightsOf::rows)
+      : folds_(std::move(folds)),
+        codes_(codes),
+        weights_(weights),
+        holdout_(holdout),
+        sessions_(sessions),
+        weights_of_(weights_of) {
     genuine_by_row_ = pairs_by_row([&](Index row) { return codes[row]; });
     impostor_by_row_ = pairs_by_row([](Index) { return 0; });
     const std::vector<double> in_session =
@@ -73,6 +79,7 @@ class HeldOutPairs {
       }
       impostor_by_row_[row] -= genuine_by_row_[row];
       genuine_by_row_[row] -= in_session[row];
+      if (weights_of == WeightsOf::people && weight(row) > 0) genuine_by_row_[row] /= weight(row);
       genuine_ += genuine_by_row_[row] / 2;
       impostor_ += impostor_by_row_[row] / 2;
       mated_rows_ += Index(genuine_by_row_[row] > 0);
@@ -85,7 +92,10 @@ class HeldOutPairs {
   [[nodiscard]] Holdout holdout() const { return holdout_; }
   [[nodiscard]] bool weighted() const { return !weights_.empty(); }
   [[nodiscard]] double weight(Index row) const { return weighted() ? weights_[row] : 1; }
-  [[nodiscard]] double weight_of(const ScoredPair& pair) const { return weight(pair.first) * weight(pair.second); }
+  [[nodiscard]] double weight_of(const ScoredPair& pair) const {
+    const bool is_genuine = codes_[pair.first] == codes_[pair.second];
+    return weight(pair.first) * (is_genuine ? mate_weight(weights_of_, weight(pair.second)) : weight(pair.second));
+  }
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index mated_rows() const { return mated_rows_; }
@@ -112,7 +122,7 @@ class HeldOutPairs {
         if (!folds_[k].sides.empty()) folds[k].sides.push_back(folds_[k].sides[place]);
       }
     }
-    return {std::move(folds), codes_, weights_, holdout_, sessions_};
+    return {std::move(folds), codes_, weights_, holdout_, sessions_, weights_of_};
   }
 
   /// The share of the impostor pairs that are `accepted`, with the interval that `evaluate` gives a single model.
@@ -173,6 +183,7 @@ class HeldOutPairs {
   std::span<const double> weights_;
   Holdout holdout_;
   std::span<const int> sessions_;
+  WeightsOf weights_of_;
   std::vector<double> genuine_by_row_;
   std::vector<double> impostor_by_row_;
   double genuine_ = 0;

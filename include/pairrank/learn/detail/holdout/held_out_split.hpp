@@ -138,6 +138,7 @@ struct HeldOutSplit {
     check_training_rows<Scalar>(function, "rows", rows, 4);
     check_level(function, "validation_share", options.validation_share);
     const std::vector<double> weights = weights_or_ones(function, options.weights, std::ssize(codes));
+    checked_weights_of(function, options.weights_of, codes, options.weights);
     PairCounts(RowsByClass::of(codes)).check(function, "the rows");
     if (const int people = std::ranges::max(codes) + 1;
         people < 4 && options.holdout != Holdout::rows && options.validation.empty())
@@ -168,7 +169,8 @@ struct HeldOutSplit {
   }
 
   [[nodiscard]] HeldOutPairs pairs_of(std::vector<Index> judged) const {
-    return {{Fold{.judged = std::move(judged)}}, codes, options.weights, holdout, sessions};
+    const WeightsOf drawn = options.weights_of.value_or(WeightsOf::rows);
+    return {{Fold{.judged = std::move(judged)}}, codes, options.weights, holdout, sessions, drawn};
   }
 
   [[nodiscard]] double monitored_impostors() const {
