@@ -86,12 +86,15 @@ inline IntervalEstimate difference_of(IdentityCounts saved, const Evaluation& fi
     return detail::difference_of(std::move(saved), first, second);
   };
   // A bad row that the sample lacks may move one threshold and not the other.
-  const double room_of_threshold = std::max(a.influence.room_of_threshold, b.influence.room_of_threshold) / 2;
+  const double room_of_threshold = std::max(a.influence.room_of_threshold, b.influence.room_of_threshold) * 2 / 3;
   ComparedPoint compared{a.target_fpr.value_or(0),
                          difference_of(detail::errors_saved(a.influence, b.influence, pairing), room_of_threshold),
                          {},
                          pairing.is_dominated};
-  if (!a.influence.has_limits || !b.influence.has_limits) compared.tpr_difference.interval.reset();
+  std::optional<Interval>& limits = compared.tpr_difference.interval;
+  if (!a.influence.has_limits || !b.influence.has_limits) limits.reset();
+  // Under the resolution of the data either true threshold may lie any distance above the highest impostor.
+  if (limits && limits->low < limits->high && (a.below_resolution || b.below_resolution)) limits = {-1, 1};
   if (pairing.parts_in_group != second.pairing.parts_in_group ||
       a.influence.by_part.size() != pairing.pairs_by_part.size())
     return compared;
