@@ -29,7 +29,7 @@ namespace detail {
 
 template <class Kernel>
 const Kernel& as_given(const Kernel& kernel) {
-  return kernel;
+  return kernel;  // NOLINT(bugprone-return-const-ref-from-parameter): the kernel outlives the call that takes it
 }
 template <class Kernel>
 const Kernel& as_given(const Symmetrised<Kernel>& wrapped) {
