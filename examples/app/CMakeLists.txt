@@ -19,19 +19,22 @@ endif()
 add_library(pairrank_app INTERFACE)
 target_link_libraries(pairrank_app INTERFACE pairrank_app_settings)
 
-# Adds the sources that match the further arguments, optimised at `level`. A unity build joins them in one unit.
+# Adds the further arguments as sources, optimised at `level`. A unity build joins them in one unit.
 function(pairrank_add_app_part name level)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  add_library(pairrank_app_${name} OBJECT EXCLUDE_FROM_ALL ${sources})
+  add_library(pairrank_app_${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   pairrank_set_flags(pairrank_app_${name} ${level})
   target_link_libraries(pairrank_app_${name} PRIVATE pairrank_app_settings)
   target_sources(pairrank_app INTERFACE $<TARGET_OBJECTS:pairrank_app_${name}>)
 endfunction()
 
+# Sources that instantiate the same templates share a part: the learners and their files, or the readers and the counts.
+file(GLOB learning engine/learning.cpp engine/tables.cpp engine/ratios.cpp engine/stored_model.cpp)
+file(GLOB measuring CONFIGURE_DEPENDS engine/*.cpp inputs/*.cpp checks/*.cpp)
+list(REMOVE_ITEM measuring ${learning})
+file(GLOB jobs CONFIGURE_DEPENDS *.cpp jobs/*.cpp render/*.cpp present/*.cpp)
+
 # The optimised parts come first, since the linker keeps the first copy of a function that several have compiled.
 target_sources(pairrank_app INTERFACE $<TARGET_OBJECTS:pairrank_compiled>)
-pairrank_add_app_part(engine 2 engine/*.cpp)
-set_target_properties(pairrank_app_engine PROPERTIES UNITY_BUILD OFF)
-pairrank_add_app_part(inputs 2 inputs/*.cpp checks/*.cpp)
-pairrank_add_app_part(jobs 1 jobs/*.cpp *.cpp)
-pairrank_add_app_part(render 0 render/*.cpp present/*.cpp)
+pairrank_add_app_part(learning 2 ${learning})
+pairrank_add_app_part(measuring 2 ${measuring})
+pairrank_add_app_part(jobs 0 ${jobs})

@@ -33,7 +33,7 @@ std::vector<Warning> audit_doubts(const FairnessAudit& audit) {
 }
 
 /// Scores that rank far worse than chance are the wrong way round, or their labels are.
-void check_direction(const FairnessAudit& audit) {
+void check_audit_direction(const FairnessAudit& audit) {
   constexpr double kLeastShortfall = 0.1;
   constexpr double kStandardErrors = 3;
   double negatives = 0;
@@ -73,7 +73,7 @@ AuditResult audit(const AuditRequest& request, const Context& context) {
                      .group = rows.group,
                      .inputs = rows.inputs,
                      .warnings = rows.warnings};
-  if (request.direction.empty()) naming_file(rows.path, [&] { check_direction(result.audit); });
+  if (request.direction.empty()) naming_file(rows.path, [&] { check_audit_direction(result.audit); });
   for (const double threshold : request.thresholds)
     result.at_thresholds.push_back(
         {threshold, pass_rates(rows.scores, rows.labels, rows.weights, sign * threshold, request.confidence)});

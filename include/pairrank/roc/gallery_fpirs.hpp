@@ -209,7 +209,7 @@ class GalleryCounter {
         if (score >= question.threshold) ++accepted[identities_[row]];
       std::vector<double> shares;
       shares.reserve(accepted.size());
-      for (const auto [person, rows] : accepted)
+      for (const auto& [person, rows] : accepted)
         shares.push_back(double(rows) / double(listed_.positions(person).size()));
       question.by_person[identities_[stranger]] +=
           chance_of_alarm(shares, others(), question.size) / double(rows_of(stranger));
