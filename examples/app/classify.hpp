@@ -9,11 +9,11 @@
 #include <pairrank/core/fit_status.hpp>
 #include <pairrank/tables/fit_encoder.hpp>
 
-#include "app/checks/choices.hpp"
 #include "app/context.hpp"
 #include "app/inputs/tables.hpp"
 #include "app/present/document.hpp"
 #include "app/ranking_quality.hpp"
+#include "app/restriction.hpp"
 
 namespace pairrank::app {
 

@@ -8,10 +8,10 @@
 
 #include <pairrank/matcher/matcher_fit.hpp>
 
-#include "app/checks/choices.hpp"
 #include "app/context.hpp"
 #include "app/inputs/sources.hpp"
 #include "app/present/document.hpp"
+#include "app/restriction.hpp"
 
 namespace pairrank::app {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "app/checks/choices.hpp"
+#include "app/restriction.hpp"
 #include "flags.hpp"
 
 namespace pairrank::cli {

@@ -4,6 +4,7 @@
 #include <pairrank/weighting/weights.hpp>
 
 #include "app/append.hpp"
+#include "app/checks/choices.hpp"
 #include "app/checks/rates.hpp"
 #include "app/checks/targets.hpp"
 #include "app/classify.hpp"

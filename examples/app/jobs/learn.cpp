@@ -5,6 +5,7 @@
 #include <pairrank/io/npy.hpp>
 
 #include "app/append.hpp"
+#include "app/checks/choices.hpp"
 #include "app/checks/rates.hpp"
 #include "app/engine/learning.hpp"
 #include "app/inputs/rows.hpp"

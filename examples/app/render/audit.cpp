@@ -216,7 +216,6 @@ Document render(const AuditResult& result, const RenderOptions& options) {
   const std::string rows = count_text(result.rows) + " rows, by ";
   Document document{
       .title = result.path.empty() ? "The scores of " + rows + "group" : result.path + ": " + rows + result.group,
-
       .inputs = input_sentences(result.inputs),
       .warnings = result.warnings,
       .json = audit_json(result)};
