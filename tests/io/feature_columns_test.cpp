@@ -32,6 +32,7 @@ TEST_CASE("features: columns that may only describe the row are refused until th
                     says("vectors: column 'score' (beside a numbered run") && says("`ignore`") && says("`keep`"));
   CHECK(with_third_column(header, 0.1, 0.05, {.keep = {"Score"}, .labelled = false}).columns() == 6);
   CHECK(with_third_column(header, 0.1, 0.05, {.ignore = {"score"}, .labelled = false}).columns() == 5);
+  CHECK(embeddings_of("template,identity,f0,f1,f2,f3\n4,a,.5,1,2,3\n4,a,.5,1,2,4\n").columns() == 4);
   CHECK(with_third_column("", 0.1, 0.05).columns() == 6);
   CHECK(with_third_column("a,b,c,d,e,f\n", 0.1, 0.05).columns() == 6);
   CHECK_THROWS_WITH(with_third_column("", 3, 20), says("column '3' (whole numbers among fractions)"));

@@ -49,7 +49,7 @@ inline std::string_view reason_to_leave_out(const Table& table, Index column) {
     return "it numbers the rows";
   if (is_label_name(name)) return "its name is that of a label";
   const auto is_fraction = [](std::string_view text) { return looks_numeric(text) && !all_digits(text); };
-  const bool is_key = is_key_name(name) && mostly_differs(table, column) && !mostly_holds(table, column, is_fraction);
+  const bool is_key = is_key_name(name) && !mostly_holds(table, column, is_fraction);
   return is_key ? "it names the rows" : "";
 }
 

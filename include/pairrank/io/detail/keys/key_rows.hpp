@@ -50,9 +50,12 @@ class KeyCodes {
         tags[batch] = tag_of(key);
         __builtin_prefetch(&slots_[home_of(tags[batch++])]);
       }
-      for (Index k = 0; k < batch; ++k)
-        if (const Slot& slot = slots_[home_of(tags[k])]; keys[k].size() > kShortKey && slot.tag == tags[k])
-          __builtin_prefetch(keys_[slot.code].data());
+      for (Index k = 0; k < batch; ++k) {
+        const Slot& slot = slots_[place_of(tags[k], [](const Slot&) { return true; })];
+        if (keys[k].size() <= kShortKey || slot.code == kNoSuchKey) continue;
+        __builtin_prefetch(&keys_[slot.code].front());
+        __builtin_prefetch(&keys_[slot.code].back());
+      }
       starts[batch] = next;
       for (Index k = 0; k < batch; ++k)
         std::fill(codes.begin() + starts[k], codes.begin() + starts[k + 1], code_of(keys[k], tags[k]));
@@ -61,7 +64,7 @@ class KeyCodes {
   }
 
   /// The key's code, or `kNoSuchKey`.
-  [[nodiscard]] Index find(std::string_view key) const { return slots_[place_of(key, tag_of(key))].code; }
+  [[nodiscard]] Index find(std::string_view key) const { return slots_[place_of_key(key, tag_of(key))].code; }
   [[nodiscard]] const std::vector<std::string_view>& keys() const { return keys_; }
   [[nodiscard]] Index size() const { return std::ssize(keys_); }
 
@@ -89,18 +92,22 @@ class KeyCodes {
     return (tag * kScatter) >> std::countl_zero(std::uint64_t(slots_.size() - 1));
   }
 
+  /// The first slot from the tag's home that is empty, or that has the tag and `fits`.
+  [[nodiscard]] std::size_t place_of(std::uint64_t tag, const auto& fits) const {
+    std::size_t place = home_of(tag);
+    while (slots_[place].code != kNoSuchKey && (slots_[place].tag != tag || !fits(slots_[place])))
+      place = (place + 1) & (slots_.size() - 1);
+    return place;
+  }
+
   /// Where the key is, or else where it would go.
-  [[nodiscard]] std::size_t place_of(std::string_view key, std::uint64_t tag) const {
-    for (std::size_t place = home_of(tag);; place = (place + 1) & (slots_.size() - 1)) {
-      const Slot& slot = slots_[place];
-      if (slot.code == kNoSuchKey) return place;
-      if (slot.tag == tag && (key.size() <= kShortKey || keys_[slot.code] == key)) return place;
-    }
+  [[nodiscard]] std::size_t place_of_key(std::string_view key, std::uint64_t tag) const {
+    return place_of(tag, [&](const Slot& slot) { return key.size() <= kShortKey || keys_[slot.code] == key; });
   }
 
   KeyCode code_of(std::string_view key, std::uint64_t tag) {
     if (2 * (keys_.size() + 1) > slots_.size()) grow();
-    Slot& slot = slots_[place_of(key, tag)];
+    Slot& slot = slots_[place_of_key(key, tag)];
     if (slot.code == kNoSuchKey) {
       slot = {tag, size()};
       keys_.push_back(key);
@@ -110,7 +117,7 @@ class KeyCodes {
 
   void grow() {
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size())))
-      if (slot.code != kNoSuchKey) slots_[place_of(keys_[slot.code], slot.tag)] = slot;
+      if (slot.code != kNoSuchKey) slots_[place_of_key(keys_[slot.code], slot.tag)] = slot;
   }
 
   std::vector<Slot> slots_;
