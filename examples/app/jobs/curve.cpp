@@ -3,11 +3,10 @@
 #include <cstdint>
 #include <utility>
 
-#include <pairrank/io/models/llr_file.hpp>
-
 #include "app/append.hpp"
 #include "app/checks/rates.hpp"
 #include "app/engine/curves.hpp"
+#include "app/engine/ratios.hpp"
 #include "app/jobs/curve.hpp"
 #include "app/present/figures.hpp"
 
@@ -15,7 +14,7 @@ namespace pairrank::app {
 namespace {
 
 LlrModel llr_of_scores(const std::string& path, bool distances) {
-  LlrModel model = load_llr(path);
+  LlrModel model = load_ratios(path);
   if (model.systems.size() > 1)
     refuse(path, " fuses ", model.systems.size(), " systems", cure("give them all to pairrank calibrate --apply"));
   double& weight = model.systems[0].weight;
