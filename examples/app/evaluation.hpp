@@ -23,7 +23,8 @@ struct EvaluationRequest {
   double fpr_weight = EvaluateOptions{}.fpr_weight;
   /// By default, `verify` with intervals counts identities equally where a few dominate, and nothing else does.
   std::optional<IdentityWeighting> identity_weighting{};
-  Requirements requirements{};
+  Requirements requirements{};  ///< Their `certify` is set by the job, from the next.
+  std::string certify{};  ///< A threshold in the user's own numbers, or "saved" for the model's.
 };
 
 /// How a table names each row.
@@ -48,6 +49,7 @@ struct Worst {
 struct Evaluated {
   Evaluation own;
   bool shows_intervals = false;
+  bool shows_guards = false;
   bool grouped = false;
   std::vector<Rival> rivals{};
   std::optional<Worst> worst{};

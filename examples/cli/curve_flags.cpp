@@ -60,7 +60,8 @@ Flag declare_reference_group(Flags& flags, std::string& name) {
       .needs(flags.named("--group"));
 }
 
-std::vector<Flag> declare_requirements(Flags& flags, Requirements& limits) {
+std::vector<Flag> declare_requirements(Flags& flags, app::EvaluationRequest& request) {
+  Requirements& limits = request.requirements;
   const std::string heading = "Requirements at each --fpr; the exit status is 1 unless the intervals show them met";
   flags.add("--min-tpr", limits.min_tpr, "The least TPR").form("T").under(heading);
   flags.add("--max-tpr-loss", limits.max_tpr_loss, "The most that it may fall below that of --versus")
@@ -68,6 +69,12 @@ std::vector<Flag> declare_requirements(Flags& flags, Requirements& limits) {
       .under(heading);
   flags.add("--max-fpr-ratio", limits.max_fpr_ratio, "The largest ratio of one group's FPR to another's")
       .form("R")
+      .needs(flags.named("--group"))
+      .under(heading);
+  flags.add("--certify", request.certify, "Judge this threshold, or the model's saved one, in place of a guarded one")
+      .form("T|saved")
+      .under(heading);
+  flags.add_switch("--each-group", limits.each_group, "Every group must be shown to meet them too")
       .needs(flags.named("--group"))
       .under(heading);
   return flags.under(heading);

@@ -24,7 +24,7 @@ Flag declare_checkpoint(Flags& flags, std::string& path);
 Flag declare_reference_group(Flags& flags, std::string& name);
 
 /// The flags that set the exit status from the intervals. They come after --group.
-std::vector<Flag> declare_requirements(Flags& flags, Requirements& limits);
+std::vector<Flag> declare_requirements(Flags& flags, app::EvaluationRequest& request);
 
 /// The costs of errors, which are the same at each prior.
 class CostFlags {

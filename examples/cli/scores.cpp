@@ -87,7 +87,7 @@ class ScoresCommand : public Command {
         .form("COL")
         .under(heading);
     for (const Flag flag : flags.under(heading)) flag.needs(file);
-    for (const Flag flag : declare_requirements(flags, asked.requirements)) flag.needs(file);
+    for (const Flag flag : declare_requirements(flags, asked)) flag.needs(file);
   }
 
   void declare_development(Flags& flags) {

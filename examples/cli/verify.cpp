@@ -26,7 +26,7 @@ class VerifyCommand : public Command {
     declare_pair_choice(flags, request_.choice, pairs);
     declare_checkpoint(flags, request_.checkpoint);
     declare_evaluation(flags);
-    declare_requirements(flags, request_.evaluation.requirements);
+    declare_requirements(flags, request_.evaluation);
     costs_.declare(flags, request_.curve.llr_model);
     pairs.excludes(flags.named("--checkpoint"));
   }

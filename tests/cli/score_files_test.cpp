@@ -72,7 +72,8 @@ TEST_CASE("scores: trials with identities get intervals, groups, worst pairs and
   CHECK(mapped["points"][0]["groups"].size() == 2);
 
   const auto status_with = [&](const Arguments& requirement) { return run_pairrank(plain + requirement).status; };
-  CHECK(status_with({"--min-tpr", point["tpr_interval"][0].dump()}) == 0);
+  const auto shown = json_of(plain + Arguments{"--min-tpr", "0"})["gate"]["checks"][0]["measured"]["interval"][0];
+  CHECK(status_with({"--min-tpr", shown.dump()}) == 0);
   CHECK(status_with({"--min-tpr", point["tpr"].dump()}) == 1);
   CHECK(status_with({"--versus", scratch.path("second"), "--max-tpr-loss", "0"}) == 0);
   CHECK(status_with({"--labels", scratch.path("map.csv"), "--group", "sex", "--max-fpr-ratio", "1.01"}) == 1);

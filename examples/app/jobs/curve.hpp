@@ -17,6 +17,7 @@ struct CurvePlan {
   std::vector<DetectionCostOptions> costs{};
   std::optional<LlrModel> llr{};     ///< Of the curve's scores, which are the negatives of any distances.
   std::vector<double> unreported{};  ///< Further scores at which to count, which are no operating points.
+  std::optional<double> certified{};  ///< A score to judge. It is among those.
 };
 
 /// It comes before the work, so that a long run cannot end at a bad rate or cost.

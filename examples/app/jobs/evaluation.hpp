@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ bool needs_identities(const EvaluationRequest& request);
 
 /// It comes before the work, so that a long run cannot end at a bad requirement.
 void check_requirements(const EvaluationRequest& request, const CurveRequest& curve);
+
+/// The plan with the threshold to certify, if any. A `saved` one brings its target FPR, unless the plan has targets.
+CurvePlan with_certified(CurvePlan plan, const EvaluationRequest& request, const std::optional<SavedThreshold>& saved);
 
 /// The plan must have its target rates. Every rank calls it, and only the first gets a whole result.
 std::shared_ptr<const Evaluated> evaluate_subject(const Subject& subject, const EvaluationRequest& request,

@@ -54,8 +54,9 @@ std::vector<Warning> split_group_warnings(const ScoreSet& set, const ScoresReque
   if (!set.samples || set.trials.groups.empty() || !set.samples->groups.empty()) return {};
   const Phrase cause =
       phrase(option("group"), " ", request.reading.group, " puts the trials of one key in several groups");
-  if (request.evaluation.requirements.max_fpr_ratio || !request.evaluation.reference_group.empty())
-    refuse(cause, ", so their ratios have no intervals",
+  const Requirements& limits = request.evaluation.requirements;
+  if (limits.max_fpr_ratio || limits.max_tpr_loss || limits.each_group || !request.evaluation.reference_group.empty())
+    refuse(cause, ", so they cannot be compared with intervals",
            cure("pass a table of each key's identity and group as ", option("labels")));
   return {Warning(cause, ", so their rates have no intervals", cure("give each key's group in ", option("labels")))};
 }
@@ -137,7 +138,7 @@ std::shared_ptr<const Evaluated> evaluate_systems(const ScoreSet& set, const Eva
     return evaluate_listed(set.trials.scores, samples.pairs, identities, samples.groups, options);
   };
   const auto evaluate_rival = [&](const EvaluateOptions& options) {
-    return evaluate_listed(*set.rival, samples.pairs, identities, {}, options);
+    return evaluate_listed(*set.rival, samples.pairs, identities, samples.groups, options);
   };
   if (set.rival) subject.rivals.push_back({set.rival_name, evaluate_rival});
   subject.worst = [&] { return Worst{{samples.identities, samples.keys}}; };
@@ -154,7 +155,7 @@ CurveOrigin scores_origin(const ScoreSet& set, bool distances) {
 }  // namespace
 
 Measurement scores(const ScoresRequest& request, const Context& context) {
-  CurvePlan plan = plan_curve(request.curve, request.distances);
+  CurvePlan plan = with_certified(plan_curve(request.curve, request.distances), request.evaluation, std::nullopt);
   check_scores_request(request);
   const ScoreSet set = read_scores(*request.scores, request.reading,
                                    {.distances = request.distances, .identities = wants_identities(request)});

@@ -295,6 +295,8 @@ Measurement measure_entrants(const Entrants& entrants, const VerifyRequest& requ
   const Samples& own = entrants.own.samples;
   const std::optional<SavedThreshold> saved = saved_threshold_of(own);
   if (saved) plan.unreported.push_back(saved->threshold);
+  plan = with_certified(std::move(plan), request.evaluation, saved);
+  if (plan.certified) check_reachable("certify", {&*plan.certified, 1}, own);
   PairList list = is_listed(request) ? read_pairs(request.pairs, own, !request.scores_out.empty()) : PairList{};
   Measurement result = is_listed(request) ? measure_listed_pairs(entrants, list, request, plan, context)
                                           : measure_all_pairs(entrants, request, plan, context);

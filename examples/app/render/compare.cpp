@@ -162,6 +162,9 @@ Document render(const CompareResult& result, const RenderOptions& options) {
                {"genuine_pairs", first.curve->genuine_pairs()},
                {"impostor_pairs", first.curve->impostor_pairs()},
                {"confidence", first.points.confidence}}};
+  const bool count_equally = matchers[1].first_less_this->points.at(0).identities_count_equally;
+  document.json["identities_count_equally"] = count_equally;
+  if (count_equally) document.opening.emplace_back(kDifferencesCountEqually);
   append(document.opening, first.origin.opening);
   append(document.opening, sampling.opening);
   for (const Compared& matcher : matchers) document.json["matchers"].push_back(matcher_json(matcher, first.points));

@@ -196,7 +196,8 @@ Part points_part(const Measurement& result) {
                                                    : "A pair is accepted when its score is at least the threshold.");
   if (leads_with_equal_identities(result))
     part.in_brief.emplace_back("With each pair counting equally, which mostly shows those few:");
-  append(part.in_brief, points_in_words(curve, points));
+  // A gate has one threshold, and no other may stand beside it.
+  if (!result.evaluated || !result.evaluated->judgement) append(part.in_brief, points_in_words(curve, points));
 
   if (!curve.sampling()) return part;
   const std::vector<ExactRates> exact = exact_rates(curve, points);

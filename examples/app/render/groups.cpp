@@ -112,20 +112,22 @@ Shown fprs_between_groups(const Evaluation& evaluation, const EvaluatedPoint& po
   return shown;
 }
 
-/// Names the groups that fare worst at the strictest point that has any false accept.
-std::vector<std::string> worst_groups_in_words(const Evaluation& evaluation) {
-  const auto strictness = [](const EvaluatedPoint& point) {
-    return std::pair(point.fpr.errors == 0, point.fpr.errors);
-  };
-  const EvaluatedPoint& point = *std::ranges::min_element(evaluation.points, {}, strictness);
-  if (!point.threshold) return {};
+/// That of the gate, or else the strictest that has any false accept. Null if there is no threshold.
+const EvaluatedPoint* leading_point(const Evaluated& evaluated) {
+  if (const auto& gate = evaluated.judgement) return gate->point ? &*gate->point : nullptr;
+  const auto strictness = [](const EvaluatedPoint& point) { return std::pair(point.fpr.errors == 0, point.fpr.errors); };
+  const EvaluatedPoint& point = *std::ranges::min_element(evaluated.own.points, {}, strictness);
+  return point.threshold ? &point : nullptr;
+}
+
+std::vector<std::string> worst_groups_in_words(const Evaluation& evaluation, const EvaluatedPoint& point, const ReportedPoints& points) {
   std::vector<std::string> sentences;
   const auto say = [&](ErrorRate GroupErrors::* rate, const char* errors, std::string (*words)(double)) {
     const auto rate_of = [&](const GroupErrors& group) { return (group.*rate).value.value_or(0); };
     const auto worst = std::ranges::max_element(point.groups, {}, rate_of);
     if (rate_of(*worst) == 0) return;
     const std::string& name = evaluation.groups[worst - point.groups.begin()].name;
-    sentences.push_back(concatenate("At ", score_text(point.threshold), ", the group ", excerpt(name),
+    sentences.push_back(concatenate("At ", score_text(points.shown(point.threshold)), ", the group ", excerpt(name),
                                     " has the highest rate of ", errors, ": ", words(rate_of(*worst)), "."));
   };
   say(&GroupErrors::fpr, "false accepts", false_accepts_in_words);
@@ -164,7 +166,7 @@ Part groups_part(const Measurement& result, const RenderOptions& options) {
   if (!few)
     section.notes.push_back("With this many groups, the FPR between each two is given by " + options.name("json") +
                             " alone.");
-  part.in_brief = worst_groups_in_words(evaluation);
+  if (const EvaluatedPoint* const point = leading_point(*result.evaluated)) part.in_brief = worst_groups_in_words(evaluation, *point, result.points);
   return part;
 }
 

@@ -1,7 +1,6 @@
-// The intervals of an evaluation, its differences from a rival's, and the verdict that rests on both.
+// The intervals of an evaluation, and its differences from a rival's.
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <utility>
 
@@ -75,32 +74,23 @@ std::vector<ReportTable> interval_tables(const Measurement& result) {
   return tables;
 }
 
-const char* verdict_name(Verdict verdict) { return std::array{"met", "undecided", "failed"}.at(std::size_t(verdict)); }
-
-const char* verdict_sentence(Verdict verdict) {
-  return std::array{"Passed: the data show that every requirement is met.",
-                    "Not passed: the data are too few to show whether every requirement is met.",
-                    "Failed: the data show that a requirement is not met."}
-      .at(std::size_t(verdict));
+Json compared_point_json(const ComparedPoint& compared, const EvaluatedPoint& of_rival, const Evaluation& own) {
+  Json json{{"target_fpr", compared.target_fpr},
+            {"tpr", of_rival.tpr},
+            {"threshold", json_number(of_rival.threshold)},
+            {"tpr_difference", estimate_json(compared.tpr_difference)},
+            {"identities_count_equally", compared.identities_count_equally}};
+  for (std::size_t g = 0; g < compared.groups.size(); ++g)
+    json["groups"][own.groups[g].name]["tpr_difference"] = estimate_json(compared.groups[g]);
+  return json;
 }
 
-struct RequirementWords {
-  const char* key;
-  const char* before_limit;
-  FigureText figure;
-};
-
-RequirementWords words_for(Requirement requirement) {
-  if (requirement == Requirement::min_tpr) return {"min_tpr", "TPR at least ", rate_text};
-  if (requirement == Requirement::max_tpr_loss) return {"max_tpr_loss", "TPR loss at most ", difference_text};
-  return {"max_fpr_ratio", "groups' FPR ratio at most ", ratio_text};
-}
+std::string group_tpr_text(const GroupErrors& errors) { return errors.fnr.value ? rate_text(1 - *errors.fnr.value) : kUndefinedText; }
 
 }  // namespace
 
 bool leads_with_equal_identities(const Measurement& result) {
-  return result.evaluated && result.evaluated->shows_intervals &&
-         !equal_identity_sentences(result.evaluated->own).empty();
+  return result.evaluated && result.evaluated->shows_intervals && !result.evaluated->judgement && !equal_identity_sentences(result.evaluated->own).empty();
 }
 
 Part intervals_part(const Measurement& result) {
@@ -114,7 +104,8 @@ Part intervals_part(const Measurement& result) {
                      {"eer_interval", json_interval(evaluation.eer.interval)},
                      {"confidence", evaluation.confidence},
                      {"effective_identities", worth}},
-            .opening = equal_identity_sentences(evaluation)};
+            };
+  if (leads_with_equal_identities(result)) part.opening = equal_identity_sentences(evaluation);
   for (const EvaluatedPoint& point : evaluation.points) part.at_points.push_back(point_intervals_json(point));
   return part;
 }
@@ -129,43 +120,19 @@ Part rival_part(const Measurement& result) {
   ReportTable table{.header = {"figure", "this matcher", "the other", "difference"}};
   for (std::size_t k = 0; k < comparison.points.size(); ++k) {
     const ComparedPoint& compared = comparison.points[k];
-    json["points"].push_back({{"target_fpr", compared.target_fpr},
-                              {"tpr", rival.points[k].tpr},
-                              {"threshold", json_number(rival.points[k].threshold)},
-                              {"tpr_difference", estimate_json(compared.tpr_difference)}});
+    json["points"].push_back(compared_point_json(compared, rival.points[k], own));
     table.rows.push_back({"TPR at " + point_name(result.points, k), rate_text(own.points[k].tpr),
                           rate_text(rival.points[k].tpr), estimate_text(compared.tpr_difference, difference_text)});
+    for (std::size_t g = 0; g < compared.groups.size(); ++g)
+      table.rows.push_back({"  in " + own.groups[g].name, group_tpr_text(own.points[k].groups[g]),
+                            group_tpr_text(rival.points[k].groups[g]), estimate_text(compared.groups[g], difference_text)});
   }
   if (own.auc.value && rival.auc.value)
     table.rows.push_back({"AUC", auc_text(own.auc.value), auc_text(rival.auc.value),
                           estimate_text(comparison.auc_difference, auc_text)});
-  const std::string note =
-      "Brackets are " + percent_text(own.confidence) + " intervals. One above 0 favours this matcher.";
-  return {{"Versus " + name, {std::move(table)}, {note}}, {{"versus", json}, {"confidence", own.confidence}}};
-}
-
-Part gate_part(const Measurement& result) {
-  if (!result.evaluated || !result.evaluated->judgement) return {};
-  const Judgement& judgement = *result.evaluated->judgement;
-  Json checks = Json::array();
-  ReportTable table{.header = {"requirement", "at FPR", "measured", "verdict"}};
-  for (const RequirementCheck& check : judgement.checks) {
-    const RequirementWords words = words_for(check.requirement);
-    checks.push_back({{"requirement", words.key},
-                      {"target_fpr", check.target_fpr},
-                      {"limit", check.limit},
-                      {"measured", estimate_json(check.measured)},
-                      {"verdict", verdict_name(check.verdict)}});
-    table.rows.push_back({words.before_limit + target_text(check.limit), target_text(check.target_fpr),
-                          estimate_text(check.measured, words.figure), verdict_name(check.verdict)});
-  }
-  const double confidence = result.points.confidence;
-  const std::string note = "A requirement is met when its whole " + percent_text(confidence) +
-                           " interval is within the limit. More identities narrow the intervals.";
-  return {.section = {"Requirements", {std::move(table)}, {note}},
-          .json = {{"confidence", confidence},
-                   {"gate", {{"verdict", verdict_name(judgement.verdict)}, {"checks", checks}}}},
-          .opening = {verdict_sentence(judgement.verdict)}};
+  std::vector<std::string> notes{"Brackets are " + percent_text(own.confidence) + " intervals. One above 0 favours this matcher."};
+  if (comparison.points.at(0).identities_count_equally) notes.emplace_back(kDifferencesCountEqually);
+  return {{"Versus " + name, {std::move(table)}, std::move(notes)}, {{"versus", json}, {"confidence", own.confidence}}};
 }
 
 }  // namespace pairrank::app
