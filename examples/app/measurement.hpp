@@ -10,6 +10,7 @@
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/roc/choose_threshold.hpp>
 #include <pairrank/roc/curve.hpp>
+#include <pairrank/roc/galleries.hpp>
 #include <pairrank/roc/guarded_threshold.hpp>
 #include <pairrank/roc/trials.hpp>
 
@@ -68,6 +69,7 @@ struct Measurement {
   bool resumed = false;
   std::optional<WrittenScores> written_scores{};
   std::optional<FoldAccuracy> folds{};
+  std::vector<std::vector<GalleryFpir>> galleries{};  ///< At each point, for each size.
 
   // Of scores.
   std::optional<LeftOut> left_out{};

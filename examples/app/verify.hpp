@@ -38,6 +38,7 @@ struct VerifyRequest {
   std::string checkpoint{};  ///< Where the counts are saved as they grow, and resumed from.
   CurveRequest curve{};
   EvaluationRequest evaluation{};
+  std::vector<Index> gallery_sizes{};  ///< Each point gets the FPIR of a watch list of so many people.
 };
 
 Measurement verify(const VerifyRequest& request, const Context& context);

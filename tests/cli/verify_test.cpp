@@ -117,6 +117,17 @@ TEST_CASE("an AUC far under one half is refused for listed pairs, for scores, an
   CHECK_THAT(few["warnings"].dump(), says("AUC is below 0.5"));
 }
 
+TEST_CASE("verify --gallery-sizes: a list of one person has the FPR, and a list past the sample is a projection") {
+  const Scratch scratch;
+  const Arguments command{"verify", scratch.write("t.csv", people_table(200)), "--fpr", "0.002", "--gallery-sizes"};
+  const auto point = json_of(command + Arguments{"1,100,400"})["points"][0];
+  const auto& galleries = point["galleries"];
+  CHECK_THAT(galleries[0]["fpir"].get<double>(), WithinAbs(point["fpr"].get<double>(), 1e-9));
+  CHECK((galleries[1]["fpir"] > galleries[0]["fpir"] && galleries[2]["fpir"] > galleries[1]["fpir"]));
+  CHECK((galleries[1]["projected"] == false && galleries[2]["projected"] == true));
+  CHECK_THAT(refusal_of(command + Arguments{"1000000"}), says("--gallery-sizes"));
+}
+
 TEST_CASE("verify: real embeddings give the figures of a full matrix in float64") {
   if (skipped_without(data_file("lfw"))) return;
   struct Known {

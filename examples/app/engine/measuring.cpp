@@ -5,6 +5,7 @@
 #include <pairrank/roc/evaluate.hpp>
 #include <pairrank/roc/evaluate_trials.hpp>
 #include <pairrank/roc/find_suspects.hpp>
+#include <pairrank/roc/gallery_fpirs.hpp>
 #include <pairrank/roc/identify.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/roc_curve.hpp>
@@ -96,6 +97,11 @@ Identification search_gallery(const Samples& samples, IdentifyOptions options) {
                               options);
   };
   return with_matrices(samples, within, across);
+}
+
+std::vector<std::vector<GalleryFpir>> fpirs_of_galleries(const Samples& samples, const GalleryOptions& options) {
+  const auto count = [&](const auto& rows) { return gallery_fpirs(rows, samples.identities, samples.matcher, options); };
+  return on_samples(samples, [&] { return std::visit(count, samples.rows.vectors); });
 }
 
 Suspects suspects_among(const Samples& samples, const SuspectOptions& options) {

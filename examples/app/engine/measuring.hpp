@@ -14,6 +14,7 @@
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/evaluate_options.hpp>
 #include <pairrank/roc/evaluation.hpp>
+#include <pairrank/roc/galleries.hpp>
 #include <pairrank/roc/identification.hpp>
 #include <pairrank/roc/identify_options.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
@@ -34,6 +35,9 @@ Evaluation evaluate_pairs(const Samples& samples, EvaluateOptions options);
 
 /// Without a gallery, each row is searched for among the rest.
 Identification search_gallery(const Samples& samples, IdentifyOptions options);
+
+/// For samples with no gallery of their own.
+std::vector<std::vector<GalleryFpir>> fpirs_of_galleries(const Samples& samples, const GalleryOptions& options);
 
 Suspects suspects_among(const Samples& samples, const SuspectOptions& options);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 #include <variant>
@@ -58,6 +59,9 @@ void check_verify_request(const VerifyRequest& request) {
   if (is_listed(request) && chooses_pairs)
     refuse(option("pairs"), " says which pairs count",
            cure("leave out ", option("gallery"), ", ", option("sessions"), " and ", option("max_rows_per_identity")));
+  if (!request.gallery_sizes.empty() && (request.samples.gallery || is_listed(request) || request.weights))
+    refuse(option("sizes"), " draws its galleries from all the rows of one set",
+           cure("leave out any gallery, list of pairs and weights"));
   if (request.samples.gallery && request.choice.max_rows_per_identity != 0)
     refuse(option("gallery"), " takes no cap on rows", cure("leave out ", option("max_rows_per_identity")));
   if (request.weights && request.samples.gallery)
@@ -145,6 +149,15 @@ RocCurve count_all_pairs(const Entrant& own, const VerifyRequest& request, const
   return count_pairs(own.samples, options);
 }
 
+/// A point that has no threshold rejects every pair.
+std::vector<double> thresholds_of(const RocCurve& curve, const ReportedPoints& points) {
+  std::vector<double> thresholds;
+  thresholds.reserve(points.rates.size() + points.thresholds.size());
+  for (const double target : points.rates) thresholds.push_back(curve.at_fpr(target).threshold.value_or(HUGE_VAL));
+  append(thresholds, points.thresholds);
+  return thresholds;
+}
+
 CurveOrigin all_pairs_origin(const SamplesSource& source, const Samples& samples, Index used_rows, bool is_sampled) {
   const auto named = [](const RowsSource& rows) {
     return (std::holds_alternative<RowsInMemory>(rows) ? "the " : "") + name_of(rows);
@@ -200,6 +213,9 @@ Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& req
   const bool counts_plain_pairs = !samples.gallery && samples.rows.sessions.empty() && !request.weights;
   if (context.wants_plots && counts_plain_pairs)
     result.random_pairs = curve_of_random_pairs(samples, rows, choice.seed, context.threads);
+  if (!request.gallery_sizes.empty())
+    result.galleries = fpirs_of_galleries(samples, {request.gallery_sizes, thresholds_of(*curve, result.points),
+                                                    plan.points.confidence, context.threads, given.progress});
   if (evaluated) return with_evaluation(std::move(result), evaluated);
   return result;
 }

@@ -218,6 +218,29 @@ Part sampling_part(const Measurement& result) {
   return {.json = {{"sampling", json}}, .opening = {sampling_sentence(*shares)}};
 }
 
+Part galleries_part(const Measurement& result) {
+  if (result.galleries.empty()) return {};
+  ReportTable table{.header = {"point", "people", "FPIR", "from"}};
+  Part part;
+  for (std::size_t k = 0; k < result.galleries.size(); ++k) {
+    Json list = Json::array();
+    for (const GalleryFpir& gallery : result.galleries[k]) {
+      list.push_back({{"size", gallery.size},
+                      {"fpir", gallery.fpir},
+                      {"fpir_interval", json_interval(gallery.fpir_interval)},
+                      {"projected", gallery.is_projected}});
+      table.rows.push_back({point_name(result.points, k), count_text(gallery.size),
+                            estimate_text(IntervalEstimate{gallery.fpir, gallery.fpir_interval}),
+                            gallery.is_projected ? "a projection" : "a count"});
+    }
+    part.at_points.push_back({{"galleries", list}});
+  }
+  const std::string note = "The FPIR is the chance that a stranger matches someone on the list. Brackets are " +
+                           percent_text(result.points.confidence) + " intervals.";
+  part.section = {"Watch lists", {std::move(table)}, {note}};
+  return part;
+}
+
 Part costs_part(const Measurement& result) {
   if (!result.costs) return {};
   const Costs& costs = *result.costs;
