@@ -133,7 +133,7 @@ TEST_CASE("a TPR that only the guard puts under its limit is undecided, and at a
   CHECK(judge(evaluation, {.min_tpr = 0.6}).verdict == Verdict::met);
   const Judgement gate = judge(evaluation, {.min_tpr = 0.79});
   CHECK((gate.verdict == Verdict::undecided && gate.threshold == 2));
-  CHECK(gate.identities_needed == 1800);  // a margin of 0.25 must shrink to 0.06
+  CHECK(gate.identities_needed == 760);  // 100 (0.25 / hypot(0.06, 0.025))^1.5, rounded up
   CHECK(judge(evaluation, {.min_tpr = 0.91}).verdict == Verdict::failed);
   CHECK(judge(evaluation, {.min_tpr = 0.6, .certify = 2}).verdict == Verdict::met);
   CHECK(judge(evaluation, {.min_tpr = 0.79, .certify = 2}).verdict == Verdict::failed);

@@ -219,12 +219,15 @@ class Gate {
     return std::max(kLeastGrowth, meet_each_other ? std::sqrt(more_pairs) : more_pairs);
   }
 
-  /// A margin shrinks as the root of the identities, about the value that they would give in the end.
+  /// The margin must shrink to the figure's distance from its limit, which is itself known only to a standard error.
+  /// It shrinks faster than the root of the identities, since their impostor pairs grow as the square.
   void note_growth(const RequirementCheck& check, Interval now, const IntervalEstimate& later, bool is_resolved) {
     const double value = later.value.value_or(HUGE_VAL);
     const double margin = value > 0 ? value - later.interval->low : now.high - value;
-    double growth = (margin / value) * (margin / value);
-    if (!std::isfinite(margin)) growth = 0;
+    constexpr double kGrowthPerMargin = 1.5;  // the exponent that fitted subsets of LFW
+    const double width = later.interval->high - later.interval->low;
+    const double distance = std::hypot(value, std::isfinite(width) ? width / 4 : 0);
+    double growth = std::isfinite(margin) ? std::pow(margin / distance, kGrowthPerMargin) : 0;
     if (!std::isfinite(margin) || !is_resolved) growth = std::max(growth, growth_for_false_accepts(check.target_fpr));
     if (value > 0 && std::isfinite(margin) && is_resolved) growth_to_fail_ = std::min(growth_to_fail_, growth);
     growth_to_pass_ = std::max(growth_to_pass_, growth);
