@@ -54,6 +54,15 @@ TEST_CASE("verify: the worst pairs come with their rows, and a cap drops rows") 
              says("--max-rows-per-identity is 1"));
 }
 
+TEST_CASE("verify: the worst pairs and the suspects keep their row numbers when unlabelled rows are dropped") {
+  const Scratch scratch;
+  const std::string table = scratch.write("t.csv", "identity,x\n-1,7.5\na,0.5\na,1.5\n-1,2.5\nb,3.5\nb,9.5\n");
+  const auto result = json_of({"verify", table, "--similarity", "euclidean", "--unlabelled", "drop", "--worst", "1"});
+  CHECK(result["highest_impostors"].dump() == R"([{"identities":["a","b"],"rows":[2,4],"score":-4.0}])");
+  CHECK(result["lowest_genuine"].dump() == R"([{"identities":["b","b"],"rows":[4,5],"score":-36.0}])");
+  CHECK((result["suspect_rows"][0]["row"] >= 4 && result["suspect_rows"][0]["nearest_row"] == 2));
+}
+
 TEST_CASE("verify: intervals surround the plain figures, and a guard is stricter or refuses") {
   const Scratch scratch;
   const Arguments command{"verify", scratch.write("t.csv", people_table(150))};

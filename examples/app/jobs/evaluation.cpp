@@ -96,7 +96,7 @@ std::shared_ptr<const Evaluated> evaluate_subject(const Subject& subject, const 
     MatcherComparison comparison = compare_matchers(evaluated.own, rival);
     evaluated.rivals.push_back({name, std::move(rival), std::move(comparison)});
   }
-  if (request.worst_pairs > 0 && context.ranks.is_first()) evaluated.worst = subject.worst();
+  if (request.worst_pairs > 0 && context.ranks.is_first()) evaluated.worst = subject.worst(evaluated.own);
   if (has_requirements(request))
     evaluated.judgement = judge(evaluated.own, requirements,
                                 evaluated.rivals.empty() ? nullptr : &evaluated.rivals[0].evaluation);

@@ -23,7 +23,7 @@ struct Subject {
   Evaluate own{};
   std::vector<Other> rivals{};  ///< The requirements are about the first.
   bool grouped = false;
-  std::function<Worst()> worst{};
+  std::function<Worst(Evaluation&)> worst{};  ///< It may renumber the rows of the worst pairs.
 };
 
 bool has_requirements(const EvaluationRequest& request);

@@ -141,7 +141,7 @@ std::shared_ptr<const Evaluated> evaluate_systems(const ScoreSet& set, const Eva
     return evaluate_listed(*set.rival, samples.pairs, identities, samples.groups, options);
   };
   if (set.rival) subject.rivals.push_back({set.rival_name, evaluate_rival});
-  subject.worst = [&] { return Worst{{samples.identities, samples.keys}}; };
+  subject.worst = [&](const Evaluation&) { return Worst{{samples.identities, samples.keys}}; };
   return evaluate_subject(subject, request, plan, context);
 }
 

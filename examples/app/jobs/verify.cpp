@@ -88,21 +88,46 @@ std::optional<SavedThreshold> saved_threshold_of(const Samples& samples) {
   return samples.model ? saved_threshold(*samples.model) : std::nullopt;
 }
 
+RowNames names_as_given(const Embeddings& rows, const KeptRows& kept) {
+  const auto scattered = [&](const std::vector<std::string>& names) {
+    if (!kept.drops() || names.empty()) return names;
+    std::vector<std::string> all(kept.given);
+    for (std::size_t row = 0; row < names.size(); ++row) all[kept.rows[row]] = names[row];
+    return all;
+  };
+  return {scattered(rows.identities), scattered(rows.keys)};
+}
+
+/// Finds the suspects, and numbers them and the worst pairs as the user does, whatever rows were dropped.
+Worst worst_as_given(Evaluation& evaluation, const Samples& samples, const Pooling& pooling, const SuspectOptions& options) {
+  const KeptRows first = pooling.pools_probes() ? KeptRows{} : samples.kept;
+  const KeptRows of_gallery = pooling.pools_gallery() ? KeptRows{} : samples.gallery_kept;
+  const KeptRows& second = samples.gallery ? of_gallery : first;
+  Suspects suspects = suspects_among(samples, options);
+  for (auto* const pairs : {&evaluation.highest_impostors, &evaluation.lowest_genuine, &suspects.identities})
+    for (ScoredPair& pair : *pairs) pair = {first.as_given(pair.first), second.as_given(pair.second), pair.score};
+  for (SuspectRow& suspect : suspects.rows) {
+    suspect.row = first.as_given(suspect.row);
+    suspect.nearest_row = second.as_given(suspect.nearest_row);
+  }
+  Worst worst{.rows = names_as_given(samples.rows, first), .suspects = std::move(suspects)};
+  if (samples.gallery) worst.gallery = names_as_given(*samples.gallery, second);
+  return worst;
+}
+
 /// `evaluate` takes an `Entrant` and the options.
-std::shared_ptr<const Evaluated> evaluate_entrants(const Entrants& entrants, const auto& evaluate,
-                                                   EvaluationRequest request, const CurvePlan& plan,
+std::shared_ptr<const Evaluated> evaluate_entrants(const Entrants& entrants, const auto& evaluate, const VerifyRequest& whole, const CurvePlan& plan,
                                                    const Context& context) {
   const Samples& samples = entrants.own.samples;
+  EvaluationRequest request = whole.evaluation;
+  if (request.intervals && !whole.checkpoint.empty()) request.band = true;  // so that a rerun with plots can resume
   Subject subject{.grouped = !samples.rows.groups.empty()};
   subject.own = [&](EvaluateOptions options) { return evaluate(entrants.own, std::move(options)); };
   for (const Entrant& rival : entrants.rivals)
     subject.rivals.push_back(
         {rival.samples.matcher_name, [&](EvaluateOptions options) { return evaluate(rival, std::move(options)); }});
-  subject.worst = [&] {
-    Worst worst{{samples.rows.identities, samples.rows.keys}};
-    if (samples.gallery) worst.gallery = RowNames{samples.gallery->identities, samples.gallery->keys};
-    worst.suspects = suspects_among(samples, {request.worst_pairs, context.threads, context.progress});
-    return worst;
+  subject.worst = [&](Evaluation& evaluation) {
+    return worst_as_given(evaluation, samples, whole.samples.pooling, {request.worst_pairs, context.threads, context.progress});
   };
   if (request.intervals && !request.identity_weighting)
     request.identity_weighting = IdentityWeighting::where_few_dominate;
@@ -196,9 +221,7 @@ Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& req
   std::shared_ptr<const Evaluated> evaluated;
   std::shared_ptr<const RocCurve> curve;
   if (evaluates(request)) {
-    EvaluationRequest asked = request.evaluation;
-    if (asked.intervals && !request.checkpoint.empty()) asked.band = true;  // so that a rerun with plots can resume
-    evaluated = evaluate_entrants(entrants, evaluate, asked, plan, context);
+    evaluated = evaluate_entrants(entrants, evaluate, request, plan, context);
     curve = {evaluated, &evaluated->own.curve};
   } else {
     curve = std::make_shared<const RocCurve>(count_all_pairs(entrants.own, request, plan, context));
@@ -273,7 +296,7 @@ Measurement measure_listed_pairs(const Entrants& entrants, PairList& list, const
     });
   };
   plan.points = result.points;
-  return with_evaluation(std::move(result), evaluate_entrants(entrants, evaluate, request.evaluation, plan, context));
+  return with_evaluation(std::move(result), evaluate_entrants(entrants, evaluate, request, plan, context));
 }
 
 /// Whoever made a list's labels, or a matrix of scores, may have meant them the other way round.
