@@ -24,7 +24,7 @@ struct EvaluationRequest {
   /// By default, `verify` with intervals counts identities equally where a few dominate, and nothing else does.
   std::optional<IdentityWeighting> identity_weighting{};
   Requirements requirements{};  ///< Their `certify` is set by the job, from the next.
-  std::string certify{};  ///< A threshold in the user's own numbers, or "saved" for the model's.
+  std::string certify{};        ///< A threshold in the user's own numbers, or "saved" for the model's.
 };
 
 /// How a table names each row.

@@ -24,7 +24,9 @@ class VerifyCommand : public Command {
         .needs(pairs);
     declare_enrolment(flags, request_.samples.pooling, pairs);
     declare_pair_choice(flags, request_.choice, pairs);
-    flags.add_list("--gallery-sizes", request_.gallery_sizes, "At each point, the FPIR of a watch list of so many people")
+    flags
+        .add_list("--gallery-sizes", request_.gallery_sizes,
+                  "At each point, the FPIR of a watch list of so many people")
         .form("N,N")
         .sets("sizes");
     declare_checkpoint(flags, request_.checkpoint);

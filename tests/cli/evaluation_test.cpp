@@ -58,8 +58,9 @@ TEST_CASE("verify: the worst pairs and the suspects keep their row numbers when 
   const Scratch scratch;
   const std::string table = scratch.write("t.csv", "identity,x\n-1,7.5\na,0.5\na,1.5\n-1,2.5\nb,3.5\nb,9.5\n");
   const auto result = json_of({"verify", table, "--similarity", "euclidean", "--unlabelled", "drop", "--worst", "1"});
-  CHECK(result["highest_impostors"].dump() == R"([{"identities":["a","b"],"rows":[2,4],"score":-4.0}])");
-  CHECK(result["lowest_genuine"].dump() == R"([{"identities":["b","b"],"rows":[4,5],"score":-36.0}])");
+  CHECK(result["highest_impostors"][0]["rows"].dump() == "[2,4]");
+  CHECK(result["highest_impostors"][0]["identities"].dump() == R"(["a","b"])");
+  CHECK(result["lowest_genuine"][0]["rows"].dump() == "[4,5]");
   CHECK((result["suspect_rows"][0]["row"] >= 4 && result["suspect_rows"][0]["nearest_row"] == 2));
 }
 

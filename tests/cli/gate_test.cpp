@@ -23,7 +23,8 @@ TEST_CASE("verify: the exit status is 0 only if the intervals show the requireme
   CHECK((gate["threshold"] == point["guard"]["threshold"] && gate["tpr"] == point["guard"]["tpr"]));
   CHECK(gate_of(command + Arguments{"--min-tpr", gate["checks"][0]["measured"]["interval"][0].dump()}) == "0 met");
   CHECK(gate_of(command + Arguments{"--min-tpr", gate["tpr"].dump()}) == "1 undecided");
-  CHECK_THAT(run_pairrank(command + Arguments{"--min-tpr", gate["tpr"].dump()}).out, says("identities would settle it, and there are 150"));
+  CHECK_THAT(run_pairrank(command + Arguments{"--min-tpr", gate["tpr"].dump()}).out,
+             says("identities would settle it, and there are 150"));
   CHECK(gate_of(command + Arguments{"--min-tpr", "0.99"}) == "1 failed");
   CHECK(gate_of(command + Arguments{"--versus", blurred, "--max-tpr-loss", "0"}) == "0 met");
   CHECK(gate_of({"verify", blurred, "--fpr", "0.05", "--versus", sharp, "--max-tpr-loss", "0.05"}) == "1 failed");
@@ -39,7 +40,8 @@ TEST_CASE("--certify judges a given threshold, a model's saved one, or a distanc
   const Scratch scratch;
   const std::string table = scratch.write("t.csv", people_table(150));
   const Arguments command{"verify", table, "--similarity", "dot", "--certify", "4", "--fpr"};
-  const auto point = json_of({"verify", table, "--similarity", "dot", "--threshold", "4", "--intervals"})["at_thresholds"][0];
+  const auto point =
+      json_of({"verify", table, "--similarity", "dot", "--threshold", "4", "--intervals"})["at_thresholds"][0];
   CHECK(gate_of(command + Arguments{point["fpr_interval"][1].dump()}) == "0 met");
   CHECK(gate_of(command + Arguments{point["fpr"].dump()}) == "1 undecided");
   CHECK(gate_of(command + Arguments{"0.001"}) == "1 failed");
@@ -56,8 +58,10 @@ TEST_CASE("--certify judges a given threshold, a model's saved one, or a distanc
 
   std::string trials;
   for (int person = 0; person < 100; ++person)
-    trials += concatenate('p', person, "/a p", person, "/b 1 0.25\np", person, "/a p", (person + 1) % 100, "/b 0 0.75\n");
-  const Arguments distances{"scores", scratch.write("d", trials), "--format", "kaldi", "--distance", "--fpr", "0.2", "--certify"};
+    trials +=
+        concatenate('p', person, "/a p", person, "/b 1 0.25\np", person, "/a p", (person + 1) % 100, "/b 0 0.75\n");
+  const Arguments distances{"scores",   scratch.write("d", trials), "--format", "kaldi", "--distance", "--fpr", "0.2",
+                            "--certify"};
   CHECK(json_of(distances + Arguments{"0.5", "--min-tpr", "0.8"})["gate"]["threshold"] == 0.5);
   CHECK(gate_of(distances + Arguments{"0.8"}) == "1 failed");
 }
@@ -70,8 +74,9 @@ TEST_CASE("the report opens with the verdict, the rates in words and the worst g
   CHECK(run.status == 1);
   CHECK_THAT(run.out, says("Failed: "));
   const std::string page = contents_of(scratch.path("r.html"));
-  CHECK_THAT(page.substr(0, page.find("<section>")),
-             says("Failed: ") && says("At that threshold, 1 stranger in") && !says("At a threshold of") && says("highest rate of false accepts"));
+  CHECK_THAT(page.substr(0, page.find("<section>")), says("Failed: ") && says("At that threshold, 1 stranger in") &&
+                                                         !says("At a threshold of") &&
+                                                         says("highest rate of false accepts"));
   CHECK_THAT(page, says("<summary><h2>Groups</h2>"));
   CHECK_THAT(contents_of(scratch.path("plots/det.svg")), says("This matcher") && says(">dot<"));
 }

@@ -22,7 +22,8 @@ Evaluation with_one_point(const EvaluatedPoint& point) {
 
 /// People on a line, three rows each. `blur` adds noise to every row, after the same draws.
 /// Every tenth person is in the group "few", and `blurs_all` says whether the others are blurred too.
-Evaluation evaluate_line_of(int people, std::uint64_t seed, double blur, const std::vector<double>& thresholds = {}, bool blurs_all = true) {
+Evaluation evaluate_line_of(int people, std::uint64_t seed, double blur, const std::vector<double>& thresholds = {},
+                            bool blurs_all = true) {
   RandomStream random(seed);
   RowMatrix<double> rows(3 * people, 1);
   std::vector<int> identities;
@@ -36,13 +37,15 @@ Evaluation evaluate_line_of(int people, std::uint64_t seed, double blur, const s
       identities.push_back(person);
     }
   }
-  return evaluate(rows, identities, groups, Euclidean{}, {.fprs = {0.1}, .thresholds = thresholds, .max_fpr = 0.1, .guard = true, .threads = 1});
+  return evaluate(rows, identities, groups, Euclidean{},
+                  {.fprs = {0.1}, .thresholds = thresholds, .max_fpr = 0.1, .guard = true, .threads = 1});
 }
 
 // Without blur, two rows differ by N(0, 0.02) if genuine and N(0, 2.02) if not.
 double true_fpr_on_line(double threshold) { return std::erf(std::sqrt(-threshold / (2 * 2.02))); }
 double true_tpr_on_line(double threshold) { return std::erf(std::sqrt(-threshold / (2 * 0.02))); }
-constexpr double kThresholdOfTargetOnLine = -2.02 * 0.125661346855074 * 0.125661346855074;  // 55% of N(0, 1) is below that
+constexpr double kThresholdOfTargetOnLine =
+    -2.02 * 0.125661346855074 * 0.125661346855074;  // 55% of N(0, 1) is below that
 
 }  // namespace
 
@@ -125,8 +128,12 @@ TEST_CASE("a threshold that passes or is certified holds its FPR and its TPR on 
 }
 
 TEST_CASE("a TPR that only the guard puts under its limit is undecided, and at a certified threshold it fails") {
-  Evaluation evaluation = with_one_point({.target_fpr = 0.01, .threshold = 1, .tpr = 0.85, .tpr_interval = Interval{0.8, 0.9}});
-  const EvaluatedPoint strict{.threshold = 2, .tpr = 0.65, .tpr_interval = Interval{0.6, 0.7}, .fpr = {.value = 0.005, .interval = Interval{0, 0.01}}};
+  Evaluation evaluation =
+      with_one_point({.target_fpr = 0.01, .threshold = 1, .tpr = 0.85, .tpr_interval = Interval{0.8, 0.9}});
+  const EvaluatedPoint strict{.threshold = 2,
+                              .tpr = 0.65,
+                              .tpr_interval = Interval{0.6, 0.7},
+                              .fpr = {.value = 0.005, .interval = Interval{0, 0.01}}};
   evaluation.points.push_back(strict);
   evaluation.guarded = {strict};
   evaluation.identities = 100;

@@ -100,7 +100,9 @@ Identification search_gallery(const Samples& samples, IdentifyOptions options) {
 }
 
 std::vector<std::vector<GalleryFpir>> fpirs_of_galleries(const Samples& samples, const GalleryOptions& options) {
-  const auto count = [&](const auto& rows) { return gallery_fpirs(rows, samples.identities, samples.matcher, options); };
+  const auto count = [&](const auto& rows) {
+    return gallery_fpirs(rows, samples.identities, samples.matcher, options);
+  };
   return on_samples(samples, [&] { return std::visit(count, samples.rows.vectors); });
 }
 

@@ -250,7 +250,7 @@ Samples read_rival(const Samples& first, const SamplesSource& source, const Riva
     std::erase_if(samples.warnings, [&](const Warning& said) { return std::ranges::count(first.warnings, said) > 0; });
   }
   if (!first.files.empty()) samples.files = samples.matcher_name;
-  
+
   samples.as_read = std::move(as_read);
   return samples;
 }

@@ -57,7 +57,7 @@ struct SampleNeeds {
 /// Reads the rows, checks them, brings their features into one order, and pools any templates.
 Samples read_samples(const SamplesSource& source, const SampleNeeds& needs = {});
 
-/// The samples `first`, which came from `source`, as a second system sees them. 
+/// The samples `first`, which came from `source`, as a second system sees them.
 /// What `rival` does not give is as in the first system.
 Samples read_rival(const Samples& first, const SamplesSource& source, const RivalSource& rival);
 

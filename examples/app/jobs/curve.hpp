@@ -15,8 +15,8 @@ namespace pairrank::app {
 struct CurvePlan {
   ReportedPoints points{};  ///< With the thresholds of `llr`, since the pairs must be counted at them.
   std::vector<DetectionCostOptions> costs{};
-  std::optional<LlrModel> llr{};     ///< Of the curve's scores, which are the negatives of any distances.
-  std::vector<double> unreported{};  ///< Further scores at which to count, which are no operating points.
+  std::optional<LlrModel> llr{};      ///< Of the curve's scores, which are the negatives of any distances.
+  std::vector<double> unreported{};   ///< Further scores at which to count, which are no operating points.
   std::optional<double> certified{};  ///< A score to judge. It is among those.
 };
 

@@ -39,8 +39,8 @@ std::vector<Warning> evaluation_warnings(const Evaluated& evaluated) {
   std::vector<Warning> warnings;
   if (const Index count = evaluated.own.ungrouped_rows; count > 0)
     warnings.emplace_back(count_text(count), " rows have no group; they count in the pooled rates only");
-  const bool rests_on_intervals =
-      evaluated.shows_intervals || evaluated.shows_guards || evaluated.grouped || !evaluated.rivals.empty() || evaluated.judgement;
+  const bool rests_on_intervals = evaluated.shows_intervals || evaluated.shows_guards || evaluated.grouped ||
+                                  !evaluated.rivals.empty() || evaluated.judgement;
   if (!rests_on_intervals) return warnings;
   for (const EvaluationWarning& caveat : evaluated.own.warnings) warnings.emplace_back(caveat.message);
   return warnings;
@@ -70,7 +70,8 @@ CurvePlan with_certified(CurvePlan plan, const EvaluationRequest& request, const
   if (request.certify.empty()) return plan;
   const bool is_saved = request.certify == kSaved;
   if (is_saved && !saved)
-    refuse(option("certify"), " is saved, but there is no model that holds a threshold", cure("pass the threshold itself"));
+    refuse(option("certify"), " is saved, but there is no model that holds a threshold",
+           cure("pass the threshold itself"));
   plan.certified = is_saved ? saved->threshold : plan.points.oriented(threshold_written_as(request.certify));
   plan.unreported.push_back(*plan.certified);
   if (is_saved && plan.points.rates.empty()) plan.points.rates = {saved->target_fpr};
@@ -82,7 +83,8 @@ std::shared_ptr<const Evaluated> evaluate_subject(const Subject& subject, const 
   Requirements requirements = request.requirements;
   requirements.certify = plan.certified;
   if ((requirements.max_fpr_ratio || requirements.each_group) && !subject.grouped)
-    refuse(option(requirements.each_group ? "each_group" : "max_fpr_ratio"), " is about groups", cure("pass ", option("groups")));
+    refuse(option(requirements.each_group ? "each_group" : "max_fpr_ratio"), " is about groups",
+           cure("pass ", option("groups")));
   const EvaluateOptions shared = evaluation_options(request, plan, context);
   // A rival's identity-weighted curve would cost a pass, and not be shown.
   EvaluateOptions own = shared;
@@ -98,8 +100,8 @@ std::shared_ptr<const Evaluated> evaluate_subject(const Subject& subject, const 
   }
   if (request.worst_pairs > 0 && context.ranks.is_first()) evaluated.worst = subject.worst(evaluated.own);
   if (has_requirements(request))
-    evaluated.judgement = judge(evaluated.own, requirements,
-                                evaluated.rivals.empty() ? nullptr : &evaluated.rivals[0].evaluation);
+    evaluated.judgement =
+        judge(evaluated.own, requirements, evaluated.rivals.empty() ? nullptr : &evaluated.rivals[0].evaluation);
   evaluated.own.points.resize(shared.fprs.size() + shared.thresholds.size());
   evaluated.warnings = evaluation_warnings(evaluated);
   return std::make_shared<const Evaluated>(std::move(evaluated));

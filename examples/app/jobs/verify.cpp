@@ -99,7 +99,8 @@ RowNames names_as_given(const Embeddings& rows, const KeptRows& kept) {
 }
 
 /// Finds the suspects, and numbers them and the worst pairs as the user does, whatever rows were dropped.
-Worst worst_as_given(Evaluation& evaluation, const Samples& samples, const Pooling& pooling, const SuspectOptions& options) {
+Worst worst_as_given(Evaluation& evaluation, const Samples& samples, const Pooling& pooling,
+                     const SuspectOptions& options) {
   const KeptRows first = pooling.pools_probes() ? KeptRows{} : samples.kept;
   const KeptRows of_gallery = pooling.pools_gallery() ? KeptRows{} : samples.gallery_kept;
   const KeptRows& second = samples.gallery ? of_gallery : first;
@@ -116,7 +117,8 @@ Worst worst_as_given(Evaluation& evaluation, const Samples& samples, const Pooli
 }
 
 /// `evaluate` takes an `Entrant` and the options.
-std::shared_ptr<const Evaluated> evaluate_entrants(const Entrants& entrants, const auto& evaluate, const VerifyRequest& whole, const CurvePlan& plan,
+std::shared_ptr<const Evaluated> evaluate_entrants(const Entrants& entrants, const auto& evaluate,
+                                                   const VerifyRequest& whole, const CurvePlan& plan,
                                                    const Context& context) {
   const Samples& samples = entrants.own.samples;
   EvaluationRequest request = whole.evaluation;
@@ -127,7 +129,8 @@ std::shared_ptr<const Evaluated> evaluate_entrants(const Entrants& entrants, con
     subject.rivals.push_back(
         {rival.samples.matcher_name, [&](EvaluateOptions options) { return evaluate(rival, std::move(options)); }});
   subject.worst = [&](Evaluation& evaluation) {
-    return worst_as_given(evaluation, samples, whole.samples.pooling, {request.worst_pairs, context.threads, context.progress});
+    return worst_as_given(evaluation, samples, whole.samples.pooling,
+                          {request.worst_pairs, context.threads, context.progress});
   };
   if (request.intervals && !request.identity_weighting)
     request.identity_weighting = IdentityWeighting::where_few_dominate;

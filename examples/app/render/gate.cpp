@@ -37,7 +37,9 @@ std::string limit_text(const RequirementCheck& check) {
   return (check.requirement == Requirement::min_tpr ? "at least " : "at most ") + target_text(check.limit);
 }
 
-std::string measured_text(const RequirementCheck& check) { return estimate_text(check.measured, words_for(check).text); }
+std::string measured_text(const RequirementCheck& check) {
+  return estimate_text(check.measured, words_for(check).text);
+}
 
 /// A threshold is given in full, since rounding it could let in the impostor just below.
 std::string verdict_sentence(const Judgement& gate, const ReportedPoints& points) {
@@ -56,17 +58,20 @@ std::string reason_sentence(const Judgement& gate) {
   const RequirementCheck& check = *std::find_if(gate.checks.begin(), gate.checks.end(), decides);
   const bool is_there = check.threshold && check.threshold == gate.threshold;
   const std::string where = is_there ? "There" : "At FPR " + target_text(check.target_fpr);
-  return concatenate(where, " the ", figure_name(check), " is ", measured_text(check), ", and must be ", limit_text(check), ".");
+  return concatenate(where, " the ", figure_name(check), " is ", measured_text(check), ", and must be ",
+                     limit_text(check), ".");
 }
 
 std::vector<std::string> gate_sentences(const Measurement& result) {
   const Judgement& gate = *result.evaluated->judgement;
   std::vector<std::string> sentences{verdict_sentence(gate, result.points), reason_sentence(gate)};
   if (gate.identities_needed)
-    sentences.push_back(concatenate("About ", count_text(*gate.identities_needed), " identities would settle it, and there are ",
+    sentences.push_back(concatenate("About ", count_text(*gate.identities_needed),
+                                    " identities would settle it, and there are ",
                                     count_text(result.evaluated->own.identities), "."));
   if (gate.identities_count_equally)
-    sentences.emplace_back("A few identities have most of the genuine pairs, so each identity counts once in the verdict.");
+    sentences.emplace_back(
+        "A few identities have most of the genuine pairs, so each identity counts once in the verdict.");
   return sentences;
 }
 
@@ -96,8 +101,8 @@ ReportSection gate_section(const Judgement& gate, double confidence) {
   for (const RequirementCheck& check : gate.checks) {
     const bool is_optional = !check.must_be_shown && check.verdict == Verdict::undecided;
     has_optional = has_optional || is_optional;
-    table.rows.push_back({figure_name(check) + " " + limit_text(check), target_text(check.target_fpr), measured_text(check),
-                          is_optional ? "not failed" : verdict_name(check.verdict)});
+    table.rows.push_back({figure_name(check) + " " + limit_text(check), target_text(check.target_fpr),
+                          measured_text(check), is_optional ? "not failed" : verdict_name(check.verdict)});
   }
   ReportSection section{"Requirements", {std::move(table)}};
   section.notes.push_back("A requirement is met when its whole " + percent_text(confidence) +

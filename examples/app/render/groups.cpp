@@ -115,12 +115,15 @@ Shown fprs_between_groups(const Evaluation& evaluation, const EvaluatedPoint& po
 /// That of the gate, or else the strictest that has any false accept. Null if there is no threshold.
 const EvaluatedPoint* leading_point(const Evaluated& evaluated) {
   if (const auto& gate = evaluated.judgement) return gate->point ? &*gate->point : nullptr;
-  const auto strictness = [](const EvaluatedPoint& point) { return std::pair(point.fpr.errors == 0, point.fpr.errors); };
+  const auto strictness = [](const EvaluatedPoint& point) {
+    return std::pair(point.fpr.errors == 0, point.fpr.errors);
+  };
   const EvaluatedPoint& point = *std::ranges::min_element(evaluated.own.points, {}, strictness);
   return point.threshold ? &point : nullptr;
 }
 
-std::vector<std::string> worst_groups_in_words(const Evaluation& evaluation, const EvaluatedPoint& point, const ReportedPoints& points) {
+std::vector<std::string> worst_groups_in_words(const Evaluation& evaluation, const EvaluatedPoint& point,
+                                               const ReportedPoints& points) {
   std::vector<std::string> sentences;
   const auto say = [&](ErrorRate GroupErrors::* rate, const char* errors, std::string (*words)(double)) {
     const auto rate_of = [&](const GroupErrors& group) { return (group.*rate).value.value_or(0); };
@@ -166,7 +169,8 @@ Part groups_part(const Measurement& result, const RenderOptions& options) {
   if (!few)
     section.notes.push_back("With this many groups, the FPR between each two is given by " + options.name("json") +
                             " alone.");
-  if (const EvaluatedPoint* const point = leading_point(*result.evaluated)) part.in_brief = worst_groups_in_words(evaluation, *point, result.points);
+  if (const EvaluatedPoint* const point = leading_point(*result.evaluated))
+    part.in_brief = worst_groups_in_words(evaluation, *point, result.points);
   return part;
 }
 

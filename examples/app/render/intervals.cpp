@@ -85,12 +85,15 @@ Json compared_point_json(const ComparedPoint& compared, const EvaluatedPoint& of
   return json;
 }
 
-std::string group_tpr_text(const GroupErrors& errors) { return errors.fnr.value ? rate_text(1 - *errors.fnr.value) : kUndefinedText; }
+std::string group_tpr_text(const GroupErrors& errors) {
+  return errors.fnr.value ? rate_text(1 - *errors.fnr.value) : kUndefinedText;
+}
 
 }  // namespace
 
 bool leads_with_equal_identities(const Measurement& result) {
-  return result.evaluated && result.evaluated->shows_intervals && !result.evaluated->judgement && !equal_identity_sentences(result.evaluated->own).empty();
+  return result.evaluated && result.evaluated->shows_intervals && !result.evaluated->judgement &&
+         !equal_identity_sentences(result.evaluated->own).empty();
 }
 
 Part intervals_part(const Measurement& result) {
@@ -99,12 +102,13 @@ Part intervals_part(const Measurement& result) {
   const double worth = evaluation.points.at(0).fnr.kish_size;
   const std::string note = "Intervals are approximate, and about new identities. The genuine pairs are worth " +
                            fixed_text(worth, 1) + " identities of equal size.";
-  Part part{.section = {percent_text(evaluation.confidence) + " intervals", interval_tables(result), {note}},
-            .json = {{"auc_interval", json_interval(evaluation.auc.interval)},
-                     {"eer_interval", json_interval(evaluation.eer.interval)},
-                     {"confidence", evaluation.confidence},
-                     {"effective_identities", worth}},
-            };
+  Part part{
+      .section = {percent_text(evaluation.confidence) + " intervals", interval_tables(result), {note}},
+      .json = {{"auc_interval", json_interval(evaluation.auc.interval)},
+               {"eer_interval", json_interval(evaluation.eer.interval)},
+               {"confidence", evaluation.confidence},
+               {"effective_identities", worth}},
+  };
   if (leads_with_equal_identities(result)) part.opening = equal_identity_sentences(evaluation);
   for (const EvaluatedPoint& point : evaluation.points) part.at_points.push_back(point_intervals_json(point));
   return part;
@@ -125,12 +129,14 @@ Part rival_part(const Measurement& result) {
                           rate_text(rival.points[k].tpr), estimate_text(compared.tpr_difference, difference_text)});
     for (std::size_t g = 0; g < compared.groups.size(); ++g)
       table.rows.push_back({"  in " + own.groups[g].name, group_tpr_text(own.points[k].groups[g]),
-                            group_tpr_text(rival.points[k].groups[g]), estimate_text(compared.groups[g], difference_text)});
+                            group_tpr_text(rival.points[k].groups[g]),
+                            estimate_text(compared.groups[g], difference_text)});
   }
   if (own.auc.value && rival.auc.value)
     table.rows.push_back({"AUC", auc_text(own.auc.value), auc_text(rival.auc.value),
                           estimate_text(comparison.auc_difference, auc_text)});
-  std::vector<std::string> notes{"Brackets are " + percent_text(own.confidence) + " intervals. One above 0 favours this matcher."};
+  std::vector<std::string> notes{"Brackets are " + percent_text(own.confidence) +
+                                 " intervals. One above 0 favours this matcher."};
   if (comparison.points.at(0).identities_count_equally) notes.emplace_back(kDifferencesCountEqually);
   return {{"Versus " + name, {std::move(table)}, std::move(notes)}, {{"versus", json}, {"confidence", own.confidence}}};
 }

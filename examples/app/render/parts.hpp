@@ -40,7 +40,8 @@ Part gate_part(const Measurement& result);
 Part intervals_part(const Measurement& result);
 Part rival_part(const Measurement& result);
 
-inline constexpr const char* kDifferencesCountEqually = "A few identities have most of the genuine pairs, so each identity counts once in the differences of TPRs.";
+inline constexpr const char* kDifferencesCountEqually =
+    "A few identities have most of the genuine pairs, so each identity counts once in the differences of TPRs.";
 
 /// Whether a few identities have most of the genuine pairs, and the page therefore leads with other rates.
 bool leads_with_equal_identities(const Measurement& result);

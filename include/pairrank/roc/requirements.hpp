@@ -39,9 +39,10 @@ struct RequirementCheck {
   double limit = 0;
   IntervalEstimate measured{};  ///< The TPR, its loss, the largest ratio, or the FPR.
   Verdict verdict = Verdict::undecided;
-  std::optional<double> threshold{};  ///< Where it was measured. With none to ship, it is measured at the target itself.
-  std::string group{};                ///< Empty for all the pairs.
-  bool must_be_shown = true;          ///< If not, it counts only when it has failed.
+  std::optional<double>
+      threshold{};            ///< Where it was measured. With none to ship, it is measured at the target itself.
+  std::string group{};        ///< Empty for all the pairs.
+  bool must_be_shown = true;  ///< If not, it counts only when it has failed.
 };
 
 struct Judgement {
@@ -100,7 +101,8 @@ struct JudgedPoint {
 class Gate {
  public:
   /// `rival` is null unless a loss is limited.
-  Gate(const Evaluation& own, const Requirements& asked, const Evaluation* rival) : own_(own), asked_(asked), rival_(rival) {
+  Gate(const Evaluation& own, const Requirements& asked, const Evaluation* rival)
+      : own_(own), asked_(asked), rival_(rival) {
     for (const EvaluationWarning& warning : own.warnings)
       if (warning.kind == Caveat::dominant_identity) result_.identities_count_equally = true;
   }
@@ -111,7 +113,8 @@ class Gate {
       if (k == lowest || !asked_.certify) check_target(k, k == lowest);
     result_.verdict = Verdict::met;
     for (const RequirementCheck& check : result_.checks)
-      if (check.must_be_shown || check.verdict == Verdict::failed) result_.verdict = std::max(result_.verdict, check.verdict);
+      if (check.must_be_shown || check.verdict == Verdict::failed)
+        result_.verdict = std::max(result_.verdict, check.verdict);
     if (result_.verdict == Verdict::undecided) result_.identities_needed = identities_needed();
     return std::move(result_);
   }
@@ -128,7 +131,8 @@ class Gate {
   [[nodiscard]] const EvaluatedPoint& certified_point() const {
     for (const EvaluatedPoint& point : own_.points)
       if (!point.target_fpr && point.threshold == asked_.certify) return point;
-    reject("judge", option("certify"), " is ", *asked_.certify, ", at which nothing was counted", cure("list it in the ", option("thresholds"), " of evaluate"));
+    reject("judge", option("certify"), " is ", *asked_.certify, ", at which nothing was counted",
+           cure("list it in the ", option("thresholds"), " of evaluate"));
   }
 
   [[nodiscard]] JudgedPoint judged(const EvaluatedPoint& point, const EvaluatedPoint* of_rival) const {
@@ -144,8 +148,10 @@ class Gate {
       result_.threshold = chosen->threshold;
     }
     const EvaluatedPoint* const rival_target = rival_ != nullptr ? &rival_->points[k] : nullptr;
-    const EvaluatedPoint* const rival_guarded = has_threshold && rival_ != nullptr ? guarded_point(*rival_, k) : nullptr;
-    const JudgedPoint shipped = judged(chosen != nullptr ? *chosen : target, rival_guarded != nullptr ? rival_guarded : rival_target);
+    const EvaluatedPoint* const rival_guarded =
+        has_threshold && rival_ != nullptr ? guarded_point(*rival_, k) : nullptr;
+    const JudgedPoint shipped =
+        judged(chosen != nullptr ? *chosen : target, rival_guarded != nullptr ? rival_guarded : rival_target);
     // With more data a guarded threshold moves towards that of the target itself, and a certified one stays.
     const JudgedPoint eventual = asked_.certify ? shipped : judged(target, rival_target);
 
@@ -170,13 +176,15 @@ class Gate {
     const EvaluatedPoint& point = at.point;
     const bool is_pooled = group == kAllPairs;
     if (requirement == Requirement::max_fpr_ratio) return largest_fpr_ratio(point, own_.reference_group);
-    if (requirement == Requirement::max_tpr_loss) return negated(is_pooled ? at.compared.tpr_difference : at.compared.groups[group]);
+    if (requirement == Requirement::max_tpr_loss)
+      return negated(is_pooled ? at.compared.tpr_difference : at.compared.groups[group]);
     if (requirement == Requirement::max_fpr) {
       const ErrorRate& fpr = is_pooled ? point.fpr : point.groups[group].fpr;
       return {fpr.value, fpr.interval};
     }
     if (!is_pooled) return complement({point.groups[group].fnr.value, point.groups[group].fnr.interval});
-    return result_.identities_count_equally ? complement(point.identity_weighted_fnr) : IntervalEstimate{point.tpr, point.tpr_interval};
+    return result_.identities_count_equally ? complement(point.identity_weighted_fnr)
+                                            : IntervalEstimate{point.tpr, point.tpr_interval};
   }
 
   static IntervalEstimate complement(const IntervalEstimate& rate) {
@@ -204,7 +212,8 @@ class Gate {
     const bool has_failed = later.interval->low > 0 || (now.low > 0 && check.requirement != Requirement::min_tpr);
     if (!below_resolution && can_ship && now.high <= 0) check.verdict = Verdict::met;
     if (!below_resolution && has_failed) check.verdict = Verdict::failed;
-    if (check.verdict == Verdict::undecided && check.must_be_shown) note_growth(check, now, later, can_ship && !below_resolution);
+    if (check.verdict == Verdict::undecided && check.must_be_shown)
+      note_growth(check, now, later, can_ship && !below_resolution);
     result_.checks.push_back(std::move(check));
   }
 
@@ -275,12 +284,14 @@ inline void validate_requirements(const Requirements& requirements) {
   if (max_tpr_loss && rival == nullptr)
     reject("judge", option("max_tpr_loss"), " needs a second matcher to compare with", cure("pass ", option("rival")));
   if ((max_fpr_ratio || each_group) && evaluation.groups.size() < 2)
-    reject("judge", option(max_fpr_ratio ? "max_fpr_ratio" : "each_group"), " needs two groups or more, and there are ", evaluation.groups.size());
+    reject("judge", option(max_fpr_ratio ? "max_fpr_ratio" : "each_group"), " needs two groups or more, and there are ",
+           evaluation.groups.size());
   const bool asks_nothing = !min_tpr && !max_tpr_loss && !max_fpr_ratio && !certify;
   if (asks_nothing || points.empty() || !points[0].target_fpr)
     reject("judge", "there is nothing to judge", cure("set a requirement, and evaluate at one target FPR or more"));
   if (max_tpr_loss && compare_matchers(evaluation, *rival).points[0].groups.size() != evaluation.groups.size())
-    reject("judge", "each group's loss is judged, and ", option("rival"), " has other groups", cure("evaluate both with the same"));
+    reject("judge", "each group's loss is judged, and ", option("rival"), " has other groups",
+           cure("evaluate both with the same"));
 
   std::size_t lowest = 0;
   for (std::size_t k = 1; k < points.size() && points[k].target_fpr; ++k)
