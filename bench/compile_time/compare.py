@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parents[2]
 SOURCES = [
     "bench/compile_time/ldlt.cpp",
     "bench/compile_time/in_memory.cpp",
+    "bench/compile_time/in_memory.cpp -DPAIRRANK_COMPILED",
+    "bench/compile_time/umbrella.cpp",
     "examples/all_pairs.cpp",
     "tests/package/consumer/main_job.cpp",
 ]
@@ -19,7 +21,7 @@ SOURCES = [
 
 def seconds_to_compile(compiler: list[str], source: str) -> float:
     began = time.perf_counter()
-    subprocess.run([*compiler, "-std=c++20", "-Iinclude", "-c", source, "-o", "/dev/null"], cwd=ROOT, check=True)
+    subprocess.run([*compiler, "-std=c++20", "-Iinclude", "-c", *source.split(), "-o", "/dev/null"], cwd=ROOT, check=True)
     return time.perf_counter() - began
 
 

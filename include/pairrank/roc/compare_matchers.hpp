@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -62,8 +63,8 @@ inline IntervalEstimate difference_of(IdentityCounts saved, const Evaluation& fi
   const auto is_zero = [](const std::vector<double>& values) {
     return std::all_of(values.begin(), values.end(), [](double value) { return std::abs(value) < 1e-9; });
   };
-  const bool is_one_matcher =
-      first.pairing.hardest_scores == second.pairing.hardest_scores && is_zero(saved.errors) && is_zero(saved.shifts);
+  const bool is_one_matcher = data_of(first.curve).genuine.scores() == data_of(second.curve).genuine.scores() &&
+                              is_zero(saved.errors) && is_zero(saved.shifts);
   if (difference.interval && is_one_matcher) difference.interval = {0, 0};
   return difference;
 }

@@ -11,7 +11,6 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/all_rows.hpp>
-#include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/types.hpp>
@@ -92,8 +91,7 @@ Evaluation evaluate_list(FunctionRef<Score()> next_score, std::span<const RowPai
 
   const PairSet all_named{all_rows(std::ssize(named)), all_rows(std::ssize(named)), {}};
   const Index impostor_count = std::ssize(impostors.pairs);
-  Cluster alone;
-  Passes passes("evaluate_trials", options, alone);
+  Passes passes("evaluate_trials", options.threads, options.progress);
   CounterInPrecision<Score> counter(plan, passes, {genuine_set, std::move(genuine_scores)},
                                     {make_feeder<Score>, nullptr, &all_named, impostor_count, 1, std::move(impostors)},
                                     std::nullopt);

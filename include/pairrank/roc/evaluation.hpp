@@ -33,7 +33,6 @@ struct Pairing {
   std::vector<std::vector<int>> parts_in_group{};
   bool is_dominated = false;  ///< Then the TPRs of two matchers are compared with each identity counted once.
   Influence auc{};
-  std::vector<double> hardest_scores{};  ///< The lowest genuine score of each identity that has one.
 };
 
 }  // namespace detail
@@ -106,7 +105,7 @@ struct Evaluation {
   Index rows = 0;  ///< Those used, after any cap.
   Index identities = 0;
   double confidence = 0;
-  IntervalEstimate auc{};  ///< Empty unless `max_fpr` is 1. No interval at an AUC of 0 or 1.
+  IntervalEstimate auc{};  ///< Empty unless `max_fpr` is 1.
   std::vector<EvaluatedPoint> points{};
   std::vector<BandPoint> band{};         ///< At FPRs of 1 and 3 times the powers of ten, up to 0.1 or `max_fpr`.
   std::vector<EvaluatedGroup> groups{};  ///< In ascending order of their labels.

@@ -17,7 +17,6 @@
 #include <pairrank/roc/detail/count/highest_pairs.hpp>
 #include <pairrank/roc/detail/identities.hpp>
 #include <pairrank/roc/detail/pass/passes.hpp>
-#include <pairrank/roc/pair_roc_options.hpp>
 #include <pairrank/roc/suspects.hpp>
 
 namespace pairrank {
@@ -40,11 +39,10 @@ class SuspectFinder {
  public:
   template <Real Score>
   SuspectFinder(const Scorer<Score>& scorer, const RowCodes& identities, const SuspectOptions& options)
-      : source_(Source::of_tiles(scorer, no_pairs_)),
+      : source_(Source::of_scorer(scorer)),
         identities_(identities),
         count_(options.count),
-        run_options_{.threads = options.threads, .progress = options.progress},
-        passes_("find_suspects", run_options_, alone_),
+        passes_("find_suspects", options.threads, options.progress),
         left_(identities.of_rows()),
         right_(identities.of_columns()) {
     check_at_least("find_suspects", "count", count_, 1);
@@ -94,7 +92,7 @@ class SuspectFinder {
     std::vector<double> medians(rows, std::numeric_limits<double>::quiet_NaN());
     passes_.team().for_each(divide_up(rows, kRowsInATask), [&](Index task, int thread) {
       const Index first = task * kRowsInATask;
-      if (thread == 0) report_or_cancel(run_options_.progress, {"suspect rows", first, rows});
+      if (thread == 0) report_or_cancel(passes_.walk({}).progress, {"suspect rows", first, rows});
       std::vector<RowPair> pairs;
       for (Index row = first; row < std::min(first + kRowsInATask, rows); ++row) {
         pairs.clear();
@@ -175,12 +173,9 @@ class SuspectFinder {
     return pairs;
   }
 
-  PairSet no_pairs_;
-  Source source_;  ///< Of those. Each pass takes it over pairs of its own.
+  Source source_;
   const RowCodes& identities_;
   Index count_;
-  PairRocOptions run_options_;
-  Cluster alone_;
   Passes passes_;
   RowsByIdentity left_, right_;  ///< The probes and the gallery, or the one set twice.
 };

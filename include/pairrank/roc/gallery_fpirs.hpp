@@ -22,7 +22,6 @@
 #include <pairrank/roc/detail/infer/reweighed_rate.hpp>
 #include <pairrank/roc/detail/pass/passes.hpp>
 #include <pairrank/roc/galleries.hpp>
-#include <pairrank/roc/pair_roc_options.hpp>
 #include <pairrank/roc/sampling_intervals.hpp>
 
 namespace pairrank {
@@ -87,12 +86,11 @@ class GalleryCounter {
   /// `identities` and `options` must outlive this.
   template <Real Score>
   GalleryCounter(const Scorer<Score>& scorer, const std::vector<int>& identities, const GalleryOptions& options)
-      : source_(Source::of_tiles(scorer, no_pairs_)),
+      : source_(Source::of_scorer(scorer)),
         identities_(identities),
         listed_(identities),
         options_(options),
-        run_options_{.threads = options.threads, .progress = options.progress},
-        passes_("gallery_fpirs", run_options_, alone_) {}
+        passes_("gallery_fpirs", options.threads, options.progress) {}
 
   std::vector<std::vector<GalleryFpir>> count() && {
     const bool projects =
@@ -158,7 +156,7 @@ class GalleryCounter {
   [[nodiscard]] BestScoreGrowth measure_growth() {
     constexpr int kGalleries = 4;
     // So many rows nearly always hold the best few of a gallery with one row of each person.
-    const Index length = 3 * (BestScoreGrowth::kGaps + 1) * divide_up(std::ssize(identities_), listed_.classes());
+    const Index length = divide_up(std::ssize(identities_), listed_.classes()) * 3 * (BestScoreGrowth::kGaps + 1);
     BestScoreGrowth growth;
     for_each_batch("best strangers", [&](const PairSet& set) {
       BestCandidates best(set, length, passes_.threads());
@@ -225,13 +223,10 @@ class GalleryCounter {
     return ReweighedRate(counts).estimate(options_.confidence);
   }
 
-  PairSet no_pairs_;
-  Source source_;  ///< Of those. Each pass takes it over pairs of its own.
+  Source source_;
   const std::vector<int>& identities_;
   RowsByClass listed_;
   const GalleryOptions& options_;
-  PairRocOptions run_options_;
-  Cluster alone_;
   Passes passes_;
   std::vector<Question> questions_;
 };

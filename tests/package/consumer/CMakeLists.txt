@@ -1,4 +1,4 @@
-# A user's project. ROUTE says how it gets pairrank, and FROM where.
+# A user's project. ROUTE says how it gets pairrank, FROM where, and LINKED which of its targets it links.
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 enable_testing()
@@ -14,4 +14,4 @@ else()
 endif()
 
 add_executable(main_job main_job.cpp)
-target_link_libraries(main_job PRIVATE pairrank::pairrank)
+target_link_libraries(main_job PRIVATE pairrank::${LINKED})

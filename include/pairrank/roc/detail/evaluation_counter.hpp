@@ -68,8 +68,7 @@ class EvaluationCounter {
                                                 FunctionRef<void(double, const AcceptCounts&)> use) = 0;
   /// Without a threshold, every pair is rejected.
   [[nodiscard]] virtual RejectCounts rejects_at(std::optional<double> threshold) const = 0;
-  /// Sets the result's `lowest_genuine` and its identities' hardest scores.
-  virtual void list_lowest_genuine(Evaluation& result) const = 0;
+  [[nodiscard]] virtual std::vector<ScoredPair> lowest_genuine(Index count) const = 0;
 };
 
 template <Real Score>
@@ -185,9 +184,8 @@ class CounterInPrecision final : public EvaluationCounter {
     return genuine_.rejects_at(threshold);
   }
 
-  void list_lowest_genuine(Evaluation& result) const override {
-    if (options_.worst_pairs > 0) result.lowest_genuine = genuine_.lowest(options_.worst_pairs, plan_.pair_names);
-    result.pairing.hardest_scores = genuine_.lowest_of_each();
+  [[nodiscard]] std::vector<ScoredPair> lowest_genuine(Index count) const override {
+    return genuine_.lowest(count, plan_.pair_names);
   }
 
  private:

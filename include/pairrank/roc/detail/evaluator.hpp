@@ -57,7 +57,7 @@ class Evaluator {
     add_balanced_tprs();
     if (result_.curve.sampling()) add_sampling_intervals();
     if (options_.max_fpr == 1) add_auc();
-    counter_.list_lowest_genuine(result_);
+    if (options_.worst_pairs > 0) result_.lowest_genuine = counter_.lowest_genuine(options_.worst_pairs);
     list_groups();
     if (options_.guard) measure_guards();
     add_warnings(people_, totals_, result_);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -72,19 +71,6 @@ class GenuineByPart {
       for (const Score score : run.scores) scores.push_back({score, 1 / totals.by_identity[identity_of(run)]});
     });
     return Tally::of_weighted(std::move(scores));
-  }
-
-  /// The lowest score of each identity that has a pair.
-  [[nodiscard]] std::vector<double> lowest_of_each() const {
-    std::vector<std::optional<Score>> by_identity(people_.identities.size());
-    pairs_.for_each_run([&](const Run<Score>& run) {
-      std::optional<Score>& least = by_identity[identity_of(run)];
-      for (const Score score : run.scores) least = std::min(least.value_or(score), score);
-    });
-    std::vector<double> scores;
-    for (const std::optional<Score>& least : by_identity)
-      if (least) scores.push_back(*least);
-    return scores;
   }
 
   [[nodiscard]] std::vector<ScoredPair> lowest(Index count, PairNames names) const {

@@ -109,6 +109,14 @@ class Passes {
         cluster_(cluster),
         journal_(function, options.on_checkpoint, options.resume_from) {}
 
+  /// For a call that runs in this process alone, and saves nothing. `progress` must outlive this.
+  Passes(std::string_view function, int threads, const ProgressCallback& progress)
+      : function_(function),
+        team_(function, threads),
+        progress_(progress),
+        cluster_(alone_),
+        journal_(function, {}, nullptr) {}
+
   [[nodiscard]] std::string_view function() const { return function_; }
   [[nodiscard]] ThreadTeam& team() { return team_; }
   [[nodiscard]] int threads() const { return team_.size(); }
@@ -174,8 +182,7 @@ class Passes {
     } else {
       feeder->feed_kept(walk);
     }
-    Cluster alone;
-    for (Reducer* reducer : reducers) reducer->end_stretch(alone);
+    for (Reducer* reducer : reducers) reducer->end_stretch(alone_);
   }
 
  private:
@@ -215,6 +222,7 @@ class Passes {
   std::string_view function_;
   ThreadTeam team_;
   const ProgressCallback& progress_;
+  Cluster alone_;
   Cluster& cluster_;
   Journal journal_;
 };

@@ -51,6 +51,12 @@ struct Source {
     return {make_feeder<Score>, &scorer, &set, set.pairs_that_count(), weight};
   }
 
+  /// With no pairs yet, for a caller that takes it `over` several sets.
+  template <Real Score>
+  static Source of_scorer(const Scorer<Score>& scorer) {
+    return {make_feeder<Score>, &scorer, nullptr, 0};
+  }
+
   /// Other pairs of the same rows, which must outlive the source.
   [[nodiscard]] Source over(const PairSet& other) const {
     return {feeder, scorer, &other, other.pairs_that_count(), weight};
