@@ -168,7 +168,7 @@ inline TupleMoments drawn_moments(const ErasedKernel& kernel, const DrawRows& dr
     const std::int64_t kept = std::ranges::max_element(counters, {}, &OverlapCounter::draws)->draws();
     walk.team.for_each(tasks.size(), [&](Index number, int thread) {
       const Index first = (tasks.begin + number) * task_size;
-      const Span own{first, first + std::min(task_size, draws - first)};
+      const Span own{first, first + std::min<Index>(task_size, draws - first)};
       parts.run(tasks.begin + number, [&] { return sum_draws(kernel, draw, choices, centre, own, kept); });
       if (thread == 0 && own.end < draws) report_or_cancel(walk.progress, {walk.stage, own.end, draws});
     });
