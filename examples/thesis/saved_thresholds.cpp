@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <iostream>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/random.hpp>
@@ -77,6 +79,12 @@ struct ThresholdTally {
   }
 };
 
+std::string verdict_on(const std::optional<CalibratedThreshold>& saved) {
+  if (!saved || !saved->fpr_interval) return "; no interval";
+  return concatenate("; said ", fixed(saved->fpr_interval->low / kStudiedFpr, 2), " to ",
+                     fixed(saved->fpr_interval->high / kStudiedFpr, 2), saved->supported ? "" : ", not supported");
+}
+
 /// The learners' runs are cut short, which changes their TPR and not how their threshold is set.
 MatcherFit fit_by_method(const IdentityHalf& data, Index method, std::uint64_t seed, int threads) {
   if (method < std::ssize(kStudiedBackends))
@@ -90,9 +98,20 @@ MatcherFit fit_by_method(const IdentityHalf& data, Index method, std::uint64_t s
                         .max_pairs = 10'000});
 }
 
-void run_saved_thresholds(Run& run) {
+/// The rows of each person and their width, from a grid. It leaves out what would take minutes, and what would leave a
+/// learner too few held-out pairs to show the rate at all.
+std::pair<Index, Index> draw_case(Index people, bool is_backend, Index most_numbers, RandomStream& random) {
   constexpr std::array<Index, 3> kRowsEach{2, 5, 20};
   constexpr std::array<Index, 4> kWidths{16, 48, 128, 512};
+  for (;;) {
+    const Index rows_each = kRowsEach[random.below(std::ssize(kRowsEach))];
+    const Index width = kWidths[random.below(std::ssize(kWidths) - Index(!is_backend))];
+    if (people * rows_each * width <= most_numbers && (is_backend || people * rows_each >= 300))
+      return {rows_each, width};
+  }
+}
+
+void run_saved_thresholds(Run& run) {
   std::vector<std::string> methods(kStudiedBackends.begin(), kStudiedBackends.end());
   methods.insert(methods.end(), kLearnerNames.begin(), kLearnerNames.end());
   std::vector<ThresholdTally> by_method(methods.size());
@@ -100,18 +119,13 @@ void run_saved_thresholds(Run& run) {
   ThresholdTally all;
   for (Index method = run.size(1, 0); method < run.size<Index>(4, std::ssize(methods)); ++method) {
     const bool is_backend = method < std::ssize(kStudiedBackends);
-    for (Index trial = 0; trial < run.size(2, is_backend ? 15 : 5); ++trial) {
+    const Index trials = run.size(3, is_backend && method > 0 ? 15 : 5);
+    for (Index trial = 0; trial < trials; ++trial) {
       RandomStream random(run.seed, method, trial);
       const Index size = trial % std::ssize(kStudiedPeople);
       const Index people = kStudiedPeople[size];
-      Index rows_each = 0;
-      Index width = 0;
-      // Cases are drawn from the grid, but for those that take minutes, or too few pairs to show the rate at all.
-      const Index most_numbers = run.size(10'000, is_backend ? 500'000 : 200'000);
-      do {
-        rows_each = kRowsEach[random.below(std::ssize(kRowsEach))];
-        width = kWidths[random.below(std::ssize(kWidths) - Index(!is_backend))];
-      } while (people * rows_each * width > most_numbers || (!is_backend && people * rows_each < 300));
+      const auto [rows_each, width] =
+          draw_case(people, is_backend, run.size(20'000, is_backend ? 500'000 : 200'000), random);
       SimulatedPeople world(width, random.bits());
       const MatcherFit fit = fit_by_method(world.draw(people, rows_each), method, run.seed, run.threads);
       double fpr = 0;
@@ -124,7 +138,7 @@ void run_saved_thresholds(Run& run) {
       for (ThresholdTally* tally : {&by_method[method], &by_people[size], &all}) tally->add(fit.calibration, fpr);
       std::cout << "  " << methods[method] << ", " << people << " people of " << rows_each << " rows, width " << width
                 << ": " << fit.name << ", " << fixed(fpr / kStudiedFpr, 2) << " times the target"
-                << (fit.calibration && fit.calibration->supported ? "" : ", not supported") << '\n'
+                << verdict_on(fit.calibration) << '\n'
                 << std::flush;
     }
   }

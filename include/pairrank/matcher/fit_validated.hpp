@@ -8,7 +8,6 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include <pairrank/fairness/fit_fair_similarity.hpp>
@@ -16,6 +15,7 @@
 #include <pairrank/matcher/detail/choice.hpp>
 #include <pairrank/matcher/detail/conclusion.hpp>
 #include <pairrank/matcher/learner_options.hpp>
+#include <pairrank/matcher/matcher.hpp>
 #include <pairrank/matcher/matcher_fit.hpp>
 #include <pairrank/metric/class_losses.hpp>
 #include <pairrank/metric/fit_mmc.hpp>
@@ -53,18 +53,16 @@ class ValidatedLearner {
 
   [[nodiscard]] MatcherFit fit() const {
     const bool is_network = options_.kind <= LearnerKind::center;
-    std::optional<EmbeddingSimilarity<Network<Float>>> start;
+    Matcher start(Cosine{});
     MatcherFit fit = is_network ? fit_network(start) : fit_plain();
     fit.name = kLearnerNames.at(int(options_.kind));
     fit.start_name = is_network && options_.comparison == Comparison::euclidean ? "euclidean" : "cosine";
     if (is_network && common_.dimensions > 0) fit.start_name += " after projection";
     fit.training_rows = std::ssize(held_.split.training);
-    const HeldOutCurve curve = curve_of(fit.model);
-    conclude(fit, start ? held_.curve(rows_, *start) : held_.curve(rows_, Cosine{}), curve, common_.fpr, groups_);
-    const auto reference = [&](const auto& model) {
-      return drift_reference(rows_, curve, model, fit.validation, common_.threads);
-    };
-    if (fit.calibration) fit.calibration->drift = std::visit(reference, fit.model);
+    const Matcher model(fit.model);
+    const HeldOutCurve curve = held_.curve(rows_, model);
+    conclude(fit, held_.curve(rows_, start), curve, common_.fpr, groups_);
+    if (fit.calibration) fit.calibration->drift = drift_reference(rows_, curve, model, fit.validation, common_.threads);
     if (fit.status == FitStatus::no_improvement && is_network)
       fit.warnings.emplace_back("learning did not beat ", fit.start_name,
                                 " on the held-out rows, so the model is that itself");
@@ -73,10 +71,6 @@ class ValidatedLearner {
   }
 
  private:
-  [[nodiscard]] HeldOutCurve curve_of(const AnySimilarity& model) const {
-    return std::visit([&](const auto& similarity) { return held_.curve(rows_, similarity); }, model);
-  }
-
   [[nodiscard]] AnyEmbeddingLoss<Float> network_loss() const {
     using Loss = AnyEmbeddingLoss<Float>;
     const Index classes = std::ranges::max(held_.codes) + 1;
@@ -88,13 +82,14 @@ class ValidatedLearner {
   }
 
   /// Also gives the network's `start`, on which it falls back by itself.
-  [[nodiscard]] MatcherFit fit_network(std::optional<EmbeddingSimilarity<Network<Float>>>& start) const {
+  [[nodiscard]] MatcherFit fit_network(Matcher& start) const {
     const RowsRef<Float> rows(rows_.template cast<Float>());
     const AnyEmbeddingLoss<Float> loss = network_loss();
     EmbeddingFit<Network<Float>> fit =
         options_.groups.empty() ? fit_network_embedding<Float>(held_, rows, loss, {})
                                 : fit_fair_network<Float>(held_, rows, options_.groups, loss, options_.parity);
-    start.emplace(start_embedding<Float>(kFitValidated, rows, held_.split.training, common_), loss.comparison());
+    start = Matcher(EmbeddingSimilarity(start_embedding<Float>(kFitValidated, rows, held_.split.training, common_),
+                                        loss.comparison()));
     return {.model = std::move(fit.model),
             .status = fit.status,
             .history = std::move(fit.history),
@@ -127,7 +122,7 @@ class ValidatedLearner {
     std::optional<MatcherFit> best;
     for (const double multiplier : kMultipliers) {
       MatcherFit next = bilinear(rows, codes, multiplier);
-      next.validation = curve_of(next.model).at_fpr(common_.fpr);
+      next.validation = held_.curve(rows_, Matcher(next.model)).at_fpr(common_.fpr);
       if (!best || next.validation.tpr > best->validation.tpr) best = std::move(next);
     }
     return std::move(*best);
