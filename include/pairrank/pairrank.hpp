@@ -98,7 +98,6 @@
 #include <pairrank/learn/optimisers.hpp>
 #include <pairrank/learn/pca.hpp>
 #include <pairrank/learn/plda.hpp>
-#include <pairrank/learn/row_lengths.hpp>
 #include <pairrank/learn/softmax.hpp>
 #include <pairrank/learn/softmax_classifier.hpp>
 #include <pairrank/learn/splits.hpp>

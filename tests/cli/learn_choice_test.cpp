@@ -106,7 +106,7 @@ TEST_CASE("learn and embed say when the identities cannot support the threshold"
   const Arguments embed{"embed", files.fresh, "--model", files.model, "--out", files.array, "--side", "gallery"};
   const auto learned = json_of(files.learn("0.001"));
   CHECK(learned["validation"]["supported"] == false);
-  CHECK(learned["validation"]["fpr_interval"][1] > 0.003);
+  CHECK(learned["validation"]["fpr_interval"].is_null());  // none of them can be spared to show the model's scale
   for (const auto& result : {learned, json_of(embed)})
     CHECK_THAT(result["warnings"].dump(), says("of 20 identities, are too few to support an FPR of 0.001"));
   const auto known = json_of(files.learn() + Arguments{"--holdout", "rows"});

@@ -61,15 +61,19 @@ struct RowSpread {
   }
 };
 
-/// A generous estimate of the share of random pairs that are genuine, where `mated` of them reach `mate_score`. A great
-/// drift lifts every score, as if all the rows were of one person; but no offset brings the rows closer together.
-inline double genuine_share(double mated, const RowSpread& spread, const DriftReference& reference) {
+/// A generous estimate of the share of the pairs of `rows` rows that are genuine, where `mated` of them reach
+/// `mate_score`. A great drift lifts every score, as if all the rows were of one person; but no offset brings the rows
+/// closer together. So the estimate must stay near the one that their spread gives.
+inline double genuine_share(double mated, Index rows, const RowSpread& spread, const DriftReference& reference) {
   constexpr double kScoresDoubt = 2;     // a few people's mates may reach that score half as often as most do
-  constexpr double kSpreadDoubt = 0.25;  // and their rows may lie this much farther apart
+  constexpr double kSpreadDoubt = 0.25;  // and their spread may mislead by this much
+  constexpr double kRowsDoubt = 2;       // so many rows may be of one person, whatever they show
   const double distance = spread.squared_distance * std::max(1.0, reference.squared_length / spread.squared_length);
   const double gap = reference.impostor_spread - reference.genuine_spread;
-  const double by_spread = gap > 0 ? std::max(0.0, reference.impostor_spread - distance) / gap : 1;
-  return std::min({kScoresDoubt * mated / reference.mate_share, by_spread + kSpreadDoubt, 1.0});
+  const double by_spread = gap > 0 ? std::max(0.0, reference.impostor_spread - distance) / gap : 0;
+  const double by_scores = kScoresDoubt * mated / reference.mate_share;
+  const double most = gap > 0 ? by_spread + kSpreadDoubt : 1;
+  return std::min(std::clamp(by_scores, by_spread - kSpreadDoubt, most) + kRowsDoubt / double(rows), 1.0);
 }
 
 }  // namespace detail
@@ -93,7 +97,8 @@ template <RealMatrix X, Similarity<RowMatrix<typename X::Scalar>> S>
     const auto reaches = [&](double score) { return score >= least; };
     return double(std::count_if(scores.data(), scores.data() + scores.size(), reaches)) / double(scores.size());
   };
-  const double genuine = detail::genuine_share(share_from(reference.mate_score), detail::RowSpread(sample), reference);
+  const double genuine =
+      detail::genuine_share(share_from(reference.mate_score), sample.rows(), detail::RowSpread(sample), reference);
   const double people = 1 / (genuine + 1 / double(sample.rows()));
   const double noise = kErrors * std::sqrt(detail::drift_variance(reference.person_variance, people) +
                                            std::pow(reference.decile_error, 2));
