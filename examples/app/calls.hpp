@@ -9,11 +9,13 @@
 #include <vector>
 
 #include <pairrank/backends/llr.hpp>
+#include <pairrank/pairs/pair_weights.hpp>
 #include <pairrank/roc/curve_counts.hpp>
 #include <pairrank/roc/identification.hpp>
 #include <pairrank/roc/sampling_intervals.hpp>
 #include <pairrank/roc/search_intervals.hpp>
 
+#include "app/checks/identities.hpp"
 #include "app/inputs/sources.hpp"
 #include "app/measurement.hpp"
 
@@ -28,6 +30,7 @@ using ItemWeights = std::variant<std::monostate, std::span<const std::int64_t>, 
 struct ClassScores {
   ByClass<double> scores{};
   ItemWeights genuine_weights{}, impostor_weights{};
+  ScoreReading reading{};
 };
 
 Measurement measure_classes(const ClassScores& classes, const Context& context);
@@ -45,8 +48,8 @@ struct PairScores {
 PairScores score_listed_pairs(const PairScoresRequest& request, const Context& context);
 
 struct TemplatesRequest {
-  RowsInMemory rows{};  ///< With their `templates`.
-  std::optional<std::vector<std::string>> media{};
+  RowsInMemory rows{};  ///< With their `templates`, and any `media`.
+  Reading reading{};
   std::optional<std::span<const double>> weights{};
   bool unit_length = false;
 };
@@ -68,7 +71,9 @@ FoldAccuracy judge_folds(const FoldsRequest& request, const Context& context);
 /// What is not given is as in `ProcLoss`.
 struct LossRequest {
   RowsInMemory batch{};
+  Reading reading{};
   std::optional<std::span<const double>> weights{};
+  std::optional<WeightsOf> weights_of{};
   std::optional<double> fpr{}, max_fpr{}, smoothing{};
   std::string comparison = "cosine";
 };
@@ -76,8 +81,11 @@ struct LossRequest {
 struct Loss {
   double value = 0;
   OwnedRows gradient{};
+  std::vector<Warning> warnings{};
 };
 
+/// A training loop must outlive a bad batch. One that is not finite gives NaN, as any other loss does, and one without
+/// genuine or impostor pairs gives 0.
 Loss proc_loss(const LossRequest& request, const Context& context);
 
 struct OpenedModel {
@@ -91,7 +99,9 @@ void save_loaded_model(const LoadedModel& model, const std::string& path);
 LlrModel open_llr(const std::string& path);
 void save_llr(const LlrModel& model, const std::string& path);
 
+// Options that Python gives by name.
 IdentityWeighting identity_weighting_named(const std::string& name);
+WeightsOf weights_of_named(const std::string& name);
 
 /// The method of `learn` that one of the library's `Backend` names stands for.
 std::string method_of_backend(const std::string& backend);

@@ -9,6 +9,7 @@
 #include <pairrank/roc/identification.hpp>
 #include <pairrank/roc/search_intervals.hpp>
 
+#include "app/checks/identities.hpp"
 #include "app/inputs/sources.hpp"
 #include "app/measurement.hpp"
 
@@ -53,6 +54,7 @@ struct SearchOrigin {
   bool resumed = false;
   bool has_model = false;
   std::optional<bool> drift{};  ///< Whether the probes score unlike the model's own rows, if its file can tell.
+  KeptRows probes{};            ///< Those that were searched for, of the rows given.
 };
 
 struct Searches {

@@ -19,7 +19,8 @@ endif()
 add_subdirectory(../.. library EXCLUDE_FROM_ALL)
 set(CMAKE_UNITY_BUILD ON)
 add_subdirectory(../app app)
-pairrank_add_app_part(calls 2 ${PROJECT_SOURCE_DIR}/../app/calls/*.cpp)
+file(GLOB calls CONFIGURE_DEPENDS ../app/calls/*.cpp)
+pairrank_add_app_part(calls 2 ${calls})
 set(CMAKE_UNITY_BUILD OFF) # nanobind's own sources are not written to be joined
 
 # The application's objects come first, since the linker keeps the first copy of a function that both have compiled.

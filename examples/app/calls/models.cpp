@@ -1,6 +1,8 @@
 // Model files, and the loss that trains a network outside the library.
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include <pairrank/io/models/llr_file.hpp>
@@ -13,26 +15,55 @@
 #include "app/engine/learning.hpp"
 #include "app/engine/measuring.hpp"
 #include "app/inputs/matcher.hpp"
+#include "app/inputs/rows.hpp"
 
 namespace pairrank::app {
+namespace {
 
-Loss proc_loss(const LossRequest& request, const Context& /*context*/) {
+ProcLoss loss_asked_for(const LossRequest& request) {
   constexpr std::array kComparisons{Comparison::cosine, Comparison::dot, Comparison::euclidean};
   ProcLoss loss{.comparison =
                     kComparisons[choice_among({"cosine", "dot", "euclidean"}, "comparison", request.comparison)]};
   loss.fpr = request.fpr.value_or(loss.fpr);
   loss.max_fpr = request.max_fpr.value_or(loss.max_fpr);
   loss.smoothing = request.smoothing.value_or(loss.smoothing);
+  return loss;
+}
 
-  const Embeddings& batch = request.batch.data;
+/// `rows` are those of the request that are `kept`.
+template <class Scalar>
+Loss loss_of_rows(const SharedRows<Scalar>& rows, const std::vector<int>& identities, const KeptRows& kept,
+                  const LossRequest& request) {
+  ProcLoss loss = loss_asked_for(request);
+  const Index given = request.batch.data.rows();
+  if (!rows.allFinite()) return {NAN, RowMatrix<Scalar>(RowMatrix<Scalar>::Constant(given, rows.cols(), NAN))};
+  RowMatrix<Scalar> gradient = RowMatrix<Scalar>::Zero(given, rows.cols());
+  const Index people = identities.empty() ? 0 : std::ranges::max(identities) + 1;
+  if (people < 2 || people == rows.rows())
+    return {0,
+            std::move(gradient),
+            {Warning("a batch has no ", people < 2 ? "impostor" : "genuine", " pair, so its loss is 0",
+                     cure("draw two rows or more of several identities"))}};
+
+  std::vector<double> weights;
+  for (Index row = 0; request.weights && row < rows.rows(); ++row)
+    weights.push_back((*request.weights)[kept.as_given(row)]);
+  const auto found = embedding_loss(rows, identities, loss, weights, request.weights_of);
+  for (Index row = 0; row < rows.rows(); ++row) gradient.row(kept.as_given(row)) = found.gradient.row(row);
+  return {found.value, std::move(gradient)};
+}
+
+}  // namespace
+
+Loss proc_loss(const LossRequest& request, const Context& /*context*/) {
+  // The columns are not questioned, since those of a network in training may look like anything.
+  Embeddings batch = request.batch.data;
+  batch.inputs = {{.path = request.batch.name, .format = kInMemory}};
   check_complete("identities", batch.identities, batch.rows());
   if (request.weights) check_label_count("weights", request.weights->size(), batch.rows());
-  const auto compute = [&](const auto& rows) {
-    auto [value, gradient] = embedding_loss(rows, identity_codes(batch.identities), loss,
-                                            request.weights.value_or(std::span<const double>()));
-    return Loss{value, std::move(gradient)};
-  };
-  return std::visit(compute, batch.vectors);
+  const KeptRows kept = settle_labels(batch, nullptr, request.reading).first;
+  const std::vector<int> identities = identity_codes(batch.identities);
+  return std::visit([&](const auto& rows) { return loss_of_rows(rows, identities, kept, request); }, batch.vectors);
 }
 
 std::string method_of_backend(const std::string& backend) {

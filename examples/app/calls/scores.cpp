@@ -28,7 +28,9 @@ template <class Weight>
 Measurement measure_weighted(const ClassScores& classes, const Context& context) {
   const auto genuine = weights_or_ones<Weight>(classes.genuine_weights, classes.scores.genuine.size());
   const auto impostor = weights_or_ones<Weight>(classes.impostor_weights, classes.scores.impostor.size());
-  return scores({.scores = ScoresInMemory{classes.scores, ByClass<Weight>{genuine, impostor}}}, context);
+  return scores(
+      {.scores = ScoresInMemory{classes.scores, ByClass<Weight>{genuine, impostor}}, .reading = classes.reading},
+      context);
 }
 
 }  // namespace
@@ -40,7 +42,7 @@ Measurement measure_classes(const ClassScores& classes, const Context& context) 
   };
   if (either_has(double())) return measure_weighted<double>(classes, context);
   if (either_has(std::int64_t())) return measure_weighted<std::int64_t>(classes, context);
-  return scores({.scores = ScoresInMemory{classes.scores}}, context);
+  return scores({.scores = ScoresInMemory{classes.scores}, .reading = classes.reading}, context);
 }
 
 PairScores score_listed_pairs(const PairScoresRequest& request, const Context& context) {
@@ -50,12 +52,11 @@ PairScores score_listed_pairs(const PairScoresRequest& request, const Context& c
 }
 
 Templates pool_into_templates(const TemplatesRequest& request, const Context& /*context*/) {
-  RowsInMemory given = request.rows;
+  RowsInMemory given{request.rows.name, read_rows(request.rows, request.reading, {.labelled = false})};
   Embeddings& data = given.data;
-  if (request.media) {
-    check_label_count("media", request.media->size(), data.rows());
-    data.media = *request.media;
-  }
+  const LabelSpelling spelling = spelling_named(request.reading.spelling);
+  unify_labels({&data.templates}, "templates", spelling);
+  unify_labels({&data.media}, "media", spelling);
   if (request.weights) {
     check_label_count("weights", request.weights->size(), data.rows());
     data.weights.assign(request.weights->begin(), request.weights->end());
@@ -81,6 +82,10 @@ FoldAccuracy judge_folds(const FoldsRequest& request, const Context& /*context*/
 
 IdentityWeighting identity_weighting_named(const std::string& name) {
   return IdentityWeighting(choice_among({"never", "where_few_dominate", "always"}, "identity_weighting", name));
+}
+
+WeightsOf weights_of_named(const std::string& name) {
+  return choice_among({"rows", "people"}, "weights_of", name) == 0 ? WeightsOf::rows : WeightsOf::people;
 }
 
 std::vector<Warning> doubts_at(const RocCurve& curve, const OperatingPoint& point, double fpr) {

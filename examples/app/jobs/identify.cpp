@@ -61,7 +61,8 @@ SearchOrigin origin_of_searches(const IdentifyRequest& request, const Samples& s
                       .warnings = samples.warnings,
                       .inputs = samples.inputs,
                       .checkpoint = request.checkpoint,
-                      .has_model = samples.model.has_value()};
+                      .has_model = samples.model.has_value(),
+                      .probes = samples.kept};
   const std::string& column = request.samples.reading.session;
   if (!samples.rows.sessions.empty())
     origin.opening.push_back("Mates with the probe's own " + (column.empty() ? "session" : column) + " are left out.");

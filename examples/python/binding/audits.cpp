@@ -36,6 +36,16 @@ nb::object to_python(const PairAudit& value) {
                 value.negatives, value.positives);
 }
 
+template <>
+nb::object to_python(const app::PassRates& value) {
+  return record("PassRates", value.fpr, value.tpr, value.selected);
+}
+
+template <>
+nb::object to_python(const app::ThresholdAudit& value) {
+  return record("ThresholdAudit", value.threshold, value.groups);
+}
+
 namespace {
 
 nb::tuple audit_of_scores(const nb::dict& keywords) {
@@ -45,7 +55,10 @@ nb::tuple audit_of_scores(const nb::dict& keywords) {
   given.read("positive", scores.positive);
   given.read("groups", scores.groups);
   given.read("weights", scores.weights);
+  given.read("spelling", scores.spelling);
   app::AuditRequest request{.scores = std::move(scores), .gaps = {.usual_levels = false}};
+  given.read("thresholds", request.thresholds);
+  given.read("direction", request.direction);
   given.read("fpr_levels", request.gaps.fpr_levels);
   given.read("tpr_levels", request.gaps.tpr_levels);
   given.read("gamma", request.gaps.gamma);
@@ -54,7 +67,8 @@ nb::tuple audit_of_scores(const nb::dict& keywords) {
   given.read("confidence", request.confidence);
   given.read("seed", request.seed);
   const app::AuditResult result = given.run(app::audit, request, /*wants_plots=*/true);
-  return fixed_answer("FairnessAudit", report_of(result), result.audit.auc, result.audit.groups, result.audit.pairs);
+  return fixed_answer("FairnessAudit", report_of(result), result.audit.auc, result.audit.groups, result.audit.pairs,
+                      result.at_thresholds);
 }
 
 }  // namespace

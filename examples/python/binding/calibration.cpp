@@ -41,6 +41,7 @@ app::CalibrateResult calibrated(const nb::dict& keywords, bool labelled) {
   if (labelled) systems.is_genuine = vector_of<double>(given.present("is_genuine").value);
   app::CalibrateRequest request{.systems = std::move(systems), .curve = {.costs = {{}}}};
   if (const nb::handle model = given.take("self"); !model.is_none()) request.model = llr_model_in(model);
+  given.read("failed_score", request.failed_score);
   given.read("fit_prior", request.fit_prior);
   read_points(given, request.curve);
   return given.run(app::calibrate, request);

@@ -34,10 +34,11 @@ nb::tuple curve_answer(const app::Measurement& result, const app::CurveRequest& 
 
 nb::tuple curve_of_pairs(const nb::dict& keywords) {
   Keywords given(keywords);
-  app::VerifyRequest request = pairs_request(given);
+  app::VerifyRequest request = pairs_request(given, "embeddings");
   request.choice.lowest_fpr = request.choice.max_fpr;
   given.read("lowest_fpr", request.choice.lowest_fpr);
   given.read("weights", request.weights);
+  given.read("weights_of", request.weights_of);
   given.read("thresholds", request.curve.thresholds);
   return curve_answer(given.run(app::verify, request), request.curve);
 }
@@ -54,7 +55,8 @@ nb::tuple curve_of_classes(const nb::dict& keywords) {
   Keywords given(keywords);
   const app::ClassScores classes{{given.required<Numbers>("genuine"), given.required<Numbers>("impostor")},
                                  weights_in(given, "genuine_weights"),
-                                 weights_in(given, "impostor_weights")};
+                                 weights_in(given, "impostor_weights"),
+                                 given.score_reading()};
   return curve_answer(given.run(app::measure_classes, classes), {});
 }
 
@@ -66,7 +68,8 @@ nb::tuple curve_of_labelled_scores(const nb::dict& keywords) {
                                              .names = nb::cast<std::vector<std::string>>(labels.attr("names")),
                                              .positive = given.required<std::string>("positive"),
                                              .weights = weights_in(given, "weights")};
-  return curve_answer(given.run(app::scores, app::ScoresRequest{.scores = labelled}), {});
+  return curve_answer(given.run(app::scores, app::ScoresRequest{.scores = labelled, .reading = given.score_reading()}),
+                      {});
 }
 
 nb::tuple scores_of_pairs(const nb::dict& keywords) {
@@ -78,9 +81,9 @@ nb::tuple scores_of_pairs(const nb::dict& keywords) {
 
 nb::tuple templates_of_rows(const nb::dict& keywords) {
   Keywords given(keywords);
-  app::TemplatesRequest request{given.required<app::RowsInMemory>("rows")};
+  app::TemplatesRequest request{given.required<app::RowsInMemory>("rows"), given.reading()};
   given.read("templates", request.rows.data.templates);
-  given.read("media", request.media);
+  given.read("media", request.rows.data.media);
   given.read("weights", request.weights);
   given.read("unit_length", request.unit_length);
   app::Templates result = given.run(app::pool_into_templates, request);
@@ -178,8 +181,8 @@ void bind_curve_queries(nb::class_<Curve>& type) {
 
 }  // namespace
 
-app::VerifyRequest pairs_request(Keywords& given) {
-  app::VerifyRequest request{.samples = given.samples("embeddings")};
+app::VerifyRequest pairs_request(Keywords& given, const std::string& rows) {
+  app::VerifyRequest request{.samples = given.samples(rows)};
   app::PairChoice& choice = request.choice;
   given.read("max_fpr", choice.max_fpr);
   given.read("false_accepts", choice.false_accepts);

@@ -1,5 +1,4 @@
 #include <cstdint>
-#include <stdexcept>
 #include <utility>
 
 #include "app/wording.hpp"
@@ -16,6 +15,12 @@ StoredMatrix rows_in_place(nb::handle array) {
   const auto columns = Index(rows.shape(1));
   // NumPy leaves the stride of a single row undefined.
   return app::borrowed_rows(rows.data(), count, columns, count > 1 ? rows.stride(0) : columns);
+}
+
+std::string text_of(const Argument& given) {
+  std::string text;
+  convert(given, text);
+  return text;
 }
 
 }  // namespace
@@ -38,11 +43,12 @@ void convert(const Argument& given, std::string& text) {
   if (!nb::try_cast(given.value, text)) given.refuse("a string");
 }
 
-void convert(const Argument& given, std::vector<std::string>& labels) {
+void convert(const Argument& given, std::vector<std::string>& texts) {
+  if (!nb::hasattr(given.value, "codes")) return convert<std::string>(given, texts);
   const auto names = nb::cast<std::vector<std::string>>(given.value.attr("names"));
   // A request would take an empty list for none.
   if (names.empty()) app::refuse(option(given.name), " is empty", cure("pass a label for each row"));
-  for (const int code : span_of<int>(given.value.attr("codes"))) labels.push_back(names[code]);
+  for (const int code : span_of<int>(given.value.attr("codes"))) texts.push_back(names[code]);
 }
 
 void convert(const Argument& given, std::vector<RowPair>& pairs) {
@@ -57,6 +63,10 @@ void convert(const Argument& given, DetectionCostOptions& costs) {
   costs = {fields.required<double>("target_prior"), fields.required<double>("miss_cost"),
            fields.required<double>("false_accept_cost")};
 }
+
+void convert(const Argument& given, LabelSpelling& spelling) { spelling = app::spelling_named(text_of(given)); }
+
+void convert(const Argument& given, WeightsOf& meaning) { meaning = app::weights_of_named(text_of(given)); }
 
 void convert(const Argument& given, app::MatcherSource& similarity) {
   if (nb::isinstance<nb::str>(given.value)) return convert(given, similarity.emplace<app::StockSimilarity>().name);
@@ -86,19 +96,47 @@ Argument Keywords::present(const std::string& name) {
   return {name, value};
 }
 
-app::RowsInMemory Keywords::labelled_rows(const std::string& name, const std::string& prefix) {
+void Keywords::read_labels(const std::string& prefix, Embeddings& data) {
+  read(prefix + "identities", data.identities);
+  read(prefix + "groups", data.groups);
+  read(prefix + "sessions", data.sessions);
+}
+
+app::RowsInMemory Keywords::labelled_rows(const std::string& name) {
   auto rows = required<app::RowsInMemory>(name);
-  read(prefix + "identities", rows.data.identities);
-  read(prefix + "groups", rows.data.groups);
-  read(prefix + "sessions", rows.data.sessions);
+  read_labels("", rows.data);
   return rows;
 }
 
+app::Reading Keywords::reading() {
+  app::Reading asked;
+  read("unlabelled", asked.unlabelled);
+  read("spelling", asked.spelling);
+  read("ignore", asked.ignore);
+  read("keep", asked.keep);
+  read("by_order", asked.by_order);
+  read("self_matches", asked.self_matches);
+  read("as_listed", asked.as_listed);
+  return asked;
+}
+
+app::ScoreReading Keywords::score_reading() {
+  app::ScoreReading asked;
+  read("unlabelled", asked.unlabelled);
+  read("spelling", asked.spelling);
+  read("as_listed", asked.as_listed);
+  return asked;
+}
+
 app::SamplesSource Keywords::samples(const std::string& name) {
-  app::SamplesSource source{.rows = labelled_rows(name)};
+  app::SamplesSource source{.rows = labelled_rows(name), .reading = reading()};
   read("similarity", source.matcher);
+  // The gallery of precomputed scores has labels and no rows.
+  app::RowsInMemory gallery{"gallery"};
+  read("gallery", gallery);
+  read_labels("gallery_", gallery.data);
   for (const char* keyword : {"gallery", "gallery_identities", "gallery_groups", "gallery_sessions"})
-    if (!source.gallery && !take(keyword).is_none()) source.gallery = labelled_rows("gallery", "gallery_");
+    if (!source.gallery && !take(keyword).is_none()) source.gallery = gallery;
   return source;
 }
 
@@ -107,7 +145,7 @@ app::Context Keywords::last_keywords(bool wants_plots) {
   read("threads", context.threads);
   for (const nb::handle keyword : given_.keys())
     if (const auto name = nb::cast<std::string>(keyword); !taken_.contains(name))
-      throw std::logic_error("pairrank: the binding does not read " + name);
+      throw nb::type_error(("pairrank: this call takes no keyword `" + name + "`").c_str());
   return context;
 }
 

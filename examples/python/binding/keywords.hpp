@@ -29,9 +29,11 @@ struct Argument {
 void convert(const Argument& given, bool& flag);
 void convert(const Argument& given, double& number);
 void convert(const Argument& given, std::string& text);
-void convert(const Argument& given, std::vector<std::string>& labels);  ///< The text of each row's.
+void convert(const Argument& given, std::vector<std::string>& texts);  ///< Each row's label, or a list of names.
 void convert(const Argument& given, std::vector<RowPair>& pairs);
 void convert(const Argument& given, DetectionCostOptions& costs);
+void convert(const Argument& given, LabelSpelling& spelling);
+void convert(const Argument& given, WeightsOf& meaning);
 void convert(const Argument& given, app::MatcherSource& similarity);
 void convert(const Argument& given, app::RowsInMemory& rows);
 
@@ -85,10 +87,14 @@ class Keywords {
     return value;
   }
 
-  /// The rows called `name`, with any identities, groups and sessions whose keywords start with `prefix`.
-  app::RowsInMemory labelled_rows(const std::string& name, const std::string& prefix = "");
+  /// The rows called `name`, with any identities, groups and sessions.
+  app::RowsInMemory labelled_rows(const std::string& name);
 
-  /// The rows called `name`, any gallery, and the similarity.
+  /// The keywords that settle a doubt about rows, and those for scores.
+  app::Reading reading();
+  app::ScoreReading score_reading();
+
+  /// The rows called `name`, any gallery, the similarity, and how they are read.
   app::SamplesSource samples(const std::string& name);
 
   /// Runs a job of the application without the GIL. It comes after the last `read`.
@@ -99,6 +105,7 @@ class Keywords {
   }
 
  private:
+  void read_labels(const std::string& prefix, Embeddings& data);
   app::Context last_keywords(bool wants_plots);
 
   nb::dict given_;

@@ -30,7 +30,7 @@ nb::object model_object(const app::LoadedModel& model) { return result_object("S
 nb::tuple fitted_matcher(const nb::dict& keywords) {
   Keywords given(keywords);
   // scikit-learn's searches set an option for every backend that they try.
-  app::LearnRequest request{.rows = given.labelled_rows("rows"), .refuses_unused = false};
+  app::LearnRequest request{.rows = given.labelled_rows("rows"), .reading = given.reading(), .refuses_unused = false};
   request.method = app::method_of_backend(given.required<std::string>("backend"));
   given.read("fpr", request.fpr);
   given.read("holdout", request.holdout);
@@ -61,25 +61,28 @@ nb::tuple opened_model(const nb::dict& keywords) {
 
 nb::tuple vectors_of_rows(const nb::dict& keywords) {
   Keywords given(keywords);
-  const auto side = given.required<std::string>("side");
-  const app::EmbedRequest request{.rows = given.required<app::RowsInMemory>("rows"),
-                                  .model = std::get<app::LoadedModel>(given.required<app::MatcherSource>("self")),
-                                  .side = side};
-  IndexVectors index = given.run(app::embed, request).index;
+  app::EmbedRequest request{.rows = given.required<app::RowsInMemory>("rows"),
+                            .reading = given.reading(),
+                            .model = std::get<app::LoadedModel>(given.required<app::MatcherSource>("self"))};
+  given.read("side", request.side);
+  app::EmbedResult result = given.run(app::embed, request);
+  IndexVectors& index = result.index;
   const std::string comparison = index.comparison == Comparison::euclidean ? "euclidean" : "dot";
-  return answer(record("IndexVectors", rows_out(std::move(index.vectors)), comparison, index.two_sided));
+  return answer(record("IndexVectors", rows_out(std::move(index.vectors)), comparison, index.two_sided, result.drift),
+                result.warnings);
 }
 
 nb::tuple loss_of_batch(const nb::dict& keywords) {
   Keywords given(keywords);
-  app::LossRequest request{given.labelled_rows("embeddings")};
+  app::LossRequest request{given.labelled_rows("embeddings"), given.reading()};
   given.read("weights", request.weights);
+  given.read("weights_of", request.weights_of);
   given.read("fpr", request.fpr);
   given.read("max_fpr", request.max_fpr);
   given.read("smoothing", request.smoothing);
   given.read("comparison", request.comparison);
   app::Loss loss = given.run(app::proc_loss, request);
-  return answer(nb::make_tuple(loss.value, rows_out(std::move(loss.gradient))));
+  return answer(nb::make_tuple(loss.value, rows_out(std::move(loss.gradient))), loss.warnings);
 }
 
 }  // namespace

@@ -67,19 +67,21 @@ nb::tuple intervals_of_searches(const Searches& searches, const nb::dict& keywor
   return answer(record("SearchIntervals", all.cmc, all.fnirs, all.map, all.minp, all.map_at_r, all.r_precision));
 }
 
-nb::object searches_record(const Identification& found) {
+/// A probe that was not `kept` has no mate and no candidate.
+nb::object searches_record(const Identification& found, const app::KeptRows& kept) {
   const std::vector<ProbeSearch>& searches = found.searches();
-  const Index probes = std::ssize(searches);
+  const Index probes = kept.drops() ? kept.given : std::ssize(searches);
   Index listed = 0;
   for (const ProbeSearch& search : searches) listed = std::max(listed, std::ssize(search.candidates));
-  std::vector<double> mate_scores;
-  std::vector<std::int64_t> ranks;
+  std::vector<double> mate_scores(probes, NAN);
+  std::vector<std::int64_t> ranks(probes);
   RowMatrix<std::int64_t> rows = RowMatrix<std::int64_t>::Constant(probes, listed, kNoCandidate);
   RowMatrix<double> scores = RowMatrix<double>::Constant(probes, listed, NAN);
-  for (Index probe = 0; probe < probes; ++probe) {
-    const ProbeSearch& search = searches[probe];
-    mate_scores.push_back(search.mate_score.value_or(NAN));
-    ranks.push_back(search.rank.value_or(0));
+  for (Index k = 0; k < std::ssize(searches); ++k) {
+    const ProbeSearch& search = searches[k];
+    const Index probe = kept.as_given(k);
+    mate_scores[probe] = search.mate_score.value_or(NAN);
+    ranks[probe] = search.rank.value_or(0);
     for (Index place = 0; place < std::ssize(search.candidates); ++place) {
       rows(probe, place) = search.candidates[place].row;
       scores(probe, place) = search.candidates[place].score;
@@ -87,6 +89,15 @@ nb::object searches_record(const Identification& found) {
   }
   return record("ProbeSearches", vector_out(std::move(mate_scores)), vector_out(std::move(ranks)),
                 matrix_out(std::move(rows)), matrix_out(std::move(scores)));
+}
+
+std::vector<std::vector<Index>> mate_ranks_as_given(const Searches& all) {
+  const app::KeptRows& kept = all.origin.probes;
+  const auto& ranks = all.found.mate_ranks();
+  if (!kept.drops() || ranks.empty()) return ranks;
+  std::vector<std::vector<Index>> given(kept.given);
+  for (Index k = 0; k < std::ssize(ranks); ++k) given[kept.as_given(k)] = ranks[k];
+  return given;
 }
 
 Identification unpickled_searches(nb::handle arrays, nb::handle mate_ranks) {
@@ -110,13 +121,13 @@ Identification unpickled_searches(nb::handle arrays, nb::handle mate_ranks) {
 /// The members that searches in memory use.
 void visit_origin(auto& origin, const auto& visit) {
   visit(origin.title, origin.opening, origin.similarity, origin.gallery_rows, origin.identities, origin.groups,
-        origin.warnings);
+        origin.warnings, origin.has_model, origin.drift, origin.probes.given, origin.probes.rows);
 }
 
 nb::tuple searches_state(const Searches& searches) {
   nb::tuple origin;
   visit_origin(searches.origin, [&](auto&... members) { origin = nb::make_tuple(pickled(members)...); });
-  return nb::make_tuple(searches_record(searches.found), searches.found.mate_ranks(), origin);
+  return nb::make_tuple(searches_record(searches.found, {}), searches.found.mate_ranks(), origin);
 }
 
 void restore_searches(Searches* place, const nb::tuple& state) {
@@ -132,6 +143,7 @@ void bind_searches(nb::module_& module) {
   nb::class_<Searches>(module, "Searches")
       .def_prop_ro("mated_probes", [](const Searches& all) { return all.found.mated_probes(); })
       .def_prop_ro("non_mated_probes", [](const Searches& all) { return all.found.non_mated_probes(); })
+      .def_prop_ro("drift", [](const Searches& all) { return all.origin.drift; })
       .def("cmc", [](const Searches& all, Index max_rank) { return vector_out(all.found.cmc(max_rank)); })
       .def("at_fpir",
            [](const Searches& all, double fpir, Index rank) {
@@ -141,8 +153,8 @@ void bind_searches(nb::module_& module) {
       .def("at_threshold",
            [](const Searches& all, double score, Index rank) { return to_python(all.found.at_threshold(score, rank)); })
       .def("retrieval", [](const Searches& all) { return to_python(all.found.retrieval()); })
-      .def("searches", [](const Searches& all) { return searches_record(all.found); })
-      .def("mate_ranks", [](const Searches& all) { return all.found.mate_ranks(); })
+      .def("searches", [](const Searches& all) { return searches_record(all.found, all.origin.probes); })
+      .def("mate_ranks", mate_ranks_as_given)
       .def("intervals", intervals_of_searches)
       .def("report", searches_report)
       .def("__getstate__", searches_state)

@@ -40,10 +40,36 @@ def test_the_products_of_its_vectors_are_its_scores(backend: str) -> None:
     np.testing.assert_allclose(products, pairrank.pair_scores(NEW.rows, pairs, similarity=fitted.model_), atol=1e-3)
 
 
-def test_a_two_sided_model_warns_unless_the_side_is_named() -> None:
+def test_a_two_sided_model_refuses_to_go_without_a_side() -> None:
     fitted = learner("plda").fit(DATA.rows, DATA.identities)
-    with pytest.warns(pairrank.PairrankWarning, match="pass `side`"):
+    with pytest.raises(ValueError, match="`side`"):
         fitted.transform(NEW.rows)
+    queries = fitted.transform(NEW.rows, side="query")
+    assert np.array_equal(fitted.set_params(side="query").transform(NEW.rows), queries)
+    assert not np.array_equal(fitted.transform(NEW.rows, side="gallery"), queries)
+
+
+def test_sessions_reach_the_fit_and_the_score() -> None:
+    """Within a session, an identity's rows are copies, which any similarity accepts."""
+    _, first, cell = np.unique(3 * DATA.identities + DATA.sessions, return_index=True, return_inverse=True)
+    rows = DATA.rows[first[cell]]
+    blind, told = (learner("cosine").fit(rows, DATA.identities, sessions=given) for given in [None, DATA.sessions])
+    assert told.fit_.validation.tpr < blind.fit_.validation.tpr - 0.1
+    curve = pairrank.pair_roc(rows, DATA.identities, sessions=DATA.sessions)
+    assert told.score(rows, DATA.identities, sessions=DATA.sessions) == curve.at_fpr(1e-2).tpr
+
+
+def test_drift_and_the_saved_threshold_are_reported_on_other_rows() -> None:
+    model = learner().fit(DATA.rows, DATA.identities).model_
+    assert model.calibration is not None
+    for rows, has_drifted in [(NEW.rows, False), (NEW.rows + 0.7, True)]:
+        assert model.index_vectors(rows).drift is has_drifted
+        assert (
+            pickle.loads(pickle.dumps(pairrank.identify(rows, NEW.identities, similarity=model))).drift is has_drifted
+        )
+        curve = pickle.loads(pickle.dumps(pairrank.pair_roc(rows, NEW.identities, similarity=model)))
+        saved = curve.to_dict()["saved_threshold"]
+        assert saved["fpr"] == curve.at_threshold(model.calibration.threshold).fpr and saved["holds"] is not has_drifted
 
 
 def test_cloning_pipelines_and_searches() -> None:

@@ -225,7 +225,7 @@ def test_bad_rows_are_refused(call: Callable[..., object], rows: object, message
         (lambda: pairrank.pair_roc(np.empty((0, 4)), []), "`identities` is empty"),
         (lambda: pairrank.pair_roc(ROWS, None), "`identities`"),
         (lambda: pairrank.pair_roc(ROWS, IDENTITIES, sessions=[]), "`sessions` is empty"),
-        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, gallery_identities=IDENTITIES), "`gallery` is None"),
+        (lambda: pairrank.pair_roc(ROWS, IDENTITIES, gallery_identities=IDENTITIES), "there are 0 rows"),
         (lambda: pairrank.fold_accuracy([1, 0], [1, 0], [0, np.nan]), "`folds` is missing at row 1"),
         (lambda: pairrank.pair_roc(ROWS, IDENTITIES, max_fpr=2), "`max_fpr`"),
         (lambda: pairrank.pair_roc(ROWS, IDENTITIES, seed=-1), "`seed` is -1"),

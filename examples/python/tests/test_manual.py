@@ -9,11 +9,6 @@ from manual import listings, usual_names
 from samples import Array, people
 
 
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_listings_run(page: str) -> None:
     chosen = [listing for listing in listings(page) if "torch" not in listing]

@@ -41,14 +41,23 @@ def test_only_numpy_is_needed() -> None:
 def test_the_defaults_that_help_shows_are_the_applications(call: "partial[Any]") -> None:
     """The application gets no keyword that is None."""
     parameters = inspect.signature(call).parameters
-    left_out = {name: None for name in parameters if name not in call.keywords}
+    left_out = {name: None for name in parameters if name not in [*call.keywords, "reading"]}
     assert call(**left_out).to_dict() == call().to_dict()
 
 
 def test_the_estimator_has_the_defaults_of_fit_matcher() -> None:
     parameters = inspect.signature(pairrank.fit_matcher).parameters
-    options = MatcherLearner().get_params()
+    options = {name: value for name, value in MatcherLearner().get_params().items() if value is not None}
     assert options == {name: parameters[name].default for name in options}
+
+
+@pytest.mark.parametrize("keyword", ["groups", "max_rows_per_identity", "spellings"])
+def test_a_keyword_that_a_call_lacks_is_a_type_error(keyword: str) -> None:
+    given: dict[str, Any] = {keyword: 1}
+    with pytest.raises(TypeError, match=keyword):
+        pairrank.pair_roc(DATA.rows, DATA.identities, **given)
+    with pytest.raises(TypeError, match="self_matches"):
+        pairrank.roc_curve([1], [0], self_matches="keep")
 
 
 def test_the_stub_names_all_that_is_compiled() -> None:

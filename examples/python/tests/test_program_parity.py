@@ -1,36 +1,26 @@
 """Each call gives the program's JSON, to the last bit, on seeded rows and on the real sets."""
 
-import json
-import os
 import re
-import subprocess
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pytest
-from samples import ROOT, People, people, real_file, real_people, trials
+from program import Figures, needs_program, program
+from samples import People, people, real_file, real_people, trials
 
 import pairrank
 
-PROGRAM = Path(os.environ.get("PAIRRANK_PROGRAM", ROOT / "build" / "bin" / "pairrank"))
-Figures = dict[str, Any]
+pytestmark = needs_program
+
 FILES = "rows.npy --labels rows.csv"
 LEFT_OUT_TRIALS = ("failed_genuine", "failed_impostor", "spoofs")
 SPLIT_FILES = "probes.npy --labels probes.csv --gallery gallery.npy --gallery-labels gallery.csv"
 
 
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    if not PROGRAM.exists():
-        pytest.skip("the program is not built; run tests/run, or set PAIRRANK_PROGRAM")
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture(params=["seeded", "lfw", "orl", "voxceleb1-ecapa", "voxceleb1-xvectors", "vivos-xvectors"])
-def data(request: pytest.FixtureRequest, in_scratch_folder: None) -> People:
+def data(request: pytest.FixtureRequest) -> People:
     return saved("rows", people(200) if request.param == "seeded" else real_people(request.param))
 
 
@@ -45,13 +35,6 @@ def saved_probes_and_gallery(data: People) -> tuple[People, People]:
     """A quarter of the identities are not enrolled."""
     is_enrolled = (np.arange(len(data.rows)) % 2 == 0) & (data.identities % 4 != 0)
     return saved("probes", data.take(~is_enrolled)), saved("gallery", data.take(is_enrolled))
-
-
-def program(arguments: str) -> Figures:
-    done = subprocess.run([PROGRAM, *arguments.split(), "--json"], capture_output=True, text=True)
-    assert done.returncode in (0, 1), done.stderr
-    figures: Figures = json.loads(done.stdout)
-    return figures
 
 
 def comparable(figures: Figures, *left_out: str) -> Figures:
@@ -129,6 +112,12 @@ def test_evaluate_with_a_cap_a_rival_and_requirements(data: People) -> None:
     )
     flags = "--intervals --fpr 1e-3 --max-fpr 1e-2 --max-rows-per-identity 4 --versus-similarity euclidean"
     assert_same(evaluation.to_dict(), f"verify {FILES} {flags} --min-tpr 0.5 --max-tpr-loss 0.1")
+
+
+def test_compare(data: People) -> None:
+    np.save("half.npy", data.rows[:, ::2])
+    comparison = pairrank.compare({"rows.npy": data.rows, "half.npy": data.rows[:, ::2]}, data.identities, fprs=1e-2)
+    assert_same(comparison.to_dict(), "compare rows.npy half.npy --labels rows.csv --fpr 1e-2")
 
 
 def test_listed_pairs(data: People) -> None:

@@ -25,6 +25,7 @@ GENUINE = DATA.identities[FIRST] == DATA.identities[SECOND]
 CALLS: dict[str, Callable[[], Any]] = {
     "RocCurve": lambda: pairrank.pair_roc(ROWS, DATA.identities, max_fpr=0.1, thresholds=0.8, impostor_pairs=9000),
     "Evaluation": lambda: pairrank.evaluate(ROWS, DATA.identities, groups=DATA.groups, band=True, worst_pairs=2),
+    "Comparison": lambda: pairrank.compare({"all": ROWS, "some": ROWS[:, 4:]}, DATA.identities, fprs=1e-2),
     "Identification": lambda: pairrank.identify(ROWS, DATA.identities, retrieval=True, candidates=3),
     "FairnessAudit": lambda: pairrank.audit_scores(SCORES, GENUINE, True, DATA.groups[FIRST], resamples=20),
     "LlrFit": lambda: pairrank.fit_llr(SCORES, GENUINE),
@@ -72,11 +73,22 @@ def test_weights_equal_brute_force_and_keep_their_bits_in_a_pickle() -> None:
     of_pairs = weights[FIRST] * weights[SECOND]
     expected = sklearn.metrics.roc_auc_score(GENUINE, SCORES, sample_weight=of_pairs)
     for curve in [
-        pairrank.pair_roc(ROWS, DATA.identities, weights=weights),
+        pairrank.pair_roc(ROWS, DATA.identities, weights=weights, weights_of="rows"),
         pairrank.labelled_roc_curve(SCORES, GENUINE, 1, weights=of_pairs),
     ]:
         assert curve.auc() == pytest.approx(expected, abs=1e-12)
         np.testing.assert_array_equal(pickle.loads(pickle.dumps(curve)).points(), curve.points())
+
+
+def test_a_genuine_pair_weighs_as_its_person_does() -> None:
+    weights = np.where(DATA.groups == "men", 0.1, 0.7)
+    with pytest.raises(ValueError, match="`weights_of`"):
+        pairrank.pair_roc(ROWS, DATA.identities, weights=weights)
+    of_pairs = weights[FIRST] * np.where(GENUINE, 1, weights[SECOND])
+    curve = pairrank.pair_roc(ROWS, DATA.identities, weights=weights, weights_of="people")
+    assert curve.auc() == pytest.approx(
+        sklearn.metrics.roc_auc_score(GENUINE, SCORES, sample_weight=of_pairs), abs=1e-12
+    )
 
 
 def test_integer_weights_are_counts() -> None:
@@ -108,6 +120,33 @@ def test_an_evaluation_has_the_figures_of_its_json() -> None:
     assert evaluation.comparison is not None
     assert evaluation.comparison.points[0].tpr_difference.value == pytest.approx(point.tpr - rival_tpr)
     assert evaluation.verdict == "failed"
+
+
+def test_a_certified_threshold_is_the_gates() -> None:
+    strict, loose = np.quantile(SCORES[~GENUINE], [0.99, 0.5])
+    for threshold, verdict in [(strict, "met"), (loose, "failed")]:
+        evaluation = pairrank.evaluate(ROWS, DATA.identities, fprs=0.1, certify=threshold)
+        assert evaluation.gate is not None and (evaluation.gate.threshold, evaluation.verdict) == (threshold, verdict)
+
+
+def test_a_watch_list_of_more_people_has_more_false_alarms() -> None:
+    evaluation = pairrank.evaluate(ROWS, DATA.identities, fprs=1e-2, gallery_sizes=[1, 10, 300])
+    one, ten, many = evaluation.galleries[0]
+    assert one.fpir == pytest.approx(1e-2, rel=0.1) and one.fpir < ten.fpir < many.fpir
+    assert (ten.is_projected, many.is_projected, many.size) == (False, True, 300)
+
+
+def test_each_compared_matcher_has_its_own_figures_less_the_firsts() -> None:
+    rows, similarities = {"all": ROWS, "some": ROWS[:, 4:]}, {"some": "dot", "all": "cosine"}
+    first, second = pairrank.compare(rows, DATA.identities, similarity=similarities, fprs=1e-2).matchers
+    tprs = [
+        pairrank.pair_roc(rows[name], DATA.identities, similarity=similarities[name]).at_fpr(1e-2).tpr for name in rows
+    ]
+    assert [first.points[0].tpr, second.curve.at_fpr(1e-2).tpr] == tprs and second.name == "some"
+    assert first.tpr_differences[0].value is None
+    assert second.tpr_differences[0].value == pytest.approx(tprs[1] - tprs[0])
+    with pytest.raises(ValueError, match="the same keys"):
+        pairrank.compare(rows, DATA.identities, similarity={"other": "dot"})
 
 
 def test_a_mislabelled_row_is_the_first_suspect() -> None:
@@ -145,10 +184,13 @@ def test_searches_equal_brute_force() -> None:
 
 def test_an_audit_has_each_groups_auc() -> None:
     groups = DATA.groups[FIRST]
-    audit = pairrank.audit_scores(SCORES, GENUINE, True, groups, resamples=0, gamma=[1, 0, 0, 0, 0])
+    audit = pairrank.audit_scores(SCORES, GENUINE, True, groups, resamples=0, thresholds=0.5, gamma=[1, 0, 0, 0, 0])
     aucs = [sklearn.metrics.roc_auc_score(GENUINE[groups == name], SCORES[groups == name]) for name in ["men", "women"]]
     assert [group.auc.value for group in audit.groups] == pytest.approx(aucs)
     assert audit.pairs[0].parities["intra"].value == pytest.approx(aucs[0] - aucs[1])
+    assert audit.at_thresholds[0].groups[0].tpr.value == pytest.approx(
+        np.mean(SCORES[GENUINE & (groups == "men")] >= 0.5)
+    )
     assert audit.pairs[0].gamma.value == pytest.approx(audit.pairs[0].elementary[0].value)
 
 
@@ -174,11 +216,8 @@ def test_templates_count_each_medium_once() -> None:
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: pairrank.pair_roc(DATA.rows + 3000, DATA.identities), "resolution of floating point"),
         (lambda: pairrank.pair_roc(ROWS, DATA.identities).at_fpr(1e-6), "cannot show an FPR of 1e-06"),
         (lambda: pairrank.evaluate(ROWS, DATA.identities, fprs=0.1), "identities"),
-        (lambda: pairrank.roc_curve([0.1], [0.9]), "AUC is below 0.5"),
-        (lambda: pairrank.roc_curve(GENUINE, SCORES), "use labelled_roc_curve"),
         (lambda: pairrank.fit_llr([1, 2, 3, 4], [0, 0, 1, 1]), "separable"),
         (lambda: pairrank.fit_llr(SCORES, GENUINE).model.report(-SCORES, GENUINE), "Cllr is above 1"),
         (

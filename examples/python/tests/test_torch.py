@@ -85,8 +85,8 @@ def test_a_tensor_keeps_its_memory_during_a_call() -> None:
 
 @pytest.mark.parametrize(
     ("rows", "message"),
-    [(ROWS.to("meta"), "on the device meta"), (ROWS.to_sparse(), "sparse"), (ROWS * np.nan, "row 0")],
-    ids=["on a device", "sparse", "NaN"],
+    [(ROWS.to("meta"), "on the device meta"), (ROWS.to_sparse(), "sparse")],
+    ids=["on a device", "sparse"],
 )
 def test_bad_tensors_are_refused(rows: torch.Tensor, message: str) -> None:
     with pytest.raises(ValueError, match=message):
@@ -95,9 +95,52 @@ def test_bad_tensors_are_refused(rows: torch.Tensor, message: str) -> None:
         ProcLoss()(rows, IDENTITIES)
 
 
-def test_a_batch_without_a_genuine_pair_is_refused() -> None:
-    with pytest.raises(ValueError, match="no genuine pair"):
-        ProcLoss()(ROWS, torch.arange(len(ROWS)))
+@pytest.mark.parametrize("identities", [torch.arange(len(ROWS)), torch.zeros(len(ROWS))], ids=["genuine", "impostor"])
+def test_a_batch_without_one_kind_of_pair_teaches_nothing(identities: torch.Tensor) -> None:
+    rows = ROWS.clone().requires_grad_()
+    with pytest.warns(pairrank.PairrankWarning, match="so its loss is 0"):
+        loss = ProcLoss()(rows, identities)
+    assert loss == 0 and not torch.autograd.grad(loss, rows)[0].any()
+
+
+def test_a_scaler_skips_the_step_of_a_batch_that_overflowed() -> None:
+    network, scaler = torch.nn.Linear(ROWS.shape[1], 4), torch.amp.GradScaler("cpu")
+    optimiser, before = torch.optim.SGD(network.parameters(), lr=0.1), network.weight.clone()
+    with torch.autocast("cpu", dtype=torch.float16):
+        loss = ProcLoss()(network(torch.cat([1e7 * ROWS[:1], ROWS[1:]])), IDENTITIES)
+    scaler.scale(loss).backward()
+    scaler.step(optimiser)
+    assert loss.isnan() and torch.equal(network.weight, before)
+
+
+def test_it_gives_the_same_gradient_within_a_compiled_function() -> None:
+    rows, loss = ROWS.clone().requires_grad_(), ProcLoss(fpr=0.03)
+
+    def step(batch: torch.Tensor) -> torch.Tensor:
+        return loss(batch.tanh(), IDENTITIES)
+
+    plain, compiled = (torch.autograd.grad(run(rows), rows)[0] for run in [step, torch.compile(step, backend="eager")])
+    assert torch.equal(plain, compiled)
+
+
+def test_a_second_derivative_is_an_error() -> None:
+    rows = ROWS.clone().requires_grad_()
+    (gradient,) = torch.autograd.grad(ProcLoss()(rows, IDENTITIES) + rows.square().sum(), rows, create_graph=True)
+    with pytest.raises(RuntimeError, match="no second derivative"):
+        torch.autograd.grad(gradient.sum(), rows)
+
+
+def test_rows_of_nobody_are_refused_until_they_are_dropped() -> None:
+    rows, identities = ROWS.clone().requires_grad_(), IDENTITIES.clone()
+    identities[:3] = -1
+    with pytest.raises(ValueError, match="`unlabelled`"):
+        ProcLoss()(rows, identities)
+    weights = torch.linspace(0.5, 2, len(ROWS))
+    told, clean = (
+        ProcLoss(unlabelled="drop")(rows, identities, weights),
+        ProcLoss()(rows[3:], identities[3:], weights[3:]),
+    )
+    assert told == clean and torch.equal(torch.autograd.grad(told, rows)[0], torch.autograd.grad(clean, rows)[0])
 
 
 def test_the_manuals_loop_trains_a_network() -> None:

@@ -58,3 +58,11 @@ def test_a_comparison_has_its_differences() -> None:
     difference = comparison.points[1].tpr_difference
     assert comparison.to_frame().iloc[1].tolist() == [0.01, difference.value, *(difference.interval or ())]
     assert comparison.plot().get_lines()[-1].get_xydata()[1].tolist() == [0.01, difference.value]
+
+
+def test_compared_matchers_share_one_table_and_one_plot() -> None:
+    comparison = pairrank.compare(DATA.rows, DATA.identities, similarity={"a": "cosine", "b": "dot"}, fprs=[0.1, 0.01])
+    table = comparison.to_frame().set_index(["matcher", "target_fpr"])
+    assert table.tpr["a", 0.01] == CURVE.at_fpr(0.01).tpr and table.tpr_difference["a"].isna().all()
+    assert table.tpr_difference["b"].tolist() == pytest.approx((table.tpr["b"] - table.tpr["a"]).tolist())
+    assert [text.get_text() for text in comparison.plot().get_legend().get_texts()] == ["a", "b"]

@@ -9,6 +9,7 @@ given as PairrankWarning. `pairrank.torch` and `pairrank.sklearn` are imported o
 from . import records
 from ._audit import FairnessAudit, audit_scores
 from ._calibration import LlrFit, LlrModel, bayes_threshold, fit_llr, load_llr, match_probability
+from ._compare import ComparedMatcher, Comparison, compare
 from ._curve import RocCurve
 from ._evaluate import evaluate, evaluate_trials
 from ._evaluation import EvaluatedGroup, Evaluation
@@ -22,6 +23,8 @@ from ._scores import fold_accuracy, labelled_roc_curve, roc_curve
 from .records import DetectionCostOptions
 
 __all__ = [
+    "ComparedMatcher",
+    "Comparison",
     "DetectionCostOptions",
     "EvaluatedGroup",
     "Evaluation",
@@ -36,6 +39,7 @@ __all__ = [
     "StoredSimilarity",
     "audit_scores",
     "bayes_threshold",
+    "compare",
     "evaluate",
     "evaluate_trials",
     "fit_llr",

@@ -117,9 +117,10 @@ def as_rows(values: ArrayLike, name: str) -> Rows:
 
 
 def as_bits(values: ArrayLike, name: str) -> Rows:
-    """As `as_rows`, but an integer brings all its bytes."""
+    """As `as_rows`, but an integer brings all its bytes, unless the rows are only signs."""
     array = _as_matrix(values, name)
-    if array.dtype.kind in "iu":
+    are_signs = array.dtype.kind == "i" and array.size > 0 and array.min() == -1 and array.max() <= 1
+    if array.dtype.kind in "iu" and not are_signs:
         array = np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("=")).view(np.uint8)
     names = _column_names(values)
     return Rows(as_rows(array, name).values, names if len(names) == array.shape[1] else [])

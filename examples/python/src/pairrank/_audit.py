@@ -8,8 +8,8 @@ from ._arrays import ArrayLike, as_vector
 from ._labels import text_of
 from ._messages import Progress
 from ._report import FixedResult, figure
-from ._request import LABELLED_SCORES, Numbers, call
-from .records import AuditFigure, GroupAudit, PairAudit
+from ._request import LABELLED_SCORES, Numbers, Reading, call
+from .records import AuditFigure, GroupAudit, PairAudit, ThresholdAudit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -19,6 +19,7 @@ class FairnessAudit(FixedResult):
     auc: AuditFigure
     groups: list[GroupAudit]
     pairs: list[PairAudit]
+    at_thresholds: list[ThresholdAudit]
 
     def __repr__(self) -> str:
         groups = ", ".join(f"{group.name} {figure(group.auc.value)}" for group in self.groups)
@@ -31,6 +32,8 @@ def audit_scores(
     positive: object,
     groups: ArrayLike,
     *,
+    thresholds: Numbers = (),
+    direction: str | None = None,
     fpr_levels: Numbers = (0.125, 0.25),
     tpr_levels: Numbers = (0.125, 0.25),
     range: tuple[float, float] = (0.0, 1.0),
@@ -41,15 +44,19 @@ def audit_scores(
     seed: int = 0,
     threads: int = 0,
     progress: Progress = None,
+    **reading: Reading,
 ) -> FairnessAudit:
     """Every fairness measure of the scores, with bootstrap intervals that take the rows as independent.
 
     Its report is that of `pairrank audit`.
 
     Args:
-        scores: One for each row, higher for positives.
+        scores: One for each row.
         labels: Each row's class. Those that are not `positive` are negatives.
         groups: Each row's group, of at most 32.
+        thresholds: Those at which to give each group's rates.
+        direction: Whether positives score "higher" or "lower". By default higher, and scores that say otherwise are
+            refused.
         fpr_levels: The FPRs at which the groups' negatives are compared.
         tpr_levels: The TPRs at which their positives are.
         range: The levels over which the largest ROC gap is sought.

@@ -43,6 +43,7 @@ class LlrModel:
         *,
         fprs: Numbers = (),
         costs: Sequence[DetectionCostOptions] = _USUAL_COSTS,
+        failed_score: float | None = None,
     ) -> Report:
         """The report of `pairrank calibrate --apply`: the curve and the costs of these trials' ratios."""
         return call(_core.llr_report, locals(), _TRIALS)
@@ -61,7 +62,13 @@ class LlrFit(FixedResult):
         return f"<LlrFit: LLR = {self.model.offset:.4g} {terms}; {self.status}>"
 
 
-def fit_llr(scores: ArrayLike, is_genuine: ArrayLike, *, fit_prior: float = 0.5) -> LlrFit:
+def fit_llr(
+    scores: ArrayLike,
+    is_genuine: ArrayLike,
+    *,
+    fit_prior: float = 0.5,
+    failed_score: float | None = None,
+) -> LlrFit:
     """Fits the likelihood ratio of one system by logistic regression, or fuses several.
 
     Its report is that of `pairrank calibrate`.
@@ -70,6 +77,7 @@ def fit_llr(scores: ArrayLike, is_genuine: ArrayLike, *, fit_prior: float = 0.5)
         scores: A row for each trial and a column for each system, or a vector. Distances need no negating.
         is_genuine: True or 1 for each genuine trial, and False or 0 for each impostor.
         fit_prior: The weight of the genuine class in the loss. The ratio is most accurate near this prior.
+        failed_score: The score that marks a failed comparison, such as -9999. Those trials are left out.
     """
     return call(_core.fit_llr, locals(), _TRIALS)
 

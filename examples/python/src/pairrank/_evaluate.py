@@ -8,7 +8,7 @@ from ._evaluation import Evaluation
 from ._labels import text_of
 from ._messages import Progress
 from ._model import Similarity
-from ._request import GALLERY, ROWS, Numbers, call
+from ._request import GALLERY, ROWS, Numbers, Reading, call
 from .records import DetectionCostOptions
 
 
@@ -29,6 +29,7 @@ def evaluate(
     groups: ArrayLike | None = None,
     reference_group: object = "",
     fpr_weight: float = 0.5,
+    gallery_sizes: Numbers = (),
     gallery: ArrayLike | None = None,
     gallery_identities: ArrayLike | None = None,
     gallery_groups: ArrayLike | None = None,
@@ -36,6 +37,8 @@ def evaluate(
     gallery_sessions: ArrayLike | None = None,
     versus: ArrayLike | None = None,
     versus_similarity: Similarity | None = None,
+    certify: float | str | None = None,
+    each_group: bool = False,
     min_tpr: float | None = None,
     max_tpr_loss: float | None = None,
     max_fpr_ratio: float | None = None,
@@ -47,6 +50,7 @@ def evaluate(
     max_genuine_pairs: int = _core.MAX_GENUINE_PAIRS,
     threads: int = 0,
     progress: Progress = None,
+    **reading: Reading,
 ) -> Evaluation:
     """The curve of `pair_roc`, and at each target FPR and threshold the error rates with their intervals.
 
@@ -63,8 +67,12 @@ def evaluate(
         groups: Each row's group, to give each one's rates. A row whose group is missing counts in the pooled figures.
         reference_group: What the groups' ratios divide by. By default the largest.
         fpr_weight: The weight of the FPR in the summaries of disparity.
+        gallery_sizes: Each point gets the FPIR of a watch list of so many people.
         versus: A second matcher's embeddings of the same samples, in the same order.
-        versus_similarity: A second matcher's similarity. By default `similarity` if that is a name, and else cosine.
+        versus_similarity: A second matcher's similarity. By default `similarity`.
+        certify: A fixed threshold to judge, or "saved" for the model's, whose own target `fprs=None` takes. By default
+            `verdict` is about a guarded threshold.
+        each_group: Whether every requirement must be shown within every group.
         min_tpr: A requirement at each target FPR, which sets `verdict`. So do the next two.
         max_tpr_loss: The most that the TPR may fall below the second matcher's.
         max_fpr_ratio: The largest ratio of one group's FPR to another's.
@@ -90,11 +98,14 @@ def evaluate_trials(
     reference_group: object = "",
     fpr_weight: float = 0.5,
     versus: ArrayLike | None = None,
+    certify: float | str | None = None,
+    each_group: bool = False,
     min_tpr: float | None = None,
     max_tpr_loss: float | None = None,
     max_fpr_ratio: float | None = None,
     threads: int = 0,
     progress: Progress = None,
+    **reading: Reading,
 ) -> Evaluation:
     """`evaluate` for listed trials, whose scores may come from any system.
 

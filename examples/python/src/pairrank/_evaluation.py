@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from ._curve import RocCurve
 from ._report import FixedResult, figure
 from ._views import Axes, DataFrame, Limits, frame, mark_estimates, number, show_legend, with_limits
-from .records import BandPoint, ErrorRate, EvaluatedPoint, IntervalEstimate, MatcherComparison, ScoredPair, Suspects
+from .records import (
+    BandPoint,
+    ErrorRate,
+    EvaluatedPoint,
+    GalleryFpir,
+    Gate,
+    IntervalEstimate,
+    MatcherComparison,
+    ScoredPair,
+    Suspects,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +30,12 @@ class EvaluatedGroup:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(FixedResult):
-    """Rates with intervals that are about new identities. They are approximate, and lean wide.
+    """Rates with intervals that are about new identities. They are approximate.
 
     `points` has one entry for each target FPR, and then one for each threshold. `groups` are in the order of their
     text, and `reference_group` is a place among them. `comparison` is None without a second matcher. `verdict` is
-    "met", "undecided" or "failed", or None without a requirement. `suspects` come with `worst_pairs`, except for
-    listed trials.
+    "met", "undecided" or "failed", or None without a requirement, and `gate` has the threshold that it is about.
+    `suspects` come with `worst_pairs`, except for listed trials. `galleries` has each point's `gallery_sizes`.
     """
 
     curve: RocCurve
@@ -44,7 +54,9 @@ class Evaluation(FixedResult):
     lowest_genuine: list[ScoredPair]
     suspects: Suspects | None
     comparison: MatcherComparison | None
+    galleries: list[list[GalleryFpir]]
     verdict: str | None
+    gate: Gate | None
     warnings: list[str]
 
     def to_frame(self) -> DataFrame:

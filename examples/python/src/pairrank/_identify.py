@@ -10,7 +10,7 @@ from ._arrays import ArrayLike
 from ._messages import Progress, warn
 from ._model import Similarity
 from ._report import Report, Result, figure
-from ._request import GALLERY, ROWS, Numbers, call
+from ._request import GALLERY, ROWS, Numbers, Reading, call
 from .records import OpenSetPoint, ProbeSearches, Retrieval, SearchIntervals
 
 
@@ -29,6 +29,11 @@ class Identification(Result):
     def non_mated_probes(self) -> int:
         """How many have none."""
         return self._found.non_mated_probes
+
+    @property
+    def drift(self) -> bool | None:
+        """Whether the probes score unlike the rows that the model was fitted on. None if that cannot be told."""
+        return self._found.drift
 
     def cmc(self, max_rank: int) -> NDArray[np.float64]:
         """Entry r - 1 is the share of the mated probes whose rank is at most r."""
@@ -100,6 +105,7 @@ def identify(
     max_genuine_pairs: int = _core.MAX_GENUINE_PAIRS,
     threads: int = 0,
     progress: Progress = None,
+    **reading: Reading,
 ) -> Identification:
     """Searches for each probe in the gallery or, without one, among the other rows.
 

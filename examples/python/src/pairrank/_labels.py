@@ -24,6 +24,8 @@ def text_of(label: object) -> str:
     equals_itself = label == label
     if label is None or not isinstance(equals_itself, bool | np.bool_) or not equals_itself:
         return ""
+    if isinstance(label, datetime.datetime) and label.tzinfo is not None:
+        label = label.astimezone(datetime.UTC)
     if isinstance(label, datetime.date):
         return label.isoformat()
     if isinstance(label, datetime.timedelta | np.timedelta64):

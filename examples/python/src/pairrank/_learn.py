@@ -8,10 +8,10 @@ from ._labels import as_groups, as_labels
 from ._messages import Progress
 from ._model import StoredSimilarity
 from ._report import FixedResult, figure
-from ._request import Columns, call
+from ._request import Columns, Reading, call
 from .records import MatcherCandidate, OperatingPoint
 
-_TRAINING_ROWS: Columns = {"rows": as_rows, "identities": as_labels, "groups": as_groups}
+_TRAINING_ROWS: Columns = {"rows": as_rows, "identities": as_labels, "groups": as_groups, "sessions": as_labels}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +42,7 @@ def fit_matcher(
     fpr: float = 1e-3,
     backend: str = "automatic",
     holdout: str = "identities",
+    sessions: ArrayLike | None = None,
     validation_share: float = 0.2,
     centring: str | None = None,
     shrinkage: float | None = None,
@@ -57,6 +58,7 @@ def fit_matcher(
     seed: int = 0,
     threads: int = 0,
     progress: Progress = None,
+    **reading: Reading,
 ) -> MatcherFit:
     """Chooses a similarity for new people by cross-validation. Cosine is kept unless one is better beyond noise.
 
@@ -66,6 +68,7 @@ def fit_matcher(
         fpr: The false-accept rate to choose for, and to set the threshold for.
         backend: "cosine", "centring", "whitening", "lda" or "plda". "automatic" also tries the pointwise-ROC solver.
         holdout: "identities" for new people, or "rows" for new rows of known classes.
+        sessions: Each row's video or camera. Pairs of one identity within one session are left out.
         validation_share: The share that each fold holds out.
         centring: "none", "mean" or "standardise".
         shrinkage: From 0, which is full whitening, to 1, which is none.

@@ -11,8 +11,18 @@ from functools import cache
 ProgressCallback = Callable[[str, int, int], object]
 Progress = bool | ProgressCallback | None
 
+# The keywords that settle a doubt about the input. A call takes them as **reading, and `pair_roc` describes them.
+READING = {"unlabelled", "spelling", "ignore", "keep", "by_order", "self_matches", "as_listed"}
 # The application's options whose keywords are spelt otherwise.
-_KEYWORDS = {"method": "backend", "group": "groups", "session": "sessions", "target_priors": "target_prior"}
+_KEYWORDS = {
+    "method": "backend",
+    "sizes": "gallery_sizes",
+    "group": "groups",
+    "session": "sessions",
+    "target_priors": "target_prior",
+    "versus_model": "versus_similarity",
+    "gallery_labels": "gallery_identities",
+}
 
 
 class PairrankWarning(UserWarning):
@@ -33,7 +43,8 @@ def _all_keywords() -> set[str]:
     public = vars(sys.modules["pairrank"]).values()
     methods = [method for value in public if inspect.isclass(value) for method in vars(value).values()]
     calls = filter(inspect.isfunction, [*public, *methods])
-    return {name for function in calls for name in inspect.signature(function).parameters} | {"smoothing", "comparison"}
+    named = {name for function in calls for name in inspect.signature(function).parameters}
+    return named | READING | {"smoothing", "comparison"}  # those two are of `pairrank.torch`
 
 
 def keyword_for(option: str) -> str | None:

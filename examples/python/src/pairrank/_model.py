@@ -7,7 +7,7 @@ from pathlib import Path
 from . import _core
 from ._arrays import ArrayLike
 from ._report import FilePath
-from ._request import ROWS, call
+from ._request import ROWS, Reading, call
 from .records import CalibratedThreshold, IndexVectors
 
 
@@ -36,8 +36,17 @@ class StoredSimilarity:
         """The threshold that was set on held-out rows, if there is one."""
         return self._stored.calibration
 
-    def index_vectors(self, rows: ArrayLike, *, side: str = "gallery") -> IndexVectors:
-        """The model as plain vectors for a vector index, as from `pairrank embed`. `side` is "gallery" or "query"."""
+    def index_vectors(
+        self,
+        rows: ArrayLike,
+        *,
+        side: str | None = None,
+        **reading: Reading,
+    ) -> IndexVectors:
+        """The model as plain vectors for a vector index, as from `pairrank embed`.
+
+        `side` is "gallery" or "query". A model whose two sides differ refuses to go without it.
+        """
         return call(_core.index_vectors, locals(), ROWS)
 
     def save(self, path: FilePath) -> None:

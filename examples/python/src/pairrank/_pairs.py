@@ -8,7 +8,7 @@ from ._arrays import ArrayLike, as_pairs
 from ._curve import RocCurve
 from ._messages import Progress
 from ._model import Similarity
-from ._request import GALLERY, ROWS, Numbers, call
+from ._request import GALLERY, ROWS, Numbers, Reading, call
 from .records import PooledTemplates
 
 
@@ -24,6 +24,7 @@ def pair_roc(
     sessions: ArrayLike | None = None,
     gallery_sessions: ArrayLike | None = None,
     weights: ArrayLike | None = None,
+    weights_of: str | None = None,
     false_accepts: int = 0,
     impostor_pairs: int = 0,
     lowest_fpr: float | None = None,
@@ -32,6 +33,7 @@ def pair_roc(
     max_genuine_pairs: int = _core.MAX_GENUINE_PAIRS,
     threads: int = 0,
     progress: Progress = None,
+    **reading: Reading,
 ) -> RocCurve:
     """The exact ROC curve of all pairs of rows. A pair is genuine when its two identities are equal.
 
@@ -39,11 +41,14 @@ def pair_roc(
         embeddings: One sample in each row. Rows of float32 or float64 are read in place.
         identities: A number or a string for each row.
         similarity: "cosine", "dot", "euclidean", "hamming", or a model from `load_similarity` or `fit_matcher`.
+            With "precomputed", each row holds its scores with all the rows, or with the `gallery_identities`.
         max_fpr: The curve is counted up to this FPR. A low value is faster, and leaves the AUC unknown.
         thresholds: Those at which `at_threshold` will be asked.
         gallery: Compare each row with these, and not with the other rows. It needs `gallery_identities`.
         sessions: Each row's video or camera. Pairs of one identity within one session are left out.
         weights: One for each row, with at most 64 distinct values. A pair weighs the product of its rows'.
+        weights_of: "people" if they belong to the identities, and a genuine pair then weighs as its person does, or
+            "rows". Weights that are the same within each identity are refused unless this is said.
         false_accepts: If above 0, sample the impostor pairs until so many are expected at `lowest_fpr`.
         impostor_pairs: If above 0, sample at most so many.
         lowest_fpr: The lowest FPR that will be asked of a sample. By default `max_fpr`.
@@ -53,6 +58,13 @@ def pair_roc(
         threads: 0 means one for each core. No result depends on it.
         progress: True or False for a bar, or a function of (stage, done, total) whose exception ends the call.
             By default a bar appears after two seconds in a terminal or a notebook.
+        reading: An input that can be read in two ways is refused, until one of these keywords says which is meant.
+            unlabelled: Rows whose identity is -1, "unknown" or the like: "drop", "strangers" or "one-person".
+            spelling: Labels that differ only in case or the like: "merge" or "distinct".
+            ignore, keep: Columns that are not features, and those that are though they look like labels.
+            by_order: Whether to match columns by position, whatever their names say.
+            self_matches: Probes that are also in the gallery: "drop" that pair, or "keep" it.
+            as_listed: Whether listed scores count as they stand, even with a pair twice or an AUC far under one half.
     """
     return call(_core.pair_roc, locals(), ROWS, GALLERY)
 
@@ -65,6 +77,7 @@ def pair_scores(
     gallery: ArrayLike | None = None,
     threads: int = 0,
     progress: Progress = None,
+    **reading: Reading,
 ) -> NDArray[np.float64]:
     """The score of each listed pair of rows, with the bits that it has inside `pair_roc`.
 
@@ -81,6 +94,7 @@ def pool_templates(
     media: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     unit_length: bool = False,
+    **reading: Reading,
 ) -> PooledTemplates:
     """Pools the rows of each template into one, as the IJB and speaker benchmarks do.
 

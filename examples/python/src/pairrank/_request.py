@@ -1,16 +1,18 @@
 """The one way from a call's arguments to the application, which checks them and does the work."""
 
+import itertools
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ._arrays import ArrayLike, as_bits, as_rows, as_vector, as_weights
 from ._labels import as_groups, as_labels
-from ._messages import showing, warn
+from ._messages import READING, showing, warn
 from .records import DetectionCostOptions
 
 T = TypeVar("T")
 Numbers = float | Iterable[float]
+Reading = str | bool | Sequence[str] | None
 # Arguments that have an entry for each of the same items, and what converts each.
 Columns = Mapping[str, Callable[[ArrayLike, str], object]]
 
@@ -37,11 +39,16 @@ LABELLED_SCORES: Columns = {"scores": as_vector, "labels": as_labels, "groups": 
 
 def call(job: Callable[[dict[str, Any]], tuple[T, list[str]]], arguments: dict[str, Any], *tables: Columns) -> T:
     """Runs `job` and gives its warnings. The `arguments` that none of the `tables` names are options."""
-    given = {name: value for name, value in arguments.items() if value is not None}
+    reading = arguments.get("reading", {})
+    if unknown := reading.keys() - READING:
+        raise TypeError(f"pairrank: this call takes no keyword `{min(unknown)}`")
+    given = {name: value for name, value in (arguments | reading).items() if value is not None and name != "reading"}
+    if _is_named(given.get("similarity"), "precomputed"):
+        _check_order_of_scores(given)
     keywords = {}
     for table in tables:
         columns = {name: given.pop(name) for name in table if name in given}
-        _check_same_order(columns)
+        _check_same_order({name: getattr(values, "index", None) for name, values in columns.items()})
         for name, values in columns.items():
             convert = as_bits if table[name] is as_rows and _counts_bits(name, given) else table[name]
             keywords[name] = convert(values, name)
@@ -52,25 +59,35 @@ def call(job: Callable[[dict[str, Any]], tuple[T, list[str]]], arguments: dict[s
     return result
 
 
-def _check_same_order(columns: dict[str, ArrayLike]) -> None:
+def _check_same_order(indexes: dict[str, Any]) -> None:
     """Entries go by position. pandas would align them by index, so refuse where the two readings differ."""
     # A list has a method called `index`.
-    indexed = [name for name, values in columns.items() if hasattr(getattr(values, "index", None), "equals")]
-    for place, name in enumerate(indexed):
-        for earlier in indexed[:place]:
-            own, other = columns[name].index, columns[earlier].index
-            if not own.equals(other) and set(own) == set(other):
-                raise ValueError(
-                    f"pairrank: `{name}` has the index of `{earlier}` in another order; "
-                    f"align it with .loc[{earlier}.index], or pass .to_numpy() to match by position"
-                )
+    of_pandas = [(name, index) for name, index in indexes.items() if hasattr(index, "equals")]
+    for (earlier, other), (name, own) in itertools.combinations(of_pandas, 2):
+        if not own.equals(other) and set(own) == set(other):
+            raise ValueError(
+                f"pairrank: `{name}` has the index of `{earlier}` in another order; "
+                "align it with .loc, or pass .to_numpy() to match by position"
+            )
+
+
+def _check_order_of_scores(given: dict[str, Any]) -> None:
+    """The columns of a table of scores are the rows of the gallery, or else its own."""
+    name = "probes" if "probes" in given else "embeddings"
+    other = "gallery_identities" if "gallery_identities" in given else name
+    columns, rows = getattr(given.get(name), "columns", None), getattr(given.get(other), "index", None)
+    _check_same_order({other: rows, f"{name}.columns": columns})
+
+
+def _is_named(similarity: object, name: str) -> bool:
+    return isinstance(similarity, str) and similarity == name
 
 
 def _counts_bits(name: str, given: dict[str, Any]) -> bool:
     similarity = given.get("similarity")
     if name == "versus":
         similarity = given.get("versus_similarity", similarity)
-    return isinstance(similarity, str) and similarity == "hamming"
+    return _is_named(similarity, "hamming")
 
 
 def _plain(option: Any) -> object:  # noqa: ANN401

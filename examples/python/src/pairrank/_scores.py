@@ -4,7 +4,7 @@ from . import _core
 from ._arrays import ArrayLike, as_vector, as_weights
 from ._curve import RocCurve
 from ._labels import text_of
-from ._request import LABELLED_SCORES, call
+from ._request import LABELLED_SCORES, Reading, call
 from .records import FoldAccuracy
 
 
@@ -14,6 +14,7 @@ def roc_curve(
     *,
     genuine_weights: ArrayLike | None = None,
     impostor_weights: ArrayLike | None = None,
+    **reading: Reading,
 ) -> RocCurve:
     """The ROC curve of the scores of genuine pairs and of impostor pairs. Higher means more alike.
 
@@ -29,7 +30,12 @@ def roc_curve(
 
 
 def labelled_roc_curve(
-    scores: ArrayLike, labels: ArrayLike, positive: object, *, weights: ArrayLike | None = None
+    scores: ArrayLike,
+    labels: ArrayLike,
+    positive: object,
+    *,
+    weights: ArrayLike | None = None,
+    **reading: Reading,
 ) -> RocCurve:
     """The ROC curve of the scores whose label is `positive` against all the others. See `roc_curve`."""
     return call(_core.labelled_roc_curve, locals() | {"positive": text_of(positive)}, LABELLED_SCORES)

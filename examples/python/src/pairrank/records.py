@@ -222,10 +222,15 @@ class Suspects:
 
 @dataclass(frozen=True)
 class ComparedPoint:
-    """The difference in TPR, with each matcher at its own threshold for the target."""
+    """The difference in TPR, with each matcher at its own threshold for the target, and that within each group.
+
+    Where a few identities have most of the genuine pairs, each identity counts equally.
+    """
 
     target_fpr: float
     tpr_difference: IntervalEstimate
+    groups: list[IntervalEstimate]
+    identities_count_equally: bool
 
 
 @dataclass(frozen=True)
@@ -251,6 +256,24 @@ class MatcherComparison:
 
     def _marks(self) -> list[tuple[float, float | None, Interval | None]]:
         return [(point.target_fpr, point.tpr_difference.value, point.tpr_difference.interval) for point in self.points]
+
+
+@dataclass(frozen=True)
+class GalleryFpir:
+    """The share of strangers who match someone on a watch list. It is projected if the sample has fewer people."""
+
+    size: int
+    fpir: float
+    fpir_interval: Interval | None
+    is_projected: bool
+
+
+@dataclass(frozen=True)
+class Gate:
+    """The threshold that a verdict is about and, if it is undecided, about how many identities would settle it."""
+
+    threshold: float | None
+    identities_needed: int | None
 
 
 # Searches
@@ -340,6 +363,23 @@ class PairAudit:
     positives: SideAudit
 
 
+@dataclass(frozen=True)
+class PassRates:
+    """The shares that pass a threshold: of a group's negatives, of its positives, and of all its rows."""
+
+    fpr: IntervalEstimate
+    tpr: IntervalEstimate
+    selected: IntervalEstimate
+
+
+@dataclass(frozen=True)
+class ThresholdAudit:
+    """The groups at one threshold, in the order of `FairnessAudit.groups`."""
+
+    threshold: float
+    groups: list[PassRates]
+
+
 # Models
 
 
@@ -376,8 +416,13 @@ class MatcherCandidate:
 
 
 class IndexVectors(NamedTuple):
-    """Vectors whose `comparison`, "dot" or "euclidean", is a model's score. If `two_sided`, a query's differ."""
+    """Vectors whose `comparison`, "dot" or "euclidean", is a model's score. If `two_sided`, a query's differ.
+
+    `drift` says whether the rows score unlike those of the fit, so that the saved threshold does not hold on them. It
+    is None if that cannot be told.
+    """
 
     vectors: NDArray[np.float32] | NDArray[np.float64]
     comparison: str
     two_sided: bool
+    drift: bool | None

@@ -1,5 +1,6 @@
 """The learner as a scikit-learn estimator. It needs scikit-learn 1.6 or later."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._arrays import Array, ArrayLike
 from ._learn import fit_matcher
-from ._messages import Progress, warn
+from ._messages import Progress
 from ._model import StoredSimilarity, load_similarity
 from ._pairs import pair_roc
 from ._report import FilePath
@@ -18,6 +19,8 @@ __all__ = ["MatcherLearner"]
 
 class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """`pairrank.fit_matcher` as a transformer, with the same options. `y` holds the identities.
+
+    `side` is that of `transform`, for a pipeline that cannot pass it.
 
     Attributes:
         model_: The `StoredSimilarity`, to pass as the `similarity` of any call.
@@ -40,6 +43,10 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         equal_fnr: bool = False,
         strength: float = 4.0,
         max_ratio: float = 1.5,
+        side: str | None = None,
+        unlabelled: str | None = None,
+        spelling: str | None = None,
+        keep: Sequence[str] | None = None,
         seed: int = 0,
         threads: int = 0,
         progress: Progress = None,
@@ -57,42 +64,47 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.equal_fnr = equal_fnr
         self.strength = strength
         self.max_ratio = max_ratio
+        self.side = side
+        self.unlabelled = unlabelled
+        self.spelling = spelling
+        self.keep = keep
         self.seed = seed
         self.threads = threads
         self.progress = progress
 
     def fit(
-        self, X: ArrayLike, y: ArrayLike, *, parity_groups: ArrayLike | None = None, cohort: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        sessions: ArrayLike | None = None,
+        parity_groups: ArrayLike | None = None,
+        cohort: ArrayLike | None = None,
     ) -> Self:
         """Learns from rows and their identities.
 
         `parity_groups` are the `groups` of `fit_matcher`. scikit-learn keeps that name for what a splitter holds out.
         """
-        self.fit_ = fit_matcher(X, y, groups=parity_groups, cohort=cohort, **self.get_params())
+        options = {name: value for name, value in self.get_params().items() if name != "side"}
+        self.fit_ = fit_matcher(X, y, sessions=sessions, groups=parity_groups, cohort=cohort, **options)
         self._adopt(self.fit_.model)
         return self
 
     def transform(self, X: ArrayLike, *, side: str | None = None) -> Array:
         """Vectors whose dot product is the model's score, up to rounding.
 
-        A model with PLDA or a cohort gives a query other vectors than a gallery row. Say which `side` is meant, "query"
-        or "gallery": without one it gives the gallery's, with a warning.
+        A model with PLDA or a cohort gives a query other vectors than a gallery row. It refuses to go without a
+        `side`, "query" or "gallery".
         """
         check_is_fitted(self)
-        vectors, _, two_sided = self.model_.index_vectors(X, side=side or "gallery")
-        if two_sided and side is None:
-            warn(
-                [
-                    "this model scores a query's vector by a gallery row's, and these are the gallery's; pass `side`, "
-                    "or give `model_` as the `similarity` of the original rows"
-                ]
-            )
-        return vectors
+        return self.model_.index_vectors(X, side=side or self.side, keep=self.keep).vectors
 
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, *, sessions: ArrayLike | None = None
+    ) -> float:
         """The TPR at `fpr` over all pairs of these rows. To judge on new people, split by identity.
 
-        `sample_weight` is the `weights` of `pair_roc`.
+        A pair weighs the product of its rows' `sample_weight`.
         """
         check_is_fitted(self)
         curve = pair_roc(
@@ -101,6 +113,11 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             similarity=self.model_,
             max_fpr=self.fpr,
             weights=sample_weight,
+            weights_of="rows",
+            sessions=sessions,
+            unlabelled=self.unlabelled,
+            spelling=self.spelling,
+            keep=self.keep,
             threads=self.threads,
             progress=self.progress,
         )
@@ -128,7 +145,7 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     @property
     def _n_features_out(self) -> int:
-        return int(self.model_.index_vectors(np.empty((0, self.model_.columns))).vectors.shape[1])
+        return int(self.model_.index_vectors(np.empty((0, self.model_.columns)), side="gallery").vectors.shape[1])
 
     def __sklearn_tags__(self) -> Any:  # noqa: ANN401
         tags = super().__sklearn_tags__()
