@@ -12,7 +12,7 @@ set_target_properties(pairrank_compiled PROPERTIES EXPORT_NAME compiled POSITION
 # The engine is tuned for this level, and would crawl in a build that names no type.
 target_compile_options(pairrank_compiled PRIVATE $<$<CONFIG:Release,>:-O2>)
 
-if(NOT PAIRRANK_BUILD_COMPILED AND NOT PAIRRANK_BUILD_EXAMPLES)
+if(NOT PAIRRANK_BUILD_COMPILED)
   set_target_properties(pairrank_compiled PROPERTIES EXCLUDE_FROM_ALL ON)
 elseif(PAIRRANK_INSTALL)
   install(TARGETS pairrank_compiled EXPORT pairrank-targets)
