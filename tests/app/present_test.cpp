@@ -53,7 +53,7 @@ TEST_CASE("page: every string stays text, and nothing is fetched") {
 }
 
 TEST_CASE("no control character of a name reaches the terminal, the page or a plot") {
-  for (const std::string control : {"\x1B", "\r", "\x7F", "\u009B", "\uFFFF"}) {
+  for (const std::string control : {"\x1B", "\r", "\x7F", "\u009B", "\uFFFF", "\xE2\x80\xAE", "\xE2\x81\xA7"}) {
     const app::Document document = document_full_of("a" + control + "z");
     CHECK_THAT(to_text(document, only_fpr_has_a_flag), says("a z") && !says(control));
     CHECK_THAT(to_html(document, only_fpr_has_a_flag), says("a z") && !says(control));
