@@ -93,7 +93,8 @@ TEST_CASE("inputs: a column of groups that a table of people lacks is refused") 
   const Scratch scratch;
   const std::string people = scratch.write("people.csv", "speaker,sex\nal,m\nbo,f\n");
   const app::TrialFile trials{scratch.write("trials", "al/1 al/2 0.9 target\nbo/1 al/2 0.1 nontarget\n"), people};
-  CHECK_THROWS_WITH(app::read_scores(trials, {.format = "kaldi", .group = "age"}, {.identities = true}), says("no column 'age'"));
+  CHECK_THROWS_WITH(app::read_scores(trials, {.format = "kaldi", .group = "age"}, {.identities = true}),
+                    says("no column 'age'"));
   const app::EmbeddingFiles rows{{scratch.write("e.csv", "identity,x\nal,0.5\nbo,1.5\n")}};
   CHECK_THROWS_WITH(app::read_rows(rows, {.group = "age", .group_table = people}), says("no column 'age'"));
   CHECK(app::read_rows(rows, {.group = "sex", .group_table = people}).groups == std::vector<std::string>{"m", "f"});

@@ -63,6 +63,9 @@ TEST_CASE("cases: each file gives the curve of what it means") {
 
 TEST_CASE("cases: a file with two readings is refused by its cause") {
   CHECK_THAT(run_case("detector-columns", "verify faces.csv").err, says("numbered run") && says("--ignore"));
+  CHECK_THAT(run_case("zero-means-same", "verify embeddings.csv --pairs pairs.csv").err, says("far below 0.5"));
+  CHECK_THAT(run_case("threshold-as-distance", "verify faces.csv --similarity euclidean --threshold 0.6").err,
+             says("-0.36"));
   CHECK_THAT(run_case("pairs-by-id", "verify templates.csv --pairs pairs.txt").err, says("--pair-ids"));
   CHECK_THAT(run_case("self-and-mirror-trials", "verify emb.ark --pairs trials.txt").err,
              says("line 41") && says("--as-listed"));
@@ -84,6 +87,15 @@ TEST_CASE("cases: probes that are the gallery, cameras spelt in two ways, and a 
                "0.1"})["at_thresholds"][0]["groups"];
   CHECK_THAT(groups["f"]["fpr"].get<double>(), rounds_to(2.0 / 15, 10));
   CHECK_THAT(groups["m"]["fnr"].get<double>(), rounds_to(1.0 / 15, 10));
+}
+
+TEST_CASE("cases: a model learns past one column of huge noise") {
+  const Scratch scratch;
+  const std::string folder = PAIRRANK_SOURCE_DIR "/tests/cli/cases/feature-scales/";
+  const std::string model = scratch.path("model.json");
+  (void)json_of({"learn", folder + "train.csv", "--fpr", "0.05", "--out", model});
+  // The cosine has a TPR of 0.158 on the raw columns, and 0.742 on standardised ones.
+  CHECK(json_of({"verify", folder + "test.csv", "--model", model, "--fpr", "0.05"})["points"][0]["tpr"] >= 0.692);
 }
 
 TEST_CASE("cases: columns in another order, twin columns and dates") {

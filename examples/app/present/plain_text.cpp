@@ -9,7 +9,7 @@ namespace {
 std::size_t control_length(std::string_view text) {
   const auto byte = [&](std::size_t at) { return at < text.size() ? int(static_cast<unsigned char>(text[at])) : 0; };
   if (byte(0) < 0x20 || byte(0) == 0x7F) return 1;
-  if (byte(0) == 0xC2 && byte(1) >= 0x80 && byte(1) < 0xA0) return 2;                   // U+0080 to U+009F
+  if (byte(0) == 0xC2 && byte(1) >= 0x80 && byte(1) < 0xA0) return 2;  // U+0080 to U+009F
   // U+2028 to U+202E and U+2066 to U+2069 break the line, or reverse the figures that follow a name.
   if (text.starts_with("\xE2\x80") && byte(2) >= 0xA8 && byte(2) <= 0xAE) return 3;
   if (text.starts_with("\xE2\x81") && byte(2) >= 0xA6 && byte(2) <= 0xA9) return 3;
