@@ -19,6 +19,7 @@ std::string whole_number_table(int count) {
 }
 
 const std::string kStoredCheckpoint = PAIRRANK_SOURCE_DIR "/tests/io/samples/checkpoints/version_1.checkpoint";
+const std::string kNewestCheckpoint = PAIRRANK_SOURCE_DIR "/tests/io/samples/checkpoints/version_3.checkpoint";
 
 }  // namespace
 
@@ -38,10 +39,40 @@ TEST_CASE("verify --checkpoint: the stored sample's counts are taken up, and giv
   CHECK(json_of(plain + Arguments{"--checkpoint", path})["auc"] < expected["auc"]);
 }
 
+TEST_CASE("verify --checkpoint: an earlier version's counts that do not apply are kept aside, and counted again") {
+  const Scratch scratch;
+  const Arguments plain{"verify", scratch.write("t.csv", whole_number_table(600)), "--similarity", "dot", "--threshold",
+                        "3"};
+  const std::string path = scratch.write("c", contents_of(kStoredCheckpoint));
+  const ProgramRun run = run_pairrank(plain + Arguments{"--checkpoint", path, "--json"});
+  auto expected = json_of(plain);
+  expected["resumed"] = false;
+  CHECK(nlohmann::json::parse(run.out) == expected);
+  CHECK_THAT(run.err, says("counted again") && says("c.earlier"));
+  CHECK(contents_of(path + ".earlier") == contents_of(kStoredCheckpoint));
+  CHECK(json_of(plain + Arguments{"--checkpoint", path})["resumed"] == true);
+}
+
+TEST_CASE("verify --intervals --checkpoint: the stored evaluation of version 2 is taken up, each time") {
+  const Scratch scratch;
+  const Arguments plain{"verify",       scratch.write("t.csv", whole_number_table(600)),
+                        "--similarity", "dot",
+                        "--intervals",  "--fpr",
+                        "1e-3",         "--max-fpr",
+                        "1e-3"};
+  const std::string stored = PAIRRANK_SOURCE_DIR "/tests/io/samples/checkpoints/version_2_intervals.checkpoint";
+  const std::string path = scratch.write("c", contents_of(stored));
+  auto expected = json_of(plain);
+  expected["resumed"] = true;
+  CHECK(json_of(plain + Arguments{"--checkpoint", path}) == expected);
+  CHECK(json_of(plain + Arguments{"--checkpoint", path}) == expected);
+}
+
 TEST_CASE("verify --checkpoint: other input, other settings and other files are refused and left alone") {
   const Scratch scratch;
   const std::string table = scratch.write("t.csv", whole_number_table(600));
-  const std::string path = scratch.write("c", contents_of(kStoredCheckpoint));
+  const std::string path = scratch.write("c", contents_of(kNewestCheckpoint));
+  CHECK(json_of({"verify", table, "--similarity", "dot", "--checkpoint", path})["resumed"] == true);
   std::string edited = whole_number_table(600);
   edited[edited.size() - 2] = '7';
   for (const Arguments& other : {Arguments{table, "--similarity", "euclidean"},
@@ -49,7 +80,7 @@ TEST_CASE("verify --checkpoint: other input, other settings and other files are 
                                  {table, "--similarity", "dot", "--threshold", "3"},
                                  {scratch.write("edited.csv", edited), "--similarity", "dot"}})
     CHECK_THAT(refusal_of(Arguments{"verify", "--checkpoint", path} + other), says("made from other rows"));
-  CHECK(contents_of(path) == contents_of(kStoredCheckpoint));
+  CHECK(contents_of(path) == contents_of(kNewestCheckpoint));
   CHECK_THAT(refusal_of({"verify", table, "--checkpoint", scratch.write("notes", "mine")}), says("not a pairrank"));
   CHECK(contents_of(scratch.path("notes")) == "mine");
   CHECK_THAT(refusal_of({"verify", table, "--checkpoint", scratch.path("absent/c")}), says("cannot write it"));

@@ -164,7 +164,7 @@ TEST_CASE("a checkpoint of version 1 is counted again where its scores split exa
   const std::uint64_t fingerprint = detail::with_scorer("test", sample.rows, Cosine{}, [&](const auto& scorer) {
     return detail::digest_of_version_1(scorer, pairs.impostor, {}).value();
   });
-  const PairRocCheckpoint stale{fingerprint, {{.lowest_edge = 0.5, .columns_done = 256, .counts = {0, 5, 7}}}};
+  const PairRocCheckpoint stale{fingerprint, {{.lowest_edge = 0.5, .columns_done = 256, .counts = {0, 5, 7}}}, 1};
   CHECK(pair_roc(sample.rows, sample.identities, Cosine{}, {.resume_from = &stale}).auc() ==
         pair_roc(sample.rows, sample.identities, Cosine{}).auc());
 }

@@ -13,8 +13,18 @@ CheckpointFile::CheckpointFile(std::string path, Samples& samples) : path_(std::
   samples.files += " with " + path_;
 }
 
-void CheckpointFile::save(const PairRocCheckpoint& counts, const Samples& samples) const {
+void CheckpointFile::save(const PairRocCheckpoint& counts, const Samples& samples, const Context& context) const {
   check_unchanged(samples);
+  if (resumed() && is_of_earlier_version() && counts.version == PairRocCheckpoint::kNewestVersion) {
+    std::string kept = path_ + ".earlier";
+    while (std::filesystem::exists(kept)) kept += ".earlier";
+    save_checkpoint(kept, *counts_);
+    is_set_aside_ = true;
+    context.say(Warning(in_file(path_),
+                        "an earlier release saved counts here that do not apply to this run, so the pairs "
+                        "are counted again, and those are kept as ",
+                        kept));
+  }
   save_checkpoint(path_, counts);
 }
 

@@ -18,7 +18,12 @@ class CheckpointFile {
   /// Loads the file if it is there, and names it among the samples' files, since an error may then be about either.
   CheckpointFile(std::string path, Samples& samples);
 
-  [[nodiscard]] bool resumed() const { return counts_.has_value(); }
+  /// After the call: whether it took up saved counts.
+  [[nodiscard]] bool resumed() const { return counts_ && !is_set_aside_; }
+
+  [[nodiscard]] bool is_of_earlier_version() const {
+    return counts_ && counts_->version < PairRocCheckpoint::kNewestVersion;
+  }
 
   /// Sets all that the options of the library's passes share: threads, ranks, progress, saving and resuming.
   void prepare(auto& options, const Samples& samples, const Context& context) const {
@@ -28,15 +33,16 @@ class CheckpointFile {
     options.resume_from = counts_ ? &*counts_ : nullptr;
     if (path_.empty()) return;
     options.on_checkpoint = [this, &samples, &context](const PairRocCheckpoint& counts) {
-      if (context.ranks.is_first()) save(counts, samples);
+      if (context.ranks.is_first()) save(counts, samples, context);
     };
   }
 
  private:
-  void save(const PairRocCheckpoint& counts, const Samples& samples) const;
+  void save(const PairRocCheckpoint& counts, const Samples& samples, const Context& context) const;
 
   std::string path_;
   std::optional<PairRocCheckpoint> counts_;
+  mutable bool is_set_aside_ = false;
 };
 
 }  // namespace pairrank::app

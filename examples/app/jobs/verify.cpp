@@ -122,7 +122,7 @@ std::shared_ptr<const Evaluated> evaluate_entrants(const Entrants& entrants, con
                                                    const Context& context) {
   const Samples& samples = entrants.own.samples;
   EvaluationRequest request = whole.evaluation;
-  if (request.intervals && !whole.checkpoint.empty()) request.band = true;  // so that a rerun with plots can resume
+
   Subject subject{.grouped = !samples.rows.groups.empty()};
   subject.own = [&](EvaluateOptions options) { return evaluate(entrants.own, std::move(options)); };
   for (const Entrant& rival : entrants.rivals)
@@ -218,6 +218,9 @@ Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& req
   const auto evaluate = [&](const Entrant& entrant, EvaluateOptions options) {
     choose_pairs(options, choice);
     options.max_rows_per_identity = choice.max_rows_per_identity;
+    // The band is saved so that a rerun with plots can resume. Earlier versions did not save it unasked.
+    if (request.evaluation.intervals && !request.checkpoint.empty() && !entrant.checkpoint.is_of_earlier_version())
+      options.band = true;
     entrant.checkpoint.prepare(options, entrant.samples, context);
     return evaluate_pairs(entrant.samples, std::move(options));
   };

@@ -1,7 +1,7 @@
 #pragma once
 // A checkpoint file is the line "pairrank-checkpoint" and then little-endian 64-bit words: the version, the
 // fingerprint and the number of passes; for each pass its lowest edge (a double), its columns done, its number of
-// counts and those counts; and last a checksum of all the words.
+// counts and those counts; and last a checksum of all the words. Versions differ in their fingerprints and passes.
 
 #include <array>
 #include <bit>
@@ -23,8 +23,6 @@ namespace pairrank {
 namespace detail {
 
 inline constexpr std::string_view kCheckpointMagic = "pairrank-checkpoint\n";
-/// Version 2 has the layout of version 1, with another fingerprint and more kinds of pass.
-inline constexpr std::uint64_t kCheckpointVersion = 2;
 
 class CheckpointReader {
  public:
@@ -79,7 +77,7 @@ inline void save_checkpoint(const std::filesystem::path& path, const PairRocChec
       detail::write_little_endian(out, word);
     };
     out << detail::kCheckpointMagic;
-    put(detail::kCheckpointVersion);
+    put(checkpoint.version);
     put(checkpoint.fingerprint);
     put(checkpoint.passes.size());
     for (const PairRocCheckpoint::Pass& pass : checkpoint.passes) {
@@ -97,10 +95,11 @@ inline void save_checkpoint(const std::filesystem::path& path, const PairRocChec
 [[nodiscard]] inline PairRocCheckpoint load_checkpoint(const std::filesystem::path& path) {
   const detail::InputFile file{"load_checkpoint", path};
   detail::CheckpointReader reader(file);
-  if (const std::uint64_t version = reader.word(); version < 1 || version > detail::kCheckpointVersion)
-    file.fail("it has version ", version, ", and this pairrank reads versions 1 to ", detail::kCheckpointVersion,
+  const std::uint64_t version = reader.word();
+  if (version < 1 || version > PairRocCheckpoint::kNewestVersion)
+    file.fail("it has version ", version, ", and this pairrank reads versions 1 to ", PairRocCheckpoint::kNewestVersion,
               cure("update pairrank"), cure("remove it and start again"));
-  PairRocCheckpoint checkpoint{.fingerprint = reader.word()};
+  PairRocCheckpoint checkpoint{.fingerprint = reader.word(), .version = version};
   checkpoint.passes.resize(reader.length(3));
   for (PairRocCheckpoint::Pass& pass : checkpoint.passes) {
     pass.lowest_edge = std::bit_cast<double>(reader.word());

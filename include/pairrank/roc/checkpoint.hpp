@@ -25,6 +25,11 @@ struct PairRocCheckpoint {
   std::uint64_t fingerprint = 0;  ///< Of the rows, labels, similarity and settings.
   std::vector<Pass> passes{};
 
+  static constexpr std::uint64_t kNewestVersion = 3;
+  /// Of the format. The fingerprint of an earlier one cannot tell other rows from a change in how they are counted, so
+  /// where it differs the pairs are counted again. A call that takes up earlier counts stays with version 2.
+  std::uint64_t version = kNewestVersion;
+
   friend bool operator==(const PairRocCheckpoint&, const PairRocCheckpoint&) = default;
 };
 

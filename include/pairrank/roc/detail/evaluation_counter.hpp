@@ -177,6 +177,8 @@ class CounterInPrecision final : public EvaluationCounter {
       for (Index level = 0; level < std::ssize(slice); ++level) use(slice[level], counter.total(level));
     }
     if (!riders.empty()) passes_.run("errors by identity", impostors_, riders);
+    // The later passes follow from the intervals, which earlier versions drew otherwise.
+    passes_.journal().drop_rest_of_earlier_version();
     return worst.highest_first();
   }
 

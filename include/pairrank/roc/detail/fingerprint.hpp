@@ -115,7 +115,7 @@ Fingerprint curve_fingerprint(const Scorer<Score>& scorer, const LabelledPairs& 
   const KernelOperands<Score>* operands = scorer.operands();
   const bool has_whole_pairs =
       operands != nullptr && operands->left.whole_rows() > 0 && operands->right.whole_rows() > 0;
-  return {digest.value(), of_version_1, has_whole_pairs};
+  return {digest.value(), has_whole_pairs ? std::nullopt : of_version_1};
 }
 
 }  // namespace pairrank::detail

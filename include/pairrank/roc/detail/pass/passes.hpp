@@ -31,8 +31,7 @@ namespace pairrank::detail {
 /// What tells one call's input from another's.
 struct Fingerprint {
   std::uint64_t value = 0;
-  std::optional<std::uint64_t> of_version_1{};  ///< What that format took for this input, if it knew such a call.
-  bool version_1_scored_otherwise = false;      ///< Then its counts are of no use, and the pairs are counted again.
+  std::optional<std::uint64_t> of_version_1{};  ///< What that format took for this input, if its counts still apply.
 };
 
 /// The passes of a call come in an order that its input fixes. So a call resumes by running again from its start, and
@@ -49,21 +48,28 @@ class Journal {
   [[nodiscard]] bool is_written() const { return bool(listener_); }
   [[nodiscard]] bool is_in_use() const { return is_written() || saved_ != nullptr; }
 
-  /// Refuses the saved counts unless they are of this input.
+  /// Takes up the saved counts if they are of this input. If not it refuses them, or drops those of an earlier version.
   void sign(const Fingerprint& fingerprint) {
     written_.fingerprint = fingerprint.value;
-    if (saved_ == nullptr || saved_->fingerprint == fingerprint.value) return;
-    if (saved_->fingerprint != fingerprint.of_version_1)
+    if (saved_ == nullptr) return;
+    const bool applies = saved_->fingerprint == fingerprint.value || saved_->fingerprint == fingerprint.of_version_1;
+    if (!applies && !is_of_earlier_version())
       reject(function_, "the checkpoint was made from other rows, labels, similarity or options",
              cure("pass the same ones"), cure("start without it"));
-    if (fingerprint.version_1_scored_otherwise) saved_ = nullptr;
+    if (!applies) saved_ = nullptr;
+    if (is_of_earlier_version()) written_.version = 2;
+  }
+
+  /// For the point from which an earlier version may have made other passes.
+  void drop_rest_of_earlier_version() {
+    if (is_of_earlier_version()) saved_ = nullptr;
   }
 
   /// Processes must agree on this, or they would stop to merge at different columns.
   void add_place_to(Digest& digest) const {
     digest.add(is_written(), saved_ != nullptr);
     if (saved_ == nullptr) return;
-    digest.add(saved_->fingerprint);
+    digest.add(saved_->fingerprint, saved_->version);
     for (const Entry& entry : saved_->passes) digest.add(entry.lowest_edge, entry.columns_done);
   }
 
@@ -92,6 +98,10 @@ class Journal {
   }
 
  private:
+  [[nodiscard]] bool is_of_earlier_version() const {
+    return saved_ != nullptr && saved_->version < PairRocCheckpoint::kNewestVersion;
+  }
+
   std::string_view function_;
   Listener listener_;
   const PairRocCheckpoint* saved_;
@@ -120,7 +130,7 @@ class Passes {
   [[nodiscard]] std::string_view function() const { return function_; }
   [[nodiscard]] ThreadTeam& team() { return team_; }
   [[nodiscard]] int threads() const { return team_.size(); }
-  [[nodiscard]] const Journal& journal() const { return journal_; }
+  [[nodiscard]] Journal& journal() { return journal_; }
 
   /// For work that every process does in full.
   [[nodiscard]] Walk walk(std::string_view stage) { return {team_, progress_, stage}; }
