@@ -2,7 +2,6 @@
 #include <cstdint>
 #include <iostream>
 #include <list>
-#include <stdexcept>
 #include <type_traits>
 
 #include <CLI/App.hpp>
@@ -251,21 +250,6 @@ CommandLine::Parsed CommandLine::parse(int argc, char** argv) {
   if (!program.get_subcommands().empty()) return {program.get_subcommands()[0]->get_name()};
   std::cerr << program.help();
   return {.sound = false};
-}
-
-Flag RestrictedFlags::only(const std::vector<std::string>& choices, Flag flag) {
-  restricted_.emplace_back(flag, choices);
-  return flag.under("For " + joined(choices, ", "));
-}
-
-void RestrictedFlags::check(const std::string& chooser, const std::string& chosen) const {
-  const auto is_ignored = [&](const auto& entry) {
-    return entry.first.given() && std::ranges::count(entry.second, chosen) == 0;
-  };
-  const auto ignored = std::ranges::find_if(restricted_, is_ignored);
-  if (ignored == restricted_.end()) return;
-  throw std::invalid_argument(ignored->first.name() + " does not go with " + chooser + " " + chosen + "; it is for " +
-                              joined(ignored->second, ", "));
 }
 
 }  // namespace pairrank::cli

@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace pairrank::cli {
@@ -97,18 +96,6 @@ class CommandLine {
  private:
   struct State;
   std::unique_ptr<State> state_;
-};
-
-/// Flags that go with only some values of another, as --trees goes with --method forest.
-class RestrictedFlags {
- public:
-  /// Lists `flag` in the help under its `choices`.
-  Flag only(const std::vector<std::string>& choices, Flag flag);
-  /// Refuses a flag that would be ignored, now that `chooser` is `chosen`.
-  void check(const std::string& chooser, const std::string& chosen) const;
-
- private:
-  std::vector<std::pair<Flag, std::vector<std::string>>> restricted_;
 };
 
 }  // namespace pairrank::cli

@@ -46,7 +46,7 @@ struct RankedClass {
         validated(cluster.any(validation.rows() > 0)) {
     if (shard.total == 0) reject(kFitAucName, option(name), " has no rows", cure("pass at least one"));
     check_training_rows<Scalar>(kFitAucName, name, rows, 0);
-    check_same_everywhere(cluster, kFitAucName, "the number of columns", rows.cols());
+    check_same_everywhere(cluster, kFitAucName, phrase("the number of columns"), rows.cols());
     if (validation.rows() > 0 && validation.cols() != rows.cols())
       reject(kFitAucName, option(concatenate("validation_", name)), " has ", validation.cols(), " columns but ",
              option(name), " has ", rows.cols(), cure("pass the same features"));

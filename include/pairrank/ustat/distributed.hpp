@@ -85,10 +85,10 @@ class DistributedPass {
       : cluster_(cluster), kernel_(kernel), design_(design), seed_(seed) {
     const std::string_view function = kernel.function;
     check_design(function, design);
-    check_same_everywhere(cluster, function, "`seed`", seed);
-    check_same_everywhere(cluster, function, "`rounds`", design.rounds);
-    check_same_everywhere(cluster, function, "`tuples`", design.tuples.value_or(0));
-    check_same_everywhere(cluster, function, "`scheme`", std::uint64_t(design.scheme));
+    check_same_everywhere(cluster, function, option("seed"), seed);
+    check_same_everywhere(cluster, function, option("rounds"), design.rounds);
+    check_same_everywhere(cluster, function, option("tuples"), design.tuples.value_or(0));
+    check_same_everywhere(cluster, function, option("scheme"), std::uint64_t(design.scheme));
     for (const auto [rows, degree] : kernel.shapes)
       whole_.push_back({shards_.emplace_back(locate_shard(cluster, rows)).total, degree});
     check_shapes(function, whole_);

@@ -32,7 +32,7 @@ inline Shard locate_shard(Cluster& cluster, Index local_rows) {
 }
 
 /// Collective. Refuses a seed, a width or any other integer on which the processes differ.
-inline void check_same_everywhere(Cluster& cluster, std::string_view function, std::string_view what,
+inline void check_same_everywhere(Cluster& cluster, std::string_view function, const Phrase& what,
                                   std::uint64_t value) {
   const std::vector<std::uint64_t> values = cluster.gather(std::span<const std::uint64_t>(&value, 1));
   for (int process = 1; process < cluster.processes(); ++process)

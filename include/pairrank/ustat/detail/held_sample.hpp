@@ -40,7 +40,7 @@ class HeldSample {
   /// Collective.
   [[nodiscard]] SampleShape checked_shape(Cluster& cluster, std::string_view function) const {
     if constexpr (kMatrix) {
-      check_same_everywhere(cluster, function, "the number of columns", shard_.storage().cols());
+      check_same_everywhere(cluster, function, phrase("the number of columns"), shard_.storage().cols());
       if (shard_.storage().cols() == 0) reject(function, "a sample has no columns", cure("pass at least one"));
     } else if (!kPlainBytes && cluster.processes() > 1) {
       reject(function, "items of this type cannot be sent between processes",
