@@ -130,7 +130,7 @@ RowMatrix<Scalar> fit_prototypes(const RowsRef<typename S::Scalar>& rows, const 
 }
 
 /// The corrections that are tried: by how much a row's share of a score at the threshold falls with its nearness.
-inline constexpr std::array kCrowdingShifts{0.25, 0.5, 0.75};
+inline constexpr std::array kCrowdingShifts{0.2, 0.35, 0.5};
 
 /// The `strength` that gives `shift`. A factor on the scores moves those at the threshold in proportion to it.
 inline double crowding_strength(double shift, double threshold) {
