@@ -92,7 +92,7 @@ def test_options_may_be_numpys_scalars_and_arrays() -> None:
 
 
 def test_identities_too_large_for_a_float_stay_apart() -> None:
-    assert pairrank.pair_roc(ROWS[:4], [2**63, 2**63 + 1, -1, -1]).genuine_pairs == 1
+    assert pairrank.pair_roc(ROWS[:4], [2**63, 2**63 + 1, -2, -2]).genuine_pairs == 1
 
 
 def test_numbers_and_their_text_are_one_identity_across_a_gallery() -> None:
@@ -125,7 +125,7 @@ def test_float_rows_and_memory_maps_are_read_in_place(tmp_path: Path) -> None:
 @pytest.mark.parametrize("similarity", ["dot", "euclidean"])
 def test_rows_whose_scores_would_overflow_are_refused(similarity: str) -> None:
     with pytest.raises(ValueError, match="row 5"):
-        pairrank.pair_roc(with_entry(1e30), IDENTITIES, similarity=similarity)
+        pairrank.pair_roc(with_entry(1e30), IDENTITIES, similarity=similarity, keep="2")
 
 
 def test_a_gallerys_columns_are_matched_by_name() -> None:

@@ -135,7 +135,7 @@ def named(table: pd.DataFrame) -> pd.DataFrame:
 
 # Each fault, and the option that settles it if there is one.
 FAULTS: dict[str, tuple[Callable[[pd.DataFrame], pd.DataFrame], dict[str, str]]] = {
-    "labels among the features": (lambda table: table.assign(person=table.identity), {"ignore": "person"}),
+    "labels among the features": (lambda table: table.assign(who=table.identity), {"ignore": "who"}),
     "a column of sizes": (lambda table: table.assign(width=200 + table.index % 97), {"keep": "width"}),
     "an identity of -1": (lambda table: with_changes(table, "identity", -1, 9), {"unlabelled": "drop"}),
     "unknown people": (lambda table: with_changes(named(table), "identity", "unknown", 9), {"unlabelled": "strangers"}),

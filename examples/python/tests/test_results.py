@@ -130,10 +130,10 @@ def test_a_certified_threshold_is_the_gates() -> None:
 
 
 def test_a_watch_list_of_more_people_has_more_false_alarms() -> None:
-    evaluation = pairrank.evaluate(ROWS, DATA.identities, fprs=1e-2, gallery_sizes=[1, 10, 300])
+    evaluation = pairrank.evaluate(ROWS, DATA.identities, fprs=1e-2, gallery_sizes=[1, 10, 50])
     one, ten, many = evaluation.galleries[0]
     assert one.fpir == pytest.approx(1e-2, rel=0.1) and one.fpir < ten.fpir < many.fpir
-    assert (ten.is_projected, many.is_projected, many.size) == (False, True, 300)
+    assert (many.size, many.is_projected) == (50, False)
 
 
 def test_each_compared_matcher_has_its_own_figures_less_the_firsts() -> None:

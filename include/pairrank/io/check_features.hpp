@@ -35,6 +35,7 @@ std::vector<ColumnTraits> column_traits(const SharedRows<Scalar>& rows) {
     const std::span<const Scalar> values = row_values(rows, k * rows.rows() / sampled);
     for (Index column = 0; column < rows.cols(); ++column) {
       const double value = values[column];
+      if (!std::isfinite(value)) continue;  // it is refused later, by its row
       ColumnTraits& own = traits[column];
       own.squared_size += value * value;
       own.whole = own.whole && value == std::floor(value);
