@@ -21,7 +21,9 @@ SOURCES = [
 
 def seconds_to_compile(compiler: list[str], source: str) -> float:
     began = time.perf_counter()
-    subprocess.run([*compiler, "-std=c++20", "-Iinclude", "-c", *source.split(), "-o", "/dev/null"], cwd=ROOT, check=True)
+    subprocess.run(
+        [*compiler, "-std=c++20", "-Iinclude", "-c", *source.split(), "-o", "/dev/null"], cwd=ROOT, check=True
+    )
     return time.perf_counter() - began
 
 

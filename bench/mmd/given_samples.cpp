@@ -1,4 +1,4 @@
-// Our half of against_sklearn.py, which writes two samples to a folder.
+// Our half of mmd_against_sklearn.py, which writes two samples to a folder.
 
 #include <cmath>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 """Time the Gaussian MMD of two samples of 4,000 rows beside scikit-learn, in processor time on one thread.
 
-Usage: python3 bench/mmd/against_sklearn.py build/bin/bench_mmd
+Usage: python3 bench/mmd/mmd_against_sklearn.py build/bin/bench_mmd
 Needs Debian's python3-sklearn. Our time includes the standard error; scikit-learn gives the value alone.
 """
 
@@ -53,7 +53,9 @@ def main(program: Path) -> None:
         value, seconds = ours(program, xs, zs)
         if not math.isclose(value, expected, abs_tol=1e-12):
             raise SystemExit(f"At dimension {columns} we have {value}, and scikit-learn {expected}.")
-        print(f"dimension {columns}: {seconds:.2f} s against {their_seconds:.2f} s, ratio {seconds / their_seconds:.2f}")
+        print(
+            f"dimension {columns}: {seconds:.2f} s against {their_seconds:.2f} s, ratio {seconds / their_seconds:.2f}"
+        )
 
 
 if __name__ == "__main__":
