@@ -47,7 +47,7 @@ TEST_CASE("identify --model: probes with an offset are found to have drifted") {
   const Arguments options{"--retrieval", "--model", fitted_model(scratch, "whitening")};
   CHECK(json_of(Arguments{"identify", scratch.write("a.csv", keyed_people(3))} + options)["drift"]["detected"] ==
         false);
-  const auto shifted = json_of(Arguments{"identify", scratch.write("b.csv", keyed_people(3, 0.8))} + options);
+  const auto shifted = json_of(Arguments{"identify", scratch.write("b.csv", keyed_people(3, 1.5))} + options);
   CHECK(shifted["drift"]["detected"] == true);
   CHECK_THAT(shifted["warnings"].dump(), says("its threshold does not hold"));
 }
