@@ -125,8 +125,16 @@ inline constexpr Index kFewestToCorrect = 150;
 template <class S, class Scalar = typename S::Scalar>
 RowMatrix<Scalar> fit_prototypes(const RowsRef<typename S::Scalar>& rows, const RowsByClass& identities,
                                  const S& similarity, std::uint64_t seed) {
-  constexpr Index kPeopleEach = 24;  // on faces as accurate as 6, which told members from others with an AUC of 0.66
-  return coarse_clusters(IdentityDirections<Scalar>(rows, identities, similarity), kPeopleEach, seed).centres;
+  constexpr Index kPeopleEach = 32;  // on faces, 6 told members from others with an AUC of 0.66
+  constexpr int kClusterings = 3;    // where the centres of one happen to fall moves the TPR by 0.01
+  const IdentityDirections<Scalar> people(rows, identities, similarity);
+  RowMatrix<Scalar> prototypes = coarse_clusters(people, kPeopleEach, seed).centres;
+  for (int run = 1; run < kClusterings && prototypes.rows() > 1; ++run) {
+    const RowMatrix<Scalar> more = coarse_clusters(people, kPeopleEach, seed + run).centres;
+    prototypes.conservativeResize(prototypes.rows() + more.rows(), Eigen::NoChange);
+    prototypes.bottomRows(more.rows()) = more;
+  }
+  return prototypes;
 }
 
 /// The corrections that are tried: by how much a row's share of a score at the threshold falls with its nearness.
