@@ -40,7 +40,7 @@ endfunction()
 # These take longest to compile, so they start first. What loops over pairs is tested at level 2, as users build it.
 pairrank_add_suite(engine 2)
 pairrank_add_suite(learning 1)
-pairrank_add_suite(files 1)
+pairrank_add_suite(files 0)
 if(TARGET pairrank_cli)
   pairrank_add_suite(cli 0)
 endif()

@@ -90,14 +90,21 @@ struct WrittenDate {
     year = text.number(4, 4);
     const bool year_first = year >= 0;
     if (year_first && !text.pass("-/.")) return;
-    const auto pass_separator = [&] { return int(text.pass("-/.,")) + int(!year_first && text.pass(" ")) > 0; };
+    const auto pass_separator = [&] {
+      const bool has_mark = text.pass("-/.,");
+      const bool has_space = !year_first && text.pass(" ");
+      return has_mark || has_space;
+    };
     const int first_name = text.month_name();
     const int first = first_name > 0 ? first_name : text.number(1, 2);
     if (first < 0 || !pass_separator()) return;
     const int second_name = text.month_name();
     month = second_name > 0 ? second_name : first;
     day = second_name > 0 ? first : text.number(1, 2);
-    if (!year_first && pass_separator()) year = std::max(text.number(4, 4), text.number(2, 2));
+    if (!year_first && pass_separator()) {
+      year = text.number(4, 4);
+      if (year < 0) year = text.number(2, 2);
+    }
     order_is_open = !year_first && first_name < 0 && second_name < 0;
     if (std::min(year, day) >= 0) seconds = text.rest().empty() ? 0 : parse_time_of_day(text);
   }
