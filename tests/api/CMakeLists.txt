@@ -16,5 +16,4 @@ endif()
 
 pairrank_add_suite(api 0)
 pairrank_add_tests(api api pairrank_api_options)
-# Two translation units, each of which includes everything, must link. More would only compile slowly.
-set_source_files_properties(members_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(umbrella_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -15,6 +15,7 @@
 #include <pairrank/labelrank/ova.hpp>
 #include <pairrank/labelrank/ovo.hpp>
 #include <pairrank/labelrank/places.hpp>
+#include <pairrank/pairrank.hpp>
 #include <pairrank/synthetic/dyadic_tree.hpp>
 #include <pairrank/synthetic/two_groups.hpp>
 #include <pairrank/treerank/fit_forest.hpp>
