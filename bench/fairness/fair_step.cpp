@@ -57,7 +57,7 @@ class FairRun {
 
   Seconds run() {
     AucLoss loss(data_.labels);
-    detail::AnyFairPenalty penalty(data_.labels, constraint_, 1, {});
+    detail::AnyFairPenalty penalty(data_.labels, constraint_, 1, {}, 0);
     const TrainOptions train = task_.train_options(0.05);
     TimedChecks timed{
         {"bench", view_, task_.plan, detail::refer_to_loss<float>(loss), penalty.reference<float>(), train}};

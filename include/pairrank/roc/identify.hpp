@@ -269,9 +269,9 @@ inline Identification search_list(std::span<const Trial> trials, Index probes, c
     if (mates.empty()) continue;
     sort_ascending(mates);
     sort_ascending(others);
-    for (auto mate = mates.rbegin(); mate != mates.rend(); ++mate) {
-      const Index others_reaching = std::ssize(others) - first_reaching(others, *mate);
-      mate_ranks[probe].push_back(others_reaching + std::ssize(mate_ranks[probe]) + 1);
+    for (Index place = 1; place <= std::ssize(mates); ++place) {
+      const Index others_reaching = std::ssize(others) - first_reaching(others, mates[mates.size() - place]);
+      mate_ranks[probe].push_back(others_reaching + place);
     }
     searches[probe].mate_score = mates.back();
     searches[probe].rank = mate_ranks[probe].front();
