@@ -145,11 +145,11 @@ TEST_CASE("doubts: any format, order of rows and spelling of numbers gives one r
     People shuffled = given.at(order);
     for (auto* const labels : {&shuffled.identities, &shuffled.sessions})
       for (std::string& label : *labels)
-        if (random.below(2) == 0) label = label == "100000" ? "1e+05" : label + ".0";
+        if (random.below(2) == 0) label = label == "100000" ? "1e+05" : concatenate(label, ".0");
     return shuffled;
   };
   const RocCurve curve = curve_from({.rows = door(respelt(people)), .reading = {.session = "clip"}});
-  CHECK((curve.genuine_pairs() == 12 * 4 && curve.impostor_pairs() == 48 * 44 / 2));
+  CHECK((curve.genuine_pairs() == Index(12) * 4 && curve.impostor_pairs() == Index(48) * 44 / 2));
   CHECK(curve.auc() == auc);
   CHECK(found_from({.rows = door(respelt(probes)), .gallery = door(respelt(gallery)), .reading = {.session = "clip"}})
             .cmc(1)[0] == rank_one);
@@ -203,7 +203,7 @@ TEST_CASE("doubts: a probe does not meet itself in the gallery") {
   const People probes = people.where([](Index row) { return row % 3 == 0; });
   CHECK(found_from({door(probes), door(people)}).cmc(1)[0] ==
         brute_rank_one(probes, people, [](Index probe, Index row) { return row != 3 * probe; }));
-  CHECK(curve_from({door(probes), door(people)}).genuine_pairs() == 16 * 3);
+  CHECK(curve_from({door(probes), door(people)}).genuine_pairs() == Index(16) * 3);
   CHECK_THROWS_WITH(found_from({door(probes), door(people.at({1, 2})), Door(Way::memory)(probes)}),
                     says("stranger to itself"));
 }
@@ -260,7 +260,7 @@ TEST_CASE("doubts: a matrix of scores gives the results of the rows that it came
   // A constant for each probe changes none of its ranks, but makes the two orders of a pair differ.
   for (Index row = 0; row < 48; ++row) scores.vectors.row(row).array() += 0.01 * double(row);
   CHECK(found_from({.rows = door(scores), .matcher = precomputed}).mate_ranks() == expected.mate_ranks());
-  CHECK(curve_from({.rows = door(scores), .matcher = precomputed}).genuine_pairs() == 2 * 72);
+  CHECK(curve_from({.rows = door(scores), .matcher = precomputed}).genuine_pairs() == Index(2) * 72);
   scores.vectors *= -1;
   CHECK_THROWS_WITH(curve_from({.rows = door(scores), .matcher = precomputed}), says("as distances do"));
   CHECK_THROWS_WITH(curve_from({.rows = door(scores.at({0, 1})), .matcher = precomputed}),

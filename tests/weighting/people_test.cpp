@@ -33,7 +33,7 @@ struct TwoCountries {
       for (Index column = 0; column < kColumns; ++column) {
         const double centre = random.normal();
         const double noise = (column < kColumns / 2) == (country == 0) ? 0.3 : 0.8 + 0.6 * country;
-        for (Index row = 3 * person; row < 3 * person + 3; ++row)
+        for (int row = 3 * person; row < 3 * person + 3; ++row)
           rows(row, column) = float(centre + noise * random.normal());
       }
     }
