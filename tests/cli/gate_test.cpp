@@ -36,7 +36,7 @@ TEST_CASE("verify: the exit status is 0 only if the intervals show the requireme
   CHECK_THAT(refusal_of({"verify", sharp, "--min-tpr", "0.5"}), says("pass --fpr"));
 }
 
-TEST_CASE("--certify judges a given threshold, a model's saved one, or a distance") {
+TEST_CASE("verify --certify judges a given threshold, a model's saved one, or a distance") {
   const Scratch scratch;
   const std::string table = scratch.write("t.csv", people_table(150));
   const Arguments command{"verify", table, "--similarity", "dot", "--certify", "4", "--fpr"};
