@@ -163,6 +163,18 @@ TEST_CASE("a small group's loss fails the gate, though the pooled loss is within
   CHECK(judge(sharp, {.min_tpr = shown_for_all, .each_group = true}).verdict == Verdict::undecided);
 }
 
+TEST_CASE("a rival that was evaluated without the groups is compared over all pairs") {
+  const RowMatrix<double> rows{{0}, {0.1}, {1}, {1.2}, {2}, {2.3}, {3}, {3.4}};
+  const std::vector<int> identities{0, 0, 1, 1, 2, 2, 3, 3};
+  const std::vector<std::string> groups{"a", "a", "a", "a", "b", "b", "b", "b"};
+  const Evaluation own = evaluate(rows, identities, groups, Euclidean{}, {.fprs = {0.2}});
+  const Evaluation rival = evaluate(rows, identities, Euclidean{}, {.fprs = {0.2}});
+  const Judgement gate = judge(own, {.max_tpr_loss = 0.1}, &rival);
+  REQUIRE(gate.checks.size() == 1);
+  CHECK(gate.checks[0].measured.value == 0);
+  CHECK_THROWS_WITH(judge(own, {.max_tpr_loss = 0.1, .each_group = true}, &rival), says("has other groups"));
+}
+
 TEST_CASE("twice the identities that an undecided gate asks for mostly settle it, and half mostly do not") {
   constexpr int kSamples = 31;
   const Requirements asked{.min_tpr = true_tpr_on_line(kThresholdOfTargetOnLine) - 0.1};

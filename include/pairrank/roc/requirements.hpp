@@ -19,7 +19,7 @@ namespace pairrank {
 /// What a matcher must achieve at the guarded threshold of each target FPR. An unset field asks nothing.
 struct Requirements {
   std::optional<double> min_tpr{};
-  /// How far the TPR may fall below a rival's. It also fails if any group is shown to lose more.
+  /// How far the TPR may fall below a rival's. If that has groups, it also fails if one is shown to lose more.
   std::optional<double> max_tpr_loss{};
   std::optional<double> max_fpr_ratio{};  ///< Of any group's FPR to any other's, at the shared threshold.
   /// One of the evaluation's `thresholds`, to judge in place of the guarded ones. Its FPR must be within every target.
@@ -167,7 +167,8 @@ class Gate {
       for (Index group = kAllPairs; group < groups; ++group) check(requirement, limit, group);
     };
     if (asked_.min_tpr) check_with_groups(Requirement::min_tpr, *asked_.min_tpr, asked_.each_group);
-    if (asked_.max_tpr_loss) check_with_groups(Requirement::max_tpr_loss, *asked_.max_tpr_loss, true);
+    if (asked_.max_tpr_loss)
+      check_with_groups(Requirement::max_tpr_loss, *asked_.max_tpr_loss, !rival_->groups.empty());
     if (asked_.max_fpr_ratio) check(Requirement::max_fpr_ratio, *asked_.max_fpr_ratio, kAllPairs);
     if (asked_.certify) check_with_groups(Requirement::max_fpr, *target.target_fpr, asked_.each_group);
   }
@@ -273,7 +274,8 @@ inline void validate_requirements(const Requirements& requirements) {
 
 /// A requirement is met only where its whole interval is within the limit, so a matcher that truly misses it rarely
 /// passes. Evaluate with `guard`, or name a threshold to `certify`, and the verdict is about a threshold to ship.
-/// `rival` is for `max_tpr_loss`, and is evaluated with the same options and groups.
+/// `rival` is for `max_tpr_loss`, and is evaluated with the same options. If it has the groups too, each one's loss is
+/// judged.
 /// @throws std::invalid_argument if nothing is required, or the evaluation lacks the rival, the groups or the threshold
 /// that are needed.
 [[nodiscard]] inline Judgement judge(const Evaluation& evaluation, const Requirements& requirements,
@@ -289,7 +291,8 @@ inline void validate_requirements(const Requirements& requirements) {
   const bool asks_nothing = !min_tpr && !max_tpr_loss && !max_fpr_ratio && !certify;
   if (asks_nothing || points.empty() || !points[0].target_fpr)
     reject("judge", "there is nothing to judge", cure("set a requirement, and evaluate at one target FPR or more"));
-  if (max_tpr_loss && compare_matchers(evaluation, *rival).points[0].groups.size() != evaluation.groups.size())
+  const bool compares_groups = max_tpr_loss && (each_group || !rival->groups.empty());
+  if (compares_groups && compare_matchers(evaluation, *rival).points[0].groups.size() != evaluation.groups.size())
     reject("judge", "each group's loss is judged, and ", option("rival"), " has other groups",
            cure("evaluate both with the same"));
 
