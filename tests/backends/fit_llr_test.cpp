@@ -121,6 +121,19 @@ TEST_CASE("fit_llr: separable scores get a finite, cautious model") {
   CHECK(fused.model.llrs(only_together).cwiseAbs().maxCoeff() < 3);
 }
 
+TEST_CASE("fit_llr: one error that a sample of the trials would miss still sets the ratios") {
+  // Two values saturate the model, so each has the ratio of its shares in the two classes.
+  constexpr int kEach = 100'000;
+  std::vector<int> genuine(kEach, 0);
+  genuine.resize(2 * kEach, 1);
+  std::vector<int> scores = genuine;
+  std::swap(scores.front(), scores.back());
+  const LlrFit fit = fit_llr(scores, genuine);
+  CHECK(!fit.separable);
+  CHECK_THAT(fit.model.offset, WithinAbs(-std::log(kEach - 1), 1e-5));
+  CHECK_THAT(fit.model.offset + fit.model.systems[0].weight, WithinAbs(std::log(kEach - 1), 1e-5));
+}
+
 TEST_CASE("fit_llr: what cannot be fitted or applied is refused") {
   const std::vector<int> both{1, 0};
   CHECK_THROWS_WITH(fit_llr(std::vector{1.0, -HUGE_VAL}, both), says("`scores` is infinite at row 1"));

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <cstddef>
 #include <ostream>
-#include <span>
 
 #include <pairrank/backends/fit_llr.hpp>
 #include <pairrank/io/atomic_write.hpp>
@@ -69,9 +68,14 @@ void match_systems_to(const LlrModel& model, const std::string& model_name, Name
   systems.names = wanted;
 }
 
-void mark_failures(SystemScores& trials, std::optional<double> failed_score) {
-  for (double& score : std::span(trials.scores.data(), trials.scores.size()))
-    if (is_failed_score(score, failed_score)) score = NAN;
+std::vector<Index> mark_failures(SystemScores& trials, std::optional<double> failed_score) {
+  std::vector<Index> failed;
+  for (Index trial = 0; trial < trials.scores.rows(); ++trial)
+    for (double& score : trials.scores.row(trial)) {
+      if (is_failed_score(score, failed_score)) score = NAN;
+      if (std::isnan(score) && (failed.empty() || failed.back() != trial)) failed.push_back(trial);
+    }
+  return failed;
 }
 
 void fit_ratios(const SystemScores& trials, double fit_prior, CalibrateResult& result) {
@@ -89,12 +93,18 @@ void fit_ratios(const SystemScores& trials, double fit_prior, CalibrateResult& r
         cure("fit it on more or harder trials"));
 }
 
-std::vector<double> apply_ratios(const SystemScores& all, const SystemScores& sound, CalibrateResult& result) {
-  question_score_ranges(sound.scores, result);
-  const Eigen::VectorXd llrs = result.model.llrs(sound.scores);
-  for (Index trial = 0, next = 0; trial < all.scores.rows(); ++trial)
-    result.llrs.push_back(all.scores.row(trial).hasNaN() ? NAN : llrs[next++]);
-  return {llrs.begin(), llrs.end()};
+void apply_ratios(RowMatrix<double> scores, CalibrateResult& result) {
+  question_score_ranges(scores, result);
+  const Eigen::VectorXd llrs = result.model.llrs(scores);
+  scores.resize(0, 0);
+  result.llrs.assign(llrs.begin(), llrs.end());
+}
+
+void restore_failures(std::vector<double>& llrs, const std::vector<Index>& failed) {
+  Index sound = std::ssize(llrs);
+  llrs.resize(llrs.size() + failed.size());
+  for (Index trial = std::ssize(llrs) - 1; trial >= sound; --trial)
+    llrs[trial] = std::ranges::binary_search(failed, trial) ? NAN : llrs[--sound];
 }
 
 void write_ratios(const SystemScores& trials, const CalibrateResult& result) {

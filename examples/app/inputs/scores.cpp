@@ -41,6 +41,28 @@ ByClass<T> split_into(ScoreSet& set, std::span<const T> values, const std::vecto
   return held_by(set, std::move(genuine), std::move(impostor));
 }
 
+void remove_failures(SystemScores& systems, Trials& counts) {
+  std::vector<Index> sound;
+  for (Index row = 0; row < systems.scores.rows(); ++row) {
+    if (!systems.scores.row(row).hasNaN()) {
+      systems.scores.row(std::ssize(sound)) = systems.scores.row(row);
+      sound.push_back(row);
+    } else if (!systems.genuine.empty()) {
+      ++(systems.genuine[row] ? counts.failed_genuine : counts.failed_impostor);
+    }
+  }
+  systems.scores.conservativeResize(std::ssize(sound), Eigen::NoChange);
+  const auto keep_sound = [&](auto& values) {
+    if (values.empty()) return;
+    for (Index k = 0; k < std::ssize(sound); ++k) values[k] = values[sound[k]];
+    values.resize(sound.size());
+  };
+  keep_sound(systems.genuine);
+  keep_sound(systems.groups);
+  for (TextColumn& column : systems.keys) keep_sound(column.codes);
+  for (TextColumn& column : systems.identities) keep_sound(column.codes);
+}
+
 ScoreSet with_trial_samples(const TrialFile& file, const ScoreReading& reading, bool distances) {
   std::vector<SystemFile> files{{file.path, reading.score_column}};
   const bool compares = !file.versus.empty() || !file.versus_column.empty();
@@ -50,7 +72,9 @@ ScoreSet with_trial_samples(const TrialFile& file, const ScoreReading& reading, 
   SystemScores systems = read_system_scores(files, trial_format_named(reading.format), options);
   if (distances) systems.scores = 0 - systems.scores.array();
 
-  ScoreSet set = split_by_class(drop_failed_trials(systems), file.path);
+  Trials trials = drop_failed_trials(systems);
+  for (Index trial = 0; trial < systems.scores.rows(); ++trial) trials.scores.push_back(systems.scores(trial, 0));
+  ScoreSet set = split_by_class(std::move(trials), file.path);
   const TrialSamples& samples = set.samples.emplace(find_trial_samples(systems, file, reading));
   set.trials.inputs.insert(set.trials.inputs.end(), samples.inputs.begin(), samples.inputs.end());
   if (!compares) return set;
@@ -193,28 +217,7 @@ std::string path_of(const ScoresSource& source) {
 
 Trials drop_failed_trials(SystemScores& systems) {
   Trials trials{.spoofs = systems.spoofs, .inputs = systems.inputs};
-  std::vector<Index> sound;
-  for (Index row = 0; row < systems.scores.rows(); ++row) {
-    if (!systems.scores.row(row).hasNaN()) {
-      sound.push_back(row);
-    } else if (!systems.genuine.empty()) {
-      ++(systems.genuine[row] ? trials.failed_genuine : trials.failed_impostor);
-    }
-  }
-  for (Index k = 0; k < std::ssize(sound); ++k) {
-    systems.scores.row(k) = systems.scores.row(sound[k]);
-    trials.scores.push_back(systems.scores(k, 0));
-  }
-  systems.scores.conservativeResize(std::ssize(sound), Eigen::NoChange);
-  const auto keep_sound = [&](auto& values) {
-    if (values.empty()) return;
-    for (Index k = 0; k < std::ssize(sound); ++k) values[k] = values[sound[k]];
-    values.resize(sound.size());
-  };
-  keep_sound(systems.genuine);
-  keep_sound(systems.groups);
-  for (TextColumn& column : systems.keys) keep_sound(column.codes);
-  for (TextColumn& column : systems.identities) keep_sound(column.codes);
+  if (systems.scores.hasNaN()) remove_failures(systems, trials);
   trials.genuine = systems.genuine;
   trials.groups = systems.groups;
   return trials;

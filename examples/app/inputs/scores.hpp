@@ -44,7 +44,7 @@ RocCurve curve_of(const ScoreSet& set);
 /// As `ScoreSet::files`.
 std::string path_of(const ScoresSource& source);
 
-/// Removes the trials that failed in any system. Gives the first system's part of what is left, with the counts of the
+/// Removes the trials that failed in any system. Gives what is left but for its scores, with the counts of the
 /// failures if there are labels.
 Trials drop_failed_trials(SystemScores& systems);
 

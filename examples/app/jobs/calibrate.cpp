@@ -13,13 +13,17 @@
 namespace pairrank::app {
 namespace {
 
-void measure_ratios(Trials ratios, const CalibrateRequest& request, const Context& context, CalibrateResult& result) {
+/// The ratios pass through `trials` and back, since they may be too many to copy.
+void measure_ratios(Trials trials, const CalibrateRequest& request, const Context& context, CalibrateResult& result) {
   constexpr double kRounding = 1e-9;  // scores that tell nothing have a Cllr of 1
-  const auto curve = std::make_shared<const RocCurve>(curve_of(split_by_class(std::move(ratios), result.first_file())));
+  trials.scores = std::move(result.llrs);
+  ScoreSet set = split_by_class(std::move(trials), result.first_file());
+  const auto curve = std::make_shared<const RocCurve>(curve_of(set));
+  result.llrs = std::move(set.trials.scores);
   const Measurement& measured =
       result.measured.emplace(measure_curve(curve, {.has_scores = true}, request.curve, context));
   append(result.warnings, measured.warnings);
-  if (cllr(*curve) > 1 + kRounding)
+  if ((measured.costs ? measured.costs->cllr : cllr(*curve)) > 1 + kRounding)
     result.warnings.emplace_back("the Cllr is above 1, so these ratios mislead",
                                  cure("fit the model on trials like these"));
 }
@@ -40,8 +44,9 @@ CalibrateResult calibrate(const CalibrateRequest& request, const Context& contex
   if (!labelled && !in_memory && request.scores_out.empty())
     refuse("these scores have no labels to be judged by", cure("pass ", option("scores_out")));
   if (given) match_systems_to(*given, request.apply.empty() ? "the model" : request.apply, systems);
-  mark_failures(systems.trials, request.failed_score);
-  SystemScores sound = systems.trials;
+  SystemScores& sound = systems.trials;
+  const std::vector<Index> failed = mark_failures(sound, request.failed_score);
+  const SystemScores listed = request.scores_out.empty() ? SystemScores{} : SystemScores{{}, sound.genuine, sound.keys};
   Trials trials = drop_failed_trials(sound);
   const LeftOut left_out{trials.failed_genuine, trials.failed_impostor, trials.spoofs};
 
@@ -56,12 +61,13 @@ CalibrateResult calibrate(const CalibrateRequest& request, const Context& contex
                          .warnings = warnings_of(trials.inputs)};
   if (labelled) append(result.warnings, left_out_warnings(left_out));
   if (!given) fit_ratios(sound, request.fit_prior, result);
-  trials.scores = apply_ratios(systems.trials, sound, result);
+  apply_ratios(std::move(sound.scores), result);
   if (labelled) measure_ratios(std::move(trials), request, context, result);
   if (result.measured) result.measured->left_out = left_out;
+  restore_failures(result.llrs, failed);
 
   if (!request.out.empty()) save_ratios(request.out, result.model);
-  if (!request.scores_out.empty()) write_ratios(systems.trials, result);
+  if (!request.scores_out.empty()) write_ratios(listed, result);
   return result;
 }
 

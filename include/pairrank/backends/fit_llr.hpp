@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstddef>
 #include <iterator>
 #include <numeric>
 #include <optional>
@@ -12,14 +11,16 @@
 #include <utility>
 #include <vector>
 
+#include <Eigen/Cholesky>
+
 #include <pairrank/backends/llr.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/fit_status.hpp>
+#include <pairrank/core/random.hpp>
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/learn/binary_learner.hpp>
-#include <pairrank/learn/logistic.hpp>
 
 namespace pairrank {
 
@@ -41,96 +42,90 @@ struct LlrFit {
 
 namespace detail {
 
-/// The median of some scores, and their median distance from it. Neither moves until half the scores are wild.
+/// Where most of some scores lie. Nothing here moves until a quarter of them are wild.
 struct RobustSpread {
-  double median = 0;
-  double deviation = 0;
+  Interval quartiles;
+  double median;
+  double deviation;  ///< The median distance from the median.
 
   explicit RobustSpread(std::vector<double> scores) {
-    const auto middle = scores.begin() + std::ssize(scores) / 2;
-    std::nth_element(scores.begin(), middle, scores.end());
-    median = *middle;
+    sort_ascending(scores);
+    quartiles = {scores[scores.size() / 4], scores[scores.size() - 1 - scores.size() / 4]};
+    median = scores[scores.size() / 2];
     for (double& score : scores) score = std::abs(score - median);
-    std::nth_element(scores.begin(), middle, scores.end());
-    deviation = *middle;
+    sort_ascending(scores);
+    deviation = scores[scores.size() / 2];
   }
 };
 
 /// The logistic loss of an error grows with its distance, so a few scores far on the other class's side would flatten
-/// or reverse the ratio. `scores` holds the impostors' and then the genuine ones.
-inline void check_no_far_errors(const std::array<std::vector<double>, 2>& scores) {
+/// or reverse the ratio. `scores` are those of one class.
+inline void check_no_far_errors(std::span<const double> scores, bool are_genuine, const RobustSpread& impostor,
+                                const RobustSpread& genuine) {
   constexpr double kFar = 10;         // widths of the bulk, which no bell-shaped tail reaches
   constexpr double kMostPull = 0.01;  // the far errors' distances in those widths, for each trial of their class
-  const RobustSpread impostor(scores[0]), genuine(scores[1]);
   const double gap = genuine.median - impostor.median;
   const double width = std::abs(gap) + impostor.deviation + genuine.deviation;
   if (width == 0) return;
   const double centre = std::midpoint(impostor.median, genuine.median);
-  for (const int label : {0, 1}) {
-    const double wrong_way = (label == 1) == (gap >= 0) ? -1 : 1;
-    Index count = 0;
-    double pull = 0, example = 0;
-    for (const double score : scores[label]) {
-      const double distance = wrong_way * (score - centre) / width;
-      if (distance <= kFar) continue;
-      ++count;
-      pull += distance;
-      example = score;
-    }
-    if (pull > kMostPull * double(scores[label].size()))
-      reject("fit_llr", count, label == 1 ? " genuine" : " impostor", " scores, such as ", example,
-             ", lie far out on the other class's side while most are near ", centre, ", and would decide the fit",
-             cure("name a mark of failure as ", option("failed_score")),
-             cure("pass logarithms if the scores are ratios"), cure("clip them"));
+  const double wrong_way = are_genuine == (gap >= 0) ? -1 : 1;
+  Index count = 0;
+  double pull = 0, example = 0;
+  for (const double score : scores) {
+    const double distance = wrong_way * (score - centre);
+    if (distance <= kFar * width) continue;
+    ++count;
+    pull += distance / width;
+    example = score;
   }
+  if (pull > kMostPull * double(scores.size()))
+    reject("fit_llr", count, are_genuine ? " genuine" : " impostor", " scores, such as ", example,
+           ", lie far out on the other class's side while most are near ", centre, ", and would decide the fit",
+           cure("name a mark of failure as ", option("failed_score")), cure("pass logarithms if the scores are ratios"),
+           cure("clip them"));
 }
 
-/// Whether no impostor lies above a genuine trial, or none below. The loss then falls for ever as the weight grows.
-template <Real T>
-bool separates_classes(const Eigen::VectorX<T>& scores, std::span<const int> genuine) {
-  std::vector<Interval> ranges(2, {HUGE_VAL, -HUGE_VAL});
-  for (Index row = 0; row < scores.size(); ++row) {
-    Interval& range = ranges[genuine[row]];
-    range = {std::min(range.low, scores[row]), std::max(range.high, scores[row])};
-  }
-  const bool varies = scores.minCoeff() < scores.maxCoeff();
-  return varies && (ranges[0].high <= ranges[1].low || ranges[1].high <= ranges[0].low);
-}
-
-/// Logistic regression on scores of any unit. `T` is `double`: a parameter, so that only callers compile the solver.
+/// Logistic regression on scores of any unit, by Newton's method. Trials are many and systems few, so a step is one
+/// pass that keeps nothing for a trial. `T` is `double`: a parameter, so that only callers compile it.
 template <Real T>
 class LlrFitter {
  public:
-  LlrFitter(RowMatrix<T> scores, std::vector<int> genuine, const LlrOptions& options)
-      : standard_(std::move(scores)), genuine_(std::move(genuine)), prior_(options.fit_prior) {
+  LlrFitter(const RowsRef<T>& scores, const std::vector<int>& genuine, const LlrOptions& options)
+      : systems_(scores.cols()), prior_(options.fit_prior) {
     check_level("fit_llr", "fit_prior", prior_);
-    check_at_least("fit_llr", "scores.cols()", standard_.cols(), 1);
-    check_length("fit_llr", "is_genuine", std::ssize(genuine_), "scores", standard_.rows());
-    if (options.failed_score) drop_failures(options.failed_score);
-    check_finite<T>("fit_llr", "scores", standard_);
-    genuine_trials_ = double(std::ranges::count(genuine_, 1));
-    impostor_trials_ = double(standard_.rows()) - genuine_trials_;
-    if (genuine_trials_ == 0 || impostor_trials_ == 0)
-      reject("fit_llr", "there is no ", genuine_trials_ == 0 ? "genuine" : "impostor", " trial",
-             cure("pass both kinds"));
-    for (Index column = 0; column < standard_.cols(); ++column) standardise(column);
+    check_at_least("fit_llr", "scores.cols()", systems_, 1);
+    check_length("fit_llr", "is_genuine", std::ssize(genuine), "scores", scores.rows());
+    for (const int label : {0, 1}) take_class(label, scores, genuine, options.failed_score);
+    for (Index system = 0; system < systems_; ++system) standardise(system);
   }
 
   [[nodiscard]] LlrFit run() const {
-    for (Index column = 0; column < standard_.cols(); ++column)
-      if (separates_classes<T>(standard_.col(column), genuine_)) return in_given_units(fit_with_doubt(), true);
-    const Fit<LinearScore> fit = fit_as_labelled();
-    if (separates_classes<T>(standard_ * fit.model.coefficients(), genuine_))
-      return in_given_units(fit_with_doubt(), true);
-    return in_given_units(fit, false);
+    Vector start = Vector::Zero(systems_ + 1);
+    bool separable = false;
+    for (Index system = 0; system < systems_; ++system) separable |= separates(Vector::Unit(systems_ + 1, system));
+    // From the fit of the sample, about three passes over all the trials are left.
+    if (std::max(all_[0].rows(), all_[1].rows()) > kSampled) start = solve(sample_, start, true).model;
+    Fit<Vector> fit = solve(all_, start, separable);
+    if (!separable && systems_ > 1 && separates(fit.model)) {
+      separable = true;
+      fit = solve(all_, start, true);
+    }
+    // The fit gives the log odds under the prior. Taking the prior's own off leaves the likelihood ratio.
+    LlrModel model{.offset = fit.model[systems_] - std::log(prior_ / (1 - prior_))};
+    for (Index system = 0; system < systems_; ++system) {
+      const double weight = fit.model[system] / units_[system].scale;
+      model.systems.push_back({.weight = weight, .fitted_range = units_[system].range});
+      model.offset -= weight * units_[system].centre;
+    }
+    return {std::move(model), fit.status, separable};
   }
 
  private:
-  /// The penalty only keeps the Hessian invertible when two systems are alike; it moves no printed digit.
-  static inline const LogisticLearner kLearner{.l2 = 1e-12, .tolerance = 1e-13};
+  using Matrix = Eigen::MatrixX<T>;
+  using Vector = Eigen::VectorX<T>;       // a weight for each system, and last the offset
+  using ByClass = std::array<Matrix, 2>;  // the impostor trials, then the genuine ones
 
-  /// In standard units. The curvature of a score much farther out would hide the other trials from the solver.
-  static constexpr double kFarthest = 1e9;
+  static constexpr Index kSampled = 1 << 15;  // of each class
 
   struct Unit {
     double centre;
@@ -138,95 +133,128 @@ class LlrFitter {
     Interval range;
   };
 
-  void drop_failures(std::optional<double> mark) {
-    Index kept = 0;
-    for (Index row = 0; row < standard_.rows(); ++row) {
-      const std::span scores(standard_.row(row).data(), standard_.cols());
-      if (std::ranges::any_of(scores, [&](double score) { return is_failed_score(score, mark); })) continue;
-      standard_.row(kept) = standard_.row(row);
-      genuine_[kept++] = genuine_[row];
-    }
-    standard_.conservativeResize(kept, Eigen::NoChange);
-    genuine_.resize(kept);
-  }
+  struct Loss {
+    double value;
+    Vector gradient;
+    Matrix hessian;  ///< Its lower triangle.
+  };
 
-  /// From the lowest to the highest quartile of either class, whose scores it sorts.
-  [[nodiscard]] static Interval bulk_of(std::array<std::vector<double>, 2>& by_class) {
-    Interval bulk{HUGE_VAL, -HUGE_VAL};
-    for (std::vector<double>& scores : by_class) {
-      sort_ascending(scores);
-      const std::size_t quarter = scores.size() / 4;
-      bulk = {std::min(bulk.low, scores[quarter]), std::max(bulk.high, scores[scores.size() - 1 - quarter])};
+  void take_class(int label, const RowsRef<T>& scores, const std::vector<int>& genuine, std::optional<double> mark) {
+    Matrix& own = all_[label];
+    own.resize(std::ranges::count(genuine, label), systems_);
+    Index kept = 0;
+    for (Index row = 0; row < scores.rows(); ++row) {
+      const std::span trial(scores.row(row).data(), systems_);
+      if (genuine[row] != label || std::ranges::any_of(trial, [&](T score) { return is_failed_score(score, mark); }))
+        continue;
+      for (Index system = 0; system < systems_; ++system) {
+        if (!std::isfinite(trial[system]))
+          reject("fit_llr", option("scores"), " is ", std::isnan(trial[system]) ? "NaN " : "infinite ", at_row(row),
+                 ", column ", system, cure("drop or repair that row"));
+        own(kept, system) = trial[system];
+      }
+      ++kept;
     }
-    return bulk;
+    if (kept == 0)
+      reject("fit_llr", "there is no ", label == 1 ? "genuine" : "impostor", " trial", cure("pass both kinds"));
+    own.conservativeResize(kept, systems_);
+    RandomStream random(0);
+    sample_[label].resize(std::min(kept, kSampled), systems_);
+    for (Index k = 0; k < sample_[label].rows(); ++k)
+      sample_[label].row(k) = own.row(kept > kSampled ? random.below(kept) : k);
   }
 
   /// By quartiles, since a matcher may mark a failure by one huge score, which would swamp a deviation.
-  void standardise(Index column) {
-    auto scores = standard_.col(column);
-    const Interval range{scores.minCoeff(), scores.maxCoeff()};
-    std::array<std::vector<double>, 2> by_class;
-    for (Index row = 0; row < scores.size(); ++row) by_class[genuine_[row]].push_back(scores[row]);
-    check_no_far_errors(by_class);
-    Interval bulk = bulk_of(by_class);
+  void standardise(Index system) {
+    constexpr double kFarthest = 1e9;  // the curvature of a score much farther out would hide the other trials
+    const auto scores_in = [&](Matrix& trials) { return std::span(trials.col(system).data(), trials.rows()); };
+    const auto spread_of = [](std::span<const T> scores) { return RobustSpread({scores.begin(), scores.end()}); };
+    const RobustSpread impostor = spread_of(scores_in(sample_[0])), genuine = spread_of(scores_in(sample_[1]));
+    for (const int label : {0, 1}) check_no_far_errors(scores_in(all_[label]), label == 1, impostor, genuine);
+    const Interval range{std::min(all_[0].col(system).minCoeff(), all_[1].col(system).minCoeff()),
+                         std::max(all_[0].col(system).maxCoeff(), all_[1].col(system).maxCoeff())};
+    Interval bulk{std::min(impostor.quartiles.low, genuine.quartiles.low),
+                  std::max(impostor.quartiles.high, genuine.quartiles.high)};
     if (bulk.low == bulk.high) bulk = range;
-    const Unit unit{.centre = std::midpoint(bulk.low, bulk.high),
-                    .scale = bulk.low == bulk.high ? 1 : bulk.high - bulk.low,
-                    .range = range};
-    for (Index row = 0; row < scores.size(); ++row) {
-      const double standard = (scores[row] - unit.centre) / unit.scale;
-      if (std::abs(standard) > kFarthest)
-        reject("fit_llr", "a score is ", scores[row], " ", at_row(row), " while most lie from ", bulk.low, " to ",
-               bulk.high, cure("drop it if it marks a failure"), cure("pass logarithms if the scores are ratios"));
-      scores[row] = standard;
-    }
+    const Unit unit{std::midpoint(bulk.low, bulk.high), bulk.low == bulk.high ? 1 : bulk.high - bulk.low, range};
+    for (const double score : {range.low, range.high})
+      if (std::abs(score - unit.centre) > kFarthest * unit.scale)
+        reject("fit_llr", "a score is ", score, " while most lie from ", bulk.low, " to ", bulk.high,
+               cure("drop it if it marks a failure"), cure("pass logarithms if the scores are ratios"));
+    for (Matrix* const trials : {&all_.front(), &all_.back(), &sample_.front(), &sample_.back()})
+      for (T& score : scores_in(*trials)) score = (score - unit.centre) / unit.scale;
     units_.push_back(unit);
   }
 
-  [[nodiscard]] Fit<LinearScore> fit_as_labelled() const {
-    std::vector<double> weights;
-    weights.reserve(genuine_.size());
-    for (const int genuine : genuine_)
-      weights.push_back(genuine == 1 ? prior_ / genuine_trials_ : (1 - prior_) / impostor_trials_);
-    return kLearner(BinarySample<T>{standard_, genuine_, weights});
+  /// Whether these weights put no impostor above a genuine trial, or none below. The loss then falls for ever.
+  [[nodiscard]] bool separates(const Vector& weights) const {
+    const auto range_of = [&](const Matrix& trials) {
+      const auto sums = trials.lazyProduct(weights.head(systems_));
+      return Interval{sums.minCoeff(), sums.maxCoeff()};
+    };
+    const Interval impostor = range_of(all_[0]), genuine = range_of(all_[1]);
+    const bool varies = std::min(impostor.low, genuine.low) < std::max(impostor.high, genuine.high);
+    return varies && (impostor.high <= genuine.low || genuine.high <= impostor.low);
   }
 
   /// After n trials of a class with no error, Laplace's rule gives the next an error with probability 1 / (n + 2). So
-  /// that share of each class is moved onto the scores of the other.
-  [[nodiscard]] Fit<LinearScore> fit_with_doubt() const {
-    const double missed = 1 / (genuine_trials_ + 2);
-    const double accepted = 1 / (impostor_trials_ + 2);
-    const Index trials = standard_.rows();
-    const RowMatrix<T> twice = standard_.replicate(2, 1);
-    std::vector<int> labels(2 * trials, 0);
-    std::vector<double> weights(2 * trials);
-    for (Index row = 0; row < trials; ++row) {
-      const bool genuine = genuine_[row] == 1;
-      const double peers = genuine ? genuine_trials_ : impostor_trials_;
-      labels[row] = 1;
-      weights[row] = prior_ * (genuine ? 1 - missed : missed) / peers;
-      weights[trials + row] = (1 - prior_) * (genuine ? accepted : 1 - accepted) / peers;
+  /// `with_doubt`, that share of each class is moved onto the scores of the other.
+  [[nodiscard]] Loss loss_at(const ByClass& trials, const Vector& point, bool with_doubt) const {
+    constexpr double kRidge = 1e-12;    // only keeps the Hessian invertible when two systems are alike
+    constexpr double kSaturated = 300;  // log odds beyond which a product of two chances would be subnormal
+    constexpr Index kBlock = 512;       // the product of so many chances of a half or more is a normal number
+    using Column = Eigen::Array<T, Eigen::Dynamic, 1, 0, kBlock>;
+    const double missed = with_doubt ? 1 / double(trials[1].rows() + 2) : 0;
+    const double accepted = with_doubt ? 1 / double(trials[0].rows() + 2) : 0;
+    Loss loss{kRidge / 2 * point.squaredNorm(), kRidge * point, kRidge * Matrix::Identity(point.size(), point.size())};
+    for (const int label : {0, 1}) {
+      const Index count = trials[label].rows();
+      const double as_genuine = prior_ * (label == 1 ? 1 - missed : missed) / double(count);
+      const double as_impostor = (1 - prior_) * (label == 1 ? accepted : 1 - accepted) / double(count);
+      for (Index first = 0; first < count; first += kBlock) {
+        const Index size = std::min(kBlock, count - first);
+        const auto scores = [&](Index system) { return trials[label].col(system).segment(first, size).array(); };
+        Column log_odds = Column::Constant(size, point[systems_]);
+        for (Index system = 0; system < systems_; ++system) log_odds += point[system] * scores(system);
+        const Column odds = log_odds.max(-kSaturated).min(kSaturated).exp();
+        const Column against = (1 + odds).inverse(), in_favour = odds * against;
+        loss.value += as_genuine * (-log_odds).max(0).sum() + as_impostor * log_odds.max(0).sum() -
+                      (as_genuine + as_impostor) * std::log(against.max(in_favour).prod());
+        const Column slopes = as_impostor * in_favour - as_genuine * against;
+        const Column curvatures = (as_genuine + as_impostor) * in_favour * against;
+        loss.gradient[systems_] += slopes.sum();
+        loss.hessian(systems_, systems_) += curvatures.sum();
+        for (Index j = 0; j < systems_; ++j) {
+          loss.gradient[j] += (slopes * scores(j)).sum();
+          loss.hessian(systems_, j) += (curvatures * scores(j)).sum();
+          for (Index i = j; i < systems_; ++i) loss.hessian(i, j) += (curvatures * scores(i) * scores(j)).sum();
+        }
+      }
     }
-    return kLearner(BinarySample<T>{twice, labels, weights});
+    return loss;
   }
 
-  /// The fit gives the log odds under the prior. Taking the prior's own off leaves the likelihood ratio.
-  [[nodiscard]] LlrFit in_given_units(const Fit<LinearScore>& fit, bool separable) const {
-    LlrModel model{.offset = fit.model.intercept() - std::log(prior_ / (1 - prior_))};
-    for (Index column = 0; column < standard_.cols(); ++column) {
-      const Unit& unit = units_[column];
-      const double weight = fit.model.coefficients()[column] / unit.scale;
-      model.systems.push_back({.weight = weight, .fitted_range = unit.range});
-      model.offset -= weight * unit.centre;
+  [[nodiscard]] Fit<Vector> solve(const ByClass& trials, Vector point, bool with_doubt) const {
+    constexpr int kMostSteps = 1000;
+    constexpr double kTolerance = 1e-13;  // the share of the loss that is left to gain
+    constexpr double kRounding = 1e-13;
+    Loss here = loss_at(trials, point, with_doubt);
+    for (int step = 0; step < kMostSteps; ++step) {
+      Vector move = here.hessian.ldlt().solve(here.gradient);
+      if (move.dot(here.gradient) <= kTolerance * here.value) return {point - move};
+      const double highest = here.value + kRounding;
+      for (here = loss_at(trials, point - move, with_doubt); here.value > highest;) {
+        move /= 2;
+        here = loss_at(trials, point - move, with_doubt);
+      }
+      point -= move;
     }
-    return {std::move(model), fit.status, separable};
+    return {point, FitStatus::step_limit};
   }
 
-  RowMatrix<T> standard_;
-  std::vector<int> genuine_;
+  Index systems_;
   double prior_;
-  double genuine_trials_ = 0;
-  double impostor_trials_ = 0;
+  ByClass all_, sample_;  ///< In standard units.
   std::vector<Unit> units_;
 };
 
