@@ -1,5 +1,6 @@
 // The pairrank program: picks the command, and prints its result or its error.
 
+#include <algorithm>
 #include <exception>
 #include <iostream>
 #include <map>
@@ -111,8 +112,11 @@ int run_program(int argc, char** argv) {
   CommandLine line("Measures a matcher exactly over every pair, and learns similarities and scores.",
                    "pairrank " PAIRRANK_VERSION);
   std::map<std::string, Invocation> invocations;
-  for (const auto& [name, entry] : registered_commands())
-    invocations.try_emplace(name, entry, line.add_command(name, entry.summary));
+  for (const auto& [name, entry] : registered_commands()) {
+    Flags& flags = line.add_command(name, entry.summary);
+    // Declaring the flags of every command would take longer than a small run does.
+    if (std::count(argv, argv + argc, name) > 0) invocations.try_emplace(name, entry, flags);
+  }
   // Every rank would print the same help, or the same fault of usage.
   const auto state = app::launched_rank() > 0 ? std::ios::failbit : std::ios::goodbit;
   std::cout.clear(state);
