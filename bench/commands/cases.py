@@ -17,7 +17,7 @@ class Case:
     rows: int
     command: str
     peer: Callable[[Work], float | None]
-    call: str = ""  # a key of PYTHON_CALLS, and an argument of bench_library
+    call: str = ""  # an argument of bench_library, and a key of PYTHON_CALLS if the package has it
     before: str = ""  # a command that makes a model for it
     only_by_name: bool = False  # for those that take a minute, or need FAISS
 
@@ -42,6 +42,7 @@ PYTHON_CALLS: dict[str, Callable[[Any, Work], object]] = {
         column(w, "people", "score"), column(w, "people", "label"), 1, column(w, "people", "group"), threads=w.threads
     ),
     "fit_matcher": lambda p, w: p.fit_matcher(w.rows, w.identities, threads=w.threads),
+    "index_vectors": lambda p, w: p.load_similarity(w.folder / "out/model.json").index_vectors(w.rows),
 }
 
 ROWS = "rows.npy --labels labels.csv"
@@ -85,10 +86,21 @@ COMMANDS = [
     (Case("calibrate", inputs.trials, 8_000_000, CALIBRATE, peers.sklearn_logistic, "fit_llr"), 2_000),
     (Case("audit", inputs.scored_people, 500_000, AUDIT, peers.sklearn_20_resamples, "audit_scores"), 2_000),
     (Case("learn", inputs.uneven, 3_000, LEARN, peers.sklearn_lda_search, "fit_matcher"), 400),
-    (Case("embed", inputs.uneven, 100_000, EMBED, peers.numpy_embedding, before=f"{LEARN} --method centring"), 400),
-    (Case("classify", inputs.table, 200_000, CLASSIFY, peers.sklearn_duels), 1_000),
-    (Case("predict", inputs.table, 200_000, PREDICT, peers.pandas_rankings, before=CLASSIFY), 1_000),
-    (Case("fair", inputs.table, 50_000, FAIR, peers.sklearn_12_networks), 1_000),
+    (
+        Case(
+            "embed",
+            inputs.uneven,
+            100_000,
+            EMBED,
+            peers.numpy_embedding,
+            "index_vectors",
+            before=f"{LEARN} --method centring",
+        ),
+        400,
+    ),
+    (Case("classify", inputs.table, 200_000, CLASSIFY, peers.sklearn_duels, "fit_table_classifier"), 1_000),
+    (Case("predict", inputs.table, 200_000, PREDICT, peers.pandas_rankings, "rank_table", before=CLASSIFY), 1_000),
+    (Case("fair", inputs.table, 50_000, FAIR, peers.sklearn_12_networks, "fit_fair_table_score"), 1_000),
 ]
 
 CASES = [

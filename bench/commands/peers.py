@@ -169,7 +169,7 @@ def numpy_embedding(work: Work) -> None:
 
 
 def sklearn_duels(work: Work) -> None:
-    """Two fits, as `classify` makes: one that is measured, and one on all the rows."""
+    """Two fits, as the command makes: one that is measured, and one on all the rows. The library's call is one fit."""
     rows, labels = work.features, work.files["table"]["label"].to_numpy()
     kept = len(rows) * 4 // 5
     OneVsOneClassifier(LogisticRegression()).fit(rows[:kept], labels[:kept]).score(rows[kept:], labels[kept:])

@@ -84,7 +84,10 @@ class Bench:
         # GNU time reads the peak memory, since a child of this process would inherit its peak.
         words = ["time", "-f", "%M", "-o", "out/peak", self.flags.program, *command.split()]
         words += ["--json", "--threads", str(self.flags.threads)]
-        return json.loads(subprocess.run(words, cwd=folder, check=True, stdout=subprocess.PIPE).stdout)
+        ended = subprocess.run(words, cwd=folder, stdout=subprocess.PIPE)
+        if ended.returncode not in (0, 1):  # 1 is a whole result that misses a constraint
+            sys.exit(f"pairrank {command} failed")
+        return json.loads(ended.stdout)
 
     def peer_seconds(self, case: Case, work: Work) -> float:
         key = work.folder, case.peer.__name__
@@ -102,7 +105,7 @@ class Bench:
         if case.before:
             self.run_program(case.before, work.folder)
         seconds, work.printed = self.best(lambda: self.run_program(case.command, work.folder))
-        megabytes = f"{int((work.folder / 'out/peak').read_text()) * 1024 / 1e6:.0f}"
+        megabytes = f"{int((work.folder / 'out/peak').read_text().split()[-1]) * 1024 / 1e6:.0f}"
         if case.peer is peers.products:
             work.read()
             reading = 0.0
@@ -111,7 +114,7 @@ class Bench:
         peer, peer_seconds = case.peer.__name__, self.peer_seconds(case, work)
         yield Timing(case.name, seconds, peer, reading + peer_seconds, megabytes)
 
-        if case.call and importlib.util.find_spec("pairrank"):
+        if case.call in PYTHON_CALLS and importlib.util.find_spec("pairrank"):
             call = functools.partial(PYTHON_CALLS[case.call], importlib.import_module("pairrank"), work)
             yield Timing(f"{case.name}, Python", self.best(call)[0], peer, peer_seconds)
         library = self.flags.program.with_name("bench_library")

@@ -1,1 +1,0 @@
-pairrank_add_program(bench_python timed_calls.cpp)
