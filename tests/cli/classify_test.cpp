@@ -231,7 +231,7 @@ TEST_CASE("classify refuses what it cannot do, and writes no model") {
   CHECK_THAT(refused({"--hidden", "4"}), says("--hidden does not go with --learner logistic"));
   CHECK_THAT(refused({"--clip", "4"}), says("no weights to cap"));
   CHECK_THAT(refusal_of(run.classify("x,w,kind\n1,1,a\n5,-1,b\n", {"--weight", "w"})),
-             says("line 3") && says("is no weight"));
+             says("line 3") && says("is not a weight"));
   CHECK_THAT(refusal_of(run.classify(animal_table(6) + "5,cry,\n")), says("line 8") && says("missing label"));
   std::string many = "x,kind\n";
   for (int row = 0; row < 9000; ++row) many += std::to_string(row % 7) + ",k" + std::to_string(row) + "\n";

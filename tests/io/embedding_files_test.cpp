@@ -38,12 +38,14 @@ TEST_CASE("Kaldi lists: entries come in the list's order, from wherever their ar
   CHECK(warnings_of(data.inputs).empty());
   scratch.write("exp/x/text.ark", "a  [ 1 2 ]\nb  [ 3 4 ]\n");
   CHECK(values_of(listed("b text.ark:13\n")) == RowMatrix<double>{{3, 4}});
+  scratch.write("exp/x/frames.ark", "a  [\n  1 2\n  3 4 ]\n");
+  CHECK_THROWS_WITH(listed("a frames.ark:2\n"), says("not one line of numbers"));
 
   CHECK_THROWS_WITH(listed("a 1.ark:22\nb 1.ark:2\n"), says("line 1") && says("stale") && says("`as_listed`"));
   CHECK(read_embeddings(scratch.path("exp/x/all.scp"), {.labelled = false, .as_listed = true}).keys == Names{"a", "b"});
   CHECK_THROWS_WITH(listed("a 1.ark:2\nb 1.ark:21\n"), says("line 2") && says("stale"));
   CHECK_THROWS_WITH(listed("a 1.ark:900\n"), says("stale"));
-  CHECK_THROWS_WITH(listed("a 1.ark:2\na 1.ark:22\n"), says("duplicate of line 1"));
+  CHECK_THROWS_WITH(listed("a 1.ark:2\na 1.ark:2\n"), says("duplicate of line 1"));
   CHECK_THROWS_WITH(listed("a absent.ark:2\n"), says("no archive 'absent.ark'"));
   CHECK_THROWS_WITH(listed("a copy-vector 1.ark - |\n"), says("none is ever run"));
   CHECK_THROWS_WITH(listed("a a.wav\n"), says("not 'key archive:offset'"));

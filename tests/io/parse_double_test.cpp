@@ -29,4 +29,16 @@ TEST_CASE("a number reads the same with every standard library") {
   }
 }
 
+TEST_CASE("the short way to read a number agrees with the general one, bit for bit") {
+  const std::string alphabet = "01234567890123456789012345678999..-e";
+  RandomStream random(2);
+  for (int trial = 0; trial < 30'000; ++trial) {
+    std::string text(trial % 2, '-');
+    for (Index length = random.below(19); length > 0; --length) text += alphabet[random.below(std::ssize(alphabet))];
+    CAPTURE(text);
+    REQUIRE(detail::shortest_text(detail::number_or_nan(text)) ==
+            detail::shortest_text(detail::parse_double(text).value_or(NAN)));
+  }
+}
+
 }  // namespace pairrank::testing

@@ -43,13 +43,15 @@ TEST_CASE("Kaldi archives: damage is named") {
   const std::string first = kaldi_entry<float>("a", {1, 2}), second = kaldi_entry<float>("b", {3, 4});
   for (std::size_t size = 1; size < second.size(); ++size)
     CHECK_THROWS_WITH(read(first + second.substr(0, size)), says("truncated"));
-  CHECK_THROWS_WITH(read(first + second + first), says("entries 1 and 3 both have the key 'a'"));
-  CHECK_THROWS_WITH(read("a [ 1 ]\n\nb [ 2 ]\na [ 3 ]\n"), says("line 4: the key 'a' is a duplicate of line 1"));
-  CHECK_THROWS_WITH(read(first + kaldi_entry<float>("b", {3})), says("'b' has 1 floats but 'a' has 2"));
+  CHECK_THROWS_WITH(read(first + second + first), says("the entry 'a' is a duplicate of entry 1"));
+  CHECK_THROWS_WITH(read("a [ 1 ]\n\nb [ 2 ]\na [ 3 ]\n"), says("line 4: the entry 'a' is a duplicate of line 1"));
+  CHECK_THROWS_WITH(read(first + kaldi_entry<float>("b", {3})), says("'b' has 1 values, and the first has 2"));
   CHECK_THROWS_WITH(read(std::string("a \0BFV \4", 8) + int32_bytes(2000000000)), says("truncated"));
   CHECK_THROWS_WITH(read(std::string("a \0BCM2 ", 8)), says("compressed"));
-  CHECK_THROWS_WITH(read("a [ 1 2 ]\nb [ 1 ]\n"), says("line 2: this vector has 1 values"));
-  CHECK_THROWS_WITH(read("a [\n1 2\n3 4 ]\n"), says("line 2: the vector does not end"));
+  CHECK_THROWS_WITH(read("a [ 1 2 ]\nb [ 1 ]\n"), says("line 2: the entry 'b' has 1 values"));
+  CHECK_THROWS_WITH(read("a [\n1 2\n3 4 ]\n"), says("line 1: the entry 'a' is not one line of numbers"));
+  CHECK_THROWS_WITH(read("a [ 0,5 1,5 ]\n"), says("between spaces"));
+  CHECK_THROWS_WITH(read("a [ 1 2 ]\nb [ 1 2"), says("line 2") && says("truncated"));
   CHECK_THROWS_WITH(read("a x.ark:2\n"), says("scp"));
 }
 

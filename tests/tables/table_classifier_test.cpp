@@ -37,12 +37,10 @@ TEST_CASE("the learners find the same model on sparse rows as on their matrix") 
   const std::vector<Index> rows = detail::all_rows(400);
   const RowMatrix<float> matrix = coded.dense(rows);
   CHECK(matrix == encoder.transform(table).rows.cast<float>());
-  detail::SparseRows sparse(encoder.width());
+  const detail::SparseRows sparse(coded, rows);
   std::vector<int> positive;
   std::vector<double> weights;
   for (const Index row : rows) {
-    coded.spread_row(row, [&](Index feature, double value) { sparse.append({int(feature), float(value)}); });
-    sparse.end_row();
     positive.push_back(int(table.cell(row, 2) == "k2"));
     weights.push_back(double(row % 4));
   }

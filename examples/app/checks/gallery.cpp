@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <ranges>
 #include <string>
-#include <string_view>
+#include <unordered_set>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -19,35 +21,41 @@ namespace {
 
 using LabelField = std::vector<std::string> Embeddings::*;
 
-/// A hash of each row's values as `Value`, and of its `labels`.
+/// A hash of a row's first `columns` values as `Value`, and of its `labels`.
 template <Real Value>
-std::vector<std::size_t> row_hashes(const Embeddings& data, const std::vector<LabelField>& labels) {
-  std::vector<std::size_t> hashes;
-  std::vector<Value> values(data.columns());
-  const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value));
-  const auto hash_rows = [&](const auto& matrix) {
-    for (Index row = 0; row < matrix.rows(); ++row) {
-      for (Index column = 0; column < matrix.cols(); ++column)
-        values[column] = Value(matrix(row, column)) + 0;  // -0 is 0
-      std::size_t hash = std::hash<std::string_view>()(bytes);
-      for (const LabelField field : labels) hash = 31 * hash + std::hash<std::string>()((data.*field)[row]);
-      hashes.push_back(hash);
+std::size_t row_hash(const Embeddings& data, Index row, Index columns, const std::vector<LabelField>& labels) {
+  constexpr std::uint64_t kScatter = 0x9e3779b97f4a7c15;
+  std::uint64_t hash = kScatter;
+  const auto add_values = [&](const auto& matrix) {
+    for (Index column = 0; column < columns; ++column) {
+      const double value = Value(matrix(row, column)) + 0;  // -0 is 0
+      hash = (hash ^ std::bit_cast<std::uint64_t>(value)) * kScatter;
+      hash ^= hash >> 32;
     }
   };
-  std::visit(hash_rows, data.vectors);
-  return hashes;
+  std::visit(add_values, data.vectors);
+  for (const LabelField field : labels) hash = 31 * hash + std::hash<std::string>()((data.*field)[row]);
+  return hash;
 }
 
 /// For each probe, a row of `others` with its values and `labels`, or `kNoCopy`. Equal probes take equal rows in turn.
 std::vector<Index> copies_among(const Embeddings& others, const Embeddings& probes,
                                 const std::vector<LabelField>& labels) {
   const auto is_narrow = [](const Embeddings& data) { return std::holds_alternative<SharedRows<float>>(data.vectors); };
-  const auto hashes_of = is_narrow(others) || is_narrow(probes) ? row_hashes<float> : row_hashes<double>;
+  const auto hash_of = is_narrow(others) || is_narrow(probes) ? row_hash<float> : row_hash<double>;
+  // Few rows of a large gallery even start as a probe does, so the rest of most is never read.
+  const Index width = probes.columns(), start = std::min<Index>(width, 8);
+  std::unordered_set<std::size_t> starts;
+  for (Index row = 0; row < probes.rows(); ++row) starts.insert(hash_of(probes, row, start, labels));
   std::vector<std::pair<std::size_t, Index>> sorted;
-  for (const std::size_t hash : hashes_of(others, labels)) sorted.emplace_back(hash, std::ssize(sorted));
+  for (Index row = 0; row < others.rows(); ++row)
+    if (starts.contains(hash_of(others, row, start, labels)))
+      sorted.emplace_back(hash_of(others, row, width, labels), row);
+  if (sorted.empty()) return std::vector(probes.rows(), kNoCopy);
   std::ranges::sort(sorted);
   std::vector<Index> copies, taken(sorted.size());
-  for (const std::size_t hash : hashes_of(probes, labels)) {
+  for (Index row = 0; row < probes.rows(); ++row) {
+    const std::size_t hash = hash_of(probes, row, width, labels);
     const auto equal = std::ranges::equal_range(sorted, hash, {}, &std::pair<std::size_t, Index>::first);
     copies.push_back(equal.empty() ? kNoCopy
                                    : equal[taken[equal.begin() - sorted.begin()]++ % std::ssize(equal)].second);

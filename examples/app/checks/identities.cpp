@@ -18,16 +18,8 @@ KeptRows drop_unlabelled(Embeddings& data) {
     if (!marks_nobody(data.identities[row])) kept.rows.push_back(row);
   if (kept.rows.empty()) refuse(in_file(data.inputs[0].path), "no row has an identity", cure("label some"));
   for (Index row = std::ssize(data.keys); row < data.rows(); ++row) data.keys.push_back(concatenate("given row ", row));
-  const auto keep = [&](auto& values) {
-    if (values.empty()) return;
-    for (Index k = 0; k < std::ssize(kept.rows); ++k) values[k] = values[kept.rows[k]];
-    values.resize(kept.rows.size());
-  };
-  for (auto* const labels : {&data.identities, &data.groups, &data.sessions, &data.templates, &data.media, &data.keys})
-    keep(*labels);
-  keep(data.weights);
   data.row_keys = {};
-  data.vectors = chosen_rows(data.vectors, kept.rows);
+  data.keep_rows(kept.rows);
   return kept;
 }
 

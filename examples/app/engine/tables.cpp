@@ -115,10 +115,12 @@ void write_predictions(const std::string& path, const Table& table, const std::v
     for (Index place = 1; place <= made.places; ++place) add(concatenate("rank_", place));
     for (Index k = 0; k < made.probabilities.cols(); ++k) add("probability_" + made.ranked.classes[k]);
     end_line();
+    std::vector<std::string> class_cells = made.ranked.classes;
+    for (std::string& name : class_cells) name = csv_cell(name) + ',';
     for (Index row = 0; row < table.rows(); ++row) {
       for (const Index key : keys) add(table.cell(row, key));
       if (made.scores.size() > 0) add(made.scores[row]);
-      for (Index place = 0; place < made.places; ++place) add(made.ranked.label(row, place));
+      for (Index place = 0; place < made.places; ++place) line += class_cells[made.ranked.rankings[row][place]];
       for (Index k = 0; k < made.probabilities.cols(); ++k) add(made.probabilities(row, k));
       end_line();
     }

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <string>
-#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -51,20 +50,13 @@ Index column_of_people(const Table& table, const std::vector<Index>& groups, con
 
 }  // namespace
 
-std::vector<Index> listed_group_columns(const Table& table, const std::string& names) {
-  if (names.empty()) return {};
-  std::vector<Index> columns = table.find_columns(names);
-  if (columns.empty()) columns.push_back(table.column(names));  // which refuses, with the names that there are
-  return columns;
-}
-
 void look_up_groups(Embeddings& data, const Reading& reading) {
   if (reading.group.empty() || data.identities.empty())
     refuse(option("group_table"), " needs identities, and ", option("group"), " to name its column");
   const std::string first_group = reading.group.substr(0, reading.group.find(','));
   const Table table =
       read_table(reading.group_table, {.header = TableHeader::if_expected, .expected_names = {first_group}});
-  const std::vector<Index> columns = listed_group_columns(table, reading.group);
+  const std::vector<Index> columns = table.columns_named(reading.group);
   const Index people = column_of_people(table, columns, data, reading);
   const std::vector<std::string> groups = table.labels(columns, MissingLabels::as_empty);
   const std::vector<Index> first_rows = rows_of_people(table, people, table.labels(people, MissingLabels::as_empty));

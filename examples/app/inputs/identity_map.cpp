@@ -8,7 +8,6 @@
 #include <pairrank/io/join.hpp>
 #include <pairrank/io/table.hpp>
 
-#include "app/inputs/group_table.hpp"
 #include "app/inputs/trial_samples.hpp"
 #include "app/wording.hpp"
 
@@ -31,7 +30,7 @@ Table read_identity_map(const TrialFile& file, const std::string& group) {
 }
 
 MapColumns find_map_columns(const Table& table, const TrialFile& file, const std::string& group) {
-  const std::vector<Index> groups = listed_group_columns(table, group);
+  const std::vector<Index> groups = group.empty() ? std::vector<Index>() : table.columns_named(group);
   std::vector<Index> columns = table.data_columns();
   for (const Index column : groups) std::erase(columns, column);
   std::optional<Index> identity =

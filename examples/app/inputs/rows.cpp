@@ -101,15 +101,6 @@ Embeddings read_labels_onto(const StoredMatrix& vectors, const RowsSource& sourc
 
 void note_reading(Embeddings& data, const std::string& note) { data.inputs[0].format += ", " + note; }
 
-StoredMatrix chosen_rows(const StoredMatrix& vectors, std::span<const Index> rows) {
-  const auto choose = [&]<class Scalar>(const SharedRows<Scalar>& matrix) -> StoredMatrix {
-    RowMatrix<Scalar> chosen(std::ssize(rows), matrix.cols());
-    for (Index row = 0; row < chosen.rows(); ++row) chosen.row(row) = matrix.row(rows[row]);
-    return SharedRows(std::move(chosen));
-  };
-  return std::visit(choose, vectors);
-}
-
 std::string path_of(const RowsSource& source) {
   const auto* const files = std::get_if<EmbeddingFiles>(&source);
   return files == nullptr || files->paths.empty() ? "" : files->paths[0];

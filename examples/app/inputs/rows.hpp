@@ -34,8 +34,6 @@ Embeddings read_labels_onto(const StoredMatrix& vectors, const RowsSource& sourc
 /// Says under "Inputs" what was done with the rows.
 void note_reading(Embeddings& data, const std::string& note);
 
-StoredMatrix chosen_rows(const StoredMatrix& vectors, std::span<const Index> rows);
-
 /// The first file, or nothing for rows in memory.
 std::string path_of(const RowsSource& source);
 

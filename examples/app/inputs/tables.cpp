@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include <pairrank/tables/groups.hpp>
@@ -12,17 +11,6 @@
 
 namespace pairrank::app {
 namespace {
-
-std::vector<double> weight_column(const Table& table, const std::string& name) {
-  const Index column = table.column(name);
-  std::vector<double> weights(table.rows());
-  for (Index row = 0; row < table.rows(); ++row) {
-    weights[row] = table.number(row, column);
-    if (weights[row] < 0 || std::isinf(weights[row]))
-      table.reject_cell(row, column, "is no weight", cure("give a finite number of 0 or more"));
-  }
-  return weights;
-}
 
 /// A table with a row for each key, and its share in the last column. A header is optional.
 class ListedShares {
@@ -122,7 +110,7 @@ GroupedTable read_grouped(const GroupedFile& file) {
   std::vector<double> weights;
   if (!file.weight.empty()) {
     used.push_back({file.weight, "weight"});
-    weights = weight_column(table, file.weight);
+    weights = table.weights(table.column(file.weight));
   }
   return {std::move(table), std::move(groups.labels), std::move(weights), std::move(used), std::move(groups.notes)};
 }
@@ -135,7 +123,7 @@ RowWeights row_weights(const Weighting& weighting, const Table& table, const std
   RowWeights weights{std::vector(table.rows(), 1.0)};
   if (!weighting.target_shares.empty()) weights = weights_from_shares(weighting, table, label, spelling);
   std::vector<double>& values = weights.values;
-  if (!weighting.weight.empty()) values = weight_column(table, weighting.weight);
+  if (!weighting.weight.empty()) values = table.weights(table.column(weighting.weight));
   if (const auto unused = std::ranges::find(values, 0.0); unused != values.end())
     weights.warnings.emplace_back(std::ranges::count(values, 0.0), " of the ", values.size(),
                                   " rows have weight 0 and are left out, such as line ",

@@ -160,14 +160,8 @@ inline void align_rows(Embeddings& other, const Embeddings& first, const AlignOp
   if (!matching.rows.empty() && matching.rows != detail::all_rows(other.rows())) {
     detail::refuse_borrowed_keys(file, other, first);
     const StoredMatrix before = other.vectors;
-    other.vectors = detail::rearranged(before, matching.rows, detail::all_rows(other.columns()));
+    other.keep_rows(matching.rows);
     check_unchanged(before);
-    for (const auto field : detail::kLabelFields)
-      other.*field = detail::taken_at(std::move(other.*field), matching.rows);
-    other.keys = detail::taken_at(std::move(other.keys), matching.rows);
-    other.weights = detail::taken_at(std::move(other.weights), matching.rows);
-    for (detail::KeyColumn& column : other.row_keys.others)
-      column.keys = detail::taken_at(std::move(column.keys), matching.rows);
   }
   if (other.identities.empty() || first.identities.empty()) return;
   const auto [ours, theirs] = std::ranges::mismatch(other.identities, first.identities);

@@ -22,8 +22,8 @@ namespace detail {
 /// What rows spread over a matrix show of one of its columns.
 struct ColumnTraits {
   double squared_size = 0;
-  bool whole = true;  ///< numpy.savetxt writes the label 3 as 3.0e+00, so it is the value that tells.
-  bool varies = false;
+  bool whole = true;    ///< numpy.savetxt writes the label 3 as 3.0e+00, so it is the value that tells.
+  bool varies = false;  ///< Known only if it is `whole`.
 };
 
 template <Real Scalar>
@@ -33,15 +33,17 @@ std::vector<ColumnTraits> column_traits(const SharedRows<Scalar>& rows) {
   std::vector<ColumnTraits> traits(rows.cols());
   for (Index k = 0; k < sampled; ++k) {
     const std::span<const Scalar> values = row_values(rows, k * rows.rows() / sampled);
-    for (Index column = 0; column < rows.cols(); ++column) {
+    for (Index column = 0; column < std::ssize(values); ++column) {
       const double value = values[column];
-      if (!std::isfinite(value)) continue;  // it is refused later, by its row
       ColumnTraits& own = traits[column];
       own.squared_size += value * value;
-      own.whole = own.whole && value == std::floor(value);
+      if (!own.whole) continue;
+      own.whole = value == std::floor(value);
       own.varies = own.varies || values[column] != rows.data()[column];
     }
   }
+  // A value that is not finite is refused later, by its row.
+  if (std::ranges::any_of(traits, [](const ColumnTraits& own) { return !std::isfinite(own.squared_size); })) return {};
   return traits;
 }
 
@@ -78,7 +80,7 @@ inline std::vector<Index> far_larger_than_the_rest(const std::vector<ColumnTrait
   return large;
 }
 
-/// `names` are the features' own, or else their numbers. `kept` are those that the user vouched for.
+/// Features without `names` go by their numbers. `kept` are those that the user vouched for.
 inline void refuse_stray_features(const StoredMatrix& vectors, const std::vector<std::string>& names,
                                   const std::vector<std::string>& kept, bool any_scale) {
   constexpr Index kRowsOfEvidence = 10;
@@ -87,17 +89,19 @@ inline void refuse_stray_features(const StoredMatrix& vectors, const std::vector
   const auto refuse_any = [&](const std::vector<Index>& columns, const char* trait) {
     std::vector<std::string> shown;
     for (const Index column : columns)
-      if (std::ranges::count(kept, names[column]) == 0) shown.push_back(excerpt(names[column]));
+      if (std::string name = names.empty() ? std::to_string(column + 1) : names[column];
+          std::ranges::count(kept, name) == 0)
+        shown.push_back(std::move(name));
     const bool one = shown.size() == 1;
     if (!shown.empty())
-      reject("check_features", one ? "column " : "columns ", abridged_list(shown, kMostShown), " (", trait, ") may be ",
+      reject("check_features", one ? "column " : "columns ", quoted_list(shown, kMostShown), " (", trait, ") may be ",
              one ? "a label or another trait" : "labels or other traits", " of the row, and no part of its embedding",
              cure("leave ", one ? "it" : "them", " out with ", option("ignore")),
              cure("confirm ", one ? "it" : "them", " with ", option("keep")));
   };
   // Runs as long as the longest, such as mean_k and deviation_k, are all features.
   const std::vector<Index> runs = numbered_run_lengths(names);
-  const Index longest = std::ranges::max(runs);
+  const Index longest = runs.empty() ? 0 : std::ranges::max(runs);
   std::vector<Index> strays;
   for (Index column = 0; column < std::ssize(runs); ++column)
     if (longest >= kShortestRun && runs[column] < longest) strays.push_back(column);
@@ -118,6 +122,8 @@ inline void refuse_stray_features(const StoredMatrix& vectors, const std::vector
 /// whole numbers among fractions, or, without `any_scale`, is 30 times larger than the rest.
 inline void check_features(Embeddings& data, const std::vector<std::string>& ignore = {},
                            const std::vector<std::string>& keep = {}, bool any_scale = false) {
+  if (data.columns() == 0 || (data.feature_names.empty() && ignore.empty() && keep.empty()))
+    return detail::refuse_stray_features(data.vectors, {}, {}, any_scale);
   std::vector<std::string> names = data.feature_names;
   for (Index column = std::ssize(names); column < data.columns(); ++column) names.push_back(std::to_string(column + 1));
   for (const std::vector<std::string>* const list : {&ignore, &keep})
@@ -134,7 +140,6 @@ inline void check_features(Embeddings& data, const std::vector<std::string>& ign
       data.inputs[0].left_out.push_back({name, is_ignored ? "as asked" : "its name is that of a label"});
     }
   }
-  if (names.empty()) return;
   if (features.empty())
     reject("check_features", "no column is left as a feature", cure("name some in ", option("keep")));
   if (std::ssize(features) < data.columns()) {

@@ -5,7 +5,6 @@
 
 #include <array>
 #include <bit>
-#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -23,46 +22,6 @@ namespace pairrank {
 namespace detail {
 
 inline constexpr std::string_view kCheckpointMagic = "pairrank-checkpoint\n";
-
-class CheckpointReader {
- public:
-  explicit CheckpointReader(const InputFile& file) : file_(file), stream_(file.open()) {
-    if (!file.starts_with(kCheckpointMagic)) file.fail("it is not a pairrank checkpoint", cure("name another file"));
-    bytes_left_ = std::uint64_t(file.size()) - kCheckpointMagic.size();
-    stream_.seekg(std::ssize(kCheckpointMagic));
-  }
-
-  std::uint64_t word() {
-    std::array<char, 8> bytes{};
-    if (bytes_left_ < bytes.size() || !stream_.read(bytes.data(), bytes.size())) fail();
-    bytes_left_ -= bytes.size();
-    const auto value = load_number<std::uint64_t>(bytes.data());
-    checksum_.add(value);
-    return value;
-  }
-
-  /// The length of a list, which is refused before it is allocated if the rest of the file cannot hold it.
-  std::size_t length(std::uint64_t words_each) {
-    const std::uint64_t stated = word();
-    if (stated > bytes_left_ / 8 / words_each) fail();
-    return std::size_t(stated);
-  }
-
-  void finish() {
-    const std::uint64_t expected = checksum_.value();
-    if (word() != expected || bytes_left_ != 0) fail();
-  }
-
- private:
-  [[noreturn]] void fail() const {
-    file_.fail("this checkpoint is truncated or damaged", cure("remove it and start again"));
-  }
-
-  const InputFile& file_;
-  std::ifstream stream_;
-  std::uint64_t bytes_left_ = 0;
-  Digest checksum_;
-};
 
 }  // namespace detail
 
@@ -94,20 +53,35 @@ inline void save_checkpoint(const std::filesystem::path& path, const PairRocChec
 /// @throws std::invalid_argument if the file is not a checkpoint, is damaged, or has a later version.
 [[nodiscard]] inline PairRocCheckpoint load_checkpoint(const std::filesystem::path& path) {
   const detail::InputFile file{"load_checkpoint", path};
-  detail::CheckpointReader reader(file);
-  const std::uint64_t version = reader.word();
+  std::ifstream stream = file.open();
+  if (!file.starts_with(detail::kCheckpointMagic))
+    file.fail("it is not a pairrank checkpoint", cure("name another file"));
+  stream.seekg(std::ssize(detail::kCheckpointMagic));
+  const auto require = [&](bool holds) {
+    if (!holds) file.fail("this checkpoint is truncated or damaged", cure("remove it and start again"));
+  };
+  detail::Digest checksum;
+  const auto word = [&] {
+    std::array<char, 8> bytes{};
+    require(bool(stream.read(bytes.data(), bytes.size())));
+    const auto value = detail::load_number<std::uint64_t>(bytes.data());
+    checksum.add(value);
+    return value;
+  };
+  const std::uint64_t version = word();
   if (version < 1 || version > PairRocCheckpoint::kNewestVersion)
     file.fail("it has version ", version, ", and this pairrank reads versions 1 to ", PairRocCheckpoint::kNewestVersion,
               cure("update pairrank"), cure("remove it and start again"));
-  PairRocCheckpoint checkpoint{.fingerprint = reader.word(), .version = version};
-  checkpoint.passes.resize(reader.length(3));
-  for (PairRocCheckpoint::Pass& pass : checkpoint.passes) {
-    pass.lowest_edge = std::bit_cast<double>(reader.word());
-    pass.columns_done = Index(reader.word());
-    pass.counts.resize(reader.length(1));
-    for (std::int64_t& count : pass.counts) count = std::int64_t(reader.word());
+  PairRocCheckpoint checkpoint{.fingerprint = word(), .version = version};
+  // The lists grow as they are read, so a damaged length allocates nothing.
+  for (std::uint64_t passes = word(); passes > 0; --passes) {
+    PairRocCheckpoint::Pass& pass = checkpoint.passes.emplace_back();
+    pass.lowest_edge = std::bit_cast<double>(word());
+    pass.columns_done = Index(word());
+    for (std::uint64_t counts = word(); counts > 0; --counts) pass.counts.push_back(std::int64_t(word()));
   }
-  reader.finish();
+  const std::uint64_t expected = checksum.value();
+  require(word() == expected && stream.peek() == std::ifstream::traits_type::eof());
   return checkpoint;
 }
 

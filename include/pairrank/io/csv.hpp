@@ -12,8 +12,9 @@ namespace pairrank {
 /// apostrophe; numbers such as -1 do not.
 [[nodiscard]] inline std::string csv_cell(std::string_view text) {
   const std::string_view start = detail::trimmed(text).substr(0, 1);
-  const bool number = std::isfinite(detail::parse_number(text).value_or(NAN));
-  std::string cell = start.find_first_of("=+-@\r\n") == 0 && !number ? "'" : "";
+  const bool is_formula =
+      start.find_first_of("=+-@\r\n") == 0 && !std::isfinite(detail::parse_number(text).value_or(NAN));
+  std::string cell = is_formula ? "'" : "";
   for (const char byte : text) cell.append(byte == '"' ? 2 : 1, byte);
   const bool plain = cell.find_first_of(",;\"\t\r\n") == std::string::npos && detail::trimmed(text) == text &&
                      !detail::marks_missing(text);

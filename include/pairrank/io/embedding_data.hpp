@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
 #include <pairrank/io/input_record.hpp>
@@ -79,6 +80,9 @@ struct Embeddings {
   [[nodiscard]] Index columns() const {
     return std::visit([](const auto& matrix) { return matrix.cols(); }, vectors);
   }
+
+  /// Keeps the `chosen` rows, in that order, with their labels and keys. There must be at least one.
+  void keep_rows(std::span<const Index> chosen);
 };
 
 namespace detail {
@@ -112,4 +116,14 @@ void move_to_end(std::vector<T>& all, std::vector<T>& more) {
 inline std::vector<KeyView> key_views(const Embeddings& data) { return data.row_keys.views(data.keys, data.rows()); }
 
 }  // namespace detail
+
+inline void Embeddings::keep_rows(std::span<const Index> chosen) {
+  for (const auto field : detail::kLabelFields) this->*field = detail::taken_at(std::move(this->*field), chosen);
+  keys = detail::taken_at(std::move(keys), chosen);
+  weights = detail::taken_at(std::move(weights), chosen);
+  std::erase_if(row_keys.others, [&](const detail::KeyColumn& column) { return std::ssize(column.keys) != rows(); });
+  for (detail::KeyColumn& column : row_keys.others) column.keys = detail::taken_at(std::move(column.keys), chosen);
+  vectors = detail::rearranged(vectors, chosen, detail::all_rows(columns()));
+}
+
 }  // namespace pairrank

@@ -136,11 +136,7 @@ inline std::optional<Embeddings> read_vector_file(const InputFile& file, bool as
     data.vectors = SharedRows(read_fvecs(file));
     input.format = "fvecs file";
   } else if (extension == ".ark" || extension == ".scp" || kaldi_form(file) != KaldiForm::none) {
-    KaldiVectors archive = read_kaldi_file(file, as_listed);
-    data.vectors = archive.vectors;
-    data.keys = std::move(archive.keys);
-    input.format = archive.format;
-
+    read_kaldi_file(file, as_listed, data);
   } else {
     return std::nullopt;
   }

@@ -48,4 +48,13 @@ struct InputRecord {
   return text;
 }
 
+namespace detail {
+
+inline std::string quoted_list(std::vector<std::string> items, std::size_t most_shown = 12) {
+  for (std::string& item : items) item = excerpt(item);
+  return abridged_list(items, most_shown);
+}
+
+}  // namespace detail
+
 }  // namespace pairrank

@@ -111,21 +111,6 @@ inline KeyMatches match_loosely(std::span<const std::string_view> wanted, std::s
   return best;
 }
 
-/// Matches each distinct key once, since a list of trials names a few keys many times.
-inline void rejoin_loosely(std::span<const std::string_view> wanted, std::span<const std::string_view> keys,
-                           KeyJoin& join) {
-  KeyCodes distinct;
-  KeyMatches exact{.rows = {}, .rule = join.joined_by};
-  for (std::size_t k = 0; k < wanted.size(); ++k) {
-    const KeyCode code = distinct.code_of(wanted[k]);
-    if (code == exact.rows.size()) exact.rows.push_back(join.rows[k]);
-    join.rows[k] = code;
-  }
-  const KeyMatches best = match_loosely(distinct.keys(), keys, std::move(exact));
-  for (Index& place : join.rows) place = best.rows[place];
-  join.joined_by = best.rule;
-}
-
 inline std::string join_failure(std::string_view key, Index row, const std::vector<std::string_view>& keys) {
   if (std::ranges::count(keys, key) > 1) return concatenate("has the key ", excerpt(key), " more than once");
   const std::string sample = keys.empty() ? "" : concatenate(" (its own keys look like ", excerpt(keys[0]), ")");
@@ -138,7 +123,15 @@ inline KeyJoin join_views(std::span<const std::string_view> wanted, const std::v
   for (Index row = 0; row < std::ssize(keys); ++row) index.add(keys[row], row);
   KeyJoin join{.rows = std::vector<Index>(wanted.size()), .joined_by = "key"};
   for (std::size_t k = 0; k < wanted.size(); ++k) join.rows[k] = index.find(wanted[k]);
-  if (std::ranges::count(join.rows, kNoSuchKey) > 0) rejoin_loosely(wanted, keys, join);
+  if (std::ranges::count(join.rows, kNoSuchKey) > 0) {
+    KeyCodes distinct;  // a list of trials names a few keys many times
+    for (std::size_t k = 0; k < wanted.size(); ++k) join.rows[k] = distinct.code_of(wanted[k]);
+    KeyMatches exact{.rows = {}, .rule = join.joined_by};
+    for (const std::string_view key : distinct.keys()) exact.rows.push_back(index.find(key));
+    const KeyMatches best = match_loosely(distinct.keys(), keys, std::move(exact));
+    for (Index& place : join.rows) place = best.rows[place];
+    join.joined_by = best.rule;
+  }
   for (Index k = 0; k < std::ssize(wanted); ++k)
     if (join.rows[k] < 0 && join.unmatched++ == 0) join.first_unmatched = k;
   if (join.unmatched > 0)

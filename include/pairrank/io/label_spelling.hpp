@@ -92,7 +92,9 @@ inline std::string caseless_form(std::string_view text) {
     const bool is_broken = length == 1 || bytes < length;  // as in Latin-1, whose bytes then stand for themselves
     append_decomposed(points, small_letter(is_broken && bytes == 1 ? lead : c));
   }
-  return {reinterpret_cast<const char*>(points.data()), points.size() * sizeof(char32_t)};
+  std::string form;
+  for (const char32_t c : points) form += c < 0x80 ? std::string{char(c)} : "\x80" + std::to_string(c) + ' ';
+  return form;
 }
 
 /// `text` is a date of ten bytes, a space or a T, and a time in hours, minutes, seconds or fractions of a second.
@@ -127,6 +129,7 @@ namespace detail {
 
 /// Equal for labels that are spelt alike. Among groups, so are F and Female.
 inline std::string loose_form(std::string_view label, bool is_group) {
+  if (all_digits(label)) return plain_number(label);
   if (label.size() > 1 && label.ends_with('.')) label = trimmed(label.substr(0, label.size() - 1));
   if (label.starts_with('+') && parse_number(label)) label.remove_prefix(1);
   if (is_group && is_one_of(label, {"male", "man", "men"})) label = "m";
@@ -178,30 +181,12 @@ inline void unify_labels(const std::vector<std::vector<std::string>*>& columns, 
 
 /// Whether an identity is a mark that clustering tools and data sets give to all the rows of nobody in particular.
 [[nodiscard]] inline bool marks_nobody(std::string_view identity) {
-  return detail::is_one_of(identity == "-1.0" ? "-1" : identity, {"-1",
-                                                                  "unknown",
-                                                                  "unk",
-                                                                  "<unk>",
-                                                                  "none",
-                                                                  "unlabeled",
-                                                                  "unlabelled",
-                                                                  "unidentified",
-                                                                  "other",
-                                                                  "distractor",
-                                                                  "stranger",
-                                                                  "junk",
-                                                                  "noise",
-                                                                  "background",
-                                                                  "-",
-                                                                  "??",
-                                                                  "???",
-                                                                  "nobody",
-                                                                  "outlier",
-                                                                  "unassigned",
-                                                                  "undefined",
-                                                                  "unknown_person",
-                                                                  "unknown_speaker",
-                                                                  "unknown_face"});
+  using detail::is_one_of;
+  if (detail::all_digits(identity)) return false;
+  return is_one_of(identity, {"-1", "-1.0", "-", "??", "???", "none", "nobody", "undefined", "unassigned"}) ||
+         is_one_of(identity, {"unknown", "unk", "<unk>", "unknown_person", "unknown_speaker", "unknown_face"}) ||
+         is_one_of(identity, {"unlabeled", "unlabelled", "unidentified", "other", "distractor", "stranger"}) ||
+         is_one_of(identity, {"junk", "noise", "background", "outlier"});
 }
 
 }  // namespace pairrank

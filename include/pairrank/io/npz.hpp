@@ -12,7 +12,6 @@
 
 #include <zip.h>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/arrays/npy_format.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>

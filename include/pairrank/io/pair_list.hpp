@@ -21,10 +21,8 @@
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
 #include <pairrank/io/detail/keys/key_rows.hpp>
-#include <pairrank/io/detail/keys/listed_keys.hpp>
 #include <pairrank/io/detail/pairs/pair_columns.hpp>
 #include <pairrank/io/detail/pairs/pair_ids.hpp>
-#include <pairrank/io/detail/trials/score_table.hpp>
 #include <pairrank/io/detail/trials/trial_table.hpp>
 #include <pairrank/io/embedding_data.hpp>
 #include <pairrank/io/input_record.hpp>
@@ -88,13 +86,6 @@ struct PairListOptions {
 
 namespace detail {
 
-inline Index tests_used_in_enrolment(std::span<const CodePair> pairs, const ListedSamples& samples) {
-  const auto is_enrolled = [&](const CodePair& pair) {
-    return std::ranges::binary_search(samples.enrolled, std::pair<Index, Index>(std::minmax(pair[0], pair[1])));
-  };
-  return samples.enrolled.empty() ? 0 : std::ranges::count_if(pairs, is_enrolled);
-}
-
 /// Refuses pairs that would give a wrong figure.
 inline void check_listed_pairs(const InputFile& file, const FoundPairs& found, const ListedSamples& samples,
                                bool is_lfw, PairList& list) {
@@ -102,12 +93,15 @@ inline void check_listed_pairs(const InputFile& file, const FoundPairs& found, c
   if (is_lfw) faults.duplicated = {};  // a list in LFW's form is a published protocol
   file.check(
       [&] { refuse_pair_faults(faults, [&](Index pair) { return concatenate("line ", found.line_of(pair)); }); });
-  const Index contradicted = contradicted_by_identities(found.pairs, list.genuine, samples.identities);
+  const Index contradicted = samples.contradictions(found.pairs, list.genuine);
   // Where no identity repeats, the labels only name the rows.
   if (contradicted > 0 && repeated_key(samples.identities))
     file.fail("the identities of the embeddings contradict ", contradicted, " of its ", found.pairs.size(), " labels",
               cure("check that it names the right rows and that its labels are not reversed"), as_listed_cure());
-  if (const Index reused = tests_used_in_enrolment(found.pairs, samples); reused > 0)
+  const auto is_enrolled = [&](const CodePair& pair) {
+    return std::ranges::binary_search(samples.enrolled, std::pair<Index, Index>(std::minmax(pair[0], pair[1])));
+  };
+  if (const Index reused = std::ranges::count_if(found.pairs, is_enrolled); reused > 0)
     file.fail(reused, " of its trials test a sample against a model that was enrolled from it, so they match too well",
               cure("remove them"), as_listed_cure());
   if (const FaultyPairs& twice = faults.mirrored; twice.count > 0)
@@ -147,7 +141,13 @@ inline FoundPairs read_tabular_list(const InputFile& file, std::string text, boo
   if (is_lfw)
     list.inputs[0] = {.role = "pairs", .path = file.path.string(), .format = "LFW's pairs", .rows = table.rows()};
   if (options.for_scoring) list.layout = {.table = held, .delimiter = top.delimiter, .label = columns.label};
-  if (columns.label) list.genuine = trial_labels(table, *columns.label);
+  if (columns.label) {
+    auto [genuine, attack] = read_trial_labels(table, *columns.label);
+    if (!attack.empty())
+      table.reject_cell(std::find(attack.begin(), attack.end(), true) - attack.begin(), *columns.label,
+                        "is a third class beside genuine and impostor trials", cure("keep two of them"));
+    list.genuine = std::move(genuine);
+  }
   if (columns.fold) list.folds = fold_codes(table, *columns.fold);
   const PairIds ids = options.pair_ids;
   const SideReader finder(file, table, columns, samples);

@@ -12,7 +12,7 @@
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/detail/text/column_names.hpp>
-#include <pairrank/io/detail/trials/score_table.hpp>
+#include <pairrank/io/detail/trials/trial_table.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/score_options.hpp>

@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>

@@ -12,7 +12,6 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_rows.hpp>
@@ -85,9 +84,7 @@ class Table {
     if (!has_header())
       file_.fail("there is no column ", excerpt(name), ", since no header row was found", cure("add one"),
                  cure("give the column's number, from 1 to ", columns()));
-    std::string known;
-    for (Index k = 0; k < std::min<Index>(columns(), 24); ++k) known += (k > 0 ? ", " : "") + excerpt(names_[k]);
-    file_.fail("there is no column ", excerpt(name), cure("choose one of ", known, columns() > 24 ? ", ..." : ""));
+    file_.fail("there is no column ", excerpt(name), cure("choose one of ", detail::quoted_list(names_, 24)));
   }
 
   /// The column of this name, or else those of the names that it lists between commas. Empty if any is lacking.
@@ -100,6 +97,12 @@ class Table {
       found.push_back(*column);
     }
     return found;
+  }
+
+  /// As `find_columns`, but throws as `column` does.
+  [[nodiscard]] std::vector<Index> columns_named(std::string_view list) const {
+    const std::vector<Index> found = find_columns(list);
+    return found.empty() ? std::vector{column(list)} : found;
   }
 
   /// All the columns but the row names that pandas and R put first.
@@ -136,6 +139,7 @@ class Table {
   /// One cell as a number, which may be infinite.
   [[nodiscard]] double number(Index row, Index column, MissingValues missing = MissingValues::refuse) const {
     const std::string_view text = cell(row, column);
+    if (const double plain = detail::number_or_nan(text); decimal_ != ',' && !std::isnan(plain)) return plain;
     std::optional<double> value = detail::parse_number(text);
     const char mark = value ? '.' : ',';
     if (!value && decimal_ != '.') value = detail::parse_comma_number(text);
@@ -153,6 +157,17 @@ class Table {
   [[nodiscard]] Eigen::VectorXd numbers(Index column, MissingValues missing = MissingValues::refuse) const {
     Eigen::VectorXd values(rows());
     for (Index row = 0; row < rows(); ++row) values[row] = number(row, column, missing);
+    return values;
+  }
+
+  /// A column of finite numbers of 0 or more.
+  [[nodiscard]] std::vector<double> weights(Index column) const {
+    std::vector<double> values(rows());
+    for (Index row = 0; row < rows(); ++row) {
+      values[row] = number(row, column);
+      if (values[row] < 0 || std::isinf(values[row]))
+        reject_cell(row, column, "is not a weight", cure("pass finite numbers of 0 or more"));
+    }
     return values;
   }
 

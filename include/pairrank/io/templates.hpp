@@ -12,8 +12,6 @@
 #include <variant>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
-#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
@@ -208,9 +206,8 @@ template <std::same_as<Embeddings> Samples>
   const detail::InputFile file{"with_enrolled_models", path};
   const std::vector<detail::KeyView> keys = detail::key_views(samples);
   detail::Enrolment enrolment = detail::read_enrolment_file(file, keys);
-  Samples enrolled{.vectors = detail::rearranged(samples.vectors, enrolment.rows, detail::all_rows(samples.columns()))};
-  for (const auto field : detail::kLabelFields) enrolled.*field = detail::taken_at(samples.*field, enrolment.rows);
-  enrolled.weights = detail::taken_at(samples.weights, enrolment.rows);
+  Samples enrolled = samples;
+  enrolled.keep_rows(enrolment.rows);
   enrolled.templates = enrolment.models;
   Embeddings models = detail::pooled_embeddings(file, enrolled, options);
 

@@ -9,8 +9,8 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
-#include <pairrank/io/detail/trials/score_table.hpp>
 #include <pairrank/io/detail/trials/scored_trials.hpp>
+#include <pairrank/io/detail/trials/trial_table.hpp>
 #include <pairrank/io/input_record.hpp>
 #include <pairrank/io/score_options.hpp>
 #include <pairrank/io/table.hpp>

@@ -122,18 +122,20 @@ std::optional<ScoreResolution> resolution_of(const Scorer<T>& scorer, Index rows
 
 }  // namespace detail
 
-/// Measures the rounding in the scores of all pairs among 64 rows, taken from all over `embeddings`. There is no
-/// result unless the similarity is, or holds, a `PackedSimilarity`, since the arithmetic of others is their own.
+/// Measures the rounding in the scores of all pairs among 24 to 64 rows, taken from all over `embeddings`. There is
+/// no result unless the similarity is, or holds, a `PackedSimilarity`, since the arithmetic of others is their own.
 /// @throws std::invalid_argument for fewer than two rows, or if one of those taken cannot be scored.
 template <NumberRows X, Similarity<X> S>
   requires Similarity<S, RowMatrix<detail::CoordinateOf<X>>>
 [[nodiscard]] std::optional<ScoreResolution> score_resolution(const X& embeddings, const S& similarity) {
-  constexpr Index kRows = 64;
+  constexpr Index kFewestRows = 24, kMostRows = 64;
   const detail::InputRows<detail::CoordinateOf<X>> input("score_resolution", "embeddings", embeddings);
   const Index rows = input.rows.rows();
   if (rows < 2)
     reject("score_resolution", option("embeddings"), " has no pair of rows", cure("pass at least two rows"));
-  RowMatrix<detail::CoordinateOf<X>> sample(std::min(rows, kRows), input.rows.cols());
+  // A quarter of the rows has a sixteenth of the pairs, so the check costs little beside a count of them all.
+  const Index taken = std::min(rows, std::clamp(rows / 4, kFewestRows, kMostRows));
+  RowMatrix<detail::CoordinateOf<X>> sample(taken, input.rows.cols());
   RandomStream random(0);
   for (Index i = 0; i < sample.rows(); ++i) {
     const detail::Span stretch{i * rows / sample.rows(), (i + 1) * rows / sample.rows()};

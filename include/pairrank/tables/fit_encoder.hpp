@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/sort.hpp>
 #include <pairrank/learn/splits.hpp>
 #include <pairrank/learn/standardise.hpp>
 #include <pairrank/tables/encoder.hpp>
@@ -50,7 +51,7 @@ inline std::vector<double> ramp_knots(std::vector<double> numbers, Index parts) 
   const auto drop_repeats = [](std::vector<double>& sorted) {
     sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
   };
-  std::ranges::sort(numbers);
+  sort_ascending(numbers);
   add_quantiles();
   drop_repeats(numbers);
   add_quantiles();
@@ -78,20 +79,14 @@ class ColumnSurvey {
         column_(column),
         form_(std::move(form)),
         numeric_(form_.dates || (!categorical && table.is_numeric(column))) {
+    // Of numbers, only those that may name the rows need telling apart.
+    const bool needs_texts = !numeric_ || is_id_name(form_.name);
     std::vector<Index> decorated;
     for (const Index row : rows) {
+      if (numeric_ ? !add_number(row) : table.is_missing(row, column)) continue;
       const std::string_view text = table.cell(row, column);
-      if (numeric_ ? marks_missing(text) : table.is_missing(row, column)) continue;
-      if (numeric_) {
-        if (!form_.dates && !looks_numeric(text)) refuse(row, "is not a number, as most of its column is");
-        const double number = number_in(table, row, column, form_);
-        if (std::isnan(number)) continue;
-        if (std::abs(number) > 1e150) table.reject_cell(row, column, "is too large", cure("repair or remove the row"));
-        numbers_.push_back(number);
-      } else if (!categorical && !looks_numeric(text) && is_decorated_number(text)) {
-        decorated.push_back(row);
-      }
-      texts_.insert(text);
+      if (!numeric_ && !categorical && !looks_numeric(text) && is_decorated_number(text)) decorated.push_back(row);
+      if (needs_texts) texts_.code_of(text);
       ++present_;
     }
     if (2 * std::ssize(decorated) >= present_ && present_ > 0)
@@ -102,14 +97,15 @@ class ColumnSurvey {
   /// Why the column can be no feature, or nothing.
   [[nodiscard]] std::string_view emptiness() const {
     if (present_ == 0) return "all its cells are missing";
-    return texts_.size() == 1 && !form_.flags_missing ? "it holds one value" : "";
+    const bool is_constant = numeric_ ? std::ranges::count(numbers_, numbers_[0]) == present_ : texts_.size() == 1;
+    return is_constant && !form_.flags_missing ? "it holds one value" : "";
   }
 
   /// Why the column is probably no feature, or nothing.
   [[nodiscard]] std::string doubt(Index max_categories) const {
     constexpr Index kRowsOfEvidence = 10;
     const std::string& name = table_.names()[column_];
-    const Index distinct = std::ssize(texts_);
+    const Index distinct = texts_.size();
     const bool enough = present_ >= kRowsOfEvidence;
     if (table_.is_row_index(column_) && (enough || name.empty() || name == "Unnamed: 0")) return "it numbers the rows";
     if (distinct == present_ && (is_id_name(name) || (enough && !numeric_))) return "each row has its own value";
@@ -129,7 +125,7 @@ class ColumnSurvey {
       coding.deviation = scale.deviation()[0];
       coding.knots = ramp_knots(numbers_, options.ramps);
     } else {
-      std::vector<std::string> texts(texts_.begin(), texts_.end());
+      std::vector<std::string> texts(texts_.keys().begin(), texts_.keys().end());
       unify_labels({&texts}, "categories of " + excerpt(coding.name), options.spelling);
       const std::set<std::string> categories(texts.begin(), texts.end());
       coding.categories.assign(categories.begin(), categories.end());
@@ -138,6 +134,17 @@ class ColumnSurvey {
   }
 
  private:
+  /// False for a missing cell.
+  bool add_number(Index row) {
+    const std::string_view text = table_.cell(row, column_);
+    if (!form_.dates && !looks_numeric(text) && !marks_missing(text))
+      refuse(row, "is not a number, as most of its column is");
+    const double number = number_in(table_, row, column_, form_);
+    if (std::abs(number) > 1e150) table_.reject_cell(row, column_, "is too large", cure("repair or remove the row"));
+    if (!std::isnan(number)) numbers_.push_back(number);
+    return !std::isnan(number);
+  }
+
   [[noreturn]] void refuse(Index row, std::string_view fault) const {
     table_.reject_cell(row, column_, fault, cure("save plain numbers"),
                        cure("name the column as categorical or as one to ignore"));
@@ -149,7 +156,7 @@ class ColumnSurvey {
   bool numeric_;
   Index present_ = 0;
   std::vector<double> numbers_;
-  std::set<std::string_view> texts_;
+  KeyCodes texts_;
 };
 
 }  // namespace detail

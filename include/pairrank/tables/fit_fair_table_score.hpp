@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/sort.hpp>
 #include <pairrank/learn/binary_learner.hpp>
+#include <pairrank/roc/roc_curve.hpp>
 #include <pairrank/tables/table_models.hpp>
 
 namespace pairrank {
@@ -32,7 +32,8 @@ struct AucComparison {
   [[nodiscard]] AucGain gain(std::span<const double> scores, std::span<const double> baseline) const {
     const std::vector<double> own = placements(scores);
     const std::vector<double> base = placements(baseline);
-    const std::array<double, 2> totals = class_totals();
+    std::array<double, 2> totals{};
+    for (Index row = 0; row < std::ssize(own); ++row) totals[positive[row]] += weights[row];
     AucGain gain;
     for (Index row = 0; row < std::ssize(own); ++row)
       if (positive[row] == 1) gain.value += weights[row] / totals[1] * (own[row] - base[row]);
@@ -43,29 +44,14 @@ struct AucComparison {
     return gain;
   }
 
-  [[nodiscard]] std::array<double, 2> class_totals() const {
-    std::array<double, 2> totals{};
-    for (Index row = 0; row < std::ssize(weights); ++row) totals[positive[row]] += weights[row];
-    return totals;
-  }
-
   /// For each row, the share of the other class that it is ranked rightly against, with a tie counting one half.
   [[nodiscard]] std::vector<double> placements(std::span<const double> scores) const {
-    const std::vector<Index> order = ascending_order(scores);
-    const std::array<double, 2> totals = class_totals();
+    const RocCurve curve = labelled_roc_curve(scores, positive, 1, weights);
     std::vector<double> shares(scores.size());
-    std::array<double, 2> below{};
-    for (auto first = order.begin(); first != order.end();) {
-      const auto last = std::find_if(first, order.end(), [&](Index row) { return scores[row] != scores[*first]; });
-      std::array<double, 2> tied{};
-      for (const Index row : std::span(first, last)) tied[positive[row]] += weights[row];
-      for (const Index row : std::span(first, last)) {
-        const int other = 1 - positive[row];
-        const double share_below = (below[other] + tied[other] / 2) / totals[other];
-        shares[row] = positive[row] == 1 ? share_below : 1 - share_below;
-      }
-      for (const int side : {0, 1}) below[side] += tied[side];
-      first = last;
+    for (Index row = 0; row < std::ssize(scores); ++row) {
+      const OperatingPoint from = curve.at_threshold(scores[row]);
+      const OperatingPoint above = curve.at_threshold(std::nextafter(scores[row], HUGE_VAL));
+      shares[row] = positive[row] == 1 ? 1 - (from.fpr + above.fpr) / 2 : (from.tpr + above.tpr) / 2;
     }
     return shares;
   }

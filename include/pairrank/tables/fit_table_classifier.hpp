@@ -73,23 +73,14 @@ class TableTrainer {
     return std::ssize(rows) * width() > kSmallMatrix && width() > (kZerosForEachValue + 1) * most_values;
   }
 
-  [[nodiscard]] SparseRows sparse(std::span<const Index> rows) const {
-    SparseRows features(width());
-    for (const Index row : rows) {
-      coded_.spread_row(row, [&](Index feature, double value) { features.append({int(feature), float(value)}); });
-      features.end_row();
-    }
-    return features;
-  }
-
   template <class Learner>
   [[nodiscard]] auto train_sparse_duels(const Duels& duels, const Learner& learner) const {
     check_duels_fit<float>(function_, duels.classes, width(), learner, options_.classifier);
-    const SparseRows rows = sparse(rows_);
     ThreadTeam team(function_, options_.classifier.threads);
     const auto train = [&](Index position, int /*thread*/, std::uint64_t seed) {
       const DuelRows own = duels.rows_of(DuelCursor(position));
-      return train_learner(learner, SparseSample{rows.subset(own.rows), own.positive, own.weights, seed});
+      const SparseRows rows(coded_, take_entries(rows_, own.rows));
+      return train_learner(learner, SparseSample{rows, own.positive, own.weights, seed});
     };
     return train_each<ClassifierOf<Learner, float>>(duel_count(duels.classes), team, options_.classifier, train);
   }
@@ -116,7 +107,7 @@ class TableTrainer {
         reject(function_, "an SVM has no softmax form", cure("fit duels"), cure("choose another learner"));
       } else {
         check_logits_fit<float, Learner>(sample, width(), options);
-        auto fit = is_sparse(rows) ? fit_logits<float>(sparse(rows), sample, learner, options)
+        auto fit = is_sparse(rows) ? fit_logits<float>(SparseRows(coded_, rows), sample, learner, options)
                                    : fit_logits<float>(RowsRef<float>(coded_.dense(rows)), sample, learner, options);
         return result(SoftmaxClassifier<std::string, float>(classes, std::move(fit.model)), fit.status);
       }

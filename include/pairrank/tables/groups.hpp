@@ -1,10 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <iterator>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -33,14 +31,6 @@ struct TableGroups {
 
 namespace detail {
 
-inline std::string quoted_values(std::span<const std::string> values) {
-  constexpr std::size_t kMostShown = 12;
-  std::string text;
-  for (const std::string& value : values.first(std::min(values.size(), kMostShown)))
-    text += (text.empty() ? "" : ", ") + excerpt(value);
-  return values.size() > kMostShown ? text + ", ..." : text;
-}
-
 class GroupedTableReader {
  public:
   GroupedTableReader(const Table& table, const GroupedColumns& columns) : table_(table), columns_(columns) {}
@@ -55,7 +45,7 @@ class GroupedTableReader {
     std::vector<std::string> negatives = labels.classes;
     negatives.erase(negatives.begin() + labels.codes[std::ranges::find(classes, 1) - classes.begin()]);
     std::vector<Warning> notes;
-    if (negatives.size() > 1) notes.emplace_back("the labels ", quoted_values(negatives), " all count as negative");
+    if (negatives.size() > 1) notes.emplace_back("the labels ", quoted_list(negatives), " all count as negative");
     return {GroupedLabels(classes, 1, columns_.group_range ? by_range(*columns_.group_range) : by_values()), notes};
   }
 
@@ -74,11 +64,11 @@ class GroupedTableReader {
       const auto place = std::ranges::find(found.classes, value);
       if (place == found.classes.end())
         file_.fail("column ", excerpt(column), " never holds ", excerpt(value),
-                   cure("choose among ", quoted_values(found.classes)));
+                   cure("choose among ", quoted_list(found.classes)));
       is_chosen[place - found.classes.begin()] = 1;
     }
     if (std::ranges::count(is_chosen, 0) == 0)
-      file_.fail("column ", excerpt(column), " holds only ", quoted_values(chosen),
+      file_.fail("column ", excerpt(column), " holds only ", quoted_list(chosen),
                  cure("add rows to compare them with"));
     std::vector<int> flags = found.codes;
     for (int& flag : flags) flag = is_chosen[flag];

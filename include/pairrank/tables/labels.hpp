@@ -18,8 +18,7 @@ namespace pairrank {
 [[nodiscard]] inline std::vector<std::string> labels_in(const Table& table, const std::string& name,
                                                         std::string_view plural,
                                                         LabelSpelling spelling = LabelSpelling::refuse) {
-  const std::vector<Index> columns = table.find_columns(name);
-  std::vector<std::string> labels = table.labels(columns.empty() ? std::vector{table.column(name)} : columns);
+  std::vector<std::string> labels = table.labels(table.columns_named(name));
   unify_labels({&labels}, plural, spelling);
   return labels;
 }

@@ -18,7 +18,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/io/atomic_write.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
@@ -107,15 +106,13 @@ class ModelField {
   }
 
   [[nodiscard]] std::vector<std::string> texts() const {
-    std::vector<std::string> values;
-    values.reserve(length());
-    for (Index k = 0; k < length(); ++k) values.push_back(item(k).text());
+    std::vector<std::string> values(length());
+    for (Index k = 0; k < length(); ++k) values[k] = item(k).text();
     return values;
   }
   [[nodiscard]] std::vector<Index> integers(Index least = 0, Index most = std::numeric_limits<Index>::max()) const {
-    std::vector<Index> values;
-    values.reserve(length());
-    for (Index k = 0; k < length(); ++k) values.push_back(item(k).integer(least, most));
+    std::vector<Index> values(length());
+    for (Index k = 0; k < length(); ++k) values[k] = item(k).integer(least, most);
     return values;
   }
   [[nodiscard]] Eigen::VectorXd vector() const {

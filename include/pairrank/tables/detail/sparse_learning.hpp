@@ -11,46 +11,25 @@
 #include <utility>
 #include <vector>
 
+#include <Eigen/SparseCore>
+
 #include <pairrank/learn/logistic.hpp>
 #include <pairrank/learn/mlp.hpp>
 #include <pairrank/learn/svm.hpp>
 
 namespace pairrank::detail {
 
-/// Rows of which only the entries other than 0 are held.
-class SparseRows {
- public:
-  using Scalar = float;
-  struct Entry {
-    int column;
-    float value;
-  };
-
-  explicit SparseRows(Index columns) : columns_(columns) {}
-
-  void append(Entry entry) { entries_.push_back(entry); }
-  void end_row() { starts_.push_back(std::ssize(entries_)); }
-
-  [[nodiscard]] Index rows() const { return std::ssize(starts_) - 1; }
-  [[nodiscard]] Index cols() const { return columns_; }
-  [[nodiscard]] std::span<const Entry> row(Index row) const {
-    return {entries_.data() + starts_[row], entries_.data() + starts_[row + 1]};
-  }
-
-  /// A copy of the rows named, in that order.
-  [[nodiscard]] SparseRows subset(std::span<const Index> chosen) const {
-    SparseRows taken(columns_);
-    for (const Index number : chosen) {
-      for (const Entry entry : row(number)) taken.append(entry);
-      taken.end_row();
+/// A type of this namespace, so that the learners find the functions below.
+struct SparseRows : Eigen::SparseMatrix<float, Eigen::RowMajor, Index> {
+  /// The `chosen` rows of a `CodedTable`.
+  SparseRows(const auto& coded, std::span<const Index> chosen) {
+    resize(std::ssize(chosen), coded.encoder().width());
+    for (Index k = 0; k < rows(); ++k) {
+      startVec(k);
+      coded.spread_row(chosen[k], [&](Index feature, double value) { insertBack(k, feature) = float(value); });
     }
-    return taken;
+    finalize();
   }
-
- private:
-  Index columns_;
-  std::vector<Entry> entries_;
-  std::vector<Index> starts_{0};
 };
 
 /// As `BinarySample`.
@@ -66,59 +45,37 @@ struct SparseSample {
 struct CentredSparseRows {
   using Scalar = float;
   const SparseRows& rows;
-  std::vector<double> centre;
+  Eigen::VectorXd centre;
 
-  CentredSparseRows(const SparseRows& data, std::span<const double> weights) : rows(data), centre(data.cols()) {
-    const WeightShares shares(weights);
-    for (Index row = 0; row < rows.rows(); ++row)
-      for (const auto [column, value] : rows.row(row)) centre[column] += shares.each[row] * value;
+  CentredSparseRows(const SparseRows& data, std::span<const double> weights)
+      : rows(data), centre(rows.cast<double>().transpose() * column_of(WeightShares(weights).each)) {}
+
+  static Eigen::Map<const Eigen::VectorXd> column_of(std::span<const double> values) {
+    return {values.data(), std::ssize(values)};
   }
 
   [[nodiscard]] LinearMap zero_map(Index outputs) const { return LinearMap::Zero(rows.cols() + 1, outputs); }
 
   [[nodiscard]] double intercept(const LinearMap& map, Index output) const {
-    double value = map(rows.cols(), output);
-    for (Index j = 0; j < rows.cols(); ++j) value -= centre[j] * map(j, output);
-    return value;
+    return map(rows.cols(), output) - centre.dot(map.col(output).head(rows.cols()));
   }
 
   [[nodiscard]] RowMatrix<float> scores(const LinearMap& map) const {
-    std::vector<double> intercepts(map.cols());
-    for (Index output = 0; output < map.cols(); ++output) intercepts[output] = intercept(map, output);
-    RowMatrix<float> result(rows.rows(), map.cols());
-    for (Index row = 0; row < rows.rows(); ++row)
-      for (Index output = 0; output < map.cols(); ++output) {
-        double sum = intercepts[output];
-        for (const auto [column, value] : rows.row(row)) sum += value * map(column, output);
-        result(row, output) = float(sum);
-      }
-    return result;
+    RowMatrix<double> sums = rows.cast<double>() * map.topRows(rows.cols());
+    for (Index output = 0; output < map.cols(); ++output) sums.col(output).array() += intercept(map, output);
+    return sums.cast<float>();
   }
 
   [[nodiscard]] RowMatrix<double> weighted_sums(const RowMatrix<float>& slopes) const {
-    RowMatrix<double> sums = RowMatrix<double>::Zero(slopes.cols(), rows.cols());
-    std::vector<double> totals(slopes.cols());
-    for (Index row = 0; row < rows.rows(); ++row)
-      for (Index output = 0; output < slopes.cols(); ++output) {
-        const double slope = slopes(row, output);
-        totals[output] += slope;
-        for (const auto [column, value] : rows.row(row)) sums(output, column) += slope * value;
-      }
-    for (Index output = 0; output < slopes.cols(); ++output)
-      for (Index j = 0; j < rows.cols(); ++j) sums(output, j) -= totals[output] * centre[j];
-    return sums;
+    const RowMatrix<double> wide = slopes.cast<double>();
+    const RowMatrix<double> sums = rows.cast<double>().transpose() * wide;
+    return sums.transpose() - wide.colwise().sum().eval().transpose() * centre.transpose();
   }
 
   [[nodiscard]] Eigen::VectorXd mean_squares(std::span<const double> shares) const {
-    Eigen::VectorXd squares = Eigen::VectorXd::Zero(rows.cols());
-    std::vector<double> share_of_zeros(rows.cols(), 1.0);
-    for (Index row = 0; row < rows.rows(); ++row)
-      for (const auto [column, value] : rows.row(row)) {
-        squares[column] += shares[row] * (value - centre[column]) * (value - centre[column]);
-        share_of_zeros[column] -= shares[row];
-      }
-    for (Index j = 0; j < rows.cols(); ++j) squares[j] += std::max(share_of_zeros[j], 0.0) * centre[j] * centre[j];
-    return squares;
+    const Eigen::VectorXd means = rows.cast<double>().transpose() * column_of(shares);
+    const Eigen::VectorXd squares = rows.cast<double>().cwiseAbs2().transpose() * column_of(shares);
+    return (squares + centre.cwiseProduct(centre - 2 * means)).cwiseMax(0);
   }
 
   [[nodiscard]] double total_variance(std::span<const double> shares) const { return mean_squares(shares).sum(); }
@@ -127,8 +84,8 @@ struct CentredSparseRows {
   void gather(std::span<const Index> chosen, float scale, RowMatrix<float>& out) const {
     out.resize(std::ssize(chosen), rows.cols());
     for (Index k = 0; k < out.rows(); ++k) {
-      for (Index j = 0; j < rows.cols(); ++j) out(k, j) = -scale * float(centre[j]);
-      for (const auto [column, value] : rows.row(chosen[k])) out(k, column) += scale * value;
+      out.row(k) = -scale * centre.cast<float>();
+      out.row(k) += scale * rows.row(chosen[k]);
     }
   }
 };

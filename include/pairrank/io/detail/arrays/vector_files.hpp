@@ -2,340 +2,213 @@
 // The vector files of speaker recognition and of nearest-neighbour search: Kaldi's archives and lists, and fvecs.
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
-#include <istream>
 #include <map>
-#include <span>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
-#include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/arrays/npy_format.hpp>
 #include <pairrank/io/detail/files/binary_numbers.hpp>
-#include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_rows.hpp>
-#include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/detail/text/records.hpp>
-#include <pairrank/io/shared_rows.hpp>
+#include <pairrank/io/embedding_data.hpp>
+#include <pairrank/io/npy.hpp>
 
 namespace pairrank::detail {
 
-inline Index read_int32(const InputFile& file, std::istream& stream) {
-  std::string bytes(4, '\0');
-  read_exactly(file, stream, bytes.data(), 4);
-  return load_number<std::int32_t>(bytes.data());
-}
+struct MappedBytes {
+  std::shared_ptr<const char> owner;
+  std::string_view bytes;
 
-template <Real Scalar>
-void read_little_endian(const InputFile& file, std::istream& stream, Scalar* values, Index count) {
-  read_exactly(file, stream, values, count * Index(sizeof(Scalar)));
-  for (Index k = 0; k < count; ++k) values[k] = load_number<Scalar>(reinterpret_cast<const char*>(values + k));
-}
-
-struct KaldiVectors {
-  StoredMatrix vectors{};
-  std::vector<std::string> keys{};
-  std::string format = "Kaldi archive";
+  explicit MappedBytes(const InputFile& file) {
+    (void)file.open();
+    const Index size = file.size();
+    if (size > 0) owner = map_file(file, size);
+    bytes = {owner.get(), std::size_t(size)};
+  }
 };
 
-/// `lines` has the line of each key.
-inline void refuse_repeated_keys(const InputFile& file, const std::vector<std::string>& keys,
-                                 std::span<const Index> lines) {
-  if (keys.empty()) file.fail("it is empty", cure("check the export"));
-  if (const auto rows = repeated_key(keys))
-    file.fail_at(lines[rows->second], "the key ", excerpt(keys[rows->first]), " is a duplicate of line ",
-                 lines[rows->first], cure("remove one"));
-}
-
+/// A vector of an archive. Its values are in one of the last three members.
 struct KaldiEntry {
-  std::string key;
-  bool is_double = false;
-  Index length = 0;
+  std::string_view key;
+  Index line = 0;  ///< Of the list or the text archive. 0 in a binary archive.
+  std::string_view floats{}, doubles{};
+  std::vector<double> parsed{};
+
+  [[nodiscard]] Index length() const { return std::ssize(floats) / 4 + std::ssize(doubles) / 8 + std::ssize(parsed); }
+  [[nodiscard]] double operator[](Index k) const {
+    if (!floats.empty()) return load_number<float>(&floats[4 * k]);
+    return doubles.empty() ? parsed[k] : load_number<double>(&doubles[8 * k]);
+  }
+
+  [[noreturn]] void fail(const InputFile& file, const auto&... parts) const {
+    file.fail_at(line, "the entry ", excerpt(key), " ", parts...);
+  }
+
+  /// Takes the values from the front of `rest`. A matrix of one row counts as a vector.
+  void take_values(const InputFile& file, std::string_view& rest) {
+    const auto take = [&](std::size_t count) {
+      if (count > rest.size()) fail(file, "ends early, so its archive is truncated", cure("copy it again"));
+      return std::exchange(rest, rest.substr(count)).substr(0, count);
+    };
+    if (!rest.empty() && rest[0] != '\0') {
+      if (!trimmed(rest).starts_with('['))
+        fail(file, "is not 'key [ v1 v2 ... ]'", cure("pass a Kaldi archive of vectors"),
+             cure("a list whose name ends in .scp"));
+      return parse_text(file, take(std::min(rest.find(']'), rest.size()) + 1));
+    }
+    const std::string_view type = take(6).substr(1);
+    if (type.starts_with("BCM")) fail(file, "is a compressed matrix", cure("pass an archive of vectors"));
+    if (type != "BFV \4" && type != "BDV \4" && type != "BFM \4" && type != "BDM \4")
+      fail(file, "is not a binary vector of floats or doubles", cure("write the archive again with copy-vector"));
+    auto count = load_number<std::uint32_t>(take(4).data());
+    if (type[2] == 'M') {
+      if (count != 1) fail(file, "is a matrix of ", count, " rows", cure("pool the frames into one vector"));
+      count = load_number<std::uint32_t>(take(5).data() + 1);
+    }
+    (type[1] == 'D' ? doubles : floats) = take(std::size_t(count) * (type[1] == 'D' ? 8 : 4));
+  }
+
+  void parse_text(const InputFile& file, std::string_view bracketed) {
+    const std::string_view numbers = bracketed.substr(bracketed.find_first_not_of("[ \t\r\n"));
+    if (numbers.find_first_of("\r\n,") != std::string_view::npos)
+      fail(file, "is not one line of numbers between spaces", cure("pass one whole vector for each key"));
+    if (const std::string_view word = parse_vector_cell(numbers, parsed); !word.empty())
+      fail(file, "lists ", excerpt(word), ", which is not a number", cure("correct it"));
+  }
 };
 
-inline constexpr std::size_t kLongestKaldiKey = 4096;
-
-/// Reads from the end of a key up to the values. A matrix of one row counts as a vector.
-inline KaldiEntry read_kaldi_entry(const InputFile& file, std::istream& stream, std::string key, Index entry_number) {
-  KaldiEntry entry{.key = std::move(key)};
-  std::string mark(6, '\0');
-  read_exactly(file, stream, mark.data(), 6);
-  const auto fail = [&](const auto&... parts) {
-    file.fail("entry ", entry_number, ", ", excerpt(entry.key), ", ", parts...);
+/// Every entry is checked before the matrix is allocated.
+inline void gather_entries(const InputFile& file, const std::vector<KaldiEntry>& entries, Embeddings& data) {
+  if (entries.empty()) file.fail("it is empty", cure("check the export"));
+  const Index length = entries[0].length();
+  for (const KaldiEntry& entry : entries) {
+    if (length == 0 || entry.length() != length)
+      entry.fail(file, "has ", entry.length(), " values, and the first has ", length,
+                 cure("pass vectors of one length above 0"));
+    data.keys.emplace_back(entry.key);
+  }
+  if (const auto rows = repeated_key(data.keys)) {
+    const Index line = entries[rows->first].line;
+    entries[rows->second].fail(file, "is a duplicate of ", line > 0 ? "line " : "entry ",
+                               line > 0 ? line : rows->first + 1, cure("remove one"));
+  }
+  const auto fill = [&]<class Scalar>(RowMatrix<Scalar> rows) -> StoredMatrix {
+    for (Index row = 0; row < rows.rows(); ++row)
+      for (Index k = 0; k < length; ++k) rows(row, k) = Scalar(entries[row][k]);
+    return SharedRows(std::move(rows));
   };
-  const std::string_view type = std::string_view(mark).substr(2);
-  if (type.starts_with("CM")) fail("is a compressed matrix", cure("pass an archive of vectors"));
-  if (mark[0] != 0 || mark[1] != 'B' || (type != "FV \4" && type != "DV \4" && type != "FM \4" && type != "DM \4"))
-    fail("is not a binary vector of floats or doubles", cure("write the archive again with copy-vector"));
-  entry.is_double = type[0] == 'D';
-  entry.length = read_int32(file, stream);
-  if (type[1] == 'M') {
-    if (entry.length != 1) fail("is a matrix of ", entry.length, " rows", cure("pool the frames into one vector"));
-    stream.ignore();
-    entry.length = read_int32(file, stream);
-  }
-  if (entry.length < 1) fail("has length ", entry.length, cure("write the archive again"));
-  return entry;
+  const bool is_wide = std::ranges::any_of(entries, [](const KaldiEntry& entry) { return entry.floats.empty(); });
+  data.vectors =
+      is_wide ? fill(RowMatrix<double>(entries.size(), length)) : fill(RowMatrix<float>(entries.size(), length));
 }
 
-inline void check_like_first(const InputFile& file, const KaldiEntry& entry, const KaldiEntry& first) {
-  if (entry.length != first.length || entry.is_double != first.is_double)
-    file.fail(excerpt(entry.key), " has ", entry.length, entry.is_double ? " doubles" : " floats", " but ",
-              excerpt(first.key), " has ", first.length, first.is_double ? " doubles" : " floats",
-              cure("pass vectors of one length and precision"));
-}
-
-/// Two passes: the first checks every entry against the size of the file, so that the matrix is allocated once.
-inline KaldiVectors read_binary_kaldi(const InputFile& file) {
-  auto stream = file.open();
-  const Index size = file.size();
-  KaldiVectors archive;
-  KaldiEntry first;
-  std::vector<Index> offsets;
-  for (Index end = 0; end < size;) {
-    std::string key;
-    for (char byte = 0; stream.get(byte) && byte != ' ' && key.size() < kLongestKaldiKey;) key += byte;
-    const KaldiEntry entry = read_kaldi_entry(file, stream, std::move(key), std::ssize(offsets) + 1);
-    if (offsets.empty()) first = entry;
-    check_like_first(file, entry, first);
-    offsets.push_back(stream.tellg());
-    end = offsets.back() + entry.length * (entry.is_double ? 8 : 4);
-    if (end > size)
-      file.fail("it ends inside the vector of ", excerpt(entry.key), ", so it is truncated", cure("copy it again"));
-    stream.seekg(end);
-    archive.keys.push_back(entry.key);
+inline void read_kaldi_archive(const InputFile& file, std::string_view rest, bool is_text, Embeddings& data) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  std::vector<KaldiEntry> entries;
+  Index line = is_text ? 1 : 0;
+  for (const char* counted = rest.data(); rest.find_first_not_of(kBlanks) != std::string_view::npos;) {
+    rest.remove_prefix(rest.find_first_not_of(kBlanks));
+    if (is_text) line += std::count(std::exchange(counted, rest.data()), rest.data(), '\n');
+    KaldiEntry& entry = entries.emplace_back(KaldiEntry{rest.substr(0, rest.find_first_of(kBlanks)), line});
+    rest.remove_prefix(std::min(entry.key.size() + 1, rest.size()));
+    entry.take_values(file, rest);
   }
-  if (const auto rows = repeated_key(archive.keys))
-    file.fail("entries ", rows->first + 1, " and ", rows->second + 1, " both have the key ",
-              excerpt(archive.keys[rows->first]), cure("remove one"));
-  const auto fill = [&](auto vectors) {
-    for (Index row = 0; row < vectors.rows(); ++row)
-      read_little_endian(file, stream.seekg(offsets[row]), row_values(vectors, row).data(), first.length);
-    archive.vectors = SharedRows(std::move(vectors));
-  };
-  if (first.is_double) {
-    fill(RowMatrix<double>(offsets.size(), first.length));
-  } else {
-    fill(RowMatrix<float>(offsets.size(), first.length));
-  }
-  return archive;
-}
-
-inline KaldiVectors read_text_kaldi(const InputFile& file) {
-  const std::string text = file.text();
-  RecordScanner scanner(text, ' ');
-  KaldiVectors archive;
-  std::vector<double> values;
-  std::vector<Index> lines;
-  Index length = 0;
-  for (TextRecord record; scanner.next(record);) {
-    if (record.width() < 2 || record.cells[1].text != "[")
-      file.fail_at(record.line, "this is not 'key [ v1 v2 ... ]'", cure("pass a Kaldi archive of vectors"),
-                   cure("a list whose name ends in .scp"));
-    archive.keys.emplace_back(record.cells[0].text);
-    lines.push_back(record.line);
-    Index start = 2;
-    if (record.width() == 2 && scanner.next(record)) start = 0;  // a matrix, whose one row is on the next line
-    const Index count = record.width() - start - 1;
-    check_record_width(file, record);
-    if (count < 1 || record.cells.back().text != "]")
-      file.fail_at(record.line, "the vector does not end with ' ]' on this line",
-                   cure("pass one whole vector for each key"));
-    if (length == 0) length = count;
-    if (count != length)
-      file.fail_at(record.line, "this vector has ", count, " values but the first has ", length,
-                   cure("pass vectors of one length"));
-    for (Index k = start; k < start + count; ++k) {
-      const auto value = parse_number(record.cells[k].text);
-      if (!value) file.fail_at(record.line, excerpt(record.cells[k].text), " is not a number", cure("correct it"));
-      values.push_back(*value);
-    }
-  }
-  refuse_repeated_keys(file, archive.keys, lines);
-  archive.vectors = SharedRows(matrix_of(values, std::ssize(archive.keys)));
-  return archive;
+  gather_entries(file, entries, data);
 }
 
 enum class KaldiForm { none, text, binary };
 
 /// Told from what follows the first key.
 inline KaldiForm kaldi_form(const InputFile& file) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file.path, ignored)) return KaldiForm::none;
-  std::string start(kLongestKaldiKey, '\0');
-  start.resize(file.open().read(start.data(), std::ssize(start)).gcount());
-  const auto gap = start.find_first_of(std::string_view(" \t\n\0", 4));
-  if (gap == std::string::npos) return KaldiForm::none;
-  const std::string_view rest = std::string_view(start).substr(gap);
+  constexpr std::size_t kLongestKey = 4096;
+  const std::string start = file.first_bytes(kLongestKey);
+  const std::string_view rest = std::string_view(start).substr(std::min(start.find_first_of(" \t\n"), start.size()));
   if (rest.starts_with(std::string_view(" \0B", 3))) return KaldiForm::binary;
   const std::string_view next = trimmed(rest);
-  return next.starts_with("[ ") || next.starts_with("[\n") || next.starts_with("[\r") ? KaldiForm::text
-                                                                                      : KaldiForm::none;
-}
-
-/// A line of an .scp list is `key archive:offset`, where the offset is that of the byte after the entry's key.
-struct ScriptLine {
-  Index row = 0;
-  Index line = 0;
-  Index offset = 0;
-};
-
-inline bool have_same_bytes(const InputFile& one, const InputFile& other) {
-  std::error_code ignored;
-  if (std::filesystem::equivalent(one.path, other.path, ignored)) return true;
-  std::ifstream first = one.open(), second = other.open();
-  using Bytes = std::istreambuf_iterator<char>;
-  return std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
+  return next.starts_with('[') && next.find_first_of(" \r\n") == 1 ? KaldiForm::text : KaldiForm::none;
 }
 
 /// Kaldi takes a path from the working folder. A recipe's folder is often read from elsewhere or moved, so the path is
 /// also tried from the list's own folder and those above it. Last comes a file of that name beside the list.
-inline std::filesystem::path find_kaldi_archive(const InputFile& script, const std::filesystem::path& named,
-                                                Index line) {
+inline InputFile find_kaldi_archive(const InputFile& list, const std::filesystem::path& named, Index line) {
   std::error_code ignored;
-  const auto exists = [&](const std::filesystem::path& path) {
-    return std::filesystem::is_regular_file(path, ignored);
-  };
-  const std::filesystem::path home = std::filesystem::absolute(script.path, ignored).lexically_normal().parent_path();
+  const auto exists = [&](const auto& path) { return std::filesystem::is_regular_file(path, ignored); };
+  const std::filesystem::path home = std::filesystem::absolute(list.path, ignored).lexically_normal().parent_path();
   std::filesystem::path folder = home;
   while (!exists(folder / named) && folder.has_relative_path()) folder = folder.parent_path();
   const std::filesystem::path near = folder / named;
-  if (exists(named) && exists(near) && !have_same_bytes({script.function, named}, {script.function, near}))
-    script.fail_at(line, "two different archives fit ", excerpt(named.string()), ", the working folder's and ",
-                   near.string(), cure("name the archive in place of the list"),
-                   cure("write its whole path in the list"));
+  if (exists(named) && exists(near) && !std::filesystem::equivalent(named, near, ignored) &&
+      MappedBytes({list.function, named}).bytes != MappedBytes({list.function, near}).bytes)
+    list.fail_at(line, "two different archives fit ", excerpt(named.string()), ", the working folder's and ",
+                 near.string(), cure("name the archive in place of the list"),
+                 cure("write its whole path in the list"));
   for (const std::filesystem::path& place : {named, near, home / named.filename()})
-    if (exists(place)) return place;
-  script.fail_at(line, "there is no archive ", excerpt(named.string()),
-                 cure("run from the folder that the list was made in"), cure("put the archive beside the list"));
+    if (exists(place)) return {list.function, place};
+  list.fail_at(line, "there is no archive ", excerpt(named.string()),
+               cure("run from the folder that the list was made in"), cure("put the archive beside the list"));
 }
 
-class KaldiScriptReader {
- public:
-  KaldiScriptReader(const InputFile& script, bool as_listed) : script_(script), as_listed_(as_listed) {}
-
-  KaldiVectors read() && {
-    read_lines();
-    for (const auto& [named, lines] : lines_by_archive_) {
-      const InputFile archive{script_.function, find_kaldi_archive(script_, named, lines[0].line)};
-      if (named == lines_by_archive_.begin()->first) result_.format = "Kaldi list of " + archive.path.string();
-      std::ifstream stream = archive.open();
-      const Index size = archive.size();
-      for (const ScriptLine& line : lines) read_vector(archive, size, stream, line);
+/// A line of an .scp list is `key archive:offset`, where the offset is that of the byte after the entry's key.
+inline void read_kaldi_list(const InputFile& list, bool as_listed, Embeddings& data) {
+  const std::string text = list.text();
+  RecordScanner scanner(text, kNoDelimiter);
+  std::map<std::string_view, MappedBytes> archives;
+  std::vector<KaldiEntry> entries;
+  for (TextRecord record; scanner.next(record);) {
+    const std::string_view whole = record.cells[0].text;
+    KaldiEntry& entry = entries.emplace_back(KaldiEntry{whole.substr(0, whole.find_first_of(" \t")), record.line});
+    const std::string_view place = trimmed(whole.substr(entry.key.size())), named = place.substr(0, place.rfind(':'));
+    if (place.ends_with('|'))
+      entry.fail(list, "is a command, and none is ever run", cure("write an archive with copy-vector"));
+    if (named == place || !all_digits(place.substr(named.size() + 1)))
+      entry.fail(list, "is not 'key archive:offset'", cure("pass a list of vectors, such as xvector.scp"));
+    if (!archives.contains(named)) {
+      const InputFile archive = find_kaldi_archive(list, named, record.line);
+      if (archives.empty()) data.inputs[0].format = "Kaldi list of " + archive.path.string();
+      archives.try_emplace(named, archive);
     }
-    if (lines_by_archive_.size() > 1) result_.format += concatenate(" and ", lines_by_archive_.size() - 1, " more");
-
-    result_.vectors = first_.is_double ? StoredMatrix(SharedRows(std::move(doubles_))) : SharedRows(std::move(floats_));
-    return std::move(result_);
+    const std::string_view bytes = archives.at(named).bytes;
+    const double offset = parse_number(place.substr(named.size() + 1)).value_or(HUGE_VAL);
+    const std::string_view before = bytes.substr(0, offset < double(bytes.size()) ? std::size_t(offset) : 0);
+    if (!before.ends_with(' '))
+      entry.fail(list, "starts no vector, so the list is stale or its archive is truncated", cure("write both again"));
+    if (!before.ends_with(std::string(entry.key) + ' ') && !as_listed)
+      entry.fail(list, "has another key in its archive, so the list may be stale", cure("write it again"),
+                 cure("if its keys were renamed, set ", option("as_listed")));
+    std::string_view rest = bytes.substr(before.size());
+    entry.take_values(list, rest);
   }
+  if (archives.size() > 1) data.inputs[0].format += concatenate(" and ", archives.size() - 1, " more");
+  gather_entries(list, entries, data);
+}
 
- private:
-  void read_lines() {
-    const std::string text = script_.text();
-    RecordScanner scanner(text, kNoDelimiter);
-    std::vector<Index> lines;
-    for (TextRecord record; scanner.next(record);) {
-      const std::string_view whole = record.cells[0].text;
-      const std::size_t gap = std::min(whole.find_first_of(" \t"), whole.size());
-      const std::string_view place = trimmed(whole.substr(gap));
-      if (place.ends_with('|'))
-        script_.fail_at(record.line, "this is a command, and none is ever run",
-                        cure("write an archive with copy-vector"));
-      const std::size_t colon = place.rfind(':');
-      const std::string_view digits = colon == std::string_view::npos ? "" : place.substr(colon + 1);
-      const double offset = all_digits(digits) ? parse_number(digits).value_or(-1) : -1;
-      if (offset < 0 || offset > 0x1p53)
-        script_.fail_at(record.line, "this is not 'key archive:offset'",
-                        cure("pass a list of vectors, such as xvector.scp"));
-      lines_by_archive_[std::string(place.substr(0, colon))].push_back({std::ssize(lines), record.line, Index(offset)});
-      result_.keys.emplace_back(whole.substr(0, gap));
-      lines.push_back(record.line);
-    }
-    refuse_repeated_keys(script_, result_.keys, lines);
-  }
-
-  void read_vector(const InputFile& archive, Index size, std::ifstream& stream, const ScriptLine& line) {
-    const std::string& key = result_.keys[line.row];
-    const auto refuse_stale = [&] {
-      script_.fail_at(line.line, "no whole vector starts at byte ", line.offset, " of ", archive.path.string(),
-                      ", so the list is stale or the archive is truncated", cure("write both again"));
-    };
-    if (line.offset >= size) refuse_stale();
-    std::string before(std::min(line.offset, std::ssize(key) + 1), '\0');
-    // Consecutive entries need no seek, which would empty the stream's buffer.
-    if (const Index start = line.offset - std::ssize(before); stream.tellg() != start) stream.seekg(start);
-    read_exactly(archive, stream, before.data(), std::ssize(before));
-    if (!before.ends_with(' ')) refuse_stale();
-    if (before != key + ' ' && !as_listed_)
-      script_.fail_at(line.line, "the archive has another key than ", excerpt(key), " there, so the list may be stale",
-                      cure("write it again"), cure("if its keys were renamed, set ", option("as_listed")));
-
-    if (stream.peek() != '\0') {
-      std::string text;
-      std::vector<double> values;
-      std::getline(stream, text, ']');
-      if (stream.eof() || !trimmed(text).starts_with('[') || !parse_vector_cell(text, values).empty()) refuse_stale();
-      if (values.empty()) refuse_stale();
-      make_room({key, true, std::ssize(values)});
-      std::ranges::copy(values, row_values(doubles_, line.row).data());
-      return;
-    }
-    const KaldiEntry entry = read_kaldi_entry(archive, stream, key, line.line);
-    if (line.offset + entry.length * (entry.is_double ? 8 : 4) > size) refuse_stale();
-    make_room(entry);
-    if (entry.is_double) {
-      read_little_endian(archive, stream, row_values(doubles_, line.row).data(), entry.length);
-    } else {
-      read_little_endian(archive, stream, row_values(floats_, line.row).data(), entry.length);
-    }
-  }
-
-  /// The first vector settles the length and the precision.
-  void make_room(const KaldiEntry& entry) {
-    if (first_.length == 0) {
-      first_ = entry;
-      doubles_.resize(entry.is_double ? std::ssize(result_.keys) : 0, entry.length);
-      floats_.resize(entry.is_double ? 0 : std::ssize(result_.keys), entry.length);
-    }
-    check_like_first(script_, entry, first_);
-  }
-
-  const InputFile& script_;
-  bool as_listed_;
-  std::map<std::string, std::vector<ScriptLine>> lines_by_archive_;
-  KaldiVectors result_;
-  KaldiEntry first_;
-  RowMatrix<float> floats_;
-  RowMatrix<double> doubles_;
-};
-
-inline KaldiVectors read_kaldi_file(const InputFile& file, bool as_listed) {
+inline void read_kaldi_file(const InputFile& file, bool as_listed, Embeddings& data) {
+  data.inputs[0].format = "Kaldi archive";
   const KaldiForm form = kaldi_form(file);
-  if (form == KaldiForm::none && file.path.extension() == ".scp") return KaldiScriptReader(file, as_listed).read();
-  return form == KaldiForm::binary ? read_binary_kaldi(file) : read_text_kaldi(file);
+  if (form == KaldiForm::binary) return read_kaldi_archive(file, MappedBytes(file).bytes, false, data);
+  if (form == KaldiForm::none && file.path.extension() == ".scp") return read_kaldi_list(file, as_listed, data);
+  read_kaldi_archive(file, file.text(), true, data);
 }
 
 /// Reads an fvecs file, in which each vector is its length and then its values, in 32 bits, little-endian.
 inline RowMatrix<float> read_fvecs(const InputFile& file) {
-  auto stream = file.open();
-  const Index size = file.size();
-  const Index length = read_int32(file, stream);
+  const MappedBytes mapped(file);
+  const Index size = std::ssize(mapped.bytes), length = size < 4 ? 0 : load_number<std::int32_t>(mapped.bytes.data());
   if (length < 1 || size % (4 + 4 * length) != 0)
     file.fail("its ", size, " bytes are not a whole number of vectors of length ", length,
               ", so it is truncated or not an fvecs file", cure("copy or save it again"));
   RowMatrix<float> vectors(size / (4 + 4 * length), length);
   for (Index row = 0; row < vectors.rows(); ++row) {
-    if (const Index stated = row == 0 ? length : read_int32(file, stream); stated != length)
+    const char* const start = &mapped.bytes[row * (4 + 4 * length)];
+    if (const auto stated = load_number<std::int32_t>(start); stated != length)
       file.fail("the vector ", at_row(row), " has length ", stated, " but the first has ", length,
                 cure("pass vectors of one length"));
-    read_little_endian(file, stream, row_values(vectors, row).data(), length);
+    for (Index k = 0; k < length; ++k) vectors(row, k) = load_number<float>(start + 4 + 4 * k);
   }
   return vectors;
 }

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
@@ -53,23 +52,13 @@ inline void record_use(InputRecord& input, const std::string& name, const std::s
   if (!name.empty() && std::ranges::count(input.used, ColumnNote{name, role}) == 0) input.used.push_back({name, role});
 }
 
-inline std::vector<double> weights_in(const Table& table, Index column) {
-  std::vector<double> weights(table.rows());
-  for (Index row = 0; row < table.rows(); ++row) {
-    weights[row] = table.number(row, column);
-    if (weights[row] < 0 || std::isinf(weights[row]))
-      table.reject_cell(row, column, "is not a weight", cure("pass finite numbers of 0 or more"));
-  }
-  return weights;
-}
-
 /// Reads the column at `rows`, or whole if there are none.
 inline void read_label_column(const Table& table, const LabelColumn& asked, std::span<const Index> rows,
                               Embeddings& data, InputRecord& input) {
   const std::vector<Index> columns =
-      asked.field == &Embeddings::groups ? required_columns(table, asked.name) : std::vector{table.column(asked.name)};
+      asked.field == &Embeddings::groups ? table.columns_named(asked.name) : std::vector{table.column(asked.name)};
   if (asked.field == nullptr) {
-    data.weights = taken_at(weights_in(table, columns[0]), rows);
+    data.weights = taken_at(table.weights(columns[0]), rows);
   } else {
     data.*asked.field = taken_at(table.labels(columns, asked.missing), rows);
   }
@@ -90,12 +79,6 @@ inline TableOptions labelled_table_options(const EmbeddingFileOptions& options) 
   return layout;
 }
 
-inline Index occurrences(const Table& table, Index column, std::string_view text) {
-  Index count = 0;
-  for (Index row = 0; row < table.rows(); ++row) count += Index(table.cell(row, column) == text);
-  return count;
-}
-
 /// Whether what was taken for a header is the first row, as in Kaldi's utt2spk.
 inline bool header_is_a_row(const Table& table, const EmbeddingFileOptions& options, std::span<const KeyView> keys,
                             Index count) {
@@ -111,7 +94,7 @@ inline bool header_is_a_row(const Table& table, const EmbeddingFileOptions& opti
   bool name_recurs = false, has_a_path = false;
   for (Index column = 0; column < table.columns(); ++column) {
     if (mostly_holds(table, column, looks_numeric)) return false;
-    name_recurs = name_recurs || occurrences(table, column, names[column]) > 0;
+    name_recurs = name_recurs || std::ranges::count(table.cells(column), names[column]) > 0;
     has_a_path = has_a_path || without_extension(names[column]) != names[column];
   }
   return name_recurs || std::ranges::any_of(expected, all_digits) || (has_a_path && table.rows() + 1 == count);
@@ -127,7 +110,7 @@ inline bool first_row_is_a_header(const Table& table, Index count) {
   const std::string_view first = table.cell(0, 0);
   const bool is_a_name =
       is_label_name(first) || (one_too_many && (is_key_name(first) || is_one_of(first, {"x", "V1"})));
-  return table.columns() == 1 && table.rows() > 1 && is_a_name && occurrences(table, 0, first) == 1;
+  return table.columns() == 1 && table.rows() > 1 && is_a_name && std::ranges::count(table.cells(0), first) == 1;
 }
 
 /// `keys` and `count` are those of the embeddings.
@@ -179,20 +162,15 @@ inline void check_label_count(const InputFile& file, Index labels, const Embeddi
             " has ", data.rows(), " rows", cure("give one label for each row"), hints);
 }
 
-inline void refuse_repeated_key(const Table& labels, const KeyView& column) {
-  Index place = 0;
-  while (column_title(labels, place) != column.name) ++place;
-  if (const auto rows = repeated_key(column.keys))
-    labels.reject_cell(rows->second, place, "is a key already given on line ", labels.line(rows->first),
-                       cure("remove one"), cure("match the rows in order with ", option("by_order")));
-}
-
 /// The row of `labels` for each embedding. `columns` are those of its columns that could be keys.
 inline RowMatching match_labels(const InputFile& file, const Table& labels, const KeyedFile& embeddings,
                                 std::span<const KeyView> columns, const Embeddings& data, bool by_order) {
   RowMatching matching = match_rows(embeddings, {file.path.string(), labels.rows(), columns}, by_order);
   if (!matching.failure.empty()) {
-    if (matching.repeats_a_key) refuse_repeated_key(labels, *matching.second_keys);
+    if (const auto rows = matching.repeats_a_key ? repeated_key(matching.second_keys->keys) : std::nullopt)
+      file.fail_at(labels.line(rows->second), excerpt(matching.second_keys->keys[rows->second]), " in column ",
+                   excerpt(matching.second_keys->name), " is a key already given on line ", labels.line(rows->first),
+                   cure("remove one"), cure("match the rows in order with ", option("by_order")));
     file.fail("it ", matching.failure.diagnostic());
   }
   if (!matching.rows.empty()) return matching;
@@ -201,7 +179,6 @@ inline RowMatching match_labels(const InputFile& file, const Table& labels, cons
   Diagnostic hints;
   if (may_have_header) hints = cure("name the identity column if the first line is a header");
   if (may_have_none) hints = cure("give the identity column's number if the first line is no header");
-
   check_label_count(file, labels.rows(), data, hints);
   return matching;
 }

@@ -12,7 +12,6 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/check_features.hpp>
 #include <pairrank/io/detail/embeddings/label_table.hpp>
@@ -187,7 +186,7 @@ inline std::vector<Index> take_own_labels(const Table& table, const EmbeddingFil
   const auto find = [&](const std::string& name, bool required) -> std::vector<Index> {
     const bool numbers_another_file = !is_own && (!table.has_header() || all_digits(name));
     if (numbers_another_file) return {};
-    std::vector<Index> columns = required ? required_columns(table, name) : table.find_columns(name);
+    std::vector<Index> columns = required ? table.columns_named(name) : table.find_columns(name);
     for (const Index column : columns) input.left_out.push_back({column_title(table, column), "it is a label"});
     return columns;
   };

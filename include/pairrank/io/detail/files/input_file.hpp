@@ -56,13 +56,14 @@ struct InputFile {
     return Index(bytes);
   }
 
-  /// Whether this is a regular file that begins with `magic`. A pipe is left unread.
-  [[nodiscard]] bool starts_with(std::string_view magic) const {
+  /// Up to `count` bytes of a regular file. A pipe is left unread.
+  [[nodiscard]] std::string first_bytes(std::size_t count) const {
     std::error_code ignored;
-    if (!std::filesystem::is_regular_file(path, ignored)) return false;
-    std::string start(magic.size(), '\0');
-    return open().read(start.data(), std::ssize(start)) && start == magic;
+    std::string start(std::filesystem::is_regular_file(path, ignored) ? count : 0, '\0');
+    if (!start.empty()) start.resize(open().read(start.data(), std::ssize(start)).gcount());
+    return start;
   }
+  [[nodiscard]] bool starts_with(std::string_view magic) const { return first_bytes(magic.size()) == magic; }
 
   /// Names a binary format that people keep data in, if the file begins with its signature.
   void refuse_foreign_format(std::string_view start) const {

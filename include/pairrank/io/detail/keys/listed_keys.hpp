@@ -2,7 +2,6 @@
 // Finds the rows that a list of pairs names by their keys.
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <span>
 #include <string>
@@ -69,64 +68,8 @@ class ListedKeys {
 
  private:
   KeyCodes codes_;
-
   std::vector<KeyCode> mentions_;
   std::function<Index(Index)> line_at_;
 };
-
-/// The embeddings that a list speaks of.
-struct ListedSamples {
-  Index rows = 0;
-  std::vector<KeyView> keys{};
-  std::span<const std::string> identities{};
-  bool are_templates = false;
-  Index models = 0;                                     ///< The last so many rows are enrolled models.
-  std::span<const std::pair<Index, Index>> enrolled{};  ///< As in `RowKeys`.
-};
-
-struct FoundPairs {
-  std::vector<CodePair> pairs{};
-  std::string joined_by{};
-  std::function<Index(Index)> line_of{};
-};
-
-/// `key_of(pair, side)` and `line_of(pair)` give what the list says.
-FoundPairs pairs_by_key(const InputFile& file, Index count, const auto& key_of, const auto& line_of,
-                        std::span<const KeyView> columns, std::string_view noun) {
-  const auto key_at = [&](Index k) { return key_of(k / 2, int(k % 2)); };
-  const ListedRows listed =
-      ListedKeys(2 * count, key_at, [&](Index k) { return line_of(k / 2); }).rows_in(columns, file, noun);
-  FoundPairs found{.pairs = std::vector<CodePair>(count), .joined_by = listed.joined_by};
-  for (Index pair = 0; pair < count; ++pair) found.pairs[pair] = {listed.rows[2 * pair], listed.rows[2 * pair + 1]};
-  return found;
-}
-
-/// One side names models and the other samples. They are looked up apart, since a model may have a sample's name.
-FoundPairs enrolled_pairs(const InputFile& file, Index count, const auto& key_of, const auto& line_of,
-                          const ListedSamples& samples) {
-  const Index first_model = samples.rows - samples.models;
-  std::vector<KeyView> tests = samples.keys;
-  for (KeyView& column : tests) column.keys.resize(first_model);
-  const std::vector<KeyView> models{
-      {.name = "", .keys = {samples.keys[0].keys.begin() + first_model, samples.keys[0].keys.end()}}};
-  const auto keys_of = [&](int side) {
-    return ListedKeys(count, [&](Index pair) { return key_of(pair, side); }, line_of);
-  };
-  std::array keys{keys_of(0), keys_of(1)};
-  const auto names = [&](int side, std::span<const KeyView> columns) {
-    return keys[side].best_join(columns).first.unmatched == 0;
-  };
-  const bool second_names_models = names(1, models) && !(names(0, models) && names(1, tests));
-  FoundPairs found{.pairs = std::vector<CodePair>(count)};
-  for (const int side : {0, 1}) {
-    const bool are_models = side == 1 ? second_names_models : !second_names_models || !names(0, tests);
-    const ListedRows listed =
-        std::move(keys[side]).rows_in(are_models ? models : tests, file, are_models ? "enrolled model" : "embedding");
-    for (Index pair = 0; pair < count; ++pair)
-      found.pairs[pair][side] = KeyCode(listed.rows[pair] + (are_models ? first_model : 0));
-    found.joined_by += (side == 0 ? "" : ", and ") + listed.joined_by + (are_models ? " to models" : " to embeddings");
-  }
-  return found;
-}
 
 }  // namespace pairrank::detail

@@ -10,7 +10,6 @@
 
 #include <pairrank/core/error.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
 #include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/join.hpp>
@@ -123,7 +122,6 @@ inline RowMatching match_rows(const KeyedFile& first, const KeyedFile& second, b
   Index most_recognised = -1;
   for (const bool counterparts : {true, false}) {
     if (most_recognised > 0) break;  // a chance match must not hide that counterparts match in part
-
     for (const KeyView& a : first.columns)
       for (const KeyView& b : second.columns) {
         if (are_counterparts(a, b) != counterparts) continue;

@@ -15,7 +15,6 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_columns.hpp>
-#include <pairrank/io/detail/keys/key_rows.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/detail/text/column_names.hpp>
 #include <pairrank/io/detail/text/records.hpp>

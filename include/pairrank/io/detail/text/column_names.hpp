@@ -7,9 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
-#include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/table.hpp>
 
@@ -71,13 +69,6 @@ inline std::vector<Index> numbered_run_lengths(std::span<const std::string> name
     lengths.push_back(parts.number >= 0 ? length_of[stems.find(parts.stem)] : 0);
   }
   return lengths;
-}
-
-/// The columns that `list` names, as `Table::find_columns` reads it. Throws if there are none.
-inline std::vector<Index> required_columns(const Table& table, const std::string& list) {
-  std::vector<Index> columns = table.find_columns(list);
-  if (columns.empty()) columns.push_back(table.column(list));
-  return columns;
 }
 
 /// A column's name, or its number from 1 if it has none.

@@ -42,7 +42,9 @@ struct TextRecord {
   }
   [[nodiscard]] bool too_wide() const { return width() > kWidestRecord; }
   /// A lone pair of quotes is how a table of one column writes a missing value.
-  [[nodiscard]] bool blank() const { return filled() == 0 && !too_wide() && (width() != 1 || !cells[0].quoted); }
+  [[nodiscard]] bool blank() const {
+    return cells[0].text.empty() && filled() == 0 && !too_wide() && (width() != 1 || !cells[0].quoted);
+  }
 };
 
 inline void check_record_width(const InputFile& file, const TextRecord& record) {

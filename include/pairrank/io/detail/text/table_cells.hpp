@@ -59,8 +59,8 @@ class TableCells {
     }
     std::size_t lines = 1;
     for (auto at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1)) ++lines;
-    bounds_.reserve(std::min(text_.size(), lines * width_) +
-                    2);  // a cell takes at least its delimiter, if it is ragged
+    // Rows may be ragged, but a cell takes at least its delimiter.
+    bounds_.reserve(std::min(text_.size(), lines * width_) + 2);
     bounds_.push_back(0);
     while (scanner.next(record)) {
       check_shape(file, record);

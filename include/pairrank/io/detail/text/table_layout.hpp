@@ -148,9 +148,7 @@ inline bool has_expected_name(const TextRecord& record, const TableOptions& opti
 }
 
 inline bool has_expected_name(const TableTop& top, const TableOptions& options) {
-  for (const TextRecord& record : top.records)
-    if (has_expected_name(record, options)) return true;
-  return false;
+  return std::ranges::any_of(top.records, [&](const TextRecord& record) { return has_expected_name(record, options); });
 }
 
 /// A damaged number, such as 0.5x, is not mistaken for a name.
@@ -250,11 +248,9 @@ inline TableLayout find_table_layout(std::string_view text, const TableOptions& 
     for (Index at = 0; at <= last; ++at) {
       const TextRecord& record = top.records[at];
       if (record.count(looks_numeric) == record.filled()) break;
-      if (record.width() != top.width || !has_expected_name(record, options)) {
-        if (record.width() == top.width && 2 * record.count(looks_numeric) >= top.width) break;
-        continue;
-      }
-      return {.delimiter = top.delimiter, .width = top.width, .titles = at, .header = true};
+      if (record.width() != top.width) continue;
+      if (has_expected_name(record, options)) return {top.delimiter, top.width, at, true};
+      if (2 * record.count(looks_numeric) >= top.width) break;
     }
   }
   while (layout.titles < last && !lacks_row_names_cell(top, layout.titles) && looks_like_title(top, layout.titles))

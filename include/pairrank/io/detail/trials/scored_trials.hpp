@@ -124,7 +124,7 @@ inline bool are_one_label(std::string_view one, std::string_view other) {
 inline TrialLabels labels_of(const TrialTable& trials) {
   const Table& table = trials.table;
   const TrialLayout& layout = trials.layout;
-  if (layout.label) return TrialLabelReader(table, *layout.label).read();
+  if (layout.label) return read_trial_labels(table, *layout.label);
   TrialLabels labels{.genuine = std::vector<bool>(table.rows())};
   for (Index row = 0; row < table.rows(); ++row) {
     for (const Index column : layout.identities)
@@ -188,7 +188,8 @@ class ScoredTrials {
     } else if (key_) {
       label_from_key(format);
     } else if (scores_.layout.has_labels()) {
-      label_from_own_columns();
+      labels_ = labels_of(scores_);
+      if (scores_.layout.keys_differ && !options.as_listed) check_trials(scores_, labels_.genuine);
     }
   }
 
@@ -212,7 +213,7 @@ class ScoredTrials {
   [[nodiscard]] std::vector<std::string> groups(const std::string& name, std::span<const Index> rows) {
     if (name.empty()) return {};
     TrialTable& holder = file_with_column(name);
-    const std::vector<Index> columns = required_columns(holder.table, name);
+    const std::vector<Index> columns = holder.table.columns_named(name);
     for (const Index column : columns) holder.note_use(column, "group");
     std::vector<std::string> listed = holder.table.labels(columns, MissingLabels::as_empty), labels;
     labels.reserve(rows.size());
@@ -264,11 +265,6 @@ class ScoredTrials {
       holder.file.fail("no row has ", excerpt(value), " in column ", excerpt(name), ", whose first value is ",
                        excerpt(holder.table.cell(0, column)), cure("correct ", option("subset")));
     holder.note_use(column, concatenate("the subset of ", kept, " rows with ", excerpt(value)));
-  }
-
-  void label_from_own_columns() {
-    labels_ = labels_of(scores_);
-    if (scores_.layout.keys_differ && !options_.as_listed) check_trials(scores_, labels_.genuine);
   }
 
   /// Every score needs its trial, and every chosen trial its score, once.

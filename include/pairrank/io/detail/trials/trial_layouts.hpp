@@ -10,7 +10,6 @@
 
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
-#include <pairrank/io/detail/trials/score_table.hpp>
 #include <pairrank/io/detail/trials/trial_table.hpp>
 #include <pairrank/io/score_options.hpp>
 
@@ -88,7 +87,7 @@ class LayoutFinder {
     if (chosen_label_) return chosen_label_;
     for (Index k = width() - 1; k >= 0; --k)
       if (share(columns_[k], is_label_word) > 0.5) return columns_[k];
-    return std::nullopt;
+    return find_label_column(table_);
   }
 
   [[nodiscard]] std::vector<Index> other_columns(const TrialLayout& layout) const {
@@ -221,7 +220,7 @@ class LayoutFinder {
 
   [[nodiscard]] TrialLayout named_table() const {
     TrialLayout layout{.score = required_score(), .label = named_label(), .keys = named_sides()};
-    if (!layout.keys.empty()) layout.keys_differ = true;
+    layout.keys_differ = !layout.keys.empty();
     if (const auto utterance = find_utterance_column(); utterance && layout.keys.empty()) layout.keys = {*utterance};
     if (const auto probe = table_.find_column("probe")) layout.probe = {*probe};
     const auto claimed = table_.find_any_column({"enrol_identity", "enroll_identity", "identity_a"});
@@ -233,7 +232,6 @@ class LayoutFinder {
   /// `[speaker] utterance score`; with labels, `utterance [attack] key score` or `speaker utterance score key`.
   [[nodiscard]] TrialLayout asvspoof_scores() const {
     TrialLayout layout{.score = find_named_score(table_, chosen_score_), .label = find_label_words()};
-    if (!layout.label) layout.label = named_label();
     if (!layout.score)
       layout.score = layout.label == columns_.back() && width() > 1 ? columns_[width() - 2] : columns_.back();
     layout.keys = other_columns(layout);
@@ -248,16 +246,14 @@ class LayoutFinder {
       return layout;
     }
     if (*layout.label < *layout.score && layout.keys.size() == 2 && !table_.find_column("spk"))
-      layout.keys.pop_back();  // the attack
-    const bool names_utterances = !layout.keys.empty() && share(layout.keys[0], is_label_word) == 0;
-    if (names_utterances) layout.keys_differ = true;
+      layout.keys.pop_back();                                                                // the attack
+    layout.keys_differ = !layout.keys.empty() && share(layout.keys[0], is_label_word) == 0;  // they name utterances
     return layout;
   }
 
   /// Every edition starts `speaker utterance`, and has the label somewhere after those.
   [[nodiscard]] TrialLayout asvspoof_protocol() const {
     TrialLayout layout{.label = find_label_words(), .keys_differ = true};
-    if (!layout.label) layout.label = named_label();
     const std::vector<Index> others = other_columns(layout);
     if (!layout.label || others.empty())
       trials_.file.fail("it has no column of utterances beside one that says bonafide or spoof",

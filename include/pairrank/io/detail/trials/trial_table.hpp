@@ -2,7 +2,7 @@
 // Tables whose rows are trials: keys, and a label or a score or both.
 
 #include <algorithm>
-#include <cstddef>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <span>
@@ -11,17 +11,64 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/io/detail/files/input_file.hpp>
 #include <pairrank/io/detail/keys/key_rows.hpp>
 #include <pairrank/io/detail/text/cell_text.hpp>
 #include <pairrank/io/detail/text/table_layout.hpp>
-#include <pairrank/io/detail/trials/score_table.hpp>
 #include <pairrank/io/input_record.hpp>
+#include <pairrank/io/score_options.hpp>
 #include <pairrank/io/table.hpp>
 
 namespace pairrank::detail {
+
+inline Diagnostic failed_score_cures() {
+  return {.cures = {phrase("remove it"), phrase("ask for failed comparisons to be skipped")}};
+}
+
+/// NaN only if the comparison failed and may be skipped.
+inline double score_in(const Table& table, Index row, Index column, FailedScores failed) {
+  const double score = table.cell(row, column) == "None" ? NAN : table.number(row, column, MissingValues::as_nan);
+  if (std::isnan(score) && failed == FailedScores::refuse)
+    table.reject_cell(row, column, "is a failed comparison (NaN)", failed_score_cures());
+  return score;
+}
+
+/// The column that the caller chose, or else the one that the header calls a score.
+inline std::optional<Index> find_named_score(const Table& table, const std::string& chosen) {
+  if (!chosen.empty()) return table.column(chosen);
+  return table.find_any_column({"score", "scores", "distance", "similarity", "llr", "sasv-score", "cm-score"});
+}
+
+inline bool is_bare_integer(std::string_view text) { return all_digits(without_sign(text)); }
+
+inline bool starts_with_column_numbers(const TableTop& top) {
+  if (top.records.size() < 2 || top.records[0].width() != top.width) return false;
+  for (Index column = 0; column < top.width; ++column)
+    if (top.records[0].cells[column].text != std::to_string(column)) return false;
+  return true;
+}
+
+[[noreturn]] inline void refuse_bare_zero(const InputFile& file, Index line) {
+  file.fail_at(line, "this may be data, or the header that pandas writes, which counts from a bare 0",
+               cure("set ", option("header"), " to absent or present"));
+}
+
+/// pandas heads unnamed columns 0, 1, ..., which over one or two columns could as well be data. It writes a real zero
+/// as 0.0, so the line is a header if it has the only bare integer of some column. Above integers nothing tells, unless
+/// the line has spaces, which pandas would not write; if it `holds_scores`, it is then refused.
+inline TableHeader judge_numbered_header(const InputFile& file, std::string_view text, const TableTop& top,
+                                         bool holds_scores) {
+  if (!starts_with_column_numbers(top)) return TableHeader::detect;
+  const auto has_no_bare_integer = [](std::string_view cell) { return !is_bare_integer(cell); };
+  for (Index column = 0; column < top.width; ++column)
+    if (top.all_below(1, column, has_no_bare_integer) && !top.all_below(1, column, marks_missing))
+      return TableHeader::present;
+  if (top.width > 2) return TableHeader::detect;
+  const bool has_spaces = text.starts_with(' ') || text.starts_with("0 ");
+  if (holds_scores && !has_spaces && !top.has_fraction_below(1)) refuse_bare_zero(file, top.records[0].line);
+  return TableHeader::absent;
+}
 
 /// True for a genuine trial, false for an impostor or a spoof, nothing if `text` is no such label.
 inline std::optional<bool> trial_label(std::string_view text) {
@@ -63,66 +110,34 @@ struct TrialLabels {
   std::vector<bool> attack{};
 };
 
-/// Reads a column of labels. A column has few spellings, so each is looked up once.
-class TrialLabelReader {
- public:
-  TrialLabelReader(const Table& table, Index column) : table_(table), column_(column) {}
-
-  [[nodiscard]] TrialLabels read() {
-    TrialLabels labels{.genuine = std::vector<bool>(table_.rows())};
-    for (Index row = 0; row < table_.rows(); ++row) labels.genuine[row] = is_genuine(row);
-    if (marks_impostors(table_, column_)) labels.genuine.flip();
-    if (!has_spoofs_ || !has_impostors_) return labels;
-    for (Index row = 0; row < table_.rows(); ++row) labels.attack.push_back(is_spoof(table_.cell(row, column_)));
-    return labels;
+/// A column has few spellings, so each is looked up once.
+inline TrialLabels read_trial_labels(const Table& table, Index column) {
+  const auto is_spoof = [](std::string_view text) { return same_name(text, "spoof"); };
+  TrialLabels labels{.genuine = std::vector<bool>(table.rows())};
+  KeyCodes spellings;
+  std::vector<bool> means_genuine;
+  bool has_zero = false, has_minus_one = false, has_impostors = false;
+  for (Index row = 0; row < table.rows(); ++row) {
+    const std::string_view text = table.cell(row, column);
+    const KeyCode code = spellings.code_of(text);
+    if (code == means_genuine.size()) {
+      const std::optional<bool> label = trial_label(text);
+      if (!label)
+        table.reject_cell(row, column, "is not a trial label",
+                          cure("write 1 or target for a genuine trial, and 0, -1 or nontarget for an impostor"),
+                          cure("check the format"));
+      has_zero |= parse_number(text) == 0.0;
+      has_minus_one |= parse_number(text) == -1.0;
+      if (has_zero && has_minus_one)
+        table.reject_cell(row, column, "is a third label among 1, 0 and -1", cure("keep two of them"));
+      has_impostors |= !*label && !is_spoof(text);
+      means_genuine.push_back(*label != marks_impostors(table, column));
+    }
+    labels.genuine[row] = bool(means_genuine[code]);
   }
-
- private:
-  static constexpr std::size_t kMostRemembered = 8;  // keeps the search short whatever the file holds
-
-  struct Spelling {
-    std::string_view text;
-    bool genuine;
-  };
-
-  static bool is_spoof(std::string_view text) { return same_name(text, "spoof"); }
-
-  bool is_genuine(Index row) {
-    const std::string_view text = table_.cell(row, column_);
-    if (text.size() == 1 && has_zero_ && (text[0] == '0' || text[0] == '1')) return text[0] == '1';  // the commonest
-    for (const Spelling& known : spellings_)
-      if (known.text == text) return known.genuine;
-    const std::optional<bool> label = trial_label(text);
-    if (!label)
-      table_.reject_cell(row, column_, "is not a trial label",
-                         cure("write 1 or target for a genuine trial, and 0, -1 or nontarget for an impostor"),
-                         cure("check the format"));
-    has_zero_ |= parse_number(text) == 0.0;
-    has_minus_one_ |= parse_number(text) == -1.0;
-    if (has_zero_ && has_minus_one_)
-      table_.reject_cell(row, column_, "is a third label among 1, 0 and -1", cure("keep two of them"));
-    has_spoofs_ |= is_spoof(text);
-    has_impostors_ |= !*label && !is_spoof(text);
-    if (spellings_.size() < kMostRemembered) spellings_.push_back({text, *label});
-    return *label;
-  }
-
-  const Table& table_;
-  Index column_;
-  std::vector<Spelling> spellings_;
-  bool has_zero_ = false;
-  bool has_minus_one_ = false;
-  bool has_spoofs_ = false;
-  bool has_impostors_ = false;
-};
-
-/// For a reader that has no place for a third class.
-inline std::vector<bool> trial_labels(const Table& table, Index column) {
-  const TrialLabels labels = TrialLabelReader(table, column).read();
-  if (!labels.attack.empty())
-    table.reject_cell(std::find(labels.attack.begin(), labels.attack.end(), true) - labels.attack.begin(), column,
-                      "is a third class beside genuine and impostor trials", cure("keep two of them"));
-  return labels.genuine;
+  if (has_impostors && std::ranges::any_of(spellings.keys(), is_spoof))
+    for (const std::string_view text : table.cells(column)) labels.attack.push_back(is_spoof(text));
+  return labels;
 }
 
 inline std::optional<Index> find_label_column(const Table& table) {
