@@ -34,7 +34,7 @@ inline std::vector<double> thresholds_for(const People& all, const std::vector<d
 }
 
 inline std::vector<Projection> study_projections(const People& all, int repeats) {
-  const int people = std::ranges::max(all.identities) + 1;
+  const int people = all.count();
   const GalleryOptions options{.sizes = {people - 1}, .thresholds = thresholds_for(all, {0.5, 0.1}), .threads = 1};
   const auto truths = gallery_fpirs(all.rows, all.identities, Cosine{}, options);
   std::vector<Projection> projections;

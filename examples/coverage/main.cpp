@@ -1,5 +1,6 @@
 // pairrank_coverage [REPEATS [SOURCE]]: how often the 95% intervals hold the truth, on simulated and on real people.
 // pairrank_coverage REPEATS galleries: how well the FPIR of a larger gallery is projected.
+// pairrank_coverage REPEATS gate: how often the gate's threshold misses its FPR, and how many people it asks for.
 // pairrank_coverage truth: estimates the truth of the simulations anew.
 
 #include <algorithm>
@@ -13,10 +14,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "../support/text_table.hpp"
 #include "galleries.hpp"
+#include "gate.hpp"
 #include "real_people.hpp"
 #include "simulated.hpp"
 #include "study.hpp"
@@ -116,6 +119,24 @@ void print_projections(int repeats) {
   std::cout << table;
 }
 
+void print_gates(int repeats) {
+  constexpr Index kMostRows = 4;  // with more, small subsets of LFW count each identity once and large ones do not
+  TextTable table({"", "People", "Passed", "Wrongly", "Certified wrongly", "Asked over needed, for 2, 4, ... times"});
+  for (RealSet set : kRealSets) {
+    if (std::exchange(set.most_rows, kMostRows) == 0) continue;
+    const std::optional<People> people = set.read();
+    const std::vector<GateRuns> sizes = people ? study_gate(*people, repeats) : std::vector<GateRuns>{};
+    for (const GateRuns& tested : sizes) {
+      std::string ratios;
+      for (const GateRuns& needed : sizes)
+        if (needed.identities > tested.identities) ratios += fixed(asked_over_needed(tested, needed), 2) + " ";
+      table.add({std::string(set.name), std::to_string(tested.identities), fixed(tested.passed, 1),
+                 fixed(tested.passed_wrongly, 1), fixed(tested.certified_wrongly, 1), ratios});
+    }
+  }
+  std::cout << table;
+}
+
 /// Means over samples that are large enough for the figures to have no bias to speak of, beside the values in use.
 void print_truth(const Setup& setup) {
   constexpr int kSamples = 40;
@@ -154,14 +175,15 @@ int main(int count, char** words) try {
   char* end = nullptr;
   const long repeats = std::strtol(word.c_str(), &end, 10);
   const bool is_usable = count <= 3 && *end == 0 && repeats >= 1 && repeats <= 1'000'000;
-  if (is_usable && count == 3 && words[2] == std::string("galleries")) {
-    print_projections(int(repeats));
+  const std::string chosen = count == 3 ? words[2] : "";
+  if (is_usable && (chosen == "galleries" || chosen == "gate")) {
+    (chosen == "gate" ? print_gates : print_projections)(int(repeats));
     return 0;
   }
-  const std::vector<Source> sources = is_usable ? sources_of(count == 3 ? words[2] : "") : std::vector<Source>{};
+  const std::vector<Source> sources = is_usable ? sources_of(chosen) : std::vector<Source>{};
   if (sources.empty()) {
-    std::cerr << "usage: pairrank_coverage [REPEATS [WE|SE|SC|WH|SH|LC|LU|KS|OM|galleries] | truth], with 1 to 1000000 "
-                 "repeats\n";
+    std::cerr << "usage: pairrank_coverage [REPEATS [WE|SE|SC|WH|SH|LC|LU|KS|OM|galleries|gate] | truth], with 1 to "
+                 "1000000 repeats\n";
     return 2;
   }
   print_coverage(int(repeats), sources);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
@@ -10,6 +11,8 @@ namespace pairrank::coverage {
 struct People {
   RowMatrix<float> rows;
   std::vector<int> identities;
+
+  [[nodiscard]] int count() const { return std::ranges::max(identities) + 1; }
 
   [[nodiscard]] RowMatrix<float> as_b_sees_them() const {
     RowMatrix<float> seen = rows;

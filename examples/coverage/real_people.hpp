@@ -34,10 +34,16 @@ inline People read_people(const std::filesystem::path& folder, Index most_rows) 
   return most_rows == 0 ? all : at_rows(all, cap_rows_per_identity(all.identities, most_rows));
 }
 
+/// Each identity's place in a random order, of which the first `identities` make a subset.
+inline std::vector<int> shuffled_places(const People& all, int identities, std::uint64_t repeat) {
+  std::vector<int> places(all.count());
+  std::iota(places.begin(), places.end(), 0);
+  RandomStream(repeat, identities).shuffle(places);
+  return places;
+}
+
 inline std::pair<People, People> draw_subsets(const People& all, int identities, std::uint64_t repeat) {
-  std::vector<int> place_of(std::ranges::max(all.identities) + 1);
-  std::iota(place_of.begin(), place_of.end(), 0);
-  RandomStream(repeat, identities).shuffle(place_of);
+  const std::vector<int> place_of = shuffled_places(all, identities, repeat);
   std::array<std::vector<Index>, 2> rows;
   for (Index row = 0; row < all.rows.rows(); ++row)
     if (const int subset = place_of[all.identities[row]] / identities; subset < 2) rows[subset].push_back(row);

@@ -79,7 +79,7 @@ inline void check_counts(const EvaluatedPoint& point, const OracleEvaluation& or
 inline void check_evaluation(const Evaluation& found, const OracleEvaluation& oracle, Index worst_pairs) {
   oracle.roc.check(found.curve);
   for (const EvaluatedPoint& point : found.points) check_counts(point, oracle);
-  if (found.auc.value) check_limits(found.auc.interval, oracle.auc_limits());
+  if (found.auc.value) check_limits(found.auc.interval, oracle.auc_limits(*found.eer.value));
   for (const EvaluatedGroup& group : found.groups) {
     RowMatrix<double> own = oracle.scores;
     for (Index row = 0; row < own.rows(); ++row) {

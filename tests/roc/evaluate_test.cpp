@@ -67,7 +67,7 @@ TEST_CASE("evaluate: every figure equals its definition") {
   REQUIRE(found.points.size() == 6);
   for (const EvaluatedPoint& point : found.points) check_point(point, oracle);
   CHECK(found.auc.value.has_value() == (max_fpr == 1));
-  if (max_fpr == 1) check_limits(found.auc.interval, oracle.auc_limits());
+  if (max_fpr == 1) check_limits(found.auc.interval, oracle.auc_limits(*found.eer.value));
   CHECK(found.highest_impostors == oracle.worst(false, 25));
   CHECK(found.lowest_genuine == oracle.worst(true, 25));
   CHECK(found.ungrouped_rows == std::ranges::count(crowd.groups, ""));
@@ -108,7 +108,7 @@ TEST_CASE("evaluate: a callable in double, with infinite scores") {
                                     {.fprs = {0.02}, .thresholds = {HUGE_VAL}, .guard = true, .worst_pairs = 5000});
   const OracleEvaluation oracle{score_matrix(crowd.rows, crowd.rows, similarity), crowd.identities, crowd.groups};
   for (const EvaluatedPoint& point : found.points) check_point(point, oracle);
-  check_limits(found.auc.interval, oracle.auc_limits());
+  check_limits(found.auc.interval, oracle.auc_limits(*found.eer.value));
   CHECK(found.highest_impostors == oracle.worst(false, 5000));
   CHECK(found.lowest_genuine == oracle.worst(true, 5000));
 }

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
@@ -87,41 +86,47 @@ struct OracleEvaluation {
     return own.errors.sum() >= 0.95 * allowed(target) ? own : fpr(cut(target));
   }
 
-  /// Where the sample's FPR lies when the true one is `target`.
-  [[nodiscard]] double moved(double target, double z) const {
-    const detail::ReweighedRate near(fpr_near(target).counts());
-    const double margin = std::sqrt(near.limit(std::abs(z))) - std::sqrt(near.rate());
-    return std::pow(std::clamp(std::sqrt(target) + (z > 0 ? -margin : margin), 0.0, 1.0), 2);
-  }
-
   [[nodiscard]] Interval tpr_limits(double target) const {
-    const double degree = std::numbers::pi / 180;
-    const double radius = normal_quantile(0.975) / std::cos(15 * degree);
+    const double z = normal_quantile(0.975);
+    const detail::ReweighedRate near(fpr_near(target).counts());
+    const auto shifts_of = [](const detail::ReweighedRate& rate) {
+      return Eigen::VectorXd::Map(rate.shifts().data(), std::ssize(rate.shifts()));
+    };
+    const Eigen::VectorXd gains = (z * shifts_of(near).normalized()).cwiseMax(-1).cwiseMin(1);
     std::vector<double> tprs;
-    for (const int degrees : {15, 45, 75, 195, 225, 255}) {
-      const double threshold = cut(moved(target, radius * std::sin(degrees * degree)));
-      tprs.push_back(1 - detail::ReweighedRate(fnr(threshold).counts()).limit(radius * std::cos(degrees * degree)));
+    for (const double side : {-1, 1}) {
+      for (const double share : {0.0, 0.57, 0.94}) {
+        const double root = std::cbrt(target) - side * share * (std::cbrt(near.limit(z)) - std::cbrt(near.rate()));
+        const detail::ReweighedRate misses(fnr(cut(std::pow(std::max(root, 0.0), 3))).counts());
+        const double margin = misses.limit(side * z) - misses.rate();
+        const double noise = z * std::hypot(shifts_of(misses).norm(), z * misses.least_room());
+        const double along = gains.dot(shifts_of(misses)) / std::max(std::abs(margin), noise);
+        const double spent = along * share + std::sqrt((1 - along * along) * (1 - share * share));
+        tprs.push_back(1 - misses.rate() - spent * margin);
+      }
     }
     return {std::ranges::min(tprs), std::ranges::max(tprs)};
   }
 
   [[nodiscard]] std::optional<double> guarded(double target) const {
-    const double rate = moved(target, normal_quantile(0.975));
+    const detail::ReweighedRate near(fpr_near(target).counts());
+    const double root = std::sqrt(target) - std::sqrt(near.limit(normal_quantile(0.975))) + std::sqrt(near.rate());
     const double least_shown = std::log(40) / std::sqrt(impostors() * fpr(0).kish());
-    return rate > 0 && target >= least_shown ? roc.threshold_at(rate) : std::nullopt;
+    return root > 0 && target >= least_shown ? roc.threshold_at(root * root) : std::nullopt;
   }
 
-  [[nodiscard]] Interval auc_limits() const {
+  [[nodiscard]] Interval auc_limits(double eer) const {
     const auto share_above = [](const std::vector<double>& sorted, double score) {
       const auto [first, last] = std::ranges::equal_range(sorted, score);
       return (double(sorted.end() - last) + double(last - first) / 2) / double(sorted.size());
     };
     detail::IdentityCounts losses = sum(true, [&](double score) { return share_above(roc.impostor, score); }).counts();
-    const OracleRate lost_to = sum(false, [&](double score) { return 1 - share_above(roc.genuine, score); });
-    for (const double excess : OracleRate::involving(lost_to.errors - lost_to.rate() * lost_to.pairs))
-      losses.shifts.push_back(excess / lost_to.pairs.sum());
-    losses.least_room = 0.4;
-    losses.hardness = 3;
+    const double loss = detail::total_of(losses.errors) / detail::total_of(losses.pairs);
+    const detail::ReweighedRate at_eer(fpr_near(eer).counts());
+    for (const double shift : at_eer.shifts())
+      losses.shifts.push_back(shift == 0 ? 0 : 0.8 * shift * loss * (1 - loss) / at_eer.rate() / (1 - at_eer.rate()));
+    losses.least_room = 0.35;
+    losses.hardness = 2;
     const Interval limits = detail::ReweighedRate(losses).estimate(0.95).interval.value();
     return {1 - limits.high, 1 - limits.low};
   }

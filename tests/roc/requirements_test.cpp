@@ -140,10 +140,12 @@ TEST_CASE("a TPR that only the guard puts under its limit is undecided, and at a
   CHECK(judge(evaluation, {.min_tpr = 0.6}).verdict == Verdict::met);
   const Judgement gate = judge(evaluation, {.min_tpr = 0.79});
   CHECK((gate.verdict == Verdict::undecided && gate.threshold == 2));
-  CHECK(gate.identities_needed == 760);  // 100 (0.25 / hypot(0.06, 0.025))^1.5, rounded up
+  CHECK(gate.identities_needed == 1800);  // equal arms leave no room, so it is 100 (0.25 / 0.06)^2, rounded up
   CHECK(judge(evaluation, {.min_tpr = 0.91}).verdict == Verdict::failed);
   CHECK(judge(evaluation, {.min_tpr = 0.6, .certify = 2}).verdict == Verdict::met);
   CHECK(judge(evaluation, {.min_tpr = 0.79, .certify = 2}).verdict == Verdict::failed);
+  evaluation.points[0].influence.guard_margin = 0.03;  // and the root of 0.005 is 0.071
+  CHECK(judge(evaluation, {.certify = 2}).verdict == Verdict::undecided);
   CHECK_THROWS_WITH(judge(evaluation, {.certify = 3}), says("`thresholds`"));
   evaluation.guarded = {std::nullopt};
   const Judgement refused = judge(evaluation, {.min_tpr = 0.6});

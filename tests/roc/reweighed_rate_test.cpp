@@ -4,6 +4,7 @@
 
 #include <pairrank/core/random.hpp>
 #include <pairrank/roc/detail/infer/reweighed_rate.hpp>
+#include <pairrank/roc/detail/infer/target_limits.hpp>
 #include <pairrank/roc/evaluate_trials.hpp>
 #include <pairrank/roc/sampling_intervals.hpp>
 #include <pairrank/roc/search_intervals.hpp>
@@ -36,9 +37,21 @@ struct ListedPeople {
   }
 
   [[nodiscard]] Evaluation evaluated() const {
-    return evaluate_trials(scores, pairs, identities, {.fprs = {0.02}, .thresholds = {0.9}, .threads = 1});
+    return evaluate_trials(scores, pairs, identities,
+                           {.fprs = {0.02}, .thresholds = {0.9}, .threads = 1, .costs = {{.target_prior = 0.2}}});
   }
 };
+
+/// An error may move the threshold of the EER or of the least cost to where the FPR is better known. So their limits
+/// are in order only to a fifth of the width.
+void check_no_better(const Evaluation& after, const Evaluation& before) {
+  for (const auto& [now, then] : {std::pair(*after.eer.interval, *before.eer.interval),
+                                  std::pair(*after.min_dcfs[0].interval, *before.min_dcfs[0].interval)}) {
+    const double slack = (then.high - then.low) / 5;
+    CHECK(now.low >= then.low - slack);
+    CHECK(now.high >= then.high - slack);
+  }
+}
 
 }  // namespace
 
@@ -111,24 +124,47 @@ TEST_CASE("an error more never gives a better limit") {
   for (int& size : sizes) size = 2 + int(random.below(1 + seed % 3 * 3));
   if (seed % 4 == 3) sizes[0] = 25;
   ListedPeople people(sizes, 1500, random);
-  Evaluation before = people.evaluated();
+  std::vector history{people.evaluated()};
   for (int step = 0; step < 25; ++step) {
     CAPTURE(seed, step);
     // Runs of neighbouring pairs, so that some errors fall on one identity.
     const Index pair = step % 2 == 0 ? random.below(people.genuine_pairs) : step / 2;
     people.scores[pair] = std::min(people.scores[pair], 1 - std::pow(random.uniform(), 3));
+    const Evaluation& before = history.back();
     Evaluation after = people.evaluated();
     for (const int k : {0, 1}) {
       CHECK(after.points[k].tpr_interval->low <= before.points[k].tpr_interval->low + 1e-9);
-      CHECK(after.points[k].tpr_interval->high <= before.points[k].tpr_interval->high + 1e-9);
+      // The noise of the FPR may be measured at the point's threshold, which a genuine score can move.
+      const bool has_moved = after.points[k].fpr.errors != before.points[k].fpr.errors;
+      const double slack = has_moved ? 0.1 / double(people.genuine_pairs) : 1e-9;
+      CHECK(after.points[k].tpr_interval->high <= before.points[k].tpr_interval->high + slack);
       CHECK(after.points[k].identity_weighted_fnr.interval->high >=
             before.points[k].identity_weighted_fnr.interval->high - 1e-9);
     }
-    before = std::move(after);
+    for (const Evaluation& better : history) check_no_better(after, better);
+    history.push_back(std::move(after));
   }
 }
 
-TEST_CASE("a false accept more never gives a lower limit of the FPR") {
+TEST_CASE("the noise of the threshold cancels that of the genuine pairs if the same people cause both") {
+  // Every other person makes 30 false accepts and 1 or 5 false rejects, and the rest 10 and 5 or 1.
+  const auto width = [](bool are_easy) {
+    detail::IdentityCounts accepts{{}, std::vector<double>(400, 10'000), 2, 80'000};
+    for (int person = 0; person < 400; ++person) accepts.errors.push_back(person % 2 == 0 ? 30 : 10);
+    const auto fnr_at = [&](double fpr) {
+      std::vector<double> errors;
+      for (int person = 0; person < 400; ++person)
+        errors.push_back(((person % 2 == 0) == are_easy ? 1 : 5) + 2 * (1 - fpr / 0.002));
+      return detail::ReweighedRate(detail::genuine_counts(errors, std::vector<double>(400, 6)));
+    };
+    const detail::ReweighedRate fpr(accepts);
+    const Interval limits = detail::ThresholdNoise(fpr, 1.96).fnr_limits(0.002, false, fnr_at);
+    return limits.high - limits.low;
+  };
+  CHECK(width(true) < width(false) / 4);
+}
+
+TEST_CASE("a false accept more always raises the upper limit of the FPR") {
   const int seed = GENERATE(range(0, 8));
   RandomStream random(seed, 2);
   constexpr int kPeople = 100;

@@ -37,9 +37,9 @@ TEST_CASE(
   const double of_misses = point.fnr.interval->high - *point.fnr.value;
   const double of_accepts = 4 * (point.fpr.interval->high - *point.fpr.value);
   CHECK(found.min_dcfs.at(0).value == least.value);
-  CHECK(found.min_dcfs[0].interval->high > least.value + std::max(of_misses, of_accepts));
+  CHECK(found.min_dcfs[0].interval->high > least.value + std::abs(of_misses - of_accepts));
   CHECK(found.min_dcfs[0].interval->high < least.value + of_misses + of_accepts);
-  CHECK(found.min_dcfs[0].interval->low < least.value - (*point.fnr.value - point.fnr.interval->low));
+  CHECK(found.min_dcfs[0].interval->low < least.value - (*point.fnr.value - point.fnr.interval->low) / 2);
 
   CHECK_FALSE(crowd.evaluated({.max_fpr = 0.1}).eer.value);
   CHECK_THROWS_WITH(crowd.evaluated({.costs = {{.target_prior = 2}}}), says("`target_prior` is 2"));

@@ -53,6 +53,9 @@ inline IdentityCounts errors_saved(const Influence& first, const Influence& seco
   IdentityCounts saved =
       genuine_counts(second_less_first(first.by_identity, second.by_identity), pairing.pairs_by_identity);
   saved.shifts = second_less_first(first.shifts, second.shifts);
+  // Each pair's own noise is counted for both its identities. It is from none to all of the noise of a difference, for
+  // which the shifts should shrink by 1 and by the root of 1/2.
+  for (double& shift : saved.shifts) shift *= 0.85;
   return saved;
 }
 
@@ -86,8 +89,7 @@ inline IntervalEstimate difference_of(IdentityCounts saved, const Evaluation& fi
     saved.hardness = 0;
     return detail::difference_of(std::move(saved), first, second);
   };
-  // A bad row that the sample lacks may move one threshold and not the other.
-  const double room_of_threshold = std::max(a.influence.room_of_threshold, b.influence.room_of_threshold) * 2 / 3;
+  const double room_of_threshold = std::max(a.influence.room_of_threshold, b.influence.room_of_threshold);
   ComparedPoint compared{a.target_fpr.value_or(0),
                          difference_of(detail::errors_saved(a.influence, b.influence, pairing), room_of_threshold),
                          {},
@@ -125,8 +127,8 @@ inline IntervalEstimate difference_of(IdentityCounts saved, const Evaluation& fi
   comparison.auc_difference.value = *first.auc.value - *second.auc.value;
   if (!first.auc.interval || !second.auc.interval) return comparison;
   detail::IdentityCounts saved = detail::errors_saved(first.pairing.auc, second.pairing.auc, first.pairing);
-  saved.least_room = 0.1;
-  saved.hardness = 2;
+  saved.least_room = 0.17;
+  saved.hardness = 1.5;
   comparison.auc_difference.interval = detail::difference_of(std::move(saved), first, second).interval;
   return comparison;
 }

@@ -23,7 +23,8 @@ struct Influence {
   std::vector<double> shifts{};       ///< Through its impostor pairs, unless the threshold is fixed.
   std::vector<double> by_part{};      ///< Through its genuine pairs within each group, if there are groups.
   bool has_limits = true;
-  double room_of_threshold = 0;  ///< How far one more bad row among the impostors would move the figure.
+  double room_of_threshold = 0;  ///< How far one more bad row among the impostors may move a difference.
+  double guard_margin = 0;       ///< Of the square root of the FPR, at a target.
 };
 
 struct Pairing {
@@ -67,7 +68,7 @@ struct EvaluatedPoint {
   /// At a target FPR, under `identity_weighting`: the TPR when each identity, and each pair of them, counts once. It
   /// has a threshold of its own.
   IntervalEstimate identity_weighted_tpr{};
-  detail::Influence influence{};  ///< For `compare_at` alone.
+  detail::Influence influence{};  ///< For `compare_at` and `judge` alone.
 };
 
 struct EvaluatedGroup {

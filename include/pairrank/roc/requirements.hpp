@@ -157,6 +157,9 @@ class Gate {
 
     const auto check = [&](Requirement requirement, double limit, Index group) {
       RequirementCheck made{requirement, *target.target_fpr, limit, figure(requirement, shipped, group)};
+      // A threshold is certified only if it keeps the guard's margin too.
+      if (auto& [rate, limits] = made.measured; requirement == Requirement::max_fpr && group == kAllPairs && limits)
+        limits->high = std::clamp(squared(std::sqrt(*rate) + target.influence.guard_margin), limits->high, 1.0);
       if (has_threshold) made.threshold = chosen->threshold;
       if (group != kAllPairs) made.group = own_.groups[group].name;
       made.must_be_shown = group == kAllPairs || asked_.each_group;
@@ -229,15 +232,19 @@ class Gate {
     return std::max(kLeastGrowth, meet_each_other ? std::sqrt(more_pairs) : more_pairs);
   }
 
-  /// The margin must shrink to the figure's distance from its limit, which is itself known only to a standard error.
-  /// It shrinks faster than the root of the identities, since their impostor pairs grow as the square.
+  /// The margin must shrink to the figure's distance from its limit. Its noise shrinks as the root of the identities,
+  /// and its room for unseen errors as their number. An interval's shorter arm has little room, so it tells the noise.
   void note_growth(const RequirementCheck& check, Interval now, const IntervalEstimate& later, bool is_resolved) {
     const double value = later.value.value_or(HUGE_VAL);
-    const double margin = value > 0 ? value - later.interval->low : now.high - value;
-    constexpr double kGrowthPerMargin = 1.5;  // the exponent that fitted subsets of LFW
-    const double width = later.interval->high - later.interval->low;
-    const double distance = std::hypot(value, std::isfinite(width) ? width / 4 : 0);
-    double growth = std::isfinite(margin) ? std::pow(margin / distance, kGrowthPerMargin) : 0;
+    const double down = value - later.interval->low;
+    const double up = later.interval->high - value;
+    const double margin = value > 0 ? down : now.high - value;
+    const double arm = value > 0 ? down : up;
+    const double noise = arm > 0 && std::isfinite(arm) ? margin * std::min(down, up) / arm : margin;
+    // A distance far under a standard error is chance, and would ask for no end of people.
+    const double distance = std::max(std::abs(value), std::isfinite(down + up) ? (down + up) / 16 : 0);
+    const double root = (noise + std::sqrt(squared(noise) + 4 * (margin - noise) * distance)) / (2 * distance);
+    double growth = std::isfinite(margin) ? squared(root) : 0;
     if (!std::isfinite(margin) || !is_resolved) growth = std::max(growth, growth_for_false_accepts(check.target_fpr));
     if (value > 0 && std::isfinite(margin) && is_resolved) growth_to_fail_ = std::min(growth_to_fail_, growth);
     growth_to_pass_ = std::max(growth_to_pass_, growth);

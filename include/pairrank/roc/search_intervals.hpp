@@ -42,8 +42,8 @@ class ProbeMeans {
   ProbeMeans(const Identification& found, std::vector<int> identities, double confidence)
       : searches_(found.searches()), identities_(std::move(identities)), confidence_(confidence) {}
 
-  /// Over the probes that have a mate, or over those that have none.
-  [[nodiscard]] ReweighedRate over(bool mated, FunctionRef<double(Index probe)> value_of) const {
+  /// Over the probes that have a mate, or over those that have none. `room` is what one failed search costs.
+  [[nodiscard]] ReweighedRate over(bool mated, FunctionRef<double(Index probe)> value_of, double room = 1) const {
     std::vector<double> sums(greatest(identities_) + 1);
     std::vector<double> probes(sums.size());
     for (Index probe = 0; probe < std::ssize(searches_); ++probe) {
@@ -52,12 +52,12 @@ class ProbeMeans {
       ++probes[identities_[probe]];
     }
     IdentityCounts counts = genuine_counts(std::move(sums), std::move(probes));
-    counts.least_room = 1;
+    counts.least_room = room;
     return ReweighedRate(counts);
   }
 
-  [[nodiscard]] IntervalEstimate over_mated(FunctionRef<double(Index probe)> value_of) const {
-    return over(true, value_of).estimate(confidence_);
+  [[nodiscard]] IntervalEstimate over_mated(FunctionRef<double(Index probe)> value_of, double room = 1) const {
+    return over(true, value_of, room).estimate(confidence_);
   }
 
  private:
@@ -92,7 +92,8 @@ inline IntervalEstimate fnir_at(const Identification& found, const ProbeMeans& m
   const ReweighedRate measured =
       means.over(false, [&](Index probe) { return passes(searches[probe].candidates.front().score) ? 1.0 : 0.0; });
   if (!measured.has_limits() || !misses_at(fpir).has_limits()) return {point.fnir};
-  return {point.fnir, fnr_limits(measured, fpir, point.below_resolution, misses_at, score_of(options.confidence))};
+  const ThresholdNoise noise(measured, score_of(options.confidence));
+  return {point.fnir, noise.fnr_limits(fpir, point.below_resolution, misses_at)};
 }
 
 }  // namespace detail
@@ -116,10 +117,10 @@ template <LabelRange L>
   }
   for (const double fpir : options.fpirs) result.fnirs.push_back(detail::fnir_at(found, means, fpir, options));
   if (found.mate_ranks().empty()) return result;
-  const auto mean_of = [&](double Retrieval::* figure) {
-    return means.over_mated([&](Index probe) { return detail::retrieval_of(found.mate_ranks()[probe]).*figure; });
+  const auto mean_of = [&](double Retrieval::* figure, double room = 1) {
+    return means.over_mated([&](Index probe) { return detail::retrieval_of(found.mate_ranks()[probe]).*figure; }, room);
   };
-  result.map = mean_of(&Retrieval::map);
+  result.map = mean_of(&Retrieval::map, 0.6);  // a mate that is not first is mostly second or third
   result.minp = mean_of(&Retrieval::minp);
   result.map_at_r = mean_of(&Retrieval::map_at_r);
   result.r_precision = mean_of(&Retrieval::r_precision);

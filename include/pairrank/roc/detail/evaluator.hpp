@@ -228,11 +228,13 @@ class Evaluator {
     return target.measured->has_limits() && greatest(pairs) < total_of(pairs);
   }
 
+  [[nodiscard]] ThresholdNoise noise_of(const Target& target) const { return {*target.measured, z_}; }
+
   /// How far a curve must be counted for the limits of those targets.
   [[nodiscard]] double reach_of(Use use) const {
     double reach = 0;
     for (const Target* target : targets_for(use))
-      if (has_limits(*target)) reach = std::max(reach, fpr_in_sample(*target->measured, target->fpr, -z_));
+      if (has_limits(*target)) reach = std::max(reach, noise_of(*target).fpr_in_sample(target->fpr, -1));
     return reach;
   }
 
@@ -248,19 +250,19 @@ class Evaluator {
   [[nodiscard]] std::optional<Interval> tpr_limits(const RocCurve& curve, const Target& target) const {
     if (!has_limits(target)) return std::nullopt;
     const auto fnr = [&](double fpr) { return fnr_at(curve, fpr, target.use == Use::balanced_point); };
-    return complement(fnr_limits(*target.measured, target.fpr, curve.at_fpr(target.fpr).below_resolution, fnr, z_));
+    return complement(noise_of(target).fnr_limits(target.fpr, curve.at_fpr(target.fpr).below_resolution, fnr));
   }
 
   /// An identity that raises the FPR raises the threshold, and so the FNR, by the slope of the curve.
   void add_shifts(const RocCurve& curve, const Target& target, Influence& influence) const {
-    const double low = fpr_in_sample(*target.measured, target.fpr, z_);
-    const double high = fpr_in_sample(*target.measured, target.fpr, -z_);
-    const bool equally = result_.pairing.is_dominated;
-    const double fall = fnr_at(curve, low, equally).rate() - fnr_at(curve, high, equally).rate();
-    const double slope = fall > 0 ? fall / (high - low) : 0;
+    const auto fnr = [&](double fpr) { return fnr_at(curve, fpr, result_.pairing.is_dominated); };
+    const double slope = noise_of(target).slope(target.fpr, fnr);
     influence.shifts = target.measured->shifts();
     for (double& shift : influence.shifts) shift *= slope;
-    influence.room_of_threshold = slope * target.measured->least_room();
+    // A bad row that the sample lacks mostly troubles both matchers, but less surely where it alone passes the target.
+    const double room = target.measured->least_room();
+    influence.room_of_threshold = slope * room * std::clamp(room / target.fpr, 0.6, 0.9);
+    influence.guard_margin = guard_margin(*target.measured, options_.confidence);
   }
 
   void add_target_limits() {
@@ -284,15 +286,18 @@ class Evaluator {
   void add_summary_limits() {
     const RocCurve& curve = result_.curve;
     const auto fnr = [&](double fpr) { return fnr_at(curve, fpr, false); };
-    for (const Target* target : targets_for(Use::eer))
-      if (has_limits(*target))
-        result_.eer.interval = {eer_limit(*target->measured, target->fpr, fnr, -z_),
-                                eer_limit(*target->measured, target->fpr, fnr, z_)};
+    for (const Target* target : targets_for(Use::eer)) {
+      if (!has_limits(*target)) return;
+      const ThresholdNoise noise = noise_of(*target);
+      result_.eer.interval = {noise.eer_limit(target->fpr, fnr, -1), noise.eer_limit(target->fpr, fnr, 1)};
+    }
     const std::vector<const Target*> of_costs = targets_for(Use::min_dcf);
     for (Index k = 0; k < std::ssize(of_costs) && has_limits(*of_costs[k]); ++k) {
-      const DetectionCostOptions& costs = options_.costs[k];
-      result_.min_dcfs[k].interval =
-          min_dcf_limits(min_dcf(curve, costs), costs, fnr(of_costs[k]->fpr), *of_costs[k]->measured, z_);
+      const ThresholdNoise noise = noise_of(*of_costs[k]);
+      const ReweighedRate misses = fnr(of_costs[k]->fpr);
+      auto& [least, limits] = result_.min_dcfs[k];
+      limits = {noise.min_dcf_limit(*least, options_.costs[k], misses, -1),
+                noise.min_dcf_limit(*least, options_.costs[k], misses, 1)};
     }
   }
 
@@ -307,18 +312,23 @@ class Evaluator {
     }
   }
 
+  /// The impostors' part in 1 - AUC is read off the EER's cut, which saves ranking each of them. For normal scores the
+  /// log odds of the first move 0.7 to 1 times as far as those of the FPR there.
   void add_auc() {
-    const Influence& losses = result_.pairing.auc = counter_.auc_losses(result_.curve);
-    result_.auc.value = result_.curve.auc();
-    if (!losses.has_limits) return;
+    const Target& eer = *targets_for(Use::eer).front();
+    const double auc = result_.auc.value.emplace(result_.curve.auc());
+    if (!has_limits(eer)) return;
+    Influence& losses = result_.pairing.auc;
+    losses = {counter_.auc_losses(result_.curve).by_identity, eer.measured->shifts()};
+    const double odds_slope = eer.measured->rate() * (1 - eer.measured->rate());
+    for (double& shift : losses.shifts) shift *= odds_slope > 0 ? 0.8 * auc * (1 - auc) / odds_slope : 0;
     IdentityCounts counts = pooled_genuine(totals_, losses.by_identity);
     counts.shifts = losses.shifts;
     // A few people who are never recognised carry most of the loss, and a sample that lacks them looks certain.
-    counts.least_room = 0.4;
-    counts.hardness = 3;
-    if (const auto limits = ReweighedRate(counts).estimate(options_.confidence).interval)
-      result_.auc.interval = {std::min(1 - limits->high, *result_.auc.value),
-                              std::max(1 - limits->low, *result_.auc.value)};
+    counts.least_room = 0.35;
+    counts.hardness = 2;
+    const Interval limits = complement(*ReweighedRate(counts).estimate(options_.confidence).interval);
+    result_.auc.interval = {std::min(limits.low, auc), std::max(limits.high, auc)};
   }
 
   /// A guarded threshold is known only once the errors at its target are, so it takes one more pass.

@@ -221,13 +221,17 @@ class ReweighedRate {
 
   /// How far the rate moves for each unit of weight that an identity gains.
   [[nodiscard]] const std::vector<double>& shifts() const { return shifts_; }
+  /// The standard error that the shifts add up to.
+  [[nodiscard]] double deviation() const { return deviation_; }
   /// As a share of the pairs.
   [[nodiscard]] double least_room() const { return least_room_ / pairs_; }
 
   /// The upper limit that has the normal score `z`, or for a negative score the lower limit.
   [[nodiscard]] double limit(double z) const {
     if (z > 0) return std::clamp(reweighing_.quantile(z, {room_above_, room_above_}), std::min(rate(), 1.0), 1.0);
-    return std::clamp(reweighing_.quantile(z, {floor_ * room_below_, room_below_}), floor_, std::max(rate(), floor_));
+    double low = reweighing_.quantile(z, {floor_ * room_below_, room_below_});
+    if (power_ > 1) low = rate() * std::pow(std::max(1 + (low / rate() - 1) / power_, 0.0), power_);
+    return std::clamp(low, floor_, std::max(rate(), floor_));
   }
 
   [[nodiscard]] IntervalEstimate estimate(double confidence) const {
@@ -255,16 +259,22 @@ class ReweighedRate {
     }
     if (fourths == 0) return;
     degrees_of_freedom_ = squared(squares) / fourths;
+    deviation_ = std::sqrt(squares) / pairs_;
     if (sides_ == 1) return;
     // The noise of each pair has been counted for both its identities, so once is taken off (Fogliato, Patil and
     // Perona).
     const double share = counts.weight_of_an_error * errors_ * (1 - rate()) / squares;
     const double kept = std::sqrt(std::min(std::max(share, 1 - share), 1.0));
     for (double& shift : shifts_) shift *= kept;
+    deviation_ *= kept;
+    // A pair has the product of two weights, so what identities bring falls as a square, and a pair's own noise does
+    // not.
+    if (errors_ > 0) power_ = std::max(2 - 2 * share, 1.0);
   }
 
   /// A sample may lack a bad row, and it may lack a hard identity as large as that of its typical pair. How hard, the
-  /// mean fourth power of the identities' rates tells, or with two sides of their excess over the pooled rate.
+  /// mean fourth power of the identities' rates tells, or with two sides of their excess over the pooled rate. A
+  /// difference has up to half as much room on the side against which the sample speaks.
   void find_room(const IdentityCounts& counts) {
     double typical_pairs = 0;
     double weights = 0;
@@ -277,16 +287,18 @@ class ReweighedRate {
       const double weight = std::sqrt(pairs);
       typical_pairs += squared(pairs) / (sides_ * pairs_);
       weights += weight;
-      wrong += weight * squared(squared(sides_ == 2 ? std::max(own - rate(), 0.0) : own));
-      right += weight * squared(squared(1 - own));
+      wrong += weight * squared(squared(std::max(sides_ == 2 ? own - rate() : own, 0.0)));
+      right += weight * squared(squared(counts.is_difference ? std::min(own, 0.0) : 1 - own));
     }
     least_room_ = least_room_of(counts);
     const auto room_for = [&](double fourth_powers) {
       const double own_rate = std::min(counts.hardness * std::pow(fourth_powers / weights, 0.25), 1.0);
-      return sides_ * std::max(least_room_, typical_pairs * own_rate);
+      const bool leans = counts.is_difference && wrong != right;
+      const double share = leans ? (1 + fourth_powers / std::max(wrong, right)) / 2 : 1;
+      return sides_ * std::max(share * least_room_, typical_pairs * own_rate);
     };
     room_above_ = room_for(wrong);
-    room_below_ = counts.is_difference ? room_above_ : room_for(right);
+    room_below_ = room_for(right);
   }
 
   int sides_;
@@ -297,6 +309,8 @@ class ReweighedRate {
   bool has_limits_ = false;
   std::optional<double> degrees_of_freedom_;
   std::vector<double> shifts_;
+  double deviation_ = 0;
+  double power_ = 1;  ///< The rate falls as this power of its linear part.
   Reweighing reweighing_;
   double least_room_ = 0;
   double room_above_ = 0;
