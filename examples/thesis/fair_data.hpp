@@ -32,7 +32,7 @@ inline const std::array<FairDataSet, 4> kFairDataSets{
       {"credit", "1", "personal_status_sex", {"A91", "A93", "A94"}},
       AucParity::fnr,
       {},
-      0.4},
+      0.3},
      {"Adult", "adult/adult.data", {"income", ">50K", "sex"}, AucParity::xauc, {"fnlwgt"}, 0, "adult/adult.test"},
      {"COMPAS", "compas/compas.csv", {"is_recid", "1", "race", {"African-American"}}, AucParity::fpr, {"sex"}},
      {"Bank",
