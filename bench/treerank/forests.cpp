@@ -84,6 +84,16 @@ void tile_against_pair_by_pair(benchmark::State& state) {
 }
 BENCHMARK(tile_against_pair_by_pair)->Apply(in_turns<>);
 
+void default_forest_on_all_pairs(benchmark::State& state) {
+  const Clusters data(60'000);
+  const SimilarityForest forest = data.forest({});
+  RowMatrix<double> scores(256, 256);
+  for ([[maybe_unused]] auto turn : state)
+    forest.score_tile<float>(data.rows.topRows(256), data.rows.bottomRows(256), scores);
+  state.SetItemsProcessed(state.iterations() * scores.size());
+}
+BENCHMARK(default_forest_on_all_pairs)->Iterations(3)->Unit(benchmark::kMillisecond);
+
 /// The peak of resident memory that a fit adds, its model included.
 double fit_megabytes(Index rows, std::int64_t pairs) {
   const Clusters data(rows);

@@ -89,9 +89,10 @@ void write_stock_features(StockMap map, const Vector& x, const Vector& y, float*
   if (combined || map == StockMap::oriented) {
     auto difference = next_part();
     difference = x - y;
-    float largest = 0;
-    for (const float gap : difference) largest = std::abs(gap) > std::abs(largest) ? gap : largest;
-    difference *= std::copysign(kOrientedScale, largest);
+    const float largest = difference.cwiseAbs().maxCoeff();
+    const float first_largest = *std::find_if(difference.data(), difference.data() + x.size() - 1,
+                                              [&](float gap) { return std::abs(gap) == largest; });
+    difference *= first_largest < 0 ? -kOrientedScale : kOrientedScale;
   }
   if (combined) write_distance_and_cosine(x.data(), y.data(), x.size(), out);
 }

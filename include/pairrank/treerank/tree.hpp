@@ -1,8 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -46,44 +47,57 @@ inline double auc_gain(ClassMasses left, ClassMasses right) {
 
 inline ClassMasses masses_of(const TreeNode& node) { return {node.positive_share, node.negative_share}; }
 
-/// One comparison of a flattened tree. A leaf leads to itself either way, so a walk may overrun it.
+/// One comparison of a flattened tree, in 8 bytes, since a walk mostly waits for memory. The low bits of `link` name the
+/// feature, and the others say how far on the step for "at most" is; that for "above" comes next. A leaf leads to
+/// itself, so a walk may overrun it.
 struct FlatStep {
-  float threshold = 0;
-  std::int32_t feature = 0;
-  std::array<std::int32_t, 2> jump{};  ///< How far on the next step is, for "at most" and "above".
+  float threshold = std::numeric_limits<float>::infinity();
+  std::uint32_t link = 0;
 };
 
-/// A tree of threshold rules as one graph, in which a rule's verdicts lead straight to the children's first tests.
-/// Leaves come first, from left to right. Empty if the tree has any other kind of rule.
+inline int feature_bits(Index columns) { return int(std::bit_width(std::uint64_t(columns - 1))); }
+
+/// A tree of threshold rules as one graph, level by level, in which a rule's verdicts lead straight to the children's
+/// first tests. Empty if the tree has any other kind of rule, or a level too long for a link.
 struct FlatTree {
   std::vector<FlatStep> steps;
-  int root = 0;
+  std::vector<int> places;  ///< For each step that is a leaf, its place from the left.
 
   FlatTree() = default;
-  FlatTree(std::span<const TreeNode> nodes, std::span<const int> leaves) {
-    std::vector<int> entry(nodes.size());
-    int count = 0;
-    for (const int leaf : leaves) entry[leaf] = count++;
-    for (Index at = 0; at < std::ssize(nodes); ++at) {
+  FlatTree(std::span<const TreeNode> nodes, std::span<const int> places_of_nodes, Index columns) {
+    struct Target {
+      int node;
+      int test;
+    };
+    std::vector<Target> targets{{0, 0}};
+    std::vector<Index> first_pair(nodes.size());  // of the steps that a node's tests lead to
+    std::vector<int> order{0};
+    for (Index next = 0; next < std::ssize(order); ++next) {
+      const int at = order[next];
       if (nodes[at].is_leaf()) continue;
       const auto* rule = std::get_if<ThresholdRule>(&nodes[at].rule);
       if (rule == nullptr || rule->tests.empty()) return;
-      entry[at] = count;
-      count += int(rule->tests.size());
-    }
-    root = entry[0];
-    steps.resize(count);
-    for (Index at = 0; at < std::ssize(nodes); ++at) {
-      if (nodes[at].is_leaf()) continue;
-      const auto target = [&](int outcome) {
-        if (outcome >= 0) return entry[at] + outcome;
-        return entry[outcome == ThresholdTest::kAccept ? nodes[at].left : nodes[at].right];
+      first_pair[at] = std::ssize(targets);
+      const auto target = [&](int outcome) -> Target {
+        if (outcome >= 0) return {at, outcome};
+        return {outcome == ThresholdTest::kAccept ? nodes[at].left : nodes[at].right, 0};
       };
-      for (int step = entry[at]; const ThresholdTest& test : std::get<ThresholdRule>(nodes[at].rule).tests) {
-        steps[step] = {test.threshold, test.feature, {target(test.at_most) - step, target(test.above) - step}};
-        ++step;
-      }
+      for (const ThresholdTest& test : rule->tests)
+        targets.insert(targets.end(), {target(test.at_most), target(test.above)});
+      order.insert(order.end(), {nodes[at].left, nodes[at].right});
     }
+    std::vector<FlatStep> all;
+    for (const auto [at, number] : targets) {
+      places.push_back(places_of_nodes[at]);
+      const Index jump = first_pair[at] + 2 * Index(number) - std::ssize(all);
+      FlatStep& step = all.emplace_back();
+      if (nodes[at].is_leaf()) continue;
+      const ThresholdTest& test = std::get<ThresholdRule>(nodes[at].rule).tests[number];
+      const Index link = (jump << feature_bits(columns)) + test.feature;
+      if (link > std::numeric_limits<std::uint32_t>::max()) return;
+      step = {test.threshold, std::uint32_t(link)};
+    }
+    steps = std::move(all);
   }
 };
 
@@ -94,48 +108,54 @@ class FlatWalks {
   void clear() { walks_.clear(); }
 
   /// Starts a walk for each row. Walks are numbered in the order in which they start.
-  void start(const FlatTree& tree, const RowsRef<float>& features) {
+  void start(const FlatTree& tree, const RowMatrix<float>& features) {
     const Index first = std::ssize(walks_);
     walks_.resize(first + features.rows());
     for (Index row = 0; row < features.rows(); ++row)
-      walks_[first + row] = {&tree.steps[tree.root], std::uint32_t(row * features.outerStride()),
-                             std::uint32_t(first + row)};
+      walks_[first + row] = {tree.steps.data(), std::uint32_t(row * features.cols()), std::uint32_t(first + row)};
   }
 
   /// The leaf at which each walk ends.
-  std::span<const FlatStep* const> finish(const RowsRef<float>& features) {
+  std::span<const FlatStep* const> finish(const RowMatrix<float>& features) {
+    constexpr int kFirstSteps = 8;
+    constexpr int kStepsBetweenDrops = 4;
     ends_.resize(walks_.size());
-    const float* values = features.data();
-    const FlatStep** ends = ends_.data();
-    for (std::span<Walk> open = walks_; !open.empty();) {
-      for (int pass = 1; pass < kStepsBetweenDrops; ++pass) {
-#pragma GCC unroll 4
-        for (Walk& walk : open) walk.step = next(walk, values);
-      }
-      Walk* kept = open.data();
-      for (Walk walk : open) {
-        walk.step = next(walk, values);
-        ends[walk.number] = walk.step;
-        *kept = walk;
-        kept += Index(walk.step->jump[0] != 0);
-      }
-      open = open.first(kept - open.data());
+    std::span<Walk> open = walks_;
+    for (int steps = kFirstSteps; !open.empty(); steps = kStepsBetweenDrops) {
+      for (int pass = 0; pass < steps; ++pass) advance(open, features.data(), feature_bits(features.cols()));
+      for (const Walk& walk : open) ends_[walk.number] = walk.step;
+      open = without_ended(open);
     }
     return ends_;
   }
 
  private:
-  static constexpr int kStepsBetweenDrops = 5;
-
   struct Walk {
     const FlatStep* step;
     std::uint32_t offset;
     std::uint32_t number;
   };
 
-  static const FlatStep* next(const Walk& walk, const float* values) {
-    const FlatStep* step = walk.step;
-    return step + step->jump[std::size_t(values[walk.offset + std::uint32_t(step->feature)] > step->threshold)];
+  static void advance(std::span<Walk> walks, const float* values, int bits) {
+    const std::uint32_t mask = (std::uint32_t(1) << bits) - 1;
+#pragma GCC unroll 4
+    for (Walk& walk : walks) {
+      const FlatStep step = *walk.step;
+      walk.step += (step.link >> bits) + std::uint32_t(values[walk.offset + (step.link & mask)] > step.threshold);
+    }
+  }
+
+  /// Reads the steps of 64 walks before it moves any: a store whose address waits on a load holds up all later loads.
+  static std::span<Walk> without_ended(std::span<Walk> walks) {
+    constexpr Index kWord = 64;
+    Index kept = 0;
+    for (Index first = 0; first < std::ssize(walks); first += kWord) {
+      std::uint64_t open = 0;
+      for (Index at = std::min(first + kWord, std::ssize(walks)) - 1; at >= first; --at)
+        open = 2 * open + std::uint64_t(walks[at].step->link != 0);
+      for (; open != 0; open &= open - 1) walks[kept++] = walks[first + std::countr_zero(open)];
+    }
+    return walks.first(kept);
   }
 
   std::vector<Walk> walks_;
@@ -187,7 +207,7 @@ class RankingTree {
         open.insert(open.end(), {nodes_[at].right, nodes_[at].left});
       }
     }
-    flat_ = detail::FlatTree(nodes_, leaves_);
+    flat_ = detail::FlatTree(nodes_, places_, columns_);
   }
 
   [[nodiscard]] Index columns() const { return columns_; }
@@ -261,7 +281,7 @@ class RankingTree {
           const std::vector<int> ends = detail::route_by_cells(tree.nodes_, features);
           for (Index row = 0; row < features.rows(); ++row) visit(number, row, tree.places_[ends[row]]);
         } else {
-          for (Index row = 0; row < features.rows(); ++row) visit(number, row, *end++ - tree.flat_.steps.data());
+          for (Index row = 0; row < features.rows(); ++row) visit(number, row, tree.flat_.places[*end++ - tree.flat_.steps.data()]);
         }
         ++number;
       }
