@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -78,6 +80,33 @@ TEST_CASE("a row ranked alone has the ranking that it has among others") {
   const std::vector<Ranking> together = rank_labels(data.rows, model).rankings;
   for (const Index row : {0, 7, 199})
     CHECK(rank_labels(RowMatrix<double>(data.rows.row(row)), model).rankings[0] == together[row]);
+}
+
+TEST_CASE("a row alone wins and loses the duels that it barely decides, in features of any units") {
+  constexpr int kClasses = 30;
+  RandomStream random(1);
+  const Eigen::ArrayXd units = Eigen::ArrayXd::LinSpaced(11, -1, 1) * GENERATE(0.0, 200.0);
+  const Eigen::VectorXd row = units.exp() * Eigen::ArrayXd::NullaryExpr(11, [&] { return random.normal(); });
+  std::vector<LinearScore> duels;
+  while (duels.size() < kClasses * (kClasses - 1) / 2) {
+    const Eigen::VectorXd own = (-units).exp() * Eigen::ArrayXd::NullaryExpr(11, [&] { return random.normal(); });
+    duels.emplace_back(own, random.normal() * std::pow(0.1, random.below(8)) - own.dot(row));
+  }
+  std::vector<int> classes(kClasses);
+  std::iota(classes.begin(), classes.end(), 0);
+  const LinearDuels model(classes, 11, duels);
+  const RowMatrix<double> copies = row.transpose().replicate(20, 1);
+  CHECK(rank_labels(copies.topRows(1), model).rankings[0] == rank_labels(copies, model).rankings[0]);
+}
+
+TEST_CASE("weights that sum to 1 give the model of weights that average 1") {
+  const auto data = blobs(128, 3, 3, 2, 1);
+  const std::vector<double> shares(128, 1.0 / 128);
+  const LogisticLearner learner;
+  CHECK(fit_ovo(data.rows, data.labels, shares, learner).model.duel(0, 2).coefficients() ==
+        fit_ovo(data.rows, data.labels, learner).model.duel(0, 2).coefficients());
+  CHECK(fit_softmax(data.rows, data.labels, shares, learner).model.network().parameters() ==
+        fit_softmax(data.rows, data.labels, learner).model.network().parameters());
 }
 
 TEST_CASE("duels that draw at random do not depend on the threads") {

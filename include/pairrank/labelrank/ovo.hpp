@@ -2,15 +2,18 @@
 // Label ranking by one-versus-one duels (thesis 8.3.2).
 
 #include <algorithm>
+#include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <iterator>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include <pairrank/labelrank/detail/classifier_bank.hpp>
+#include <pairrank/labelrank/detail/screened_duels.hpp>
 #include <pairrank/labelrank/label_rankings.hpp>
 #include <pairrank/learn/detail/linear/prefetch_row.hpp>
 
@@ -18,19 +21,6 @@ namespace pairrank {
 namespace detail {
 
 // Trains the duels of one-versus-one. What a row says of two labels comes from its class, or from its places.
-
-constexpr Index duel_count(Index classes) { return classes * (classes - 1) / 2; }
-
-/// The classes of the duels in their order: (0, 1), (0, 2), (1, 2), (0, 3), ...
-struct DuelCursor {
-  Index low = 0;
-  Index high = 1;
-
-  explicit DuelCursor(Index position) {
-    while (duel_count(high + 1) <= position) ++high;
-    low = position - duel_count(high);
-  }
-};
 
 /// What one duel learns from. A row is positive if it prefers the higher of the two classes.
 struct DuelRows {
@@ -122,7 +112,7 @@ class OvoRanker {
   friend detail::BankAccess;
   std::vector<Label> classes_;
   Index columns_;
-  detail::ClassifierBank<Classifier> bank_;
+  std::conditional_t<std::same_as<Classifier, LinearScore>, detail::ScreenedDuels, detail::ClassifierBank<Classifier>> bank_;
 };
 
 namespace detail {
@@ -150,6 +140,15 @@ void stand_by_duels(const RowsRef<Scalar>& rows, const Bank& duels, std::span<St
       }
     }
   }
+}
+
+template <Real Scalar>
+void stand_by_linear_duels(const RowsRef<Scalar>& rows, const ScreenedDuels& duels, std::span<Standings> standings) {
+  stand_by_duels<Scalar>(rows, duels, standings);
+  const RowMatrix<double> sums = duels.summed_margins<Scalar>(rows);
+  for (Index row = 0; row < sums.rows(); ++row)
+    for (Index code = 0; code < sums.cols(); ++code)
+      if (double& sum = standings[row][code].second; !std::isnan(sum)) sum = sums(row, code);  // NaN is an overflow
 }
 
 }  // namespace detail
@@ -186,7 +185,11 @@ template <RealMatrix Matrix, class Label, BinaryClassifier<typename Matrix::Scal
                                                const RankLabelsOptions& options = {}) {
   using Scalar = typename Matrix::Scalar;
   const auto standings_of = [&](const RowsRef<Scalar>& block, std::span<detail::Standings> standings) {
-    detail::stand_by_duels<Scalar>(block, detail::BankAccess::of(model), standings);
+    if constexpr (std::same_as<Classifier, LinearScore>) {
+      detail::stand_by_linear_duels<Scalar>(block, detail::BankAccess::of(model), standings);
+    } else {
+      detail::stand_by_duels<Scalar>(block, detail::BankAccess::of(model), standings);
+    }
   };
   return detail::rank_blocks<Scalar>(rows.matrix(), model.columns(), model.classes(), true, standings_of, options);
 }

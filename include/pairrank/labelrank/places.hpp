@@ -120,7 +120,7 @@ template <RealMatrix Matrix, DenseExpression Places, NumberRange W, BinaryLearne
   detail::check_training_rows<Scalar>(kName, "rows", data, 2);
   detail::check_length(kName, "places", places.rows(), "rows", data.rows());
   detail::check_duels_fit<Scalar>(kName, places.cols(), data.cols(), learner, options);
-  const std::vector<double> all = detail::given_weights(kName, weights, data.rows());
+  const std::vector<double> all = detail::weights_as_counts(kName, weights, data.rows());
   const RowMatrix<double> given = places.matrix().template cast<double>();
   const detail::PlacedDuels placed(kName, given, all);
   if (const auto label = placed.unplaced_label())

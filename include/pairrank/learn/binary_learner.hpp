@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstdint>
 #include <iterator>
+#include <numeric>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -88,6 +89,16 @@ std::vector<double> given_weights(std::string_view function, const NumberRange a
   return all;
 }
 
+/// The same for a penalised fit, where a weight counts rows. Weights that average under 1, as shares that sum to 1 do,
+/// are no such counts and would let the penalty outweigh the data, so they are scaled to average 1.
+std::vector<double> weights_as_counts(std::string_view function, const NumberRange auto& weights, Index count) {
+  std::vector<double> all = given_weights(function, weights, count);
+  const auto counted = double(count - std::count(all.begin(), all.end(), 0.0));
+  if (const double mean = std::accumulate(all.begin(), all.end(), 0.0) / counted; mean < 1)
+    for (double& weight : all) weight /= mean;
+  return all;
+}
+
 /// 1 for each entry above 0, else 0.
 std::vector<int> as_flags(std::string_view function, std::string_view name, const NumberRange auto& values) {
   std::vector<int> flags;
@@ -126,7 +137,7 @@ template <RealMatrix Matrix, NumberRange P, NumberRange W, BinaryLearner<typenam
   detail::check_training_rows<Scalar>("fit_binary", "rows", data, 2);
   detail::check_length("fit_binary", "positive", std::ssize(positive), "rows", data.rows());
   const std::vector<int> flags = detail::as_flags("fit_binary", "positive", positive);
-  const std::vector<double> all = detail::given_weights("fit_binary", weights, data.rows());
+  const std::vector<double> all = detail::weights_as_counts("fit_binary", weights, data.rows());
   std::array<double, 2> totals{};
   for (Index row = 0; row < data.rows(); ++row) totals[flags[row]] += all[row];
   if (totals[0] == 0 || totals[1] == 0)

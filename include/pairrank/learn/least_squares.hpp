@@ -28,7 +28,7 @@ template <RealMatrix Matrix, NumberRange T, NumberRange W>
   detail::check_training_rows<Double>(kName, "rows", given, 1);
   detail::check_length(kName, "targets", std::ssize(targets), "rows", given.rows());
   detail::check_zero_or_more(kName, "l2", options.l2);
-  const std::vector<double> all = detail::given_weights(kName, weights, given.rows());
+  const std::vector<double> all = detail::weights_as_counts(kName, weights, given.rows());
   std::vector<double> values = detail::as_doubles(targets);
   const Eigen::Map<RowMatrix<double>> column(values.data(), given.rows(), 1);
   detail::check_finite<double>(kName, "targets", column);

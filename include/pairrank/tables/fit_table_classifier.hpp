@@ -33,11 +33,7 @@ class TableTrainer {
         coded_(table, encoding_.model),
         rows_(options.encoding.rows.empty() ? all_rows(table.rows()) : options.encoding.rows) {
     check_length(function, "weights", std::ssize(weights), "table", table.rows());
-    weights_ = given_weights(function, take_entries(weights, rows_), std::ssize(rows_));
-    // Weights that average under 1 are no counts of rows, and would let the penalty outweigh the data.
-    const double counted = double(std::ranges::count_if(weights_, [](double weight) { return weight > 0; }));
-    if (const double mean = std::accumulate(weights_.begin(), weights_.end(), 0.0) / counted; mean < 1)
-      for (double& weight : weights_) weight /= mean;
+    weights_ = weights_as_counts(function, take_entries(weights, rows_), std::ssize(rows_));
   }
 
   [[nodiscard]] TableClassifierFit from_labels(const std::vector<std::string>& labels) const {

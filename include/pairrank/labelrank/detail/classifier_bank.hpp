@@ -56,7 +56,7 @@ class ClassifierBank<LinearScore> {
   [[nodiscard]] Index size() const { return std::ssize(intercepts_); }
   [[nodiscard]] LinearScore at(Index position) const {
     Eigen::VectorXd own(coefficients_.cols());
-    std::copy_n(coefficients_.data() + position * own.size(), own.size(), own.data());
+    std::copy_n(coefficients_of(position), own.size(), own.data());
     return {std::move(own), intercepts_[position]};
   }
 
@@ -64,18 +64,15 @@ class ClassifierBank<LinearScore> {
   void margins(const RowsRef<Scalar>& rows, Span chosen, RowMatrix<double>& out) const {
     const RowsRef<double>& wide = rows.template cast<double>();
     out.resize(rows.rows(), chosen.size());
-    const StridedMatrix<double> by_classifier{&coefficients_(chosen.begin, 0), chosen.size(), wide.cols(), wide.cols(),
-                                              1};
-    // The right factor is packed, which for one row would cost more than the product. The sums are the same either way.
-    if (wide.rows() == 1) {
-      multiply_strided(by_classifier, strided(wide.transpose()), out.data(), 1, Into::overwrite);
-    } else {
-      multiply_strided(strided(wide), {by_classifier.data, wide.cols(), chosen.size(), 1, wide.cols()}, out.data(),
-                       out.cols(), Into::overwrite);
-    }
+    multiply_strided(strided(wide), {coefficients_of(chosen.begin), wide.cols(), chosen.size(), 1, wide.cols()},
+                     out.data(), out.cols(), Into::overwrite);
     for (Index row = 0; row < out.rows(); ++row)
       for (Index k = 0; k < out.cols(); ++k) out(row, k) += intercepts_[chosen.begin + k];
   }
+
+ protected:
+  [[nodiscard]] const double* coefficients_of(Index position) const { return &coefficients_(position, 0); }
+  [[nodiscard]] double intercept_of(Index position) const { return intercepts_[position]; }
 
  private:
   RowMatrix<double> coefficients_;

@@ -27,7 +27,7 @@ template <LabelRange L, NumberRange W>
 std::pair<std::vector<LabelOf<L>>, WeightedClasses> counted_classes(std::string_view function, Index rows,
                                                                     const L& labels, const W& weights) {
   check_length(function, "labels", std::ssize(labels), "rows", rows);
-  const std::vector<double> all = given_weights(function, weights, rows);
+  const std::vector<double> all = weights_as_counts(function, weights, rows);
   std::vector<Index> counted = all_rows(rows);
   std::erase_if(counted, [&](Index row) { return all[row] == 0; });
   const auto given = encode_labels(labels);
