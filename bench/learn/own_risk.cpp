@@ -1,4 +1,4 @@
-// fit_u_statistic against the loop that a user would write for one machine.
+// fit_u_statistic against the loop that a user would write for one machine, and what dealing again costs it.
 
 #include <tuple>
 
@@ -60,6 +60,22 @@ void triplets_against_hand_loop(benchmark::State& state) {
   report_ratio(state, ours, by_hand);
 }
 BENCHMARK(triplets_against_hand_loop)->Arg(4)->Arg(16)->Arg(128)->Apply(in_turns);
+
+/// A million rows on four workers: the default 40 deals, against one.
+void many_deals_against_one(benchmark::State& state) {
+  const RowMatrix<double> rows = RowMatrix<double>::Random(1'000'000, state.range(0));
+  const auto gap = [](const Row<double>& a, const Row<double>& b, const DiagonalMetric& metric,
+                      Eigen::VectorXd& gradient) {
+    gradient += metric.weights - (a - b).cwiseAbs2();
+    return (metric.weights - (a - b).cwiseAbs2()).squaredNorm() / 2;
+  };
+  const auto fit = [&](const UStatisticFitOptions& options) {
+    const DiagonalMetric start{Eigen::VectorXd::Ones(rows.cols())};
+    benchmark::DoNotOptimize(fit_u_statistic(std::tuple{with_degree<2>(rows)}, start, gap, LocalWorkers(4), options));
+  };
+  report_ratio(state, [&] { fit({.threads = 1}); }, [&] { fit({.repartition_every = 0, .threads = 1}); });
+}
+BENCHMARK(many_deals_against_one)->Arg(16)->Apply(in_turns<3>);
 
 }  // namespace
 }  // namespace pairrank::bench

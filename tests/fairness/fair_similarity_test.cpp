@@ -118,6 +118,29 @@ TEST_CASE("the rate penalty has the gradient of its value in the scores, the thr
   }
 }
 
+TEST_CASE("a group's rates count a genuine pair once for a person's weight, and twice for its rows'") {
+  const GroupedPeople data = crowded_people(10, 2, 4);
+  const RowMatrix<double> scores = normal_rows<double>(30, 30, 5);
+  const std::vector<Index> rows = detail::all_rows(30);
+  std::vector<double> weights;
+  for (const int identity : data.identities) weights.push_back(1 + identity);
+  const WeightsOf drawn = GENERATE(WeightsOf::people, WeightsOf::rows);
+  const detail::BatchErrors errors(Batch<double>{0, rows, weights, scores, 0.2, 0.25, data.identities, drawn},
+                                   data.groups, 2);
+  for (const bool genuine : {false, true}) {
+    double erring = 0;
+    double total = 0;
+    for (Index j = 0; j < 30; ++j)
+      for (Index i = 0; i < j; ++i) {
+        if (data.groups[i] + data.groups[j] < 2 || (data.identities[i] == data.identities[j]) != genuine) continue;
+        const double weight = weights[i] * (genuine && drawn == WeightsOf::people ? 1 : weights[j]);
+        total += weight;
+        erring += weight * double((scores(i, j) >= 0.2) != genuine);
+      }
+    CHECK_THAT((genuine ? errors.false_rejects : errors.false_accepts).counted(1), WithinRel(erring / total, 1e-12));
+  }
+}
+
 TEST_CASE("a fair similarity refuses groups whose rates are undefined") {
   GroupedPeople data = crowded_people(300, 2, 5);
   const auto fit = [&](const auto& groups) {

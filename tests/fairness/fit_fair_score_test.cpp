@@ -46,6 +46,19 @@ TEST_CASE("an AUC constraint finds the fair linear score of example 10.11") {
         fit.chosen.gaps.at(0));
 }
 
+TEST_CASE("workers find that score too") {
+  const GroupedSample data = synthetic::GroupedSquare::sample(20'000, 0);
+  FairOptions options = linear_options();
+  options.strengths = {1};
+  options.batch_size = 64;
+  const auto start = random_network<double>({.inputs = 2});
+  const auto fit = fit_fair_score(data.rows, labels_of(data), start, AucParity::intra, LocalWorkers(4), options);
+  const GroupedScores test = measured_on(synthetic::GroupedSquare::sample(50'000, 1), fit.model);
+  CHECK(fit.status == FitStatus::step_limit);
+  CHECK_THAT(test.auc().value(), WithinAbs(0.733, 0.015));
+  CHECK_THAT(test.auc_gap(AucParity::intra).value(), WithinAbs(0, 0.04));
+}
+
 TEST_CASE("a ROC constraint finds the fair linear score of example 10.12") {
   const GroupedSample data = synthetic::GroupedRings{}.sample(20'000, 0);
   const auto fit = fit_fair_score(data.rows, labels_of(data), RocLevels{{0.75}, {}}, linear_options());

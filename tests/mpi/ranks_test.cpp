@@ -7,21 +7,27 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/join_shards.hpp>
 #include <pairrank/core/mpi.hpp>
+#include <pairrank/fairness/fit_fair_score.hpp>
 #include <pairrank/learn/fit_auc.hpp>
 #include <pairrank/learn/fit_u_statistic.hpp>
 #include <pairrank/learn/network.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
+#include <pairrank/proc/fit_proc_on_workers.hpp>
 #include <pairrank/roc/identify.hpp>
 #include <pairrank/roc/pair_roc.hpp>
+#include <pairrank/synthetic/two_groups.hpp>
 #include <pairrank/ustat/distributed.hpp>
 
 #include "roc/crowd.hpp"
 #include "support/catch.hpp"
+#include "support/noisy_identities.hpp"
 #include "support/random_data.hpp"
 
 namespace pairrank::testing {
@@ -144,6 +150,46 @@ TEST_CASE("fit_auc on ranks equals workers in one process") {
   CHECK(on_ranks().status == FitStatus::stopped);
 }
 
+TEST_CASE("a sample too long to list, and sent in many slices, is dealt alike") {
+  const Rows xs = normal_rows<double>(70'001, 3, 1);
+  const DistributedOptions options{.rounds = 2, .tuples = 50};
+  check_identical(distributed_u_statistic(shard_of(xs), &row_gap, world(), options),
+                  distributed_u_statistic(xs, &row_gap, LocalWorkers(world().size()), options));
+}
+
+TEST_CASE("fit_proc on ranks equals workers in one process") {
+  const auto data = noisy_identities(600, GENERATE(10, 150), 6, 2, 11);
+  const Rows rows = data.rows.cast<double>();
+  std::vector<std::string> own;
+  for (const double identity : column_of(shard_of(Eigen::VectorXi::Map(data.identities.data(), 600).cast<double>())))
+    own.push_back(std::to_string(int(identity)));
+  const std::vector<std::string> identities = join_shards(own, world());
+  CHECK(identities.back() == std::to_string(data.identities.back()));
+  EmbeddingFitOptions options{.fpr = 0.02, .steps = 30, .batch_size = 48, .learning_rate = 0.03, .threads = 1};
+  const MpiWorkers ranks(MPI_COMM_WORLD, 4);
+  const auto local = fit_proc(rows, identities, LocalWorkers(4), options);
+  const auto fit = fit_proc(shard_of(rows), identities, ranks, options);
+  CHECK(fit.history.back().loss == local.history.back().loss);
+  CHECK(fit.model.embed(rows) == local.model.embed(rows));
+  CHECK(fit.validation.threshold == local.validation.threshold);
+  options.progress = stop_on_last_rank;
+  CHECK(fit_proc(shard_of(rows), identities, ranks, options).status == FitStatus::stopped);
+}
+
+TEST_CASE("fit_fair_score on ranks equals workers in one process") {
+  const auto [rows, classes, groups] = synthetic::GroupedSquare::sample(3000, 0);
+  const GroupedLabels labels(classes, 1, groups);
+  const auto start = random_network<double>({.inputs = 2, .hidden = {3}});
+  FairOptions options{.strengths = {1}, .weight_decays = {0.01, 0.1}, .steps = 60, .batch_size = 32, .refit = true};
+  const MpiWorkers ranks(MPI_COMM_WORLD, 4);
+  const auto local = fit_fair_score(rows, labels, start, RocLevels{}, LocalWorkers(4), options);
+  const auto fit = fit_fair_score(shard_of(rows), labels, start, RocLevels{}, ranks, options);
+  CHECK(fit.model.parameters() == local.model.parameters());
+  CHECK(fit.chosen.gaps == local.chosen.gaps);
+  options.progress = stop_on_last_rank;
+  CHECK(fit_fair_score(shard_of(rows), labels, start, RocLevels{}, ranks, options).status == FitStatus::stopped);
+}
+
 TEST_CASE("pair_roc on ranks has the counts of one process") {
   const Index rows = GENERATE(5, 1500);
   const std::vector<int> identities = identities_of(rows, int(rows) * 2 / 5);
@@ -229,7 +275,7 @@ TEST_CASE("ranks that disagree are refused") {
   CHECK_THROWS_WITH(distributed_u_statistic(Rows(xs.leftCols(on_last_rank() ? 2 : 3)), &row_gap, world()),
                     says("the number of columns is 3 on process 0"));
   CHECK_THROWS_WITH(fit_auc(xs, xs, random_network<double>({.inputs = 3}, {.seed = rank}), LogisticLoss{}, world()),
-                    says("different options or starting models"));
+                    says("different labels, options or starting models"));
   CHECK_THROWS_WITH(pair_roc(xs, identities_of(40, 4), Dot{}, world()), says("different rows, labels or options"));
   CHECK_THROWS_WITH(MpiWorkers(MPI_COMM_WORLD, 1), says("at least one for each rank"));
 }

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <optional>
 #include <tuple>
+#include <vector>
 
 #include <pairrank/core/detail/repartition.hpp>
 #include <pairrank/ustat/complete.hpp>
@@ -32,12 +33,18 @@ TEST_CASE("distributed_u_statistic is the mean over the pairs within workers, on
   double sum = 0;
   double pairs = 0;
   for (int round = 0; round < 2; ++round) {
-    const auto of_x = detail::deal_rows({{0, 101}, 101}, workers, scheme, 7, round, 0);
-    const auto of_z = detail::deal_rows({{0, 11}, 11}, workers, scheme, 7, round, 1);
-    for (int worker = 0; worker < workers; ++worker) {
-      for (const Index i : of_x[worker])
-        for (const Index j : of_z[worker]) sum += std::abs(xs[i] - zs[j]);
-      pairs += double(of_x[worker].size() * of_z[worker].size());
+    for (Index worker = 0; worker < workers; ++worker) {
+      const auto hand = [&](Index rows, Index sample) {
+        const detail::Deal deal(rows, 1, workers, {worker, worker + 1}, {scheme, 7, round, sample});
+        std::vector<Index> places = detail::all_rows(deal.size());
+        deal(places);
+        return places;
+      };
+      for (const Index i : hand(101, 0))
+        for (const Index j : hand(11, 1)) {
+          sum += std::abs(xs[i] - zs[j]);
+          ++pairs;
+        }
     }
   }
   const auto on = [&](int threads) {

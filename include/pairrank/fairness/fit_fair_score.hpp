@@ -14,6 +14,7 @@
 #include <pairrank/fairness/fair_options.hpp>
 #include <pairrank/fairness/penalties.hpp>
 #include <pairrank/learn/batch.hpp>
+#include <pairrank/learn/detail/optimise/dealt_batches.hpp>
 #include <pairrank/learn/fit_model.hpp>
 #include <pairrank/learn/network.hpp>
 
@@ -113,7 +114,15 @@ class FairTask {
     TrainingPlan all{.weights = weights_};
     all.adaptation = all.training = evened(all_rows(), 0.5, all);
     all.adaptation_size = draw_size(all.adaptation);
-    return all;
+    return closely_measured(std::move(all));
+  }
+
+  /// The noise of an adaptation's draw is left in the gaps at the end of a run. It is quartered for a last run.
+  static TrainingPlan closely_measured(TrainingPlan chosen) {
+    constexpr Index kLargerDraw = 16;
+    chosen.adaptation_size *= kLargerDraw;
+    if (chosen.adaptation_size >= std::ssize(chosen.adaptation)) chosen.adaptation_size = 0;
+    return chosen;
   }
 
   [[nodiscard]] TrainOptions train_options(double weight_decay) const {
@@ -218,31 +227,33 @@ inline TradeOff trade_off(const FairTask& task, std::span<const Index> rows, std
 }
 
 /// Trains one model for each strength and weight decay, and chooses among them.
-template <DifferentiableModel Model>
+template <DifferentiableModel Model, class Place = OneProcess>
 class TradeOffSearch {
   using Scalar = typename Model::Scalar;
 
  public:
-  TradeOffSearch(const FairTask& task, const RowsRef<Scalar>& rows, const Model& start)
-      : task_(task), options_(task.options), rows_(rows), start_(start) {}
+  TradeOffSearch(const FairTask& task, const RowsRef<Scalar>& rows, const Model& start, Place place = {})
+      : task_(task), options_(task.options), rows_(rows), start_(start), place_(std::move(place)) {}
 
   FairFit<Model> run() {
     std::vector<std::vector<Trial>> ladders(options_.weight_decays.size());
-    ThreadTeam(kFitFair, options_.threads).for_each(std::ssize(ladders), [&](Index k, int thread) {
+    const int threads = place_.processes() > 1 ? 1 : options_.threads;  // processes must exchange in one order
+    ThreadTeam(kFitFair, threads).for_each(std::ssize(ladders), [&](Index k, int thread) {
       ladders[k] = climb(options_.weight_decays[k], thread == 0);
     });
-    std::vector<TradeOff> curve;
-    const Trial* chosen = nullptr;
+    std::vector<Trial*> rungs;
+    Trial* chosen = nullptr;
     for (std::size_t rung = 0; rung < task_.strengths.size(); ++rung) {
-      const Trial* best = nullptr;
-      for (const std::vector<Trial>& ladder : ladders)
+      Trial* best = nullptr;
+      for (std::vector<Trial>& ladder : ladders)
         if (rung < ladder.size() && (!best || criterion(ladder[rung]) > criterion(*best))) best = &ladder[rung];
       if (!best) break;
-      curve.push_back(best->point);
+      rungs.push_back(best);
       if (!chosen || preference(*best) > preference(*chosen)) chosen = best;
     }
-    FairFit<Model> fit{chosen->fit.model, status_of(*chosen), chosen->fit.history, chosen->point, curve,
-                       task_.validation};
+    if (!options_.refit) retry_if_noisy(*chosen);
+    FairFit<Model> fit{chosen->fit.model, status_of(*chosen), chosen->fit.history, chosen->point, {}, task_.validation};
+    for (const Trial* best : rungs) fit.curve.push_back(best->point);
     if (!options_.refit || stopped_ || !chosen->ranks()) return fit;
     Trial last = attempt(task_.refit_plan(), task_.all_rows(), fit.chosen.strength, fit.chosen.weight_decay, true);
     fit.status = status_of(last);
@@ -283,6 +294,15 @@ class TradeOffSearch {
     return meets(trial) ? FitStatus::step_limit : FitStatus::constraint_unmet;
   }
 
+  /// A run that steered by draws of the rows may miss the constraint by their noise alone.
+  void retry_if_noisy(Trial& trial) {
+    if (status_of(trial) != FitStatus::constraint_unmet || trial.point.strength == 0 || task_.plan.adaptation_size == 0)
+      return;
+    Trial again = attempt(FairTask::closely_measured(task_.plan), task_.validation, trial.point.strength,
+                          trial.point.weight_decay, true);
+    if (!stopped_ && preference(again) > preference(trial)) trial = std::move(again);
+  }
+
   std::vector<Trial> climb(double weight_decay, bool reports) {
     std::vector<Trial> ladder;
     for (const double strength : task_.strengths) {
@@ -302,7 +322,7 @@ class TradeOffSearch {
                 bool reports) {
     AnyFairPenalty penalty(task_.labels, task_.constraint, strength, options_.weights, task_.slack());
     Fit<Model> fit = train(plan, penalty, weight_decay, reports);
-    Eigen::VectorXd scores = item_scores(take_rows(rows_, judged), fit.model);
+    Eigen::VectorXd scores = place_.outputs(rows_, judged, fit.model).col(0).template cast<double>();
     if (!scores.allFinite()) {
       fit.status = FitStatus::diverged;
       scores.setZero();
@@ -313,16 +333,17 @@ class TradeOffSearch {
 
   Fit<Model> train(const TrainingPlan& plan, AnyFairPenalty& penalty, double weight_decay, bool reports) {
     const Index runs = std::ssize(task_.strengths) * std::ssize(options_.weight_decays) + Index(options_.refit);
+    const Index total = runs * options_.steps;
     Index counted = 0;
     const auto progress = [&](const Progress& run) {
       const Index done = done_ += run.done - std::exchange(counted, run.done);
-      if (reports && asks_to_stop(options_.progress, {run.stage, done, runs * options_.steps})) stopped_ = true;
+      if (reports && asks_to_stop(options_.progress, {run.stage, std::min(done, total), total})) stopped_ = true;
       return stopped_ ? Flow::stop : Flow::proceed;
     };
     AucLoss loss(task_.labels);
     TrainOptions settings = task_.train_options(weight_decay);
     settings.progress = progress;
-    return fit_batches(kFitFair, rows_, plan, start_, refer_to_loss<Scalar>(loss), penalty.reference<Scalar>(),
+    return place_.fit(kFitFair, rows_, plan, start_, refer_to_loss<Scalar>(loss), penalty.reference<Scalar>(),
                        settings);
   }
 
@@ -330,6 +351,7 @@ class TradeOffSearch {
   const FairOptions& options_;
   const RowsRef<Scalar>& rows_;
   const Model& start_;
+  Place place_;
   std::atomic<Index> done_ = 0;
   std::atomic<bool> stopped_ = false;
 };
@@ -360,6 +382,30 @@ template <RealMatrix Matrix, class Scalar = typename Matrix::Scalar>
                                                       const FairOptions& options = {}) {
   const NetworkShape shape{.inputs = rows.cols(), .hidden = options.hidden};
   return fit_fair_score(rows, labels, random_network<Scalar>(shape, {.seed = options.seed}), constraint, options);
+}
+
+/// The same by repartitioned SGD: at each step every worker draws a batch among the rows that it holds.
+///
+/// Each process passes its own `shard` of the rows. The labels and the options are those of ALL the rows, as
+/// `join_shards` gives them. All get the same fit, which depends on the number of workers but not on where they run.
+/// What one process throws, all throw.
+template <RealMatrix Matrix, DifferentiableModel Model, Workers W>
+[[nodiscard]] FairFit<Model> fit_fair_score(const Matrix& shard, const GroupedLabels& labels, const Model& start,
+                                            const FairConstraint& constraint, const W& workers,
+                                            FairOptions options = {}) {
+  using Scalar = typename Model::Scalar;
+  return detail::on_workers(workers, [&](detail::Cluster& cluster) {
+    const RowsRef<Scalar> data(shard.matrix().template cast<Scalar>());
+    detail::Digest settings;
+    settings.add(constraint.index(), options.max_gap, options.gap_share, options.refit, options.weight_decays.size());
+    for (const double strength : options.strengths) settings.add(strength);
+    const detail::Shards shards =
+        detail::checked_shards<Scalar>(cluster, detail::kFitFair, data, labels.cells(), settings);
+    options.progress = detail::stopping_together(cluster, options.progress);
+    const detail::FairTask task(labels, constraint, options);
+    return detail::TradeOffSearch<Model, detail::OnWorkers>(task, data, start, {cluster, shards, options.batch_size})
+        .run();
+  });
 }
 
 }  // namespace pairrank

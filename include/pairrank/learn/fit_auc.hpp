@@ -11,14 +11,15 @@
 #include <vector>
 
 #include <pairrank/core/detail/cluster.hpp>
-#include <pairrank/core/detail/repartition.hpp>
+#include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/workers.hpp>
-#include <pairrank/learn/detail/optimise/repartitioned_loss.hpp>
+#include <pairrank/learn/detail/optimise/dealt_tuples.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>
 #include <pairrank/learn/fit_objective.hpp>
 #include <pairrank/learn/margin_losses.hpp>
 #include <pairrank/learn/model.hpp>
 #include <pairrank/ustat/auc.hpp>
+#include <pairrank/ustat/detail/held_sample.hpp>
 
 namespace pairrank {
 namespace detail {
@@ -31,41 +32,28 @@ using MarginLosses = std::function<double(std::span<double> margins)>;
 /// One class of an AUC objective: this process's shards, and what its workers hold in this round.
 template <Real Scalar>
 struct RankedClass {
-  const RowsRef<Scalar>& rows;
   const RowMatrix<double>& validation;
-  Shard shard;
+  HeldRows<Scalar> held;
+  DealtSample dealt;
   bool validated;
-  std::vector<RowMatrix<Scalar>> held{};
 
   /// Collective.
-  RankedClass(Cluster& cluster, std::string_view name, const RowsRef<Scalar>& training,
+  RankedClass(Cluster& cluster, std::string_view name, const RowsRef<Scalar>& rows,
               const RowMatrix<double>& validation_rows)
-      : rows(training),
-        validation(validation_rows),
-        shard(locate_shard(cluster, rows.rows())),
+      : validation(validation_rows),
+        held({rows}),
+        dealt(cluster, kFitAucName, held),
         validated(cluster.any(validation.rows() > 0)) {
-    if (shard.total == 0) reject(kFitAucName, option(name), " has no rows", cure("pass at least one"));
+    if (dealt.shape.rows == 0) reject(kFitAucName, option(name), " has no rows", cure("pass at least one"));
     check_training_rows<Scalar>(kFitAucName, name, rows, 0);
-    check_same_everywhere(cluster, kFitAucName, phrase("the number of columns"), rows.cols());
     if (validation.rows() > 0 && validation.cols() != rows.cols())
       reject(kFitAucName, option(concatenate("validation_", name)), " has ", validation.cols(), " columns but ",
              option(name), " has ", rows.cols(), cure("pass the same features"));
     check_finite<double>(kFitAucName, concatenate("validation_", name), validation);
   }
-
-  DealtSample dealt(Cluster& cluster) {
-    return {shard, 1, [this, &cluster](const Deal& deal) {
-              held.clear();
-              held = move_rows<Scalar>(cluster, deal, rows);
-              std::vector<Index> sizes;
-              sizes.reserve(held.size());
-              for (const RowMatrix<Scalar>& own : held) sizes.push_back(own.rows());
-              return sizes;
-            }};
-  }
 };
 
-/// The `RepartitionedLoss` of margins, as an `Objective`. A worker's rows go through the model as one batch, which is
+/// The `DealtTuples` of margins, as an `Objective`. A worker's rows go through the model as one batch, which is
 /// far faster for a network than a pair at a time.
 template <DifferentiableModel Model>
 class AucObjective {
@@ -80,7 +68,7 @@ class AucObjective {
                   {cluster, "negatives", negatives, options.validation_negatives}}},
         losses_(std::move(losses)),
         pairs_(tuples_drawn(options)),
-        loss_(cluster, {classes_[0].dealt(cluster), classes_[1].dealt(cluster)}, kFitAucName, options),
+        loss_(cluster, {classes_[0].dealt, classes_[1].dealt}, kFitAucName, options),
         scratch_(loss_.threads()) {
     if (positives.cols() != negatives.cols())
       reject(kFitAucName, option("positives"), " has ", positives.cols(), " columns but ", option("negatives"), " has ",
@@ -90,8 +78,8 @@ class AucObjective {
   }
 
   double operator()(const Model& model, Index step, Vector& gradient) {
-    return loss_(step, gradient, [&](Index worker, int thread, std::span<Index> drawn, Vector& sum) {
-      return sum_over_pairs(model, worker, drawn, scratch_[thread], sum);
+    return loss_(step, gradient, [&](const Turn& turn, std::span<Index> drawn, Vector& sum) {
+      return sum_over_pairs(model, turn.worker, drawn, scratch_[turn.thread], sum);
     });
   }
 
@@ -109,6 +97,7 @@ class AucObjective {
 
  private:
   struct Scratch {
+    std::vector<Index> rows;
     std::vector<double> margins;
     RowMatrix<Scalar> batch;
     RowMatrix<Scalar> slopes;
@@ -117,21 +106,17 @@ class AucObjective {
 
   /// Copies the drawn rows to the batch, or all the held rows if those are fewer, and renumbers the draws to match.
   void fill_batch(Index worker, std::span<Index> both, Scratch& scratch) const {
-    const auto taken = [&](int side) { return std::min(classes_[side].held[worker].rows(), pairs_); };
-    scratch.batch.resize(taken(0) + taken(1), classes_[0].rows.cols());
+    const auto taken = [&](int side) { return std::min(loss_.held(worker, side), pairs_); };
     for (int side = 0; side < 2; ++side) {
-      const RowMatrix<Scalar>& held = classes_[side].held[worker];
       const auto drawn = both.subspan(side * pairs_, pairs_);
+      scratch.rows = all_rows(taken(side));
+      if (loss_.held(worker, side) > pairs_) std::swap_ranges(drawn.begin(), drawn.end(), scratch.rows.begin());
+      loss_.find(worker, side, scratch.rows);
+      const auto reached = classes_[side].held.reached().sample;
+      scratch.batch.resize(taken(0) + taken(1), reached.cols());
       Index next = side * taken(0);
-      if (held.rows() <= pairs_) {
-        scratch.batch.middleRows(next, held.rows()) = held;
-        for (Index& row : drawn) row += next;
-      } else {
-        for (Index& row : drawn) {
-          scratch.batch.row(next) = held.row(row);
-          row = next++;
-        }
-      }
+      for (Index& row : drawn) row += next;
+      for (const Index row : scratch.rows) scratch.batch.row(next++) = reached.row(row);
     }
   }
 
@@ -158,7 +143,7 @@ class AucObjective {
   std::array<RankedClass<Scalar>, 2> classes_;  // the positives first
   MarginLosses losses_;
   Index pairs_;
-  RepartitionedLoss<Scalar> loss_;
+  DealtTuples<Scalar> loss_;
   std::vector<Scratch> scratch_;  // for each thread
 };
 
@@ -184,15 +169,12 @@ template <RealMatrix Positives, RealMatrix Negatives, DifferentiableModel Model,
     }
     return sum;
   };
-  detail::Cluster cluster(workers);
-  std::optional<Fit<Model>> fit;
-  cluster.run([&] {
+  return detail::on_workers(workers, [&](detail::Cluster& cluster) {
     const RowsRef<Scalar> above(positives.matrix().template cast<Scalar>());
     const RowsRef<Scalar> below(negatives.matrix().template cast<Scalar>());
     const TrainOptions train = detail::checked_train_options(cluster, detail::kFitAucName, options, start.parameters());
-    fit = fit_objective(std::move(start), detail::AucObjective<Model>(cluster, above, below, losses, options), train);
+    return fit_objective(std::move(start), detail::AucObjective<Model>(cluster, above, below, losses, options), train);
   });
-  return std::move(*fit);
 }
 
 /// The same on one worker, which draws among all pairs.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -17,17 +18,17 @@
 namespace pairrank {
 namespace detail {
 
-template <DifferentiableModel Model, class Scalar = typename Model::Scalar>
+template <DifferentiableModel Model, class Scalar = typename Model::Scalar, class Place = OneProcess>
 ValidatedFit<Model> train_embedding(const HeldOutSplit& task, const RowsRef<typename Model::Scalar>& rows,
                                     const Model& start, const AnyEmbeddingLoss<Scalar>& loss,
-                                    const LossRef<Scalar>& penalty) {
-  const EmbeddingSchedule schedule(task.function, task.training, task.options);
+                                    const LossRef<Scalar>& penalty, const Place& place = {}) {
+  const EmbeddingSchedule schedule(task.function, task.training, task.options, EmbeddingSchedule::kUsualFewestSteps, place.workers());
   const auto run_once = [&](double rate, Index steps, bool penalised) {
     EmbeddingRun<Scalar> run{task.function, rows, task.codes, task.options, schedule.plan()};
     run.validate = [&](const Batch<Scalar>& batch) { return task.monitored_loss(batch.scores, loss.comparison()); };
     // A penalised run is not validated: the validation loss knows nothing of what the penalty is for.
     (penalised ? run.plan.adaptation : run.plan.validation) = task.monitored_rows();
-    return run(start, loss, penalised ? penalty : LossRef<Scalar>{}, rate, steps);
+    return run(start, loss, penalised ? penalty : LossRef<Scalar>{}, rate, steps, place);
   };
   return fit_at_best_rate<Model>(task.options.learning_rate, lowest_embedding_rate(rows.cols()), schedule.steps(),
                                  bool(penalty.add), run_once);
@@ -79,16 +80,20 @@ EmbeddingFit<Model> conclude_embedding(const HeldOutSplit& task, const RowsRef<t
   return fit;
 }
 
+/// Trains `start` on other rows than the task's, divided by `length`.
+template <Real Scalar>
+using Descent = std::function<ValidatedFit<Network<Scalar>>(const Network<Scalar>& start, double length)>;
+
 template <Real Scalar>
 EmbeddingFit<Network<Scalar>> fit_network_embedding(const HeldOutSplit& task, const RowsRef<Scalar>& rows,
                                                     const AnyEmbeddingLoss<Scalar>& loss,
-                                                    const LossRef<Scalar>& penalty) {
+                                                    const LossRef<Scalar>& penalty, const Descent<Scalar>& descend = {}) {
   [[maybe_unused]] const PackedRows<Scalar> can_be_scored(task.function, "rows", rows, loss.comparison());
   const EmbeddingSimilarity start(start_embedding<Scalar>(task.function, rows, task.split.training, task.options),
                                   loss.comparison());
   const double length = typical_length<Scalar>(rows, task.split.training);
   if (!(length > 0)) reject(task.function, "every training row is zero", cure("pass rows that vary"));
-  auto run = train_embedding(task, RowMatrix<Scalar>(rows / Scalar(length)), start.model(), loss, penalty);
+  auto run = descend ? descend(start.model(), length) : train_embedding(task, RowMatrix<Scalar>(rows / Scalar(length)), start.model(), loss, penalty);
   undo_scaling(run.model, length);
   EmbeddingFit<Network<Scalar>> fit = conclude_embedding(task, rows, start, std::move(run), bool(penalty.add));
   fit.model = guarding_scale(fit.model, rows);

@@ -189,6 +189,16 @@ Fit<Model> fit_batches(std::string_view function, const RowsRef<typename Model::
   return fit_objective(std::move(start), objective, options);
 }
 
+/// Where a solver's runs take place, unless it is given `OnWorkers`.
+struct OneProcess {
+  static int workers() { return 1; }
+  static int processes() { return 1; }
+  static auto fit(const auto&... arguments) { return fit_batches(arguments...); }
+  static auto outputs(const auto& rows, std::span<const Index> listed, const auto& model) {
+    return model_outputs(take_rows(rows, listed), model);
+  }
+};
+
 }  // namespace detail
 
 /// Trains `start` on batches of `rows`, in the model's precision, to minimise `loss`. Ends as `fit_objective` does.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -10,7 +9,7 @@
 
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/workers.hpp>
-#include <pairrank/learn/detail/optimise/repartitioned_loss.hpp>
+#include <pairrank/learn/detail/optimise/dealt_tuples.hpp>
 #include <pairrank/learn/fit_objective.hpp>
 #include <pairrank/learn/model.hpp>
 #include <pairrank/ustat/detail/bound_kernel.hpp>
@@ -18,24 +17,6 @@
 #include <pairrank/ustat/kernel.hpp>
 
 namespace pairrank {
-namespace detail {
-
-inline constexpr std::string_view kFitUStatisticName = "fit_u_statistic";
-
-/// Collective.
-template <class Part>
-DealtSample dealt_sample(Cluster& cluster, HeldSample<Part>& held) {
-  const Shard shard = locate_shard(cluster, held.checked_shape(cluster, kFitUStatisticName).rows);
-  if (shard.total < Part::kDegree)
-    reject(kFitUStatisticName, "a sample has ", shard.total, " rows but degree ", Part::kDegree,
-           cure("pass more rows"));
-  return {shard, Part::kDegree, [&cluster, &held](const Deal& deal) {
-            held.move(cluster, deal);
-            return held.sizes();
-          }};
-}
-
-}  // namespace detail
 
 /// `kernel(items..., model, gradient)` returns the loss of one tuple under the model, and ADDS its gradient with
 /// respect to the model's parameters to `gradient`. The items and the laws are those of a `GeneralisedKernel`.
@@ -58,25 +39,28 @@ template <class... Parts, TrainableModel Model, RiskKernel<Model, Parts...> Kern
 [[nodiscard]] Fit<Model> fit_u_statistic(const std::tuple<Parts...>& samples, Model start, const Kernel& kernel,
                                          const W& workers, const UStatisticFitOptions& options = {}) {
   using Vector = Eigen::VectorX<typename Model::Scalar>;
-  constexpr std::string_view kName = detail::kFitUStatisticName;
+  static constexpr std::string_view kName = "fit_u_statistic";
   constexpr Index kSecondProbe = 10;
   detail::check_parameters<Kernel, Parts...>();
-  detail::Cluster cluster(workers);
-  std::optional<Fit<Model>> fit;
-  cluster.run([&] {
+  return detail::on_workers(workers, [&](detail::Cluster& cluster) {
     if (options.validation_positives.size() + options.validation_negatives.size() > 0)
       reject(kName, "only fit_auc validates", cure("drop ", option("validation_positives"), " and its negatives"));
     const TrainOptions train = detail::checked_train_options(cluster, kName, options, start.parameters());
     auto held = std::make_from_tuple<std::tuple<detail::HeldSample<Parts>...>>(samples);
-    const auto deal_all = [&](auto&... sample) { return std::vector{detail::dealt_sample(cluster, sample)...}; };
-    detail::RepartitionedLoss<typename Model::Scalar> loss(cluster, std::apply(deal_all, held), kName, options);
+    const auto locate = [&](auto&... sample) { return std::vector{detail::DealtSample(cluster, kName, sample)...}; };
+    std::vector<detail::DealtSample> dealt = std::apply(locate, held);
+    for (const detail::DealtSample& sample : dealt)
+      if (const auto [rows, degree] = sample.shape; rows < degree)
+        reject(kName, "a sample has ", rows, " rows but degree ", degree, cure("pass more rows"));
+    detail::DealtTuples<typename Model::Scalar> loss(cluster, std::move(dealt), kName, options);
 
     const auto objective = [&](const Model& model, Index step, Vector& gradient) {
-      return loss(step, gradient, [&](Index worker, int /*thread*/, std::span<Index> drawn, Vector& sum) {
+      return loss(step, gradient, [&](const detail::Turn& turn, std::span<Index> drawn, Vector& sum) {
+        loss.find(turn.worker, drawn);
         const auto of_tuple = detail::wrapped_like(
             kernel, [&](const auto&... items) { return detail::as_given(kernel)(items..., model, sum); });
         const auto sum_over_held = [&](const auto&... sample) {
-          const detail::BoundKernel bound(of_tuple, sample.of(worker)...);
+          const detail::BoundKernel bound(of_tuple, sample.reached()...);
           // Once more after the model has moved, since its start may hide a mistake.
           if (step == 0 || step == kSecondProbe)
             detail::check_risk(bound.erased(kName), std::span(sum.data(), sum.size()),
@@ -88,9 +72,8 @@ template <class... Parts, TrainableModel Model, RiskKernel<Model, Parts...> Kern
         return std::apply(sum_over_held, held);
       });
     };
-    fit = fit_objective(std::move(start), objective, train);
+    return fit_objective(std::move(start), objective, train);
   });
-  return std::move(*fit);
 }
 
 /// The same on one worker, which draws among all tuples.

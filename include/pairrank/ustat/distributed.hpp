@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -45,11 +46,11 @@ namespace detail {
 /// The samples and the kernel of a distributed call, without their types.
 struct ShardedKernel {
   std::string_view function;
-  Shapes shapes;  ///< Of this process's shards.
+  Shapes shapes;  ///< Of the whole samples.
   /// Collective: replaces what the local workers hold of one sample.
-  std::function<void(Index sample, const Deal& deal)> move;
-  /// Lends the kernel on what a local worker holds.
-  std::function<void(Index local_worker, const std::function<void(CompleteKernel)>& use)> lend;
+  std::function<void(Index sample, const Deal& deal)> fetch;
+  /// Lends the kernel on one hand of each sample.
+  std::function<void(std::span<const Span> hands, const std::function<void(CompleteKernel)>& use)> lend;
 };
 
 /// What a worker tells the others after a round, as numbers that can be sent.
@@ -82,15 +83,13 @@ struct WorkerReport {
 class DistributedPass {
  public:
   DistributedPass(Cluster& cluster, const ShardedKernel& kernel, const DistributedDesign& design, std::uint64_t seed)
-      : cluster_(cluster), kernel_(kernel), design_(design), seed_(seed) {
+      : cluster_(cluster), kernel_(kernel), design_(design), seed_(seed), whole_(kernel.shapes) {
     const std::string_view function = kernel.function;
     check_design(function, design);
     check_same_everywhere(cluster, function, option("seed"), seed);
     check_same_everywhere(cluster, function, option("rounds"), design.rounds);
     check_same_everywhere(cluster, function, option("tuples"), design.tuples.value_or(0));
     check_same_everywhere(cluster, function, option("scheme"), std::uint64_t(design.scheme));
-    for (const auto [rows, degree] : kernel.shapes)
-      whole_.push_back({shards_.emplace_back(locate_shard(cluster, rows)).total, degree});
     check_shapes(function, whole_);
   }
 
@@ -100,8 +99,7 @@ class DistributedPass {
     CompensatedSum weighted;
     const Index length = WorkerReport::length(std::ssize(whole_));
     for (std::int64_t round = 0; round < design_.rounds; ++round) {
-      for (Index sample = 0; sample < std::ssize(whole_); ++sample)
-        kernel_.move(sample, deal(shards_[sample], sample, round));
+      deal(round);
       const std::vector<double> reports = cluster_.gather<double>(work(round, team, progress));
       std::vector<Shapes> held;
       for (Index worker = 0; worker < design_.workers; ++worker) {
@@ -135,19 +133,23 @@ class DistributedPass {
     return share;
   }
 
-  [[nodiscard]] Deal deal(const Shard& shard, Index sample, std::int64_t round) const {
-    Deal dealt = deal_rows(shard, design_.workers, design_.scheme, seed_, round, sample);
-    if (whole_[sample].degree > 1) drop_copies(dealt);
-    return dealt;
+  void deal(Index round) {
+    deals_.clear();
+    for (const auto [rows, degree] : whole_) {
+      const DealKey key{design_.scheme, seed_, round, std::ssize(deals_)};
+      kernel_.fetch(key.sample, deals_.emplace_back(rows, degree, design_.workers, cluster_.local_workers(), key));
+    }
   }
 
-  [[nodiscard]] WorkerReport report_of(CompleteKernel kernel, Index worker, std::int64_t round,
+  [[nodiscard]] WorkerReport report_of(CompleteKernel kernel, Index local_worker, std::int64_t round,
                                        const Walk& walk) const {
     if (count_tuples(kernel.shapes) == 0) return {kernel.shapes};
     kernel.original_row = [&](Index sample, Index row) {
-      const Index rows = whole_[sample].rows;
-      return deal({{0, rows}, rows}, sample, round)[worker][row];
+      row += deals_[sample].hand(local_worker).begin;
+      deals_[sample]({&row, 1});
+      return row;
     };
+    const Index worker = cluster_.local_workers().begin + local_worker;
     if (round == 0) check_symmetric(kernel, design_.tuples ? double(*design_.tuples) : count_tuples(kernel.shapes));
     if (!design_.tuples) return {kernel.shapes, complete_moments(kernel, walk)};
     const TupleSamplerOptions sampling{.seed = seed_, .step = std::uint64_t(round * design_.workers + worker)};
@@ -164,8 +166,10 @@ class DistributedPass {
       return asks_to_stop(progress, {"rounds", round, design_.rounds}) ? Flow::stop : Flow::proceed;
     };
     const auto run_worker = [&](Index index, const Walk& walk) {
-      kernel_.lend(index, [&](CompleteKernel kernel) {
-        report_of(std::move(kernel), local.begin + index, round, walk).write(&reports[index * length]);
+      std::vector<Span> hands;
+      for (const Deal& dealt : deals_) hands.push_back(dealt.hand(index));
+      kernel_.lend(hands, [&](CompleteKernel kernel) {
+        report_of(std::move(kernel), index, round, walk).write(&reports[index * length]);
       });
     };
     if (local.size() < 2 * Index(team.size())) {
@@ -183,8 +187,8 @@ class DistributedPass {
   const ShardedKernel& kernel_;
   DistributedDesign design_;
   std::uint64_t seed_;
-  std::vector<Shard> shards_;
   Shapes whole_;
+  std::vector<Deal> deals_;
 };
 
 }  // namespace detail
@@ -201,27 +205,22 @@ template <class... Parts, GeneralisedKernel<Parts...> Kernel, Workers W>
 [[nodiscard]] UStatistic distributed_u_statistic(const std::tuple<Parts...>& samples, const Kernel& kernel,
                                                  const W& workers, const DistributedOptions& options = {}) {
   static constexpr std::string_view kName = "distributed_u_statistic";
-  detail::Cluster cluster(workers);
-  UStatistic estimate;
-  cluster.run([&] {
+  return detail::on_workers(workers, [&](detail::Cluster& cluster) {
     auto held = std::make_from_tuple<std::tuple<detail::HeldSample<Parts>...>>(samples);
-    const auto erase = [&](auto&... sample) {
-      return detail::ShardedKernel{
-          .function = kName,
-          .shapes = {sample.checked_shape(cluster, kName)...},
-          .move = [&](Index moved,
-                      const detail::Deal& deal) { ((moved-- == 0 ? sample.move(cluster, deal) : void()), ...); },
-          .lend =
-              [&](Index worker, const std::function<void(detail::CompleteKernel)>& use) {
-                use(detail::BoundKernel(kernel, sample.of(worker)...).complete(kName));
-              }};
+    const auto fetch = [&](Index number, const detail::Deal& deal) {
+      std::apply([&](auto&... sample) { ((number-- == 0 ? sample.fetch(deal.size(), deal) : void()), ...); }, held);
     };
-    const detail::ShardedKernel sharded = std::apply(erase, held);
+    const auto lend = [&](std::span<const detail::Span> hands, const std::function<void(detail::CompleteKernel)>& use) {
+      [&]<std::size_t... K>(std::index_sequence<K...>) {
+        use(detail::BoundKernel(kernel, std::get<K>(held).held(hands[K])...).complete(kName));
+      }(std::index_sequence_for<Parts...>());
+    };
+    const auto locate = [&](auto&... sample) { return detail::Shapes{sample.locate(cluster, kName)...}; };
+    const detail::ShardedKernel sharded{kName, std::apply(locate, held), fetch, lend};
     detail::ThreadTeam team(kName, options.threads);
     const DistributedDesign design{cluster.size(), options.rounds, options.tuples, options.scheme};
-    estimate = detail::DistributedPass(cluster, sharded, design, options.seed).run(team, options.progress);
+    return detail::DistributedPass(cluster, sharded, design, options.seed).run(team, options.progress);
   });
-  return estimate;
 }
 
 /// For a one-sample kernel of degree 2.

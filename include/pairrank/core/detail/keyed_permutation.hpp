@@ -45,11 +45,11 @@ class KeyedPermutation {
     return position;
   }
 
-  /// Writes the entries from `first` on, for a size under 2^63. Working on many at once hides the network's latency.
-  void read(Index first, std::span<Index> entries) const {
+  /// Replaces each position with its entry, for a size under 2^63. Working on many at once hides the network's latency.
+  void look_up(std::span<Index> entries) const {
     constexpr Index kBatch = 256;
     if (size_ <= kShuffledOutright) {
-      std::copy_n(table_.begin() + first, entries.size(), entries.begin());
+      for (Index& entry : entries) entry = table_[entry];
       return;
     }
     std::array<Index, kBatch> places;
@@ -57,7 +57,7 @@ class KeyedPermutation {
     for (Index start = 0; start < std::ssize(entries); start += kBatch) {
       Index pending = std::min(kBatch, std::ssize(entries) - start);
       std::iota(places.begin(), places.begin() + pending, start);
-      std::iota(values.begin(), values.begin() + pending, first + start);
+      std::copy_n(&entries[start], pending, values.begin());
       while (pending > 0) {
         const Index tried = std::exchange(pending, 0);
         for (Index i = 0; i < tried; ++i) values[i] = enciphered(values[i]);
@@ -70,6 +70,12 @@ class KeyedPermutation {
         }
       }
     }
+  }
+
+  /// Writes the entries from `first` on.
+  void read(Index first, std::span<Index> entries) const {
+    std::iota(entries.begin(), entries.end(), first);
+    look_up(entries);
   }
 
  private:

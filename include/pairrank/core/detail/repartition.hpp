@@ -1,9 +1,11 @@
 #pragma once
+// Which rows of a sample go to which worker, and how they get there.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -11,25 +13,13 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/cluster.hpp>
+#include <pairrank/core/detail/function_ref.hpp>
 #include <pairrank/core/detail/keyed_permutation.hpp>
 #include <pairrank/core/random.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/core/workers.hpp>
 
 namespace pairrank::detail {
-
-/// This process's part of a sample, which is all the processes' parts joined in order.
-struct Shard {
-  Span rows;
-  Index total = 0;
-};
-
-/// Collective.
-inline Shard locate_shard(Cluster& cluster, Index local_rows) {
-  const std::vector<Index> sizes = cluster.gather(std::span<const Index>(&local_rows, 1));
-  const Index first = std::reduce(sizes.begin(), sizes.begin() + cluster.process());
-  return {.rows = {first, first + local_rows}, .total = std::reduce(sizes.begin(), sizes.end())};
-}
 
 /// Collective. Refuses a seed, a width or any other integer on which the processes differ.
 inline void check_same_everywhere(Cluster& cluster, std::string_view function, const Phrase& what,
@@ -41,90 +31,135 @@ inline void check_same_everywhere(Cluster& cluster, std::string_view function, c
              cure("pass the same on all"));
 }
 
-/// For each worker, local or not, the rows of this process's shard that go to it: ascending, counted within the shard.
-using Deal = std::vector<std::vector<Index>>;
+struct DealKey {
+  PartitionScheme scheme = PartitionScheme::prop_swor;
+  std::uint64_t seed = 0;
+  Index round = 0;
+  Index sample = 0;  ///< Tells apart the samples of one call.
+};
 
-/// Where this process's rows go in one round. Needs no communication, and what a worker ends up with does not depend
-/// on how the sample is sharded. `sample` tells apart the samples of one call.
-inline Deal deal_rows(const Shard& shard, int workers, PartitionScheme scheme, std::uint64_t seed, std::uint64_t round,
-                      std::uint64_t sample) {
-  constexpr std::uint64_t kPurpose = 0x6465616c;  // keeps these draws apart from others with the same seed
-  RandomStream random(RandomStream(seed, kPurpose).bits(), round, sample);
-  const auto [first, last] = shard.rows;
-  Deal deal(workers);
-  for (std::vector<Index>& rows : deal) rows.reserve(divide_up(shard.rows.size(), workers));
-  if (scheme == PartitionScheme::prop_swor) {
-    std::vector<Index> positions(shard.rows.size());
-    KeyedPermutation(shard.total, random).read(first, positions);
-    for (Index row = 0; const Index position : positions)
-      deal[share_holding(shard.total, workers, position)].push_back(row++);
-  } else if (scheme == PartitionScheme::swor) {
-    const std::uint64_t key = random.bits();
-    for (Index row = first; row < last; ++row) deal[RandomStream(key, 0, row).below(workers)].push_back(row - first);
-  } else {
-    for (int worker = 0; worker < workers; ++worker) {
-      for (Index left = even_share(shard.total, workers, worker).size(); left > 0; --left)
-        if (const Index row = random.below(shard.total); first <= row && row < last)
-          deal[worker].push_back(row - first);
-      std::sort(deal[worker].begin(), deal[worker].end());
+/// The rows of a sample that some of the workers hold in one round. It needs no communication, and does not depend on
+/// where the rows or the workers are. Those workers' hands lie end to end, and a *place* counts along them.
+class Deal {
+ public:
+  /// Above `degree` 1 a worker keeps one copy of a row: a tuple that held it twice would bias the mean.
+  Deal(Index rows, int degree, int workers, Span own, const DealKey& key) {
+    constexpr std::uint64_t kPurpose = 0x6465616c;  // keeps these draws apart from others with the same seed
+    constexpr Index kLongestListed = 1 << 16;
+    const RandomStream random(RandomStream(key.seed, kPurpose).bits(), key.round, key.sample);
+    if (key.scheme == PartitionScheme::prop_swor && (rows > kLongestListed || workers == 1)) {
+      // Listing a long deal would cost far more than the few rows that a round of training reads of it.
+      if (workers > 1) shuffled_.emplace(rows, random);
+      first_ = even_share(rows, workers, own.begin).begin;
+      for (Index worker = own.begin; worker < own.end; ++worker)
+        ends_.push_back(even_share(rows, workers, worker).end - first_);
+      return;
+    }
+    for (std::vector<Index>& hand : hands_of(rows, workers, own, key.scheme, random)) {
+      if (key.scheme == PartitionScheme::prop_swr) std::sort(hand.begin(), hand.end());
+      listed_.insert(listed_.end(), hand.begin(), degree > 1 ? std::unique(hand.begin(), hand.end()) : hand.end());
+      ends_.push_back(std::ssize(listed_));
     }
   }
-  return deal;
-}
 
-/// Above degree 1 a worker keeps one copy of a row: a tuple that held it twice would bias the mean.
-inline void drop_copies(Deal& deal) {
-  for (std::vector<Index>& rows : deal) rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-}
+  [[nodiscard]] Index size() const { return ends_.back(); }
+  /// The places of one worker, counted among those whose hands these are.
+  [[nodiscard]] Span hand(Index worker) const { return {worker == 0 ? 0 : ends_[worker - 1], ends_[worker]}; }
 
-/// Collective. Sends each dealt row, the `row_bytes` bytes at `address_of(row)`, to the process of its worker. Returns
-/// the rows of each local worker, end to end, in the order of the whole sample.
-std::vector<Message> move_row_bytes(Cluster& cluster, const Deal& deal, std::size_t row_bytes, auto address_of) {
-  std::vector<Message> outgoing(cluster.processes());
-  for (int to = 0; to < cluster.processes(); ++to) {
-    const auto lists = std::span(deal).subspan(cluster.workers_of(to).begin, cluster.workers_of(to).size());
-    std::size_t length = 1;  // the status that the cluster appends
-    for (const auto& rows : lists) length += sizeof(std::size_t) + rows.size() * row_bytes;
-    outgoing[to].reserve(length);
-    for (const auto& rows : lists) {
-      const std::size_t bytes = rows.size() * row_bytes;
-      append_bytes(outgoing[to], std::span(&bytes, 1));
-      for (const Index row : rows)
-        append_bytes(outgoing[to], std::span(reinterpret_cast<const std::byte*>(address_of(row)), row_bytes));
+  /// Replaces each place with the row that lies there.
+  void operator()(std::span<Index> places) const {
+    for (Index& place : places) place = listed_.empty() ? first_ + place : listed_[place];
+    if (shuffled_) shuffled_->look_up(places);
+  }
+
+ private:
+  static std::vector<std::vector<Index>> hands_of(Index rows, int workers, Span own, PartitionScheme scheme,
+                                                  RandomStream random) {
+    std::vector<std::vector<Index>> hands(own.size());
+    const auto give = [&](Index worker, Index row) {
+      if (own.begin <= worker && worker < own.end) hands[worker - own.begin].push_back(row);
+    };
+    if (scheme == PartitionScheme::prop_swor) {
+      const KeyedPermutation positions(rows, random);
+      for (Index row = 0; row < rows; ++row) give(share_holding(rows, workers, Index(positions[row])), row);
+    } else if (scheme == PartitionScheme::swor) {
+      const std::uint64_t key = random.bits();
+      for (Index row = 0; row < rows; ++row) give(RandomStream(key, 0, row).below(workers), row);
+    } else {
+      for (Index worker = 0; worker < own.end; ++worker)
+        for (Index left = even_share(rows, workers, worker).size(); left > 0; --left) give(worker, random.below(rows));
+    }
+    return hands;
+  }
+
+  std::vector<Index> ends_;
+  std::vector<Index> listed_;
+  std::optional<KeyedPermutation> shuffled_;
+  Index first_ = 0;
+};
+
+/// Replaces places with the rows that are wanted there, as a `Deal` does.
+using RowsAt = FunctionRef<void(std::span<Index> places)>;
+
+/// Where the rows of a sample are. The sample is the processes' shards, joined in order.
+class Shards {
+ public:
+  /// Collective. `cluster` must outlive this.
+  Shards(Cluster& cluster, Index own_rows)
+      : cluster_(&cluster), ends_(cluster.gather(std::span<const Index>(&own_rows, 1))) {
+    std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+    own_ = {ends_[cluster.process()] - own_rows, ends_[cluster.process()]};
+  }
+
+  [[nodiscard]] Index rows() const { return ends_.back(); }
+  [[nodiscard]] Span own() const { return own_; }
+  [[nodiscard]] int processes() const { return cluster_->processes(); }
+  [[nodiscard]] int owner(Index row) const {
+    return int(std::upper_bound(ends_.begin(), ends_.end(), row) - ends_.begin());
+  }
+
+  /// Collective. Calls `use` on the rows wanted at the places 0 to `count` - 1, a slice at a time, and as often on every
+  /// process. The slices are so short that what is in transit adds little to a shard's memory.
+  void for_each_slice(Index count, RowsAt rows_at, Index row_bytes,
+                      FunctionRef<void(std::span<const Index> rows)> use) const {
+    constexpr Index kSlices = 64;
+    constexpr Index kLeastBytes = 1 << 16;
+    const Index length = std::max(rows() / processes() / kSlices, divide_up(kLeastBytes, row_bytes));
+    std::vector<Index> slice;
+    for (Index first = 0; cluster_->any(first < count); first += length) {
+      slice.resize(std::clamp<Index>(count - first, 0, length));
+      std::iota(slice.begin(), slice.end(), first);
+      rows_at(slice);
+      use(slice);
     }
   }
-  std::vector<Message> held(cluster.local_workers().size());
-  for (Message& message : cluster.exchange(std::move(outgoing))) {
-    std::span<const std::byte> rest = message;
-    for (Message& rows : held) {
-      std::size_t bytes = 0;
-      rest = take_bytes(rest, std::span(&bytes, 1));
-      append_bytes(rows, rest.first(bytes));
-      rest = rest.subspan(bytes);
-    }
-    message = Message();
-  }
-  return held;
-}
 
-/// Collective. The rows that `deal` gives to each local worker. `rows` has the same columns, one or more, everywhere.
-template <class Scalar>
-std::vector<RowMatrix<Scalar>> move_rows(Cluster& cluster, const Deal& deal, const RowsRef<Scalar>& rows) {
-  std::vector<RowMatrix<Scalar>> held;
-  if (cluster.processes() == 1) {
-    for (const std::vector<Index>& dealt : deal) {
-      RowMatrix<Scalar>& copy = held.emplace_back(std::ssize(dealt), rows.cols());
-      for (Index i = 0; i < copy.rows(); ++i) copy.row(i) = rows.row(dealt[i]);
+  /// Collective. Calls `take` on the bytes of each of `rows`, in order. `address_of` finds a row of this shard.
+  void fetch(std::span<const Index> rows, std::size_t row_bytes, FunctionRef<const void*(Index)> address_of,
+             FunctionRef<void(const std::byte*)> take) const {
+    std::vector<Message> requests(processes());
+    for (const Index& row : rows) append_bytes(requests[owner(row)], std::span(&row, 1));
+    std::vector<Message> answers;
+    for (const Message& request : cluster_->exchange(std::move(requests))) {
+      std::vector<Index> asked(request.size() / sizeof(Index));
+      take_bytes(request, std::span(asked));
+      Message& answer = answers.emplace_back();
+      answer.reserve(asked.size() * row_bytes + 1);  // and the status that the cluster appends
+      for (const Index row : asked)
+        append_bytes(answer, std::span(static_cast<const std::byte*>(address_of(row - own_.begin)), row_bytes));
     }
-    return held;
+    answers = cluster_->exchange(std::move(answers));
+    std::vector<std::size_t> taken(processes());
+    for (const Index row : rows) {
+      const int from = owner(row);
+      take(&answers[from][taken[from]++ * row_bytes]);
+    }
   }
-  const std::size_t row_bytes = rows.cols() * sizeof(Scalar);
-  const auto address_of = [&](Index row) { return rows.data() + row * rows.outerStride(); };
-  for (Message& bytes : move_row_bytes(cluster, deal, row_bytes, address_of)) {
-    RowMatrix<Scalar>& copy = held.emplace_back(Index(bytes.size() / row_bytes), rows.cols());
-    take_bytes(std::exchange(bytes, {}), std::span(copy.data(), copy.size()));
-  }
-  return held;
-}
+
+ private:
+  Cluster* cluster_;
+  std::vector<Index> ends_;
+  Span own_;
+};
 
 }  // namespace pairrank::detail

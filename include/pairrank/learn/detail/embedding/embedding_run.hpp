@@ -72,6 +72,12 @@ class IdentitySampler {
   std::vector<Index> repeated_;
 };
 
+/// Drawing distinct rows is slow, and gains nothing, when a batch holds nearly all of them.
+inline bool holds_nearly_all(Index batch_size, Index rows) {
+  constexpr double kNearlyAll = 0.8;
+  return double(batch_size) >= kNearlyAll * double(rows);
+}
+
 /// The batches and the length of a run on some training rows. It refers to its arguments.
 class EmbeddingSchedule {
  public:
@@ -79,14 +85,15 @@ class EmbeddingSchedule {
   static constexpr Index kUsualFewestSteps = 300;
 
   EmbeddingSchedule(std::string_view function, const RowsByClass& training, const EmbeddingFitOptions& options,
-                    Index fewest_steps = kUsualFewestSteps)
+                    Index fewest_steps = kUsualFewestSteps, int workers = 1)
       : training_(training), options_(options), batch_size_(checked_batch_size(function)), steps_(options.steps) {
     constexpr Index kPasses = 20;
     constexpr Index kMostSteps = 2000;  // so that the time stops growing with the rows
     check_at_least(function, "steps", options.steps, 0);
     check_at_least(function, "rows_per_identity", options.rows_per_identity, 2);
     check_zero_or_more(function, "learning_rate", options.learning_rate);
-    if (steps_ == 0) steps_ = std::clamp(kPasses * std::ssize(training.rows) / batch_size_, fewest_steps, kMostSteps);
+    if (steps_ == 0)
+      steps_ = std::clamp(kPasses * std::ssize(training.rows) / (workers * batch_size_), fewest_steps, kMostSteps);
     if (options.optimiser == Optimiser::lbfgs && !takes_all_rows())
       reject(function, option("lbfgs"), " needs all ", training.rows.size(), " training rows in each batch",
              cure("raise ", option("batch_size")), cure("use ", option("adam")));
@@ -102,11 +109,7 @@ class EmbeddingSchedule {
   }
 
  private:
-  /// Drawing distinct rows is slow, and gains nothing, when a batch holds nearly all of them.
-  [[nodiscard]] bool takes_all_rows() const {
-    constexpr double kNearlyAll = 0.8;
-    return double(batch_size_) >= kNearlyAll * double(training_.rows.size());
-  }
+  [[nodiscard]] bool takes_all_rows() const { return holds_nearly_all(batch_size_, std::ssize(training_.rows)); }
 
   [[nodiscard]] Index checked_batch_size(std::string_view function) const {
     constexpr Index kLargestBatch = 1 << 15;
@@ -159,9 +162,9 @@ struct EmbeddingRun {
   std::function<double(const Batch<Scalar>&)> validate{};
 
   /// `loss` is a copy, so each run starts it afresh.
-  template <DifferentiableModel Model>
+  template <DifferentiableModel Model, class Place = OneProcess>
   Fit<Model> operator()(const Model& start, AnyEmbeddingLoss<Scalar> loss, const LossRef<Scalar>& penalty, double rate,
-                        Index steps) const {
+                        Index steps, const Place& place = {}) const {
     ThreadTeam team(function, options.threads);
     std::vector<int> identities;
     const auto labelled = [&](const Batch<Scalar>& batch) {
@@ -185,7 +188,7 @@ struct EmbeddingRun {
                               .adapt_every = options.adapt_every,
                               .seed = options.seed,
                               .progress = options.progress};
-    return fit_batches(function, rows, plan, start, total, adaptation, decaying_run(common, rate, steps));
+    return place.fit(function, rows, plan, start, total, adaptation, decaying_run(common, rate, steps));
   }
 };
 

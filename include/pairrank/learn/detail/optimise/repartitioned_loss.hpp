@@ -1,154 +1,118 @@
 #pragma once
-// Repartitioned SGD (thesis 6.4), apart from what is summed over the tuples.
+// Repartitioned SGD (thesis 6.4), apart from what a worker computes on the rows that it holds.
 
+#include <cstdint>
 #include <functional>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/detail/digest.hpp>
-#include <pairrank/core/detail/repartition.hpp>
 #include <pairrank/core/threads.hpp>
 #include <pairrank/learn/fit_objective.hpp>
-#include <pairrank/learn/u_statistic_fit_options.hpp>
-#include <pairrank/pairs/tuple_sampler.hpp>
 
 namespace pairrank::detail {
 
-inline Index tuples_drawn(const UStatisticFitOptions& options) { return options.pairs.value_or(options.tuples); }
-
-/// Collective: the loop's part of `options`. A stop on one process stops all at the same checkpoint.
-template <Real Scalar>
-TrainOptions checked_train_options(Cluster& cluster, std::string_view function, const UStatisticFitOptions& options,
-                                   const Eigen::VectorX<Scalar>& start) {
-  check_at_least(function, options.pairs ? "pairs" : "tuples", tuples_drawn(options), 1);
-  check_at_least(function, "repartition_every", options.repartition_every, 0);
-  if (options.optimiser == Optimiser::lbfgs)
-    reject(function, option("optimiser"), " is lbfgs, which cannot follow a loss on random pairs",
-           cure("pass sgd or adam"));
-  TrainOptions train{.optimiser = options.optimiser,
-                     .steps = options.steps,
-                     .learning_rate = options.learning_rate,
-                     .schedule = options.schedule,
-                     .momentum = options.momentum,
-                     .weight_decay = options.weight_decay,
-                     .check_every = options.check_every,
-                     .patience = options.patience,
-                     .progress = [&](const Progress& progress) {
-                       return cluster.any(asks_to_stop(options.progress, progress)) ? Flow::stop : Flow::proceed;
-                     }};
-  check_train_options(function, train);
-  // Processes that began apart would add up gradients taken at different points, silently.
-  Digest settings;
-  settings.add(options.seed, train.steps, tuples_drawn(options), options.repartition_every, int(options.scheme),
-               int(train.optimiser), train.learning_rate, int(train.schedule), train.momentum, train.weight_decay,
-               train.check_every, train.patience);
-  for (const Scalar parameter : start) settings.add(parameter);
+/// Collective. Processes that began apart would add up gradients taken at different points, silently.
+inline void check_same_settings(Cluster& cluster, std::string_view function, const Digest& settings) {
   const std::uint64_t digest = settings.value();
   if (cluster.any(cluster.gather<std::uint64_t>({&digest, 1}).front() != digest))
-    reject(function, "the processes have different options or starting models", cure("pass the same on all"));
-  return train;
+    reject(function, "the processes have different labels, options or starting models", cure("pass the same on all"));
 }
 
-struct DealtSample {
-  Shard shard;
-  int degree;
-  /// Collective: replaces what the local workers hold, and returns how many rows each now has.
-  std::function<std::vector<Index>(const Deal&)> move;
+/// A stop on one process stops all at the same checkpoint. The result refers to `cluster`.
+inline ProgressCallback stopping_together(Cluster& cluster, ProgressCallback callback) {
+  return [&cluster, callback = std::move(callback)](const Progress& progress) {
+    return cluster.any(asks_to_stop(callback, progress)) ? Flow::stop : Flow::proceed;
+  };
+}
+
+/// Collective. Checks that all processes begin the same run, of which `settings` holds the caller's part.
+template <Real Scalar>
+void check_same_run(Cluster& cluster, std::string_view function, const TrainOptions& train,
+                    const Eigen::VectorX<Scalar>& start, Digest settings) {
+  if (train.optimiser == Optimiser::lbfgs)
+    reject(function, option("optimiser"), " is lbfgs, which cannot follow a loss on random pairs",
+           cure("pass sgd or adam"));
+  check_train_options(function, train);
+  settings.add(train.seed, train.steps, int(train.optimiser), train.learning_rate, int(train.schedule), train.momentum,
+               train.weight_decay, train.check_every, train.patience, train.adapt_every);
+  for (const Scalar parameter : start) settings.add(parameter);
+  check_same_settings(cluster, function, settings);
+}
+
+/// One worker's part in one step.
+struct Turn {
+  Index worker;  ///< Counted among those of this process.
+  int thread;
+  std::uint64_t number;  ///< A key for its draws, which no other worker or step has.
 };
 
-/// The mean loss of tuples drawn within workers (thesis equation 6.21), and its gradient. All of it is collective, and
-/// every process gets the same bits, so their copies of the model never part.
+/// The weighted mean of the workers' losses, and its gradient. All of it is collective, and every process gets the same
+/// bits, so their copies of the model never part.
 template <Real Scalar>
 class RepartitionedLoss {
   using Vector = Eigen::VectorX<Scalar>;
 
  public:
-  /// Returns the sum of the losses of the tuples that a local worker drew, and adds that of their gradients. `drawn` is
-  /// laid out as by `TupleSampler::draw`, and may be overwritten.
-  using SumOverTuples = std::function<double(Index worker, int thread, std::span<Index> drawn, Vector& gradient)>;
+  /// Deals the rows for a round, and returns what each local worker then weighs. One of weight 0 sits the round out.
+  using DealRound = std::function<std::vector<double>(Index round)>;
+  /// Returns the sum of a worker's losses, and adds that of their gradients.
+  using Work = FunctionRef<double(const Turn& turn, Vector& gradient)>;
 
-  RepartitionedLoss(Cluster& cluster, std::vector<DealtSample> samples, std::string_view function,
-                    const UStatisticFitOptions& options)
+  /// A round lasts `every` steps, or for ever if that is 0. A worker's sum has `terms` terms.
+  RepartitionedLoss(Cluster& cluster, std::string_view function, int threads, Index every, Index terms, DealRound deal)
       : cluster_(cluster),
-        samples_(std::move(samples)),
-        function_(function),
-        options_(options),
-        team_(function, options.threads),
-        scratch_(team_.size()) {}
+        team_(function, threads),
+        every_(every),
+        terms_(terms),
+        deal_(std::move(deal)),
+        sums_(team_.size()) {}
 
   [[nodiscard]] int threads() const { return team_.size(); }
 
-  double operator()(Index step, Vector& gradient, const SumOverTuples& sum_over) {
-    deal(options_.repartition_every == 0 ? 0 : step / options_.repartition_every);
+  /// None if every worker sits out.
+  std::optional<double> operator()(Index step, Vector& gradient, Work work) {
+    if (const Index round = every_ == 0 ? 0 : step / every_; round != round_) {
+      weights_ = deal_(round);
+      round_ = round;
+    }
     const Index length = gradient.size() + 2;
     reports_.setZero(cluster_.local_workers().size(), length);
-    team_.for_each(reports_.rows(), [&](Index worker, int thread) { report(step, worker, thread, sum_over); });
+    const auto first = std::uint64_t(step * cluster_.size() + cluster_.local_workers().begin);
+    team_.for_each(reports_.rows(), [&](Index worker, int thread) { report({worker, thread, first + worker}, work); });
     Eigen::VectorXd total(length);
     cluster_.add_in_order<double>(std::span(reports_.data(), reports_.size()), std::span(total.data(), length));
     const double weight = total[0];
-    if (weight == 0)
-      reject(function_, "at step ", step, " none of the ", cluster_.size(), " workers holds a ",
-             width() == 2 ? "pair" : "whole tuple", cure("use fewer workers"), cure("PartitionScheme::prop_swor"));
+    if (weight == 0) return std::nullopt;
     gradient += (total.tail(gradient.size()) / weight).template cast<Scalar>();
     return total[1] / weight;
   }
 
  private:
-  struct Scratch {
-    std::vector<Index> drawn;
-    Vector gradient;
-  };
-
-  [[nodiscard]] Index width() const {
-    Index rows = 0;
-    for (const DealtSample& sample : samples_) rows += sample.degree;
-    return rows;
-  }
-
-  void deal(Index round) {
-    const bool never_changes = cluster_.size() == 1 && options_.scheme != PartitionScheme::prop_swr;
-    if (round_ && (*round_ == round || never_changes)) return;
-    round_ = round;
-    held_.assign(cluster_.local_workers().size(), {});
-    for (Index k = 0; k < std::ssize(samples_); ++k) {
-      const DealtSample& sample = samples_[k];
-      Deal dealt = deal_rows(sample.shard, cluster_.size(), options_.scheme, options_.seed, round, k);
-      if (sample.degree > 1) drop_copies(dealt);
-      const std::vector<Index> sizes = sample.move(dealt);
-      for (Index worker = 0; worker < std::ssize(held_); ++worker)
-        held_[worker].push_back({sizes[worker], sample.degree});
-    }
-  }
-
-  /// A local worker's weight, which is the number of tuples that it holds, then its loss and gradient times that.
-  void report(Index step, Index worker, int thread, const SumOverTuples& sum_over) {
-    const double weight = count_tuples(held_[worker]);
+  /// A worker's weight, then its mean loss and gradient times that.
+  void report(const Turn& turn, Work work) {
+    const double weight = weights_[turn.worker];
     if (weight == 0) return;
-    Scratch& scratch = scratch_[thread];
-    const auto turn = std::uint64_t(step * cluster_.size() + cluster_.local_workers().begin + worker);
-    scratch.drawn.resize(width() * tuples_drawn(options_));
-    TupleSampler(held_[worker], {.seed = options_.seed, .step = turn}).draw(0, scratch.drawn);
-    scratch.gradient.setZero(reports_.cols() - 2);
-    const double loss = sum_over(worker, thread, scratch.drawn, scratch.gradient);
-    const double per_tuple = weight / double(tuples_drawn(options_));
-    reports_.row(worker) << weight, per_tuple * loss, per_tuple * scratch.gradient.transpose().template cast<double>();
+    Vector& sum = sums_[turn.thread];
+    sum.setZero(reports_.cols() - 2);
+    const double loss = work(turn, sum);
+    const double per_term = weight / double(terms_);
+    reports_.row(turn.worker) << weight, per_term * loss, per_term * sum.transpose().template cast<double>();
   }
 
   Cluster& cluster_;
-  std::vector<DealtSample> samples_;
-  std::string_view function_;
-  const UStatisticFitOptions& options_;
   ThreadTeam team_;
-  std::vector<Scratch> scratch_;                // for each thread
-  std::vector<std::vector<SampleShape>> held_;  // for each local worker
-  RowMatrix<double> reports_;                   // a row for each local worker
-  std::optional<Index> round_;
+  Index every_;
+  Index terms_;
+  DealRound deal_;
+  std::vector<Vector> sums_;     // for each thread
+  std::vector<double> weights_;  // for each local worker
+  RowMatrix<double> reports_;    // likewise
+  Index round_ = -1;
 };
 
 }  // namespace pairrank::detail

@@ -1,0 +1,5 @@
+if(MPI_FOUND)
+  pairrank_add_program(bench_mpi on_ranks.cpp)
+  target_include_directories(bench_mpi PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+  target_link_libraries(bench_mpi PRIVATE MPI::MPI_CXX)
+endif()
