@@ -41,10 +41,11 @@ void omniglot(const std::string& folder, int workers) {
   const auto own = detail::even_share(std::ssize(split.training), ranks.processes(), ranks.process());
   const RowMatrix<float> shard = read(std::span(split.training).subspan(own.begin, own.size()));
   const std::vector<std::string> trained = take_entries(identities, split.training);
-  const auto fit = workers == 0 ? fit_proc(shard, trained, {.threads = 1}) : fit_proc(shard, trained, ranks, {.threads = 1});
+  const auto fit =
+      workers == 0 ? fit_proc(shard, trained, {.threads = 1}) : fit_proc(shard, trained, ranks, {.threads = 1});
   if (ranks.process() > 0) return;
-  const RocCurve curve =
-      pair_roc(read(split.held_out), take_entries(identities, split.held_out), fit.model, {.max_fpr = 1e-3, .threads = 1});
+  const RocCurve curve = pair_roc(read(split.held_out), take_entries(identities, split.held_out), fit.model,
+                                  {.max_fpr = 1e-3, .threads = 1});
   std::cout << "TPR " << curve.at_fpr(1e-3).tpr << ", threshold " << std::hexfloat << fit.validation.threshold.value()
             << '\n';
 }

@@ -20,6 +20,7 @@
 #include <pairrank/core/error.hpp>
 #include <pairrank/core/fit_status.hpp>
 #include <pairrank/core/interval.hpp>
+#include <pairrank/core/join_shards.hpp>
 #include <pairrank/core/labels.hpp>
 #include <pairrank/core/normal.hpp>
 #include <pairrank/core/progress.hpp>
@@ -136,6 +137,7 @@
 #include <pairrank/proc/fit_bilinear.hpp>
 #include <pairrank/proc/fit_family.hpp>
 #include <pairrank/proc/fit_proc.hpp>
+#include <pairrank/proc/fit_proc_on_workers.hpp>
 #include <pairrank/proc/fit_proc_score.hpp>
 #include <pairrank/proc/fit_proc_similarity.hpp>
 #include <pairrank/proc/level_fit.hpp>

@@ -344,7 +344,7 @@ class TradeOffSearch {
     TrainOptions settings = task_.train_options(weight_decay);
     settings.progress = progress;
     return place_.fit(kFitFair, rows_, plan, start_, refer_to_loss<Scalar>(loss), penalty.reference<Scalar>(),
-                       settings);
+                      settings);
   }
 
   const FairTask& task_;

@@ -112,7 +112,8 @@ class OvoRanker {
   friend detail::BankAccess;
   std::vector<Label> classes_;
   Index columns_;
-  std::conditional_t<std::same_as<Classifier, LinearScore>, detail::ScreenedDuels, detail::ClassifierBank<Classifier>> bank_;
+  std::conditional_t<std::same_as<Classifier, LinearScore>, detail::ScreenedDuels, detail::ClassifierBank<Classifier>>
+      bank_;
 };
 
 namespace detail {

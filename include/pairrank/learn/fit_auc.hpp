@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/detail/all_rows.hpp>
+#include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/workers.hpp>
 #include <pairrank/learn/detail/optimise/dealt_tuples.hpp>
 #include <pairrank/learn/detail/row_checks.hpp>

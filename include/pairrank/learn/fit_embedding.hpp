@@ -22,7 +22,8 @@ template <DifferentiableModel Model, class Scalar = typename Model::Scalar, clas
 ValidatedFit<Model> train_embedding(const HeldOutSplit& task, const RowsRef<typename Model::Scalar>& rows,
                                     const Model& start, const AnyEmbeddingLoss<Scalar>& loss,
                                     const LossRef<Scalar>& penalty, const Place& place = {}) {
-  const EmbeddingSchedule schedule(task.function, task.training, task.options, EmbeddingSchedule::kUsualFewestSteps, place.workers());
+  const EmbeddingSchedule schedule(task.function, task.training, task.options, EmbeddingSchedule::kUsualFewestSteps,
+                                   place.workers());
   const auto run_once = [&](double rate, Index steps, bool penalised) {
     EmbeddingRun<Scalar> run{task.function, rows, task.codes, task.options, schedule.plan()};
     run.validate = [&](const Batch<Scalar>& batch) { return task.monitored_loss(batch.scores, loss.comparison()); };
@@ -87,13 +88,15 @@ using Descent = std::function<ValidatedFit<Network<Scalar>>(const Network<Scalar
 template <Real Scalar>
 EmbeddingFit<Network<Scalar>> fit_network_embedding(const HeldOutSplit& task, const RowsRef<Scalar>& rows,
                                                     const AnyEmbeddingLoss<Scalar>& loss,
-                                                    const LossRef<Scalar>& penalty, const Descent<Scalar>& descend = {}) {
+                                                    const LossRef<Scalar>& penalty,
+                                                    const Descent<Scalar>& descend = {}) {
   [[maybe_unused]] const PackedRows<Scalar> can_be_scored(task.function, "rows", rows, loss.comparison());
   const EmbeddingSimilarity start(start_embedding<Scalar>(task.function, rows, task.split.training, task.options),
                                   loss.comparison());
   const double length = typical_length<Scalar>(rows, task.split.training);
   if (!(length > 0)) reject(task.function, "every training row is zero", cure("pass rows that vary"));
-  auto run = descend ? descend(start.model(), length) : train_embedding(task, RowMatrix<Scalar>(rows / Scalar(length)), start.model(), loss, penalty);
+  auto run = descend ? descend(start.model(), length)
+                     : train_embedding(task, RowMatrix<Scalar>(rows / Scalar(length)), start.model(), loss, penalty);
   undo_scaling(run.model, length);
   EmbeddingFit<Network<Scalar>> fit = conclude_embedding(task, rows, start, std::move(run), bool(penalty.add));
   fit.model = guarding_scale(fit.model, rows);

@@ -83,7 +83,8 @@ EmbeddingFit<Network<Scalar>> fit_proc_on(Cluster& cluster, const RowsRef<Scalar
 
 }  // namespace detail
 
-/// `fit_proc` by repartitioned SGD (thesis 7.2.2): at each step every worker draws a batch among the rows that it holds.
+/// `fit_proc` by repartitioned SGD (thesis 7.2.2): at each step every worker draws a batch among the rows that it
+/// holds.
 ///
 /// Each process passes its own `shard` of the rows. The identities and the options are those of ALL the rows, as
 /// `join_shards` gives them. All get the same fit, which depends on the number of workers but not on where they run.

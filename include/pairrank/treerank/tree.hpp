@@ -47,8 +47,8 @@ inline double auc_gain(ClassMasses left, ClassMasses right) {
 
 inline ClassMasses masses_of(const TreeNode& node) { return {node.positive_share, node.negative_share}; }
 
-/// One comparison of a flattened tree, in 8 bytes, since a walk mostly waits for memory. The low bits of `link` name the
-/// feature, and the others say how far on the step for "at most" is; that for "above" comes next. A leaf leads to
+/// One comparison of a flattened tree, in 8 bytes, since a walk mostly waits for memory. The low bits of `link` name
+/// the feature, and the others say how far on the step for "at most" is; that for "above" comes next. A leaf leads to
 /// itself, so a walk may overrun it.
 struct FlatStep {
   float threshold = std::numeric_limits<float>::infinity();
@@ -281,7 +281,8 @@ class RankingTree {
           const std::vector<int> ends = detail::route_by_cells(tree.nodes_, features);
           for (Index row = 0; row < features.rows(); ++row) visit(number, row, tree.places_[ends[row]]);
         } else {
-          for (Index row = 0; row < features.rows(); ++row) visit(number, row, tree.flat_.places[*end++ - tree.flat_.steps.data()]);
+          for (Index row = 0; row < features.rows(); ++row)
+            visit(number, row, tree.flat_.places[*end++ - tree.flat_.steps.data()]);
         }
         ++number;
       }

@@ -118,8 +118,8 @@ class Shards {
     return int(std::upper_bound(ends_.begin(), ends_.end(), row) - ends_.begin());
   }
 
-  /// Collective. Calls `use` on the rows wanted at the places 0 to `count` - 1, a slice at a time, and as often on every
-  /// process. The slices are so short that what is in transit adds little to a shard's memory.
+  /// Collective. Calls `use` on the rows wanted at the places 0 to `count` - 1, a slice at a time, and as often on
+  /// every process. The slices are so short that what is in transit adds little to a shard's memory.
   void for_each_slice(Index count, RowsAt rows_at, Index row_bytes,
                       FunctionRef<void(std::span<const Index> rows)> use) const {
     constexpr Index kSlices = 64;

@@ -30,8 +30,8 @@ struct DuelCursor {
 /// Linear duels. A ranking needs only the sign of each margin, and each class's sum of margins, which is itself linear.
 /// So for a few rows, whose time goes to reading the coefficients, a copy in 16 bits decides all but the close duels.
 ///
-/// A vector is rounded after scaling it to length L, which moves it by at most sqrt(d) / 2. So by Cauchy and Schwarz the
-/// product of two rounded vectors is off by under (L + sqrt(d)) sqrt(d), and fits in 32 bits.
+/// A vector is rounded after scaling it to length L, which moves it by at most sqrt(d) / 2. So by Cauchy and Schwarz
+/// the product of two rounded vectors is off by under (L + sqrt(d)) sqrt(d), and fits in 32 bits.
 class ScreenedDuels : public ClassifierBank<LinearScore> {
  public:
   ScreenedDuels(std::string_view function, Index features, std::vector<LinearScore>&& duels)

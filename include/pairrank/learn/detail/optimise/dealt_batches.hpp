@@ -1,6 +1,6 @@
 #pragma once
-// `fit_batches` on workers (thesis 7.2.2). Every process knows the labels and the plan of all the rows, but has only its
-// shard of the rows themselves.
+// `fit_batches` on workers (thesis 7.2.2). Every process knows the labels and the plan of all the rows, but has only
+// its shard of the rows themselves.
 
 #include <algorithm>
 #include <functional>
@@ -57,7 +57,8 @@ struct OnWorkers {
     const std::vector<Scalar> gathered = cluster.gather(std::span(mine.data(), mine.size()));
     RowMatrix<Scalar> all(std::ssize(rows), std::ssize(gathered) / std::ssize(rows));
     const RowsByClass by_owner(owners);
-    for (Index k = 0; k < all.rows(); ++k) std::copy_n(&gathered[k * all.cols()], all.cols(), &all(by_owner.rows[k], 0));
+    for (Index k = 0; k < all.rows(); ++k)
+      std::copy_n(&gathered[k * all.cols()], all.cols(), &all(by_owner.rows[k], 0));
     return all;
   }
 
@@ -76,7 +77,8 @@ class DealtBatches {
 
  public:
   DealtBatches(const OnWorkers& place, std::string_view function, const RowsRef<Scalar>& shard,
-               const TrainingPlan& plan, const LossRef<Scalar>& loss, const LossRef<Scalar>& penalty, std::uint64_t seed)
+               const TrainingPlan& plan, const LossRef<Scalar>& loss, const LossRef<Scalar>& penalty,
+               std::uint64_t seed)
       : place_(place),
         function_(function),
         shard_(shard),
