@@ -148,7 +148,7 @@ void declare_samples(Flags& flags, app::SamplesSource& samples, const std::strin
       .sets("gallery_identities");
   flags
       .add("--group-table", samples.reading.group_table,
-           "Table with a row for each identity, which has the column of --group")
+           "Table with a row for each identity, which has the column of --group or --stratum")
       .reads();
   flags
       .add("--self-matches", samples.reading.self_matches,
@@ -163,6 +163,16 @@ void declare_samples(Flags& flags, app::SamplesSource& samples, const std::strin
       .sets("sessions");
   declare_matcher(flags, samples.matcher);
   declare_pooling(flags, samples.pooling, gallery);
+}
+
+Flag declare_target(Flags& flags, app::Reading& reading) {
+  constexpr const char* kHeading = "A target population";
+  flags.add("--stratum", reading.stratum, "Column whose values have other shares in the target")
+      .form("COL")
+      .under(kHeading);
+  return flags.add("--target-shares", reading.target_shares, "Weigh the rows so that the strata have these shares")
+      .reads("uniform|FILE")
+      .under(kHeading);
 }
 
 Flag declare_pairs(Flags& flags, app::PairFile& pairs, const std::string& help) {

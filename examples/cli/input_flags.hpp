@@ -28,6 +28,9 @@ void declare_rival_matcher(Flags& flags, std::optional<app::MatcherSource>& matc
 void declare_samples(Flags& flags, app::SamplesSource& samples, const std::string& name,
                      const std::string& gallery_help, bool has_shards = true);
 
+/// --stratum and --target-shares. Gives the second.
+Flag declare_target(Flags& flags, app::Reading& reading);
+
 /// --pairs and --pair-ids. Gives the first.
 Flag declare_pairs(Flags& flags, app::PairFile& pairs, const std::string& help);
 

@@ -85,6 +85,7 @@ std::pair<KeptRows, KeptRows> settle_labels(Embeddings& rows, Embeddings* galler
     unify(&Embeddings::identities, "identities");
     unify(&Embeddings::groups, "groups");
     unify(&Embeddings::sessions, "sessions");
+    unify(&Embeddings::strata, "strata");
   }
   if (reading.unlabelled.empty()) {
     refuse_unlabelled(sides);

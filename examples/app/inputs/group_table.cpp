@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <pairrank/io/table.hpp>
@@ -48,33 +49,44 @@ Index column_of_people(const Table& table, const std::vector<Index>& groups, con
   return best[0];
 }
 
+/// Each row's label in the column `name`. `role` is what that is.
+std::vector<std::string> looked_up(const Table& table, Index people, const Embeddings& data, const std::string& name,
+                                   const char* role) {
+  const std::vector<std::string> listed = table.labels(table.columns_named(name), MissingLabels::as_empty);
+  const std::vector<Index> first_rows = rows_of_people(table, people, table.labels(people, MissingLabels::as_empty));
+  for (Index row = 0; row < table.rows(); ++row)
+    if (first_rows[row] != kUnlistedPerson && listed[first_rows[row]] != listed[row])
+      table.reject_cell(row, people, "has another ", role, " on an earlier line", cure("give each identity one row"));
+  std::vector<std::string> labels;
+  for (const Index row : rows_of_people(table, people, data.identities)) {
+    const std::string& identity = data.identities[labels.size()];
+    if (row == kUnlistedPerson && !marks_nobody(identity))
+      refuse(in_file(table.path().string()), "it has no row for the identity ", excerpt(identity),
+             cure("add one, whose group may be empty"));
+    labels.push_back(row == kUnlistedPerson ? "" : listed[row]);
+  }
+  return labels;
+}
+
 }  // namespace
 
 void look_up_groups(Embeddings& data, const Reading& reading) {
-  if (reading.group.empty() || data.identities.empty())
+  const std::string& first = reading.group.empty() ? reading.stratum : reading.group;
+  if (first.empty() || data.identities.empty())
     refuse(option("group_table"), " needs identities, and ", option("group"), " to name its column");
-  const std::string first_group = reading.group.substr(0, reading.group.find(','));
-  const Table table =
-      read_table(reading.group_table, {.header = TableHeader::if_expected, .expected_names = {first_group}});
-  const std::vector<Index> columns = table.columns_named(reading.group);
+  const Table table = read_table(
+      reading.group_table, {.header = TableHeader::if_expected, .expected_names = {first.substr(0, first.find(','))}});
+  std::vector<Index> columns;
+  std::vector<ColumnNote> used;
+  for (const auto& [name, role] : {std::pair(reading.group, "group"), std::pair(reading.stratum, "stratum")})
+    for (const Index column : name.empty() ? std::vector<Index>() : table.columns_named(name))
+      used.push_back({table.names()[columns.emplace_back(column)], role});
   const Index people = column_of_people(table, columns, data, reading);
-  const std::vector<std::string> groups = table.labels(columns, MissingLabels::as_empty);
-  const std::vector<Index> first_rows = rows_of_people(table, people, table.labels(people, MissingLabels::as_empty));
-  for (Index row = 0; row < table.rows(); ++row)
-    if (first_rows[row] != kUnlistedPerson && groups[first_rows[row]] != groups[row])
-      table.reject_cell(row, people, "has another group on an earlier line", cure("give each identity one row"));
-
-  data.groups.clear();
-  for (const Index row : rows_of_people(table, people, data.identities)) {
-    const std::string& identity = data.identities[data.groups.size()];
-    if (row == kUnlistedPerson && !marks_nobody(identity))
-      refuse(in_file(reading.group_table), "it has no row for the identity ", excerpt(identity),
-             cure("add one, whose group may be empty"));
-    data.groups.push_back(row == kUnlistedPerson ? "" : groups[row]);
-  }
+  if (!reading.group.empty()) data.groups = looked_up(table, people, data, reading.group, "group");
+  if (!reading.stratum.empty()) data.strata = looked_up(table, people, data, reading.stratum, "stratum");
   unify_labels({&data.groups}, "groups", spelling_named(reading.spelling));
-  std::vector<ColumnNote> used{{table.names()[people], "identity"}};
-  for (const Index column : columns) used.push_back({table.names()[column], "group"});
+  unify_labels({&data.strata}, "strata", spelling_named(reading.spelling));
+  used.insert(used.begin(), {table.names()[people], "identity"});
   data.inputs.emplace_back(table.input_record("groups", used)).joined_by = "identity";
 }
 

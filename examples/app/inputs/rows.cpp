@@ -39,7 +39,8 @@ EmbeddingFileOptions file_options(const EmbeddingFiles& files, const Reading& re
                                .spelling = spelling_named(reading.spelling),
                                .allows_unlabelled = true,
                                .as_listed = reading.as_listed,
-                               .any_scale = needs.for_model};
+                               .any_scale = needs.for_model,
+                               .stratum = reading.group_table.empty() ? reading.stratum : ""};
 #ifdef PAIRRANK_WITH_ZIP
   options.npz_reader = read_npz;
 #endif
@@ -58,6 +59,7 @@ Embeddings rows_in_memory(const RowsInMemory& given, const Reading& reading, con
   const std::string prefix = needs.role == "gallery" ? "gallery_" : "";
   if (needs.labelled) check_complete(prefix + "identities", data.identities, data.rows());
   if (!data.sessions.empty()) check_label_count(prefix + "sessions", data.sessions.size(), data.rows());
+  if (!data.strata.empty()) check_complete("strata", data.strata, data.rows());
   if (!data.groups.empty()) {
     check_label_count(prefix + "groups", data.groups.size(), data.rows());
     if (needs.missing_groups == MissingLabels::refuse) check_complete(prefix + "groups", data.groups, data.rows());

@@ -19,6 +19,7 @@
 #include "app/inputs/rows.hpp"
 #include "app/inputs/samples.hpp"
 #include "app/inputs/score_matrix.hpp"
+#include "app/inputs/strata.hpp"
 #include "app/wording.hpp"
 
 namespace pairrank::app {
@@ -90,7 +91,7 @@ Embeddings read_rival_rows(RowsSource files, const SamplesSource& source, const 
   reading.group_table.clear();
   RowNeeds needs = needs_beside(source.pooling, matcher, false);
   needs.are_scores = is_stock(matcher, kPrecomputed);
-  for (std::string* const column : {&reading.group, &reading.session})
+  for (std::string* const column : {&reading.group, &reading.session, &reading.stratum})
     needs.no_features.push_back(std::exchange(*column, ""));
   auto* const named = std::get_if<EmbeddingFiles>(&files);
   const auto* const first = std::get_if<EmbeddingFiles>(&source.rows);
@@ -162,6 +163,11 @@ void number_identities(Samples& samples) {
   samples.identity_count = codes.empty() ? 0 : std::ranges::max(codes) + 1;
 }
 
+[[noreturn]] void refuse_target_beside(const char* other) {
+  refuse(option("target_shares"), " weighs the pairs within one set of single rows, and not ", other,
+         cure("leave it out"));
+}
+
 /// All that comes between reading rows and scoring them.
 Samples prepare_samples(GivenRows given, const SamplesSource& source, const MatcherSource& wanted, bool labelled) {
   const Reading& reading = source.reading;
@@ -200,6 +206,8 @@ Samples prepare_samples(GivenRows given, const SamplesSource& source, const Matc
 
 Samples read_samples(const SamplesSource& source, const SampleNeeds& needs) {
   check_pooling(source.pooling, source.matcher);
+  const bool has_target = !source.reading.target_shares.empty() || !source.reading.shares.empty();
+  if (has_target && (source.gallery || source.pooling.pools_gallery())) refuse_target_beside("a gallery or templates");
   GivenRows given{read_probes(source, needs.labelled)};
   std::vector<StoredMatrix> as_read{given.rows.vectors};
   if (source.gallery)
@@ -211,6 +219,12 @@ Samples read_samples(const SamplesSource& source, const SampleNeeds& needs) {
   const bool labelled = needs.labelled || needs.labelled_gallery;
   Samples samples =
       while_unchanged(as_read, [&] { return prepare_samples(std::move(given), source, source.matcher, labelled); });
+  const TargetWeights target = target_weights(samples.rows, source.reading);
+  if (!samples.rows.strata.empty() && samples.gallery)
+    refuse_target_beside("the two triangles of scores that are not symmetric");
+  samples.weights = target.values;
+  samples.weights_of = target.of;
+  append(samples.inputs, target.inputs);
   samples.files = path_of(source.rows);
   if (source.gallery && !samples.files.empty()) samples.files += " and " + name_of(*source.gallery);
   samples.as_listed = source.reading.as_listed;
@@ -250,7 +264,8 @@ Samples read_rival(const Samples& first, const SamplesSource& source, const Riva
     std::erase_if(samples.warnings, [&](const Warning& said) { return std::ranges::count(first.warnings, said) > 0; });
   }
   if (!first.files.empty()) samples.files = samples.matcher_name;
-
+  samples.weights = first.weights;
+  samples.weights_of = first.weights_of;
   samples.as_read = std::move(as_read);
   return samples;
 }

@@ -8,6 +8,7 @@
 
 #include <pairrank/core/error.hpp>
 #include <pairrank/matcher/matcher.hpp>
+#include <pairrank/pairs/pair_weights.hpp>
 
 #include "app/checks/identities.hpp"
 #include "app/inputs/sources.hpp"
@@ -45,6 +46,9 @@ struct Samples {
   bool as_listed = false;               ///< For a list of their pairs.
   std::optional<GivenRows> given{};     ///< For `read_rival`.
   std::vector<StoredMatrix> as_read{};  ///< Any of these may be a mapped file.
+
+  std::vector<double> weights{};  ///< Under which the rows have the target's shares. Empty if there is no target.
+  std::optional<WeightsOf> weights_of{};
 };
 
 struct SampleNeeds {

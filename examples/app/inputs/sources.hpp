@@ -2,6 +2,7 @@
 // Where the data of a request is: in files, or in the caller's memory. Both then take the same path.
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,13 +28,18 @@ struct Reading {
   bool by_order = false;  ///< Whether rows and features go by their order, whatever their names say.
   TableHeader header = TableHeader::detect;
   char decimal = 0;
-  std::string group_table{};  ///< A file with a row for each identity, which has the column of groups.
+  std::string group_table{};  ///< A file with a row for each identity, which has the columns of groups and strata.
 
   // Each settles a doubt that is otherwise refused.
   std::string unlabelled{};    ///< Rows whose identity is a mark such as -1: "drop", "strangers" or "one-person".
   std::string spelling{};      ///< Labels that differ only in case or the like: "merge" or "distinct".
   std::string self_matches{};  ///< Probes that equal a gallery row of their identity: "drop" that pair, or "keep" it.
   bool as_listed = false;      ///< Whether a list counts as it stands, even with a pair twice or a row with itself.
+
+  // The population that the rows are weighted to stand for.
+  std::string stratum{};                   ///< A column.
+  std::string target_shares{};             ///< "uniform", or a file with a share for each stratum;
+  std::map<std::string, double> shares{};  ///< or else the shares themselves.
 };
 
 struct EmbeddingFiles {

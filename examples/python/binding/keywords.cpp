@@ -100,6 +100,7 @@ void Keywords::read_labels(const std::string& prefix, Embeddings& data) {
   read(prefix + "identities", data.identities);
   read(prefix + "groups", data.groups);
   read(prefix + "sessions", data.sessions);
+  read(prefix + "strata", data.strata);
 }
 
 app::RowsInMemory Keywords::labelled_rows(const std::string& name) {
@@ -116,6 +117,12 @@ app::Reading Keywords::reading() {
   read("keep", asked.keep);
   read("by_order", asked.by_order);
   read("self_matches", asked.self_matches);
+  if (const nb::handle shares = take("target_shares"); nb::isinstance<nb::dict>(shares)) {
+    for (const auto [name, share] : nb::borrow<nb::dict>(shares))
+      convert({"target_shares", share}, asked.shares[nb::cast<std::string>(name)]);
+  } else {
+    read("target_shares", asked.target_shares);
+  }
   read("as_listed", asked.as_listed);
   return asked;
 }

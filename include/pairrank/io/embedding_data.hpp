@@ -59,6 +59,7 @@ struct EmbeddingFileOptions {
   bool allows_unlabelled = false;  ///< Whether several rows may have an identity that `marks_nobody`.
   bool as_listed = false;          ///< Whether an .scp list is believed where its keys are not the archive's.
   bool any_scale = false;          ///< Whether a column may be far larger than the rest, as it may for a learned model.
+  std::string stratum{};           ///< As `group`, for the strata by which rows are to be weighted.
 };
 
 struct Embeddings {
@@ -68,10 +69,11 @@ struct Embeddings {
   std::vector<std::string> keys{};  ///< Names of the rows, if the file has them: Kaldi's keys, a column of file names.
   std::vector<std::string> feature_names{};  ///< From a table's header, if each feature has a column there.
   std::vector<InputRecord> inputs{};         ///< How each file was read: the embeddings, then any labels.
-  std::vector<std::string> sessions{};       ///< Like the next three, empty unless asked for. A missing one is "".
+  std::vector<std::string> sessions{};       ///< Like the next four, empty unless asked for. A missing one is "".
   std::vector<std::string> templates{};
   std::vector<std::string> media{};
   std::vector<double> weights{};
+  std::vector<std::string> strata{};
   detail::RowKeys row_keys{};
 
   [[nodiscard]] Index rows() const {
@@ -89,7 +91,7 @@ namespace detail {
 
 /// The fields of `Embeddings` that hold a label for each row, or nothing.
 inline constexpr std::array kLabelFields{&Embeddings::identities, &Embeddings::groups, &Embeddings::sessions,
-                                         &Embeddings::templates, &Embeddings::media};
+                                         &Embeddings::templates,  &Embeddings::media,  &Embeddings::strata};
 
 /// Embeddings that were not read from a file get a record here.
 inline InputRecord& own_record(Embeddings& data) {

@@ -198,7 +198,7 @@ inline void check_labels(const InputFile& file, Embeddings& data, const Embeddin
     if (!asked.is_read(data))
       file.fail("it has no column ", excerpt(asked.name), " to give each row's ", asked.role,
                 cure("pass ", option("labels"), " as a table with that column"));
-  constexpr std::array kPlurals{"identities", "groups", "sessions", "templates", "media"};
+  constexpr std::array kPlurals{"identities", "groups", "sessions", "templates", "media", "strata"};
   for (std::size_t k = 0; k < kPlurals.size(); ++k)
     file.check([&] { unify_labels({&(data.*kLabelFields[k])}, kPlurals[k], options.spelling); });
   if (options.allows_unlabelled || !options.labelled) return;

@@ -149,10 +149,11 @@ inline std::string loose_form(std::string_view label, bool is_group) {
 
 /// Rewrites each label as `plain_label` does, in all the columns that are compared with each other, such as the
 /// identities of probes and of a gallery. Merged labels take the spelling that sorts first, whatever the order of the
-/// rows. `plural` is what the labels name; among "groups", F and Female are spelt alike too.
+/// rows. `plural` is what the labels name; among "groups" and "strata", F and Female are spelt alike too.
 /// @throws std::invalid_argument if two different labels are spelt alike, unless `spelling` says what they are.
 inline void unify_labels(const std::vector<std::vector<std::string>*>& columns, std::string_view plural,
                          LabelSpelling spelling = LabelSpelling::refuse) {
+  const bool are_groups = plural == "groups" || plural == "strata";
   detail::KeyCodes given;
   std::vector<std::vector<detail::KeyCode>> codes;
   codes.reserve(columns.size());
@@ -161,7 +162,7 @@ inline void unify_labels(const std::vector<std::vector<std::string>*>& columns, 
   std::vector<std::string> plain(given.size()), forms(given.size());
   for (Index k = 0; k < given.size(); ++k) {
     plain[k] = plain_label(given.keys()[k]);
-    forms[k] = spelling == LabelSpelling::distinct ? plain[k] : detail::loose_form(plain[k], plural == "groups");
+    forms[k] = spelling == LabelSpelling::distinct ? plain[k] : detail::loose_form(plain[k], are_groups);
   }
   const std::vector<detail::KeyCode> form_of =
       detail::KeyCodes(given.size()).codes_of(given.size(), [&](Index k) { return std::string_view(forms[k]); });

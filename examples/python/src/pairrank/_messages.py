@@ -19,6 +19,7 @@ _KEYWORDS = {
     "sizes": "gallery_sizes",
     "group": "groups",
     "session": "sessions",
+    "stratum": "strata",
     "target_priors": "target_prior",
     "versus_model": "versus_similarity",
     "gallery_labels": "gallery_identities",

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ._arrays import ArrayLike, as_bits, as_rows, as_vector, as_weights
-from ._labels import as_groups, as_labels
+from ._labels import as_groups, as_labels, text_of
 from ._messages import READING, showing, warn
 from .records import DetectionCostOptions
 
 T = TypeVar("T")
 Numbers = float | Iterable[float]
+Shares = str | Mapping[Any, float]  # "uniform", or a dictionary or pandas series with a share for each stratum
 Reading = str | bool | Sequence[str] | None
 # Arguments that have an entry for each of the same items, and what converts each.
 Columns = Mapping[str, Callable[[ArrayLike, str], object]]
@@ -23,6 +24,7 @@ ROWS: Columns = {
     "versus": as_rows,
     "identities": as_labels,
     "groups": as_groups,
+    "strata": as_groups,
     "sessions": as_labels,
     "templates": as_labels,
     "media": as_labels,
@@ -45,7 +47,9 @@ def call(job: Callable[[dict[str, Any]], tuple[T, list[str]]], arguments: dict[s
     given = {name: value for name, value in (arguments | reading).items() if value is not None and name != "reading"}
     if _is_named(given.get("similarity"), "precomputed"):
         _check_order_of_scores(given)
-    keywords = {}
+    keywords: dict[str, object] = {}
+    if hasattr(given.get("target_shares"), "items"):
+        keywords["target_shares"] = {text_of(name): _plain(share) for name, share in given.pop("target_shares").items()}
     for table in tables:
         columns = {name: given.pop(name) for name in table if name in given}
         _check_same_order({name: getattr(values, "index", None) for name, values in columns.items()})

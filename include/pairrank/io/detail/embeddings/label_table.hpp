@@ -31,6 +31,8 @@ struct LabelColumn {
   std::vector<std::string> Embeddings::* field;  ///< None for the weights, which are numbers.
   MissingLabels missing;
 
+  /// Groups and strata may cross several columns, and come from wherever the identities do.
+  [[nodiscard]] bool is_of_people() const { return field == &Embeddings::groups || field == &Embeddings::strata; }
   [[nodiscard]] bool is_read(const Embeddings& data) const {
     return field == nullptr ? !data.weights.empty() : !(data.*field).empty();
   }
@@ -38,6 +40,7 @@ struct LabelColumn {
 
 inline std::vector<LabelColumn> label_columns_asked(const EmbeddingFileOptions& options) {
   std::vector<LabelColumn> columns{{options.group, "group", &Embeddings::groups, options.missing_groups},
+                                   {options.stratum, "stratum", &Embeddings::strata, MissingLabels::refuse},
                                    {options.session, "session", &Embeddings::sessions, MissingLabels::as_empty},
                                    {options.template_column, "template", &Embeddings::templates, MissingLabels::refuse},
                                    {options.medium, "medium", &Embeddings::media, MissingLabels::refuse},
@@ -56,7 +59,7 @@ inline void record_use(InputRecord& input, const std::string& name, const std::s
 inline void read_label_column(const Table& table, const LabelColumn& asked, std::span<const Index> rows,
                               Embeddings& data, InputRecord& input) {
   const std::vector<Index> columns =
-      asked.field == &Embeddings::groups ? table.columns_named(asked.name) : std::vector{table.column(asked.name)};
+      asked.is_of_people() ? table.columns_named(asked.name) : std::vector{table.column(asked.name)};
   if (asked.field == nullptr) {
     data.weights = taken_at(table.weights(columns[0]), rows);
   } else {
@@ -74,8 +77,10 @@ inline TableOptions labelled_table_options(const EmbeddingFileOptions& options) 
   TableOptions layout{.decimal = options.decimal, .expected_names = options.ignore};
   layout.expected_names.push_back(identity_name(options));
   if (!options.key.empty()) layout.expected_names.push_back(options.key);
-  for (const LabelColumn& column : label_columns_asked(options)) layout.expected_names.push_back(column.name);
-  for (const std::string& name : listed_names(options.group)) layout.expected_names.push_back(name);
+  for (const LabelColumn& column : label_columns_asked(options)) {
+    layout.expected_names.push_back(column.name);
+    for (const std::string& name : listed_names(column.name)) layout.expected_names.push_back(name);
+  }
   return layout;
 }
 

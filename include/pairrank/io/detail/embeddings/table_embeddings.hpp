@@ -204,8 +204,7 @@ inline std::vector<Index> take_own_labels(const Table& table, const EmbeddingFil
     const std::vector<Index> columns = find(asked.name, is_own);
     if (columns.empty()) continue;
     taken.insert(taken.end(), columns.begin(), columns.end());
-    // Groups come from wherever the identities do.
-    if (is_own || asked.field != &Embeddings::groups) read_label_column(table, asked, {}, data, input);
+    if (is_own || !asked.is_of_people()) read_label_column(table, asked, {}, data, input);
   }
   return taken;
 }

@@ -24,7 +24,7 @@ class AscendingOffsets {
  public:
   void reserve(std::size_t count) { low_.reserve(count); }
   void push_back(std::size_t offset) {
-    while (carries_.size() < offset >> kLowBits) carries_.push_back(std::ssize(low_));
+    if (offset >> kLowBits != 0) carries_.resize(offset >> kLowBits, std::ssize(low_));
     low_.push_back(std::uint32_t(offset));
   }
   [[nodiscard]] std::size_t operator[](Index place) const {
