@@ -2,6 +2,7 @@
 // and the memory of a whole fit.
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <vector>
 
@@ -93,6 +94,21 @@ void fit_memory(benchmark::State& state) {
   state.counters["rows_MB"] = double(rows.size()) * sizeof(float) / 1e6;
 }
 BENCHMARK(fit_memory)->Arg(20'000)->Arg(200'000)->Iterations(1)->Unit(benchmark::kMillisecond);
+
+void fit_with_weights(benchmark::State& state, Index people) {
+  constexpr Index kRows = 10'000;
+  const RowMatrix<float> rows = dealt_rows(kRows, 64, people);
+  const std::vector<int> identities = dealt(kRows, people);
+  const EmbeddingFitOptions plain{.learning_rate = 1e-3, .threads = 1};
+  EmbeddingFitOptions weighted = plain;
+  for (Index row = 0; row < kRows; ++row) weighted.weights.push_back(std::exp(RandomStream(row).normal()));
+  const auto fitting = [&](const EmbeddingFitOptions& options) {
+    return [&] { benchmark::DoNotOptimize(fit_proc(rows, identities, options).step); };
+  };
+  report_ratio(state, fitting(weighted), fitting(plain));
+}
+BENCHMARK_CAPTURE(fit_with_weights, many_people, 2000)->Apply(in_turns<3>);
+BENCHMARK_CAPTURE(fit_with_weights, fifty_people, 50)->Apply(in_turns<3>);
 
 void step_over_products(benchmark::State& state, Index columns, Index people, double fpr, Index hidden) {
   Steps steps(20'000, columns, people, fpr, hidden);

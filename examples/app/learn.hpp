@@ -26,6 +26,7 @@ struct LearnRequest {
   std::string holdout = "automatic";
   double validation_share = 0.2;
   bool embeddings = true;  ///< Whether the model may hold a cohort or prototypes.
+  bool insist = false;     ///< Whether to keep what was asked for even where cosine does better.
   std::uint64_t seed = 0;
   bool refuses_unused = true;  ///< Whether an option that the method does not read is an error. A grid search sets all.
 
@@ -61,6 +62,7 @@ struct LearnResult {
   std::vector<InputRecord> inputs{};
   std::vector<Warning> warnings{};
 
+  [[nodiscard]] bool passed() const { return fit.status != FitStatus::constraint_unmet; }
   /// What the model file holds.
   [[nodiscard]] StoredSimilarity stored() const { return {fit.model, fit.calibration, feature_names}; }
 };

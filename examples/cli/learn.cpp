@@ -29,6 +29,7 @@ class LearnCommand : public Command {
     flags.add("--validation-share", request_.validation_share, "The share to hold out at a time [0.2]");
     flags.add_switch("!--no-embeddings", request_.embeddings, "Keep no cohort or prototypes in the model")
         .sets("embeddings");
+    flags.add_switch("--insist", request_.insist, "Keep what was asked for, even where cosine does better");
     declare_seed(flags, request_.seed);
     declare_backends(flags);
     declare_parity(flags);
@@ -37,7 +38,10 @@ class LearnCommand : public Command {
     list_under_choices(flags, app::restrictions(request_));
   }
 
-  Outcome run(const app::Context& context) override { return Outcome(app::learn(request_, context)); }
+  Outcome run(const app::Context& context) override {
+    const app::LearnResult result = app::learn(request_, context);
+    return Outcome(result, result.passed());
+  }
 
  private:
   void declare_backends(Flags& flags) {

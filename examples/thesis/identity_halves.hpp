@@ -2,13 +2,17 @@
 // A labelled set of embeddings, cut in two so that a model can be tested on people whom it never saw.
 
 #include <array>
+#include <cmath>
 #include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <pairrank/io/npy.hpp>
 #include <pairrank/io/table.hpp>
 #include <pairrank/learn/splits.hpp>
+#include <pairrank/matcher/matcher.hpp>
+#include <pairrank/roc/pair_roc.hpp>
 
 namespace pairrank::thesis {
 
@@ -16,21 +20,32 @@ struct IdentityHalf {
   RowMatrix<float> rows;
   std::vector<int> identities;
   std::vector<std::string> groups;  ///< Empty unless they were asked for.
+
+  /// The TPR of all the pairs at `fpr`, and their FPR at `threshold` as a multiple of `fpr`.
+  [[nodiscard]] std::pair<double, double> test(const Matcher& matcher, double fpr, int threads,
+                                               double threshold = HUGE_VAL) const {
+    const RocCurve curve =
+        pair_roc(rows, identities, matcher, {.max_fpr = fpr, .thresholds = {threshold}, .threads = threads});
+    return {curve.at_fpr(fpr).tpr, curve.at_threshold(threshold).fpr / fpr};
+  }
 };
 
 inline constexpr std::array kHalfNames{"even", "odd"};
 
-/// The even identity numbers and the odd ones, from the folder's embeddings.npy and labels.csv.
-inline std::array<IdentityHalf, 2> read_identity_halves(const std::filesystem::path& folder, bool with_groups = false) {
+/// The even identity numbers and the odd ones, from the folder's embeddings.npy and labels.csv. With `by_split`, the
+/// rows whose `split` is "background" and the others.
+inline std::array<IdentityHalf, 2> read_identity_halves(const std::filesystem::path& folder, bool with_groups = false,
+                                                        bool by_split = false) {
   const RowMatrix<float> rows = read_npy<float>(folder / "embeddings.npy");
   const Table labels = read_table(folder / "labels.csv");
   std::array<IdentityHalf, 2> halves;
   std::array<std::vector<Index>, 2> members;
   for (Index row = 0; row < labels.rows(); ++row) {
     const int identity = int(labels.number(row, labels.column("identity")));
-    members.at(identity % 2).push_back(row);
-    halves.at(identity % 2).identities.push_back(identity);
-    if (with_groups) halves.at(identity % 2).groups.emplace_back(labels.cell(row, labels.column("group")));
+    const int half = by_split ? int(labels.cell(row, labels.column("split")) != "background") : identity % 2;
+    members.at(half).push_back(row);
+    halves.at(half).identities.push_back(identity);
+    if (with_groups) halves.at(half).groups.emplace_back(labels.cell(row, labels.column("group")));
   }
   for (const int half : {0, 1}) halves[half].rows = take_rows(rows, members[half]);
   return halves;

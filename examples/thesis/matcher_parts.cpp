@@ -6,9 +6,7 @@
 #include <string>
 
 #include <pairrank/matcher/fit_matcher.hpp>
-#include <pairrank/matcher/matcher.hpp>
 #include <pairrank/proc/fit_proc.hpp>
-#include <pairrank/roc/pair_roc.hpp>
 
 #include "experiment.hpp"
 #include "identity_halves.hpp"
@@ -24,16 +22,13 @@ void run_matcher_parts(Run& run) {
   // Adds a row to the table, and returns its mean.
   const auto measure = [&](const char* name, const std::function<AnySimilarity(const IdentityHalf&)>& fit) {
     std::array<double, 2> tprs{};
-    for (const int half : {0, 1}) {
-      const IdentityHalf& test = halves[1 - half];
-      const Matcher matcher(fit(halves[half]));
-      const RocCurve curve = pair_roc(test.rows, test.identities, matcher, {.max_fpr = kFpr, .threads = run.threads});
-      tprs[half] = curve.at_fpr(kFpr).tpr;
-    }
+    for (const int half : {0, 1})
+      tprs[half] = halves[1 - half].test(Matcher(fit(halves[half])), kFpr, run.threads).first;
     table.add({name, fixed(tprs[0], 3), fixed(tprs[1], 3)});
     return (tprs[0] + tprs[1]) / 2;
   };
   const auto chosen = [&](const char* name, MatcherFitOptions options) {
+    options.insist = true;
     options.fpr = kFpr;
     options.seed = run.seed;
     options.threads = run.threads;
@@ -58,8 +53,6 @@ void run_matcher_parts(Run& run) {
     chosen("lda", {.backend = Backend::lda});
     chosen("plda", {.backend = Backend::plda});
     solved("proc", {.correct_crowding = false});
-    solved("proc + crowding", {});
-    chosen("the choice, with no embeddings kept", {.embeddings = false});
   }
   std::cout << "  The TPR at FPR 1e-4, over all pairs of the other identities\n" << table;
   run.expect(crowding > cosine, "the correction for crowding alone beats cosine");

@@ -1,14 +1,10 @@
 // Beyond the thesis: a similarity for a low FPR on face embeddings, fitted on half the people and tested on the rest.
 
 #include <array>
-#include <cmath>
 #include <iostream>
-#include <string>
-#include <vector>
 
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/proc/fit_proc.hpp>
-#include <pairrank/roc/pair_roc.hpp>
 
 #include "experiment.hpp"
 #include "identity_halves.hpp"
@@ -20,8 +16,7 @@ void run_proc_lfw(Run& run) {
   if (run.skipped_without(run.data / "lfw/embeddings.npy")) return;
   const auto halves = read_identity_halves(run.data / "lfw");
 
-  TextTable table(
-      {"target FPR", "fitted on", "cosine's TPR", "learned TPR", "FPR at its threshold", "TPR at its threshold"});
+  TextTable table({"target FPR", "fitted on", "cosine's TPR", "learned TPR", "FPR at its threshold, over the target"});
   bool gains = true;
   const auto learned_tpr = [&](double fpr, int half) {
     EmbeddingFitOptions options{.fpr = fpr, .seed = run.seed, .threads = run.threads};
@@ -30,16 +25,11 @@ void run_proc_lfw(Run& run) {
       options.learning_rate = 1e-3;
     }
     const auto fit = fit_proc(halves[half].rows, halves[half].identities, options);
-    const RowMatrix<float>& test = halves[1 - half].rows;
-    const std::vector<int>& people = halves[1 - half].identities;
-    const double threshold = fit.validation.threshold.value_or(HUGE_VAL);
-    const PairRocOptions counting{.max_fpr = 10 * fpr, .thresholds = {threshold}, .threads = run.threads};
-    const double cosine = pair_roc(test, people, Cosine{}, counting).at_fpr(fpr).tpr;
-    const RocCurve curve = pair_roc(test, people, fit.model, counting);
-    const double learned = curve.at_fpr(fpr).tpr;
+    const double cosine = halves[1 - half].test(Matcher(Cosine{}), fpr, run.threads).first;
+    const auto [learned, excess] =
+        halves[1 - half].test(Matcher(fit.model), fpr, run.threads, fit.validation.threshold.value());
     gains = gains && learned > cosine;
-    table.add({significant(fpr), half == 0 ? "even identities" : "odd identities", fixed(cosine, 3), fixed(learned, 3),
-               significant(curve.at_threshold(threshold).fpr, 2), fixed(curve.at_threshold(threshold).tpr, 3)});
+    table.add({significant(fpr), kHalfNames.at(half), fixed(cosine, 3), fixed(learned, 3), fixed(excess, 2)});
     return learned;
   };
   const std::array learned{learned_tpr(1e-4, 0), learned_tpr(1e-4, 1)};

@@ -12,8 +12,6 @@
 #include <pairrank/core/random.hpp>
 #include <pairrank/matcher/fit_matcher.hpp>
 #include <pairrank/matcher/fit_validated.hpp>
-#include <pairrank/matcher/matcher.hpp>
-#include <pairrank/roc/pair_roc.hpp>
 
 #include "experiment.hpp"
 #include "identity_halves.hpp"
@@ -85,17 +83,20 @@ std::string verdict_on(const std::optional<CalibratedThreshold>& saved) {
                      fixed(saved->fpr_interval->high / kStudiedFpr, 2), saved->supported ? "" : ", not supported");
 }
 
-/// The learners' runs are cut short, which changes their TPR and not how their threshold is set.
+/// The learners' runs are cut short, which changes their TPR and not how their threshold is set. None may give way to
+/// cosine, whose threshold would then be tested in its place.
 MatcherFit fit_by_method(const IdentityHalf& data, Index method, std::uint64_t seed, int threads) {
   if (method < std::ssize(kStudiedBackends))
-    return fit_matcher(data.rows, data.identities,
-                       {.fpr = kStudiedFpr, .backend = Backend(method), .seed = seed, .threads = threads});
-  return fit_validated(data.rows, data.identities,
-                       {.kind = LearnerKind(method - std::ssize(kStudiedBackends)),
-                        .embedding = {.fpr = kStudiedFpr, .steps = 30, .seed = seed, .threads = threads},
-                        .ridge = 0.1,
-                        .trees = 5,
-                        .max_pairs = 10'000});
+    return fit_matcher(
+        data.rows, data.identities,
+        {.fpr = kStudiedFpr, .backend = Backend(method), .seed = seed, .threads = threads, .insist = true});
+  return fit_validated(
+      data.rows, data.identities,
+      {.kind = LearnerKind(method - std::ssize(kStudiedBackends)),
+       .embedding = {.fpr = kStudiedFpr, .steps = 30, .seed = seed, .threads = threads, .insist = true},
+       .ridge = 0.1,
+       .trees = 5,
+       .max_pairs = 10'000});
 }
 
 /// The rows of each person and their width, from a grid. It leaves out what would take minutes, and what would leave a
@@ -128,13 +129,9 @@ void run_saved_thresholds(Run& run) {
           draw_case(people, is_backend, run.size(20'000, is_backend ? 500'000 : 200'000), random);
       SimulatedPeople world(width, random.bits());
       const MatcherFit fit = fit_by_method(world.draw(people, rows_each), method, run.seed, run.threads);
-      double fpr = 0;
-      if (fit.calibration) {
-        const IdentityHalf fresh = world.draw(1000, 2);
-        const double threshold = fit.calibration->threshold;
-        const PairRocOptions counting{.max_fpr = kStudiedFpr, .thresholds = {threshold}, .threads = run.threads};
-        fpr = pair_roc(fresh.rows, fresh.identities, Matcher(fit.model), counting).at_threshold(threshold).fpr;
-      }
+      const double threshold = fit.calibration ? fit.calibration->threshold : HUGE_VAL;
+      const double fpr =
+          kStudiedFpr * world.draw(1000, 2).test(Matcher(fit.model), kStudiedFpr, run.threads, threshold).second;
       for (ThresholdTally* tally : {&by_method[method], &by_people[size], &all}) tally->add(fit.calibration, fpr);
       std::cout << "  " << methods[method] << ", " << people << " people of " << rows_each << " rows, width " << width
                 << ": " << fit.name << ", " << fixed(fpr / kStudiedFpr, 2) << " times the target"

@@ -128,6 +128,7 @@
 #include <pairrank/pairs/pool_templates.hpp>
 #include <pairrank/pairs/product.hpp>
 #include <pairrank/pairs/resolution.hpp>
+#include <pairrank/pairs/row_lengths.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/pairs/scores.hpp>
 #include <pairrank/pairs/similarity.hpp>

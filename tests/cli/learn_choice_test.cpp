@@ -1,6 +1,7 @@
 // `learn` with no method, and with the back ends.
 
 #include <cstdint>
+#include <filesystem>
 #include <sstream>
 #include <string>
 
@@ -135,7 +136,7 @@ TEST_CASE("learn: each back end gives a model that verify, identify and embed ta
                                               {"z-norm", {"--method", "cosine", "--norm", "z"}},
                                               {"t-norm", {"--method", "lda", "--norm", "t"}},
                                               {"s-norm", {"--norm", "s", "--cohort-top", "9"}}}));
-  CHECK_THAT(json_of(files.learn() + flags)["chosen"].get<std::string>(), says(name));
+  CHECK_THAT(json_of(files.learn() + flags + Arguments{"--insist"})["chosen"].get<std::string>(), says(name));
   json_of({"identify", files.fresh, "--gallery", files.fresh, "--model", files.model});
   const Arguments embed{"embed", files.fresh, "--model", files.model, "--out", files.array};
   json_of(embed + Arguments{"--side", "gallery"});
@@ -164,8 +165,7 @@ TEST_CASE("learn: it says when the model holds people, and can be forbidden to")
   // Of the 210 rows, any that seem to be of a held-out person are left out.
   const int stored = json_of(files.learn() + own)["stored_embeddings"];
   CHECK((stored > 200 && stored <= 210));
-  CHECK_THAT(run_pairrank(files.learn() + own).out,
-             says(std::to_string(stored) + " embeddings of real people") && says("--no-embeddings"));
+  CHECK_THAT(run_pairrank(files.learn() + own).err, says(std::to_string(stored) + " embeddings of real people"));
   CHECK_THAT(refusal_of(files.learn() + own + Arguments{"--no-embeddings"}), says("--no-embeddings forbids"));
   CHECK_THAT(json_of(files.learn())["candidates"].dump(), says("crowding") && says("s-norm"));
   const auto forbidden = json_of(files.learn() + Arguments{"--no-embeddings"});
@@ -186,6 +186,10 @@ TEST_CASE("learn --group chooses a candidate under which new people's FPRs are c
   CHECK_THAT(result["candidates"].dump(), says("fair proc"));
   CHECK(ratio({}) > 4);
   CHECK(ratio({"--model", files.model}) < 1.5);
+  std::filesystem::remove(files.model);
+  CHECK(run_pairrank(files.learn() + Arguments{"--group", "group", "--steps", "1", "--learning-rate", "1e-9"}).status ==
+        1);
+  CHECK(std::filesystem::exists(files.model));
 }
 
 }  // namespace pairrank::testing

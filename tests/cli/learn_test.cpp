@@ -114,7 +114,7 @@ TEST_CASE("embed: the array scores its pairs as the model does") {
 
 TEST_CASE("embed: the two sides of an indefinite form give its scores") {
   const LearnFiles files;
-  json_of(files.learn + Arguments{"--method", "bilinear", "--multiplier", "100"});
+  json_of(files.learn + Arguments{"--method", "bilinear", "--multiplier", "100", "--insist"});
   const Arguments embed{"embed", files.fresh, "--model", files.model, "--out", files.array};
   CHECK_THAT(refusal_of(embed), says("--side"));
   CHECK_FALSE(std::filesystem::exists(files.array));
@@ -143,7 +143,7 @@ TEST_CASE("embed: rows that have drifted are not offered the threshold") {
   const auto alike = embedded();
   CHECK(alike["drift"]["detected"] == false);
   CHECK(alike.contains("threshold"));
-  rows.array() += 5;  // among so few and noisy columns, only a great drift shows
+  rows.array() += 2;
   const auto shifted = embedded();
   CHECK(shifted["drift"]["detected"] == true);
   CHECK_FALSE(shifted.contains("threshold"));
@@ -173,7 +173,7 @@ TEST_CASE("embed: a tree, other columns, and a damaged or newer model are refuse
   const auto refusal = [&](const std::string& rows, const std::string& model) {
     return refusal_of({"embed", rows, "--model", model, "--out", files.array});
   };
-  json_of(files.learn + Arguments{"--method", "tree", "--depth", "1"});
+  json_of(files.learn + Arguments{"--method", "tree", "--depth", "1", "--insist"});
   CHECK_THAT(refusal(files.fresh, files.model), says("has no embedding"));
   json_of(files.learn + Arguments{"--method", "mmc"});
   CHECK_THAT(refusal(files.scratch.write("narrow.csv", "x,y\n1,2\n3,4\n"), files.model),

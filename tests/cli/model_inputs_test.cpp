@@ -25,8 +25,8 @@ std::string keyed_people(std::uint64_t seed, double offset = 0) {
 
 std::string fitted_model(const Scratch& scratch, const std::string& method) {
   std::string model = scratch.path("model.json");
-  (void)json_of(
-      {"learn", scratch.write("train.csv", keyed_people(1)), "--method", method, "--fpr", "0.1", "--out", model});
+  (void)json_of({"learn", scratch.write("train.csv", keyed_people(1)), "--method", method, "--insist", "--fpr", "0.1",
+                 "--out", model});
   return model;
 }
 
@@ -47,7 +47,7 @@ TEST_CASE("identify --model: probes with an offset are found to have drifted") {
   const Arguments options{"--retrieval", "--model", fitted_model(scratch, "whitening")};
   CHECK(json_of(Arguments{"identify", scratch.write("a.csv", keyed_people(3))} + options)["drift"]["detected"] ==
         false);
-  const auto shifted = json_of(Arguments{"identify", scratch.write("b.csv", keyed_people(3, 1.5))} + options);
+  const auto shifted = json_of(Arguments{"identify", scratch.write("b.csv", keyed_people(3, 0.8))} + options);
   CHECK(shifted["drift"]["detected"] == true);
   CHECK_THAT(shifted["warnings"].dump(), says("its threshold does not hold"));
 }

@@ -68,7 +68,9 @@ TEST_CASE("on request the FNRs are equalised too") {
   const GroupedPeople data = draw(1500, 0);
   const GroupedPeople test = draw(3000, 1);
   const auto spread = [&](const RateParity& parity) {
-    const auto fit = fit_fair_similarity(data.rows, data.identities, data.groups, kRateLoss, parity, short_run());
+    EmbeddingFitOptions options = short_run();
+    options.insist = true;  // only a higher FNR for the first group can make them equal
+    const auto fit = fit_fair_similarity(data.rows, data.identities, data.groups, kRateLoss, parity, options);
     return errors_of(test, fit.model.embed(test.rows)).disparity;
   };
   CHECK(spread({}).fnr.ratio > 2);

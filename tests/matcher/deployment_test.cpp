@@ -2,12 +2,12 @@
 
 #include <cmath>
 #include <cstdint>
-#include <string>
 #include <variant>
 #include <vector>
 
 #include <pairrank/matcher/drift.hpp>
 #include <pairrank/matcher/fit_matcher.hpp>
+#include <pairrank/matcher/fit_validated.hpp>
 #include <pairrank/matcher/index_vectors.hpp>
 #include <pairrank/proc/fit_proc.hpp>
 #include <pairrank/roc/pair_roc.hpp>
@@ -39,7 +39,7 @@ const EmbeddingSimilarity<Network<float>>& embedding_of(const MatcherFit& fit) {
 
 OperatingPoint when_deployed(const MatcherFit& fit, const SomePeople& fresh) {
   const double threshold = fit.calibration.value().threshold;
-  return pair_roc(fresh.rows, fresh.identities, embedding_of(fit), {.max_fpr = fit.fpr, .thresholds = {threshold}})
+  return pair_roc(fresh.rows, fresh.identities, Matcher(fit.model), {.max_fpr = fit.fpr, .thresholds = {threshold}})
       .at_threshold(threshold);
 }
 
@@ -47,7 +47,8 @@ OperatingPoint when_deployed(const MatcherFit& fit, const SomePeople& fresh) {
 
 TEST_CASE("the threshold of PLDA from few rows is that of the model that is kept") {
   const SomePeople data = some_people(160, 2, 64, 8, 0.6F, 1, 1);
-  const MatcherFit fit = fit_matcher(data.rows, data.identities, {.fpr = 1e-2, .backend = Backend::plda});
+  const MatcherFit fit =
+      fit_matcher(data.rows, data.identities, {.fpr = 1e-2, .backend = Backend::plda, .insist = true});
   const double fpr = when_deployed(fit, some_people(600, 2, 64, 8, 0.6F, 1, 2)).fpr;
   CHECK(fit.calibration.value().fpr_interval.value().contains(fpr));
   CHECK((fpr > 1e-2 / 3 && fpr < 2e-2));
@@ -56,10 +57,63 @@ TEST_CASE("the threshold of PLDA from few rows is that of the model that is kept
 
 TEST_CASE("a learned model from too few people for witnesses has no interval, and is not supported") {
   const SomePeople data = some_people(30, 6, 6, 3, 0.5F, 0, 1);
-  const MatcherFit fit = fit_matcher(data.rows, data.identities, {.fpr = 0.05, .backend = Backend::whitening});
+  const MatcherFit fit =
+      fit_matcher(data.rows, data.identities, {.fpr = 0.05, .backend = Backend::whitening, .insist = true});
   CHECK(fit.training_rows == 180);
   CHECK_FALSE(fit.calibration.value().fpr_interval);
   CHECK_FALSE(fit.calibration.value().supported);
+}
+
+TEST_CASE("a method that is named gives way to cosine where it would harm new people") {
+  const SomePeople data = some_people(100, 3, 24, 24, 0.7F, 0, 1);  // alike in every direction
+  const SomePeople fresh = some_people(200, 3, 24, 24, 0.7F, 0, 2);
+  const auto kind = GENERATE(LearnerKind::proc, LearnerKind::bilinear, LearnerKind::mmc, LearnerKind::tree);
+  const auto fitted = [&](bool insist) {
+    if (kind == LearnerKind::proc)
+      return fit_matcher(data.rows, data.identities,
+                         {.fpr = 0.02, .backend = Backend::lda, .dimensions = 8, .insist = insist});
+    return fit_validated(data.rows, data.identities,
+                         {.kind = kind, .embedding = {.fpr = 0.02, .insist = insist}, .depth = 2, .max_pairs = 2000});
+  };
+  const MatcherFit fit = fitted(false);
+  CHECK((fit.name == "cosine" && fit.status == FitStatus::no_improvement && fit.validation_rows == 300));
+  CHECK_THAT(fit.warnings.at(0), says("did not beat cosine") && says("`insist`"));
+  const auto tpr_of = [&](const MatcherFit& kept) {
+    return pair_roc(fresh.rows, fresh.identities, Matcher(kept.model)).at_fpr(0.02).tpr;
+  };
+  CHECK(tpr_of(fit) > tpr_of(fitted(true)));
+}
+
+TEST_CASE("a tree and a bilinear form have a threshold that holds, and refuse rows of another scale") {
+  const SomePeople data = some_people(1000, 3, 6, 3, 0.5F, 0, 1);
+  SomePeople fresh = some_people(400, 2, 6, 3, 0.5F, 0, 2);
+  const auto kind = GENERATE(LearnerKind::bilinear, LearnerKind::tree);
+  const MatcherFit fit = fit_validated(
+      data.rows, data.identities,
+      {.kind = kind, .embedding = {.fpr = 1e-2, .insist = true}, .multiplier = 1, .depth = 1, .max_pairs = 4000});
+  CHECK(fit.calibration.value().supported);
+  CHECK_THAT(when_deployed(fit, fresh).fpr, WithinRel(1e-2, 0.4));
+  fresh.rows.rowwise().normalize();
+  CHECK_THROWS_WITH(when_deployed(fit, fresh), says("depend on that scale"));
+}
+
+TEST_CASE("with people's weights, the threshold holds for the people that they describe") {
+  // Those of the crowded kind look alike. They are a tenth of the training people, and half of the users.
+  const auto with_crowd = [](Index one_in, std::uint64_t seed) {
+    SomePeople data = some_people(600, 2, 12, 12, 0.3F, 0, seed);
+    for (Index row = 0; row < 1200; ++row) data.rows(row, 0) += row / 2 % one_in == 0 ? 4.0F : 0.0F;
+    return data;
+  };
+  const SomePeople data = with_crowd(10, 1);
+  MatcherFitOptions options{.fpr = 1e-2, .backend = GENERATE(Backend::cosine, Backend::whitening), .shrinkage = 0.8};
+  CHECK(when_deployed(fit_matcher(data.rows, data.identities, options), with_crowd(2, 2)).fpr > 4e-2);
+  for (Index row = 0; row < 1200; ++row) options.weights.push_back(row / 2 % 10 == 0 ? 0.9 : 0.1);
+  CHECK_THROWS_WITH(fit_matcher(data.rows, data.identities, options), says("`weights_of`"));
+  options.weights_of = WeightsOf::people;
+  const MatcherFit fit = fit_matcher(data.rows, data.identities, options);
+  const double fpr = when_deployed(fit, with_crowd(2, 2)).fpr;
+  CHECK((fpr > 1e-2 / 2 && fpr < 2e-2));
+  CHECK(fit.calibration.value().fpr_interval.value().contains(fpr));
 }
 
 TEST_CASE("near copies do not lift the threshold above the impostors' quantile") {
@@ -116,19 +170,25 @@ TEST_CASE("a model that depends on the rows' scale refuses another, and one that
     CHECK_THROWS_WITH(model.embed(RowMatrix<float>(3 * data.rows)), says("depend on that scale"));
     for (Index row = 0; row < data.rows.rows(); ++row) CHECK_NOTHROW(model.embed(take_rows(data.rows, {&row, 1})));
   }
+  auto own = random_network<float>({.inputs = 16, .outputs = 4});
+  own.biases(0).setOnes();
+  CHECK(fit_embedding(data.rows, data.identities, own, ProcLoss{}, {.fpr = 0.1, .steps = 1, .learning_rate = 1e-3})
+            .model.lengths());
   const auto whitened = fit_whitening(data.rows, data.identities).model;
   CHECK_THAT(whitened(units.row(0), units.row(9)), WithinAbs(whitened(data.rows.row(0), data.rows.row(9)), 1e-5));
 }
 
 TEST_CASE("an offset is told without labels, and few new people are not taken for one") {
-  const SomePeople data = some_people(300, 3, 24, 24, 0.5F, 0, 1);
-  const MatcherFit fit = fit_matcher(data.rows, data.identities, {.backend = Backend::whitening, .shrinkage = 0.5});
+  const float noise = GENERATE(0.5F, 1.5F);  // a strong matcher, and a weak one
+  const SomePeople data = some_people(300, 3, 24, 24, noise, 0, 1);
+  const MatcherFit fit =
+      fit_matcher(data.rows, data.identities, {.backend = Backend::whitening, .shrinkage = 0.5, .insist = true});
   const auto drifts = [&](Index people, Index rows_each, float offset, std::uint64_t seed) {
-    const SomePeople fresh = some_people(people, rows_each, 24, 24, 0.5F, offset, seed);
+    const SomePeople fresh = some_people(people, rows_each, 24, 24, noise, offset, seed);
     return check_drift(fresh.rows, embedding_of(fit), fit.calibration.value().drift.value()).detected;
   };
-  CHECK(drifts(200, 2, 0.5F, 2));
-  CHECK(drifts(200, 2, 2, 2));
+  CHECK(drifts(200, 2, noise, 2));
+  CHECK(drifts(200, 2, 4 * noise, 2));
   int alarms = 0;
   for (const Index people : {1, 2, 5, 20, 100})
     for (std::uint64_t seed = 2; seed < 10; ++seed) alarms += int(drifts(people, 4, 0, seed));

@@ -14,6 +14,7 @@
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/roc/evaluate.hpp>
 #include <pairrank/roc/pair_roc.hpp>
+#include <pairrank/roc/roc_curve.hpp>
 
 #include "support/catch.hpp"
 #include "support/noisy_identities.hpp"
@@ -75,6 +76,23 @@ TEST_CASE("cosine pooled over those folds has the threshold, the rates and the i
     CHECK_THAT(fit.by_group.groups[group].fpr.kish_size, WithinRel(expected.groups[group].fpr.kish_size, 1e-9));
   }
   check_same(fit.by_group.groups[0].fpr_ratio.interval, expected.groups[0].fpr_ratio.interval);
+}
+
+TEST_CASE("with weights the curve is that of all the pairs, however light the highest are") {
+  const NoisyIdentities data = noisy_identities(90, 30, 6, 1, 4);
+  std::vector<double> weights, scores, pair_weights;
+  std::vector<int> genuine;
+  weights.reserve(90);
+  for (Index row = 0; row < 90; ++row) weights.push_back(row < 4 ? 30 : 0.1 + 0.01 * double(row));
+  for (const RowPair pair : detail::every_pair(90)) {
+    scores.push_back(Cosine{}(data.rows.row(pair.first), data.rows.row(pair.second)));
+    pair_weights.push_back(weights[pair.first] * weights[pair.second]);
+    genuine.push_back(int(data.identities[pair.first] == data.identities[pair.second]));
+  }
+  const detail::HeldOutPairs pairs({{.judged = detail::all_rows(90)}}, data.identities, weights, Holdout::identities);
+  for (const double fpr : {0.002, 0.01, 0.05})
+    CHECK_THAT(detail::HeldOutCurve(pairs, fpr, 0).of(data.rows, Cosine{}, 2).at_fpr(fpr).tpr,
+               WithinAbs(labelled_roc_curve(scores, genuine, 1, pair_weights).at_fpr(fpr).tpr, 1e-9));
 }
 
 TEST_CASE("each loss without an identity is that of the rows of the others") {

@@ -158,7 +158,12 @@ TEST_CASE("a penalty on pairs steers the fit, and adapts on held-out rows") {
     std::set<Index> seen;
   } penalty;
   const auto data = noisy_identities(1200, 300, 12, 2, 9);
-  const auto fit = fit_proc(data.rows, data.identities, penalty, brief_run());
+  EmbeddingFitOptions options = brief_run();
+  const auto harmed = fit_proc(data.rows, data.identities, penalty, options);
+  CHECK(harmed.model.embed(data.rows) == data.rows);
+  CHECK_THAT(harmed.warnings.at(0), says("`insist`"));
+  options.insist = true;
+  const auto fit = fit_proc(data.rows, data.identities, penalty, options);
   CHECK(fit.validation.threshold > 0.99);
   CHECK(std::vector(penalty.seen.begin(), penalty.seen.end()) == fit.validation_rows);
 }

@@ -11,14 +11,7 @@
 namespace pairrank::app {
 namespace {
 
-/// Gives `otherwise` for a model that is no embedding.
-template <class Result>
-Result of_embedding(const LoadedModel& model, const auto& call, Result otherwise) {
-  const AnySimilarity& any = model.stored->model;
-  if (const auto* const narrow = std::get_if<EmbeddingSimilarity<Network<float>>>(&any)) return call(*narrow);
-  if (const auto* const wide = std::get_if<EmbeddingSimilarity<Network<double>>>(&any)) return call(*wide);
-  return otherwise;
-}
+std::optional<CountedScoring> counted_scoring_of(const auto& /*no_embedding*/) { return std::nullopt; }
 
 template <Real Scalar>
 std::optional<CountedScoring> counted_scoring_of(const EmbeddingSimilarity<Network<Scalar>>& model) {
@@ -43,12 +36,11 @@ LoadedModel load_model(const ModelFile& file) {
 Matcher matcher_of(const LoadedModel& model) { return Matcher(model.stored->model); }
 
 bool guards_lengths(const LoadedModel& model) {
-  return of_embedding(model, [](const auto& embedding) { return embedding.lengths().has_value(); }, false);
+  return std::visit([](const auto& similarity) { return similarity.lengths().has_value(); }, model.stored->model);
 }
 
 std::optional<CountedScoring> counted_scoring(const LoadedModel& model) {
-  const auto of_model = [](const auto& embedding) { return counted_scoring_of(embedding); };
-  return of_embedding(model, of_model, std::optional<CountedScoring>());
+  return std::visit([](const auto& similarity) { return counted_scoring_of(similarity); }, model.stored->model);
 }
 
 DriftCheck drift_of(const StoredMatrix& rows, const LoadedModel& model, int threads) {

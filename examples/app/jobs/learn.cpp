@@ -72,6 +72,7 @@ MatcherFitOptions matcher_options(const LearnRequest& request, const std::string
   options.groups = data.groups;
   if (!data.sessions.empty()) options.sessions = data.sessions;
   options.parity = parity_of(request);
+  options.insist = request.insist;
   options.seed = request.seed;
   options.threads = context.threads;
   options.progress = context.progress;
@@ -106,6 +107,7 @@ LearnerOptions learner_options(const LearnRequest& request, const std::string& m
   common.holdout = chosen_value<Holdout>("holdout", request.holdout);
   common.validation_share = request.validation_share;
   if (!data.sessions.empty()) common.sessions = data.sessions;
+  common.insist = request.insist;
   common.seed = request.seed;
   common.threads = context.threads;
   common.progress = context.progress;

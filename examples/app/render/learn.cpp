@@ -170,11 +170,6 @@ Document render(const LearnResult& result, const RenderOptions& options) {
   if (!fit.candidates.empty()) document.sections.push_back(candidates_section(fit, options));
   document.sections.push_back(held_out_section(fit));
   if (!fit.groups.empty()) document.sections.push_back(held_out_groups_section(fit));
-  if (const Index embeddings = stored_embeddings(fit.model); embeddings > 0)
-    document.closing.push_back("The model holds " + count_text(embeddings) + " embeddings of real people, as its " +
-                               (corrects_crowding(fit.model) ? "prototypes" : "cohort") +
-                               ". Protect the file as you do their templates, or forbid this with " +
-                               options.name("embeddings") + ".");
   return document;
 }
 

@@ -45,6 +45,7 @@ nb::tuple fitted_matcher(const nb::dict& keywords) {
   given.read("equal_fnr", request.equal_fnr);
   given.read("strength", request.strength);
   given.read("max_ratio", request.max_ratio);
+  given.read("insist", request.insist);
   given.read("seed", request.seed);
   const app::LearnResult result = given.run(app::learn, request);
   const MatcherFit& fit = result.fit;

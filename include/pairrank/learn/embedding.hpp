@@ -2,94 +2,24 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <optional>
-#include <type_traits>
 #include <utility>
 
-#include <pairrank/core/checks.hpp>
-#include <pairrank/core/interval.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/model.hpp>
 #include <pairrank/learn/network.hpp>
 #include <pairrank/learn/plda.hpp>
 #include <pairrank/pairs/detail/listed_rows.hpp>
-#include <pairrank/pairs/product.hpp>
+#include <pairrank/pairs/row_lengths.hpp>
 #include <pairrank/pairs/scores.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
 namespace pairrank {
 
-/// A model with a bias, or one that compares distances, scores rows of another scale quite wrongly: given unit rows, a
-/// centring model accepts nearly every impostor. So it keeps the lengths of its training rows, and refuses others.
-struct RowLengths {
-  Interval usual{};   ///< Where the geometric mean of many rows' lengths must lie.
-  double spread = 0;  ///< The deviation of the logarithm of one row's length. Few rows get more room by it.
-};
-
-namespace detail {
-
-/// The moments of the logarithms of the rows' lengths. Rows of zeros are left out.
-struct LogLengths {
-  double count = 0;
-  double mean = 0;
-  double deviation = 0;
-
-  template <Real Scalar>
-  explicit LogLengths(const RowsRef<Scalar>& rows) {
-    double squares = 0;
-    for (Index row = 0; row < rows.rows(); ++row) {
-      const double value = std::log(simd::kernels<Scalar>().sum_of_squares(rows.row(row).data(), rows.cols())) / 2;
-      if (!std::isfinite(value)) continue;
-      const double step = value - mean;
-      mean += step / ++count;
-      squares += step * (value - mean);
-    }
-    if (count > 0) deviation = std::sqrt(squares / count);
-  }
-};
-
-template <Real Scalar>
-RowLengths lengths_of(const RowsRef<Scalar>& rows) {
-  constexpr double kLeastMargin = 0.15;  // in logarithms; a new camera moves the lengths by less
-  constexpr double kDeviations = 3;      // so that the rows of any one person pass
-  constexpr double kShortestMean = 3;    // a mean of one person's rows is seldom shorter than they are by this factor
-  const LogLengths logs(rows);
-  const double typical = std::exp(logs.mean);
-  const double margin = std::exp(std::max(kLeastMargin, kDeviations * logs.deviation));
-  Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(rows.cols());
-  for (Index row = 0; row < rows.rows(); ++row) sum += rows.row(row).template cast<double>();
-  // Templates are means of rows, and so are shorter; but no shorter than the mean of all rows.
-  const double shortest = std::min(sum.norm() / double(rows.rows()), typical);
-  return {{std::max(shortest / margin, typical / std::max(kShortestMean, margin)), typical * margin}, logs.deviation};
-}
-
-template <Real Scalar>
-void check_lengths(const RowsRef<Scalar>& rows, const RowLengths& lengths) {
-  constexpr double kOutlier = 5;      // deviations that one row may stray, and a mean of n by 1 / sqrt(n) of that
-  constexpr double kRounding = 1e-3;  // of a length of 1, even in half precision
-  const LogLengths logs(rows);
-  if (logs.count == 0) return;
-  const double room = std::exp(kOutlier * lengths.spread / std::sqrt(logs.count));
-  const double typical = std::exp(logs.mean);
-  if (typical < lengths.usual.low / room || typical > lengths.usual.high * room)
-    reject("embed", "the rows have a length of about ", float(typical), " but the model takes rows of about ",
-           float(lengths.usual.low), " to ", float(lengths.usual.high), ", and its scores depend on that scale",
-           cure("pass the rows as the training rows were, without scaling them"), cure("fit it on rows like these"));
-  constexpr double kFewestToTell = 3;
-  if (logs.count >= kFewestToTell && std::hypot(logs.mean, logs.deviation) < kRounding &&
-      lengths.spread > 10 * kRounding)
-    reject("embed",
-           "the rows all have length 1 but the model's training rows did not, and its scores depend on that scale",
-           cure("pass the rows without scaling them"), cure("fit it on rows like these"));
-}
-
-}  // namespace detail
-
 /// The similarity that compares the outputs of a model. It runs on the pair engine's kernels, in the model's precision.
 template <DifferentiableModel Model>
-class EmbeddingSimilarity {
+class EmbeddingSimilarity : public detail::LengthGuard<EmbeddingSimilarity<Model>> {
  public:
   using Scalar = typename Model::Scalar;
 
@@ -113,18 +43,10 @@ class EmbeddingSimilarity {
     cohort_norm_ = std::move(cohort_norm);
   }
 
-  /// The same similarity, refusing rows whose lengths are not these; or, with none, taking any.
-  [[nodiscard]] EmbeddingSimilarity with_lengths(const std::optional<RowLengths>& lengths) const {
-    EmbeddingSimilarity copy = *this;
-    copy.lengths_ = lengths;
-    return copy;
-  }
-
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const std::optional<Crowding<Scalar>>& crowding() const { return crowding_; }
   [[nodiscard]] const std::optional<CohortNorm<Scalar>>& cohort_norm() const { return cohort_norm_; }
   [[nodiscard]] const std::optional<Plda<Scalar>>& plda() const { return plda_; }
-  [[nodiscard]] const std::optional<RowLengths>& lengths() const { return lengths_; }
   /// How the rows that `embed` gives are to be compared. With a cohort or PLDA, `row_terms` completes the score.
   [[nodiscard]] Comparison comparison() const { return comparison_; }
   [[nodiscard]] Index negative_coordinates() const { return Index(plda_ && cohort_norm_); }
@@ -134,7 +56,7 @@ class EmbeddingSimilarity {
   [[nodiscard]] RowMatrix<Scalar> embed(const Matrix& rows) const {
     const RowsRef<Scalar> data(rows.matrix().template cast<Scalar>());
     RowMatrix<Scalar> outputs = model_outputs(data, model_);
-    if (lengths_) detail::check_lengths(data, *lengths_);
+    this->check_scale(data);
     if (crowding_) return crowding_->correct(std::move(outputs));
     if (plda_ && cohort_norm_) return plda_->with_offsets(plda_->project(std::move(outputs)));
     if (plda_) return plda_->project(std::move(outputs));
@@ -163,19 +85,25 @@ class EmbeddingSimilarity {
   std::optional<CohortNorm<Scalar>> cohort_norm_;
   std::optional<Plda<Scalar>> plda_;
   RowMatrix<Scalar> plda_cohort_;  ///< With both: rows whose dot product with an embedded one is their PLDA score.
-  std::optional<RowLengths> lengths_;
 };
 
 namespace detail {
 
 /// `similarity`, refusing rows of another scale than `rows` unless its scores are the same at any scale.
-template <Real Scalar>
-EmbeddingSimilarity<Network<Scalar>> guarding_scale(const EmbeddingSimilarity<Network<Scalar>>& similarity,
-                                                    const std::type_identity_t<RowsRef<Scalar>>& rows) {
-  bool takes_any = similarity.comparison() == Comparison::cosine || similarity.crowding() || similarity.plda();
-  for (Index layer = 0; layer < similarity.model().layers(); ++layer)
-    for (const Scalar bias : similarity.model().biases(layer)) takes_any = takes_any && bias == 0;
-  return takes_any ? similarity : similarity.with_lengths(lengths_of(rows));
+template <DifferentiableModel Model, class Scalar = typename Model::Scalar>
+EmbeddingSimilarity<Model> guarding_scale(const EmbeddingSimilarity<Model>& similarity,
+                                          const RowsRef<typename Model::Scalar>& rows) {
+  constexpr Index kRowsTried = 16;
+  constexpr auto kShrinking = Scalar(1) / 1024;  // a power of two, which changes no rounding
+  const auto directions_at = [&](Scalar scale) {
+    const RowMatrix<Scalar> tried = scale * rows.topRows(std::min(kRowsTried, rows.rows()));
+    RowMatrix<Scalar> outputs = model_outputs(tried, similarity.model());
+    scale_to_unit_rows(outputs);
+    return outputs;
+  };
+  const bool by_direction = similarity.comparison() == Comparison::cosine || similarity.crowding() || similarity.plda();
+  if (by_direction && directions_at(1) == directions_at(kShrinking)) return similarity;
+  return similarity.with_lengths(lengths_of(rows));
 }
 
 }  // namespace detail

@@ -44,6 +44,7 @@ struct EmbeddingFitOptions {
 
   Sessions sessions{};                    ///< The genuine pairs of one session are then not validated on.
   std::optional<WeightsOf> weights_of{};  ///< Must be set if `weights` are constant within each identity.
+  bool insist = false;                    ///< Keep what was learned, even where the start does better.
 };
 
 /// A learned model, its threshold, and the evidence for both. The history's validation loss is an FNR near `fpr`.

@@ -67,17 +67,14 @@ EmbeddingFit<Model> conclude_embedding(const HeldOutSplit& task, const RowsRef<t
                                        bool penalised) {
   EmbeddingSimilarity<Model> learned(std::move(run.model), start.comparison());
   EmbeddingFit<Model> fit{{std::move(learned), run.status, std::move(run.history), run.step}, run.learning_rate};
-  task.describe(fit, rows, start);
-  if (std::isnan(task.monitored_loss(fit.model.embed(take_rows(rows, task.monitored_rows())), start.comparison()))) {
-    fit.status = FitStatus::diverged;
-    fall_back(fit, start);
-    return fit;
-  }
-  const bool judged = !penalised && fit.status != FitStatus::stopped && fit.status != FitStatus::diverged;
-  if (judged && task.options.correct_crowding) fit.model = with_best_crowding(task, rows, fit.model);
-  const bool stays = task.judge(fit, rows, start, judged);
-  if (stays && judged && fit.status == FitStatus::no_improvement)
-    fit.status = FitStatus::step_limit;  // the correction helped
+  const bool sound =
+      !std::isnan(task.monitored_loss(fit.model.embed(take_rows(rows, task.monitored_rows())), start.comparison()));
+  if (!sound) fit.status = FitStatus::diverged;
+  const bool ended_well = fit.status != FitStatus::stopped && fit.status != FitStatus::diverged;
+  if (ended_well && !penalised && task.options.correct_crowding) fit.model = with_best_crowding(task, rows, fit.model);
+  const bool stays = task.judge(fit, rows, start, sound, penalised);
+  if (stays && fit.model.crowding() && fit.status == FitStatus::no_improvement) fit.status = FitStatus::step_limit;
+  fit.model = guarding_scale(fit.model, rows);
   return fit;
 }
 
@@ -98,9 +95,7 @@ EmbeddingFit<Network<Scalar>> fit_network_embedding(const HeldOutSplit& task, co
   auto run = descend ? descend(start.model(), length)
                      : train_embedding(task, RowMatrix<Scalar>(rows / Scalar(length)), start.model(), loss, penalty);
   undo_scaling(run.model, length);
-  EmbeddingFit<Network<Scalar>> fit = conclude_embedding(task, rows, start, std::move(run), bool(penalty.add));
-  fit.model = guarding_scale(fit.model, rows);
-  return fit;
+  return conclude_embedding(task, rows, start, std::move(run), bool(penalty.add));
 }
 
 template <DifferentiableModel Model, class Scalar = typename Model::Scalar>
@@ -141,7 +136,7 @@ template <RealMatrix Matrix, LabelRange Identities, DifferentiableModel Model,
 }
 
 /// The same with a penalty, which sees the batch as the loss does. The learning rate is searched for without it. The
-/// model returned is then the last one, with no correction for crowding and no falling back on the start.
+/// model returned is then the last one, with no correction for crowding; or the start, if it loses 0.01 of TPR.
 template <RealMatrix Matrix, LabelRange Identities, DifferentiableModel Model,
           EmbeddingLoss<typename Model::Scalar> Loss, BatchLoss<typename Model::Scalar> Penalty>
 [[nodiscard]] EmbeddingFit<Model> fit_embedding(const Matrix& rows, const Identities& identities, Model start,

@@ -37,11 +37,12 @@ struct DriftReference {
   double decile = 0;           ///< The score that a tenth of the impostor pairs reach.
   double decile_error = 0;     ///< The standard error of that tenth.
   double person_variance = 0;  ///< Of the share of one row's impostor pairs that reach `decile`.
-  double mate_score = 0;       ///< A score that hardly any impostor reaches.
+  double mate_score = 0;       ///< The score that a hundredth of them reach.
   double mate_share = 0;       ///< The share of the genuine pairs that reach it.
   double genuine_spread = 0;   ///< The mean squared distance between the two rows of a genuine pair.
   double impostor_spread = 0;  ///< The same for an impostor pair.
   double squared_length = 0;   ///< The mean for one row.
+  Eigen::VectorXd mean{};      ///< Of all the rows.
 };
 
 /// The threshold that meets a false-accept rate on people whom the model never saw.

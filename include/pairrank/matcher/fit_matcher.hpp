@@ -5,7 +5,6 @@
 #include <cmath>
 #include <iterator>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -64,6 +63,8 @@ class MatcherChooser {
     [[maybe_unused]] const PackedRows<Scalar> can_be_scored(kFitMatcher, "rows", rows, Comparison::cosine);
     PairCounts(identities_).check(kFitMatcher, "the rows");
     data_.sessions = checked_sessions(kFitMatcher, data_.codes, options.sessions);
+    weights_or_ones(kFitMatcher, options.weights, rows.rows());
+    checked_weights_of(kFitMatcher, options.weights_of, data_.codes, options.weights);
     if (options.groups.empty()) return;
     check_length(kFitMatcher, "groups", std::ssize(options.groups), "rows", rows.rows());
     [[maybe_unused]] const RateParityPenalty has_sound_groups(options.groups, options.parity);
@@ -74,7 +75,8 @@ class MatcherChooser {
     for (Index row = 0; row < rows_.rows(); ++row) units[row] = int(data_.unit_of(row));
     const Witnesses witnesses(data_.codes, units, options_.fpr, options_.seed);
     auto [folds, trial_folds] = plan_folds(witnesses.others());
-    const HeldOutPairs pairs(std::move(folds), data_.codes, {}, holdout_, data_.sessions);
+    const HeldOutPairs pairs(std::move(folds), data_.codes, options_.weights, holdout_, data_.sessions,
+                             options_.weights_of.value_or(WeightsOf::rows));
     if (pairs.genuine() == 0 || pairs.impostor() == 0)
       reject(kFitMatcher, "the folds hold no pairs of one kind",
              cure("pass more identities that have two rows or more"));
@@ -110,7 +112,7 @@ class MatcherChooser {
     if (scale_ratio && !(can_standardise && can_fold()) && chosen.recipe.centring != ColumnCentring::standardise)
       fit.warnings.push_back(uneven_scales_warning(*scale_ratio));
     if (&chosen == &cosine) {
-      conclude_cosine(fit, model, cosine.curve);
+      conclude_unlearned(fit, rows_, model, cosine.curve, groups_, options_);
     } else {
       conclude_learned(fit, model, cosine.curve, chosen, witnesses);
     }
@@ -119,25 +121,6 @@ class MatcherChooser {
 
  private:
   using Model = EmbeddingSimilarity<Network<Scalar>>;
-
-  /// Cosine learns nothing, so every row is new to it, and the pairs across the folds count too.
-  void conclude_cosine(MatcherFit& fit, const Model& model, const HeldOutCurve& in_folds) const {
-    const Fold all{.judged = thinned_rows(identities_, 2 * judged_limit(options_.fpr), options_.seed)};
-    const HeldOutPairs pairs({all}, data_.codes, {}, holdout_, data_.sessions);
-    HeldOutCurve across(pairs, options_.fpr, 1);
-    // With groups, the status rests on the rates in the folds.
-    const bool has_more =
-        pairs.impostor() > in_folds.pairs().impostor() && pairs.genuine() > 0 && options_.groups.empty();
-    if (has_more) {
-      std::mutex unshared;
-      across.add(all, take_rows(rows_, all.judged), model, options_.threads, unshared);
-      across.finish();
-    }
-    const HeldOutCurve& curve = has_more ? across : in_folds;
-    conclude(fit, curve, curve, options_.fpr, groups_);
-    if (fit.calibration)
-      fit.calibration->drift = drift_reference(rows_, curve, model, fit.validation, options_.threads);
-  }
 
   /// Carries the folds' threshold over to `model`.
   void conclude_learned(MatcherFit& fit, const Model& model, const HeldOutCurve& cosine, const TriedRecipe& chosen,
@@ -150,12 +133,13 @@ class MatcherChooser {
     const Model first = model_of(0);
     const OperatingPoint point = chosen.curve.at_fpr(options_.fpr);
     if (!point.threshold) return conclude(fit, cosine, chosen.curve, options_.fpr, groups_);
-    DriftReference drift = drift_reference(rows_, chosen.curve, first, point, options_.threads);
+    DriftReference drift = drift_reference(rows_, chosen.curve, first, options_.threads);
     ScaleChange change{.error = HUGE_VAL};
     if (!witnesses.empty()) {
       const std::vector<Interval> of_model = witnesses.marks(rows_, model, options_.threads);
       std::vector<Interval> of_folds = witnesses.marks(rows_, first, options_.threads);
-      drift.decile = Witnesses::change(of_folds, of_model, drift.decile)(drift.decile);
+      for (double* score : {&drift.decile, &drift.mate_score})
+        *score = Witnesses::change(of_folds, of_model, *score)(*score);
       for (Index fold = 1; fold < std::min(std::ssize(folds), kEnoughFolds); ++fold) {
         const std::vector<Interval> next = witnesses.marks(rows_, model_of(fold), options_.threads);
         for (Index k = 0; k < std::ssize(next); ++k) {
@@ -164,7 +148,6 @@ class MatcherChooser {
         }
       }
       change = Witnesses::change(of_folds, of_model, *point.threshold);
-      drift.mate_score = change(drift.mate_score);
     }
     conclude(fit, cosine, chosen.curve, options_.fpr, groups_, change);
     fit.calibration->drift = drift;
@@ -174,8 +157,8 @@ class MatcherChooser {
     return (holdout_ == Holdout::rows ? rows_.rows() : identities_.classes()) >= kFoldParts;
   }
 
-  /// Whether the user has ruled plain cosine out.
-  [[nodiscard]] bool must_fit() const {
+  /// Whether the user has asked for more than plain cosine.
+  [[nodiscard]] bool is_named() const {
     return options_.norm || (options_.backend != Backend::automatic && options_.backend != Backend::cosine);
   }
 
@@ -187,7 +170,7 @@ class MatcherChooser {
   [[nodiscard]] std::pair<std::vector<Fold>, Index> plan_folds(std::span<const Index> rows) const {
     const HoldoutOptions holdout{options_.fpr, holdout_, options_.validation_share, options_.seed};
     if (can_fold()) return FoldPlanner(data_.codes, data_.sessions, rows, holdout).plan();
-    if (must_fit())
+    if (is_named())
       reject(kFitMatcher, too_few_identities(), cure("add people"), cure("set ", option("holdout"), " to rows"));
     return {{Fold{all_rows(rows_.rows()), thinned_rows(identities_, judged_limit(options_.fpr), options_.seed)}}, 1};
   }
@@ -199,15 +182,21 @@ class MatcherChooser {
       if (wanted && (!options_.norm || one.recipe.correction == Correction::cohort)) contenders.push_back(&one);
     }
     if (contenders.empty()) throw Error(tried.failed.back().second);
-    const TriedRecipe* const cosine = must_fit() ? nullptr : &tried.sound.front();
-    if (!options_.groups.empty()) return fairest(cosine, contenders, options_.parity);
-    return simplest_of_equals(cosine != nullptr ? clear_gains(*cosine, contenders) : contenders);
+    const TriedRecipe& cosine = tried.sound.front();
+    if (!options_.insist && !options_.norm && (is_named() || !options_.groups.empty())) {
+      std::erase_if(contenders, [&](const TriedRecipe* one) {
+        return one != &cosine && !is_harmless(cosine.figures, one->figures);
+      });
+      if (contenders.empty()) return cosine;
+    }
+    if (!options_.groups.empty()) return fairest(is_named() ? nullptr : &cosine, contenders, options_.parity);
+    return simplest_of_equals(is_named() ? contenders : clear_gains(cosine, contenders));
   }
 
   [[nodiscard]] FitStatus status_of(const TriedRecipe& chosen) const {
     const bool uneven = worst_ratio(chosen.disparity, options_.parity) > options_.parity.max_ratio;
     if (!options_.groups.empty() && uneven) return FitStatus::constraint_unmet;
-    if (options_.backend == Backend::automatic && chosen.recipe == Recipe{}) return FitStatus::no_improvement;
+    if (options_.backend != Backend::cosine && chosen.recipe == Recipe{}) return FitStatus::no_improvement;
     return chosen.recipe.solver == Solver::none ? FitStatus::converged : FitStatus::step_limit;
   }
 
@@ -243,21 +232,23 @@ class MatcherChooser {
     } else if (holdout_ == Holdout::identities && may_be_classes(identities_.classes(), rows_.rows())) {
       fit.notes.emplace_back("The model is chosen for new identities", cure(if_classes(), "."));
     }
+    if (is_named() && chosen.recipe == Recipe{} && fit.status != FitStatus::stopped)
+      fit.warnings.push_back(start_was_kept(fit.candidates.back().name, "cosine"));
     if (options_.cohort.size() > 0 && chosen.recipe.correction != Correction::cohort)
       fit.warnings.emplace_back("the cohort brought no clear gain, so the model does not use it",
                                 cure("to insist, set ", option("norm")));
     if (const Index stored = stored_embeddings(fit.model); stored > 0)
-      fit.warnings.emplace_back("the model holds the embeddings of ", stored,
-                                " rows of the cohort, from which those people can be recognised",
+      fit.warnings.emplace_back("the model holds ", stored, " embeddings of real people, who can be recognised from it",
                                 cure("protect it as their templates"), cure("drop ", option("cohort")));
     if (fit.status != FitStatus::constraint_unmet) return;
     if (std::isinf(worst_ratio(chosen.disparity, options_.parity))) {
       fit.warnings.emplace_back("the constraint is not shown to hold: a group has no held-out error",
                                 cure("add people to it"), cure("raise ", option("fpr")));
     } else {
-      fit.warnings.emplace_back("the constraint is not met: no candidate has the groups' rates within ",
-                                options_.parity.max_ratio, "x, so the most even is kept",
-                                cure("add people to the small groups"));
+      fit.warnings.emplace_back(
+          "the constraint is not met: no candidate that may be kept has the groups' rates within ",
+          options_.parity.max_ratio, "x, so the most even is kept", cure("add people to the small groups"),
+          cure("to allow a lower TPR than cosine's, set ", option("insist")));
     }
   }
 
@@ -279,8 +270,9 @@ MatcherFit choose_matcher(const RowsRef<Scalar>& rows, std::vector<int> codes, c
 
 /// Chooses a similarity for new people at `options.fpr`, by cross-validation over identities: cosine, a back end, or
 /// the pointwise-ROC solver from the best of those, with or without a correction of the scores. Cosine is kept unless
-/// one is better beyond noise, and the simplest of equals wins. It is then fitted, in `float`, on all but a few people.
-/// Its threshold comes from the folds' scores, and those few show what it is on the final scale. Read its `warnings`.
+/// one is better beyond noise, and the simplest of equals wins. A `backend` that is named need only do no harm. The
+/// winner is then fitted, in `float`, on all but a few people. Its threshold comes from the folds' scores, and those
+/// few show what it is on the final scale. Read its `warnings`.
 ///
 /// Ends as `converged` (a back end), `step_limit` (the solver), `no_improvement` (cosine), `constraint_unmet` (the
 /// groups' held-out rates are not within `parity`) or `stopped` (cosine). A seed gives one result on any threads.

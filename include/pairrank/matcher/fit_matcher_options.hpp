@@ -11,6 +11,7 @@
 #include <pairrank/fairness/rate_parity.hpp>
 #include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/holdout.hpp>
+#include <pairrank/pairs/pair_weights.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank {
@@ -42,6 +43,10 @@ struct MatcherFitOptions {
   ProgressCallback progress{};
 
   Sessions sessions{};  ///< The genuine pairs of one session are then not validated on.
+  /// One for each row, or none. The choice, the solver and the threshold are then for the people that they describe.
+  std::vector<double> weights{};
+  std::optional<WeightsOf> weights_of{};  ///< Must be set if `weights` are constant within each identity.
+  bool insist = false;                    ///< Keep to `backend` and `parity`, even where cosine does better.
 };
 
 }  // namespace pairrank

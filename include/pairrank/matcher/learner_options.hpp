@@ -24,7 +24,7 @@ inline constexpr std::array kLearnerNames{"proc",     "contrastive", "triplet", 
 /// Each kind of learner reads only its own options.
 struct LearnerOptions {
   LearnerKind kind = LearnerKind::proc;
-  /// All kinds take from it the target, who is held out, the seed, the threads and the progress callback.
+  /// All kinds take from it the target, who is held out, the weights, `insist`, the seed, the threads and the progress.
   EmbeddingFitOptions embedding{};
 
   Comparison comparison = Comparison::cosine;  ///< For proc, contrastive and triplet.

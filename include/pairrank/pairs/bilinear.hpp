@@ -11,13 +11,14 @@
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/listed_rows.hpp>
 #include <pairrank/pairs/product.hpp>
+#include <pairrank/pairs/row_lengths.hpp>
 #include <pairrank/pairs/similarity.hpp>
 
 namespace pairrank {
 
 /// The similarity x'Ay for a symmetric A, definite or not. It is kept as A = F'SF, with S a diagonal of signs, because
 /// (Ax).y and (Ay).x round differently and (Fx)'S(Fy) is symmetric to the bit.
-class Bilinear {
+class Bilinear : public detail::LengthGuard<Bilinear> {
  public:
   /// @throws std::invalid_argument unless `matrix` is square, finite and symmetric up to rounding.
   template <RealMatrix A>
@@ -63,7 +64,9 @@ class Bilinear {
     if (rows.cols() != factor_.cols())
       reject("Bilinear", "the rows have ", rows.cols(), " columns but the form has ", factor_.cols(),
              cure("pass the features that it was made for"));
-    return detail::product(RowsRef<Scalar>(rows.matrix()), RowsRef<Scalar>(factor_.cast<Scalar>()).transpose());
+    const RowsRef<Scalar> data(rows.matrix());
+    check_scale(data);
+    return detail::product(data, RowsRef<Scalar>(factor_.cast<Scalar>()).transpose());
   }
 
   /// One pair's score, with the bits that it has in `pair_roc`.

@@ -7,7 +7,6 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 
 #include <pairrank/learn/detail/class_sums.hpp>
 #include <pairrank/learn/pca.hpp>
@@ -89,7 +88,7 @@ LevelFit<Bilinear> solve_bilinear(const RowsRef<Scalar>& rows, const RowsByClass
       options.multiplier ? problem.penalised(*options.multiplier) : problem.constrained(bound);
   Bilinear form(matrix);
   if (span) form = Bilinear(product(form.factor(), span->axes()), form.negative_coordinates());
-  return {.model = std::move(form),
+  return {.model = form.with_lengths(lengths_of(rows)),
           .status = !options.multiplier && bound < -reach ? FitStatus::infeasible : FitStatus::converged,
           .genuine_risk = (1 + frobenius(problem.genuine, matrix)) / 2,
           .impostor_risk = (1 + frobenius(problem.impostor, matrix)) / 2,

@@ -24,7 +24,7 @@ template <RealMatrix Matrix, LabelRange Identities>
 }
 
 /// The same with a penalty, which sees the scores of each batch's pairs, and its threshold. The learning rate is
-/// searched for without it. The model returned is the last one: no correction for crowding, no falling back.
+/// searched for without it. The model is the last one, uncorrected for crowding; or cosine, if it loses 0.01 of TPR.
 template <RealMatrix Matrix, LabelRange Identities, BatchLoss<typename Matrix::Scalar> Penalty>
 [[nodiscard]] EmbeddingFit<Network<typename Matrix::Scalar>> fit_proc(const Matrix& rows, const Identities& identities,
                                                                       Penalty&& penalty,

@@ -145,8 +145,7 @@ template <RealMatrix Matrix, LabelRange Identities, DifferentiableSimilarity S>
   };
   ValidatedFit<S> fit = detail::fit_at_best_rate<S>(options.learning_rate, detail::lowest_embedding_rate(data.cols()),
                                                     schedule.steps(), false, run_once);
-  task.describe(fit, data, start);
-  task.judge(fit, data, start, fit.status != FitStatus::stopped);
+  task.judge(fit, data, start);
   return fit;
 }
 

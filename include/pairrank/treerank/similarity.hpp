@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <span>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/row_lengths.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/treerank/detail/row_scoring.hpp>
 #include <pairrank/treerank/forest.hpp>
@@ -21,11 +23,11 @@ namespace pairrank {
 /// either order and by any of the three ways of asking. Each throws std::invalid_argument for rows of another width or
 /// a value that is not a finite `float`.
 template <TreeRanker Ranker>
-class MappedSimilarity {
+class MappedSimilarity : public detail::LengthGuard<MappedSimilarity<Ranker>> {
  public:
   /// @throws std::invalid_argument if a stock map of rows of `columns` values does not give the ranker's width.
-  MappedSimilarity(Index columns, PairMap map, Ranker ranker)
-      : columns_(columns), map_(std::move(map)), ranker_(std::move(ranker)) {
+  MappedSimilarity(Index columns, PairMap map, Ranker ranker, double cosine_weight = 0)
+      : columns_(columns), map_(std::move(map)), ranker_(std::move(ranker)), cosine_weight_(cosine_weight) {
     detail::check_feature_count(kName, "columns", columns);
     if (map_.stock()) check_features(detail::stock_map_width(*map_.stock(), columns));
   }
@@ -33,14 +35,18 @@ class MappedSimilarity {
   [[nodiscard]] Index columns() const { return columns_; }
   [[nodiscard]] const PairMap& map() const { return map_; }
   [[nodiscard]] const Ranker& ranker() const { return ranker_; }
+  /// The rows' cosine times this is added to a score. A tree's leaves lie 1 apart, so under 1/2 it only breaks ties.
+  [[nodiscard]] double cosine_weight() const { return cosine_weight_; }
 
   /// The score of two rows.
   template <RealMatrix X, RealMatrix Y>
   [[nodiscard]] double operator()(const X& x, const Y& y) const {
+    const RowMatrix<float> first = input<typename X::Scalar>(detail::single_row(kName, x));
+    const RowMatrix<float> second = input<typename Y::Scalar>(detail::single_row(kName, y));
+    for (const auto* row : {&first, &second}) this->template check_scale<float>(*row);
     const RowPair pair{};
     double score = 0;
-    score_listed(input<typename X::Scalar>(detail::single_row(kName, x)),
-                 input<typename Y::Scalar>(detail::single_row(kName, y)), {&pair, 1}, &score);
+    score_listed(first, second, {&pair, 1}, &score);
     return score;
   }
 
@@ -107,11 +113,30 @@ class MappedSimilarity {
       check_features(features.cols());
       score_block(ranker_, features, scores + first);
     }
+    if (cosine_weight_ == 0) return;
+    for (const RowPair pair : pairs) {
+      *scores = std::fma(cosine_weight_, cosine_of(&left(pair.first, 0), &right(pair.second, 0)), *scores);
+      ++scores;
+    }
+  }
+
+  /// The product of two floats is exact in `double`, so this has the same bits however it is compiled.
+  [[nodiscard]] double cosine_of(const float* x, const float* y) const {
+    double dot = 0;
+    double x_squared = 0;
+    double y_squared = 0;
+    for (Index k = 0; k < columns_; ++k) {
+      dot += double(x[k]) * y[k];
+      x_squared += double(x[k]) * x[k];
+      y_squared += double(y[k]) * y[k];
+    }
+    return dot == 0 ? 0 : dot / std::sqrt(x_squared * y_squared);
   }
 
   Index columns_;
   PairMap map_;
   Ranker ranker_;
+  double cosine_weight_;
 };
 
 using SimilarityTree = MappedSimilarity<RankingTree>;

@@ -36,6 +36,8 @@ TEST_CASE("stored models: each kind of similarity") {
   CHECK_THAT(score("embedding_with_plda"), WithinAbs(1.0 / 3 + std::log(4.0 / 3) / 2, 1e-12));
   CHECK(score("bilinear") == 2);
   CHECK(score("similarity_tree") == 2);
+  CHECK(score("similarity_tree_2") == 2 + 0.25);
+  CHECK(load_similarity_tree(stored_model("similarity_tree_2")).lengths().value().usual.high == 2);
   CHECK(score("similarity_forest") == 0.5);
   CHECK(load_similarity(stored_model("embedding")).calibration.value().threshold == -2.5);
   const CalibratedThreshold doubtful = load_similarity(stored_model("embedding_with_cohort")).calibration.value();

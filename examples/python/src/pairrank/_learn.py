@@ -55,6 +55,7 @@ def fit_matcher(
     equal_fnr: bool = False,
     strength: float = 4.0,
     max_ratio: float = 1.5,
+    insist: bool = False,
     seed: int = 0,
     threads: int = 0,
     progress: Progress = None,
@@ -73,13 +74,14 @@ def fit_matcher(
         centring: "none", "mean" or "standardise".
         shrinkage: From 0, which is full whitening, to 1, which is none.
         norm: "z", "t" or "s", to normalise the scores against a cohort whether or not that helps.
-        cohort: Rows of other people. By default it is made of the identities' means.
+        cohort: Rows of other people. By default, rows of nobody are drawn.
         cohort_top: How many of a row's highest cohort scores count.
         dimensions: Of LDA and PLDA.
-        embeddings: Whether the model may hold embeddings of people.
+        embeddings: Whether the model may hold a cohort or prototypes.
         groups: Each row's group, to be given equal FPRs at one threshold.
         equal_fnr: Equalise the groups' FNRs too.
         strength: Bounds the penalty on their differences.
         max_ratio: The most that one group's rate may be over another's.
+        insist: Keep to `backend` and `max_ratio`, even where cosine does better on the held-out people.
     """
     return call(_core.fit_matcher, locals(), _TRAINING_ROWS, {"cohort": as_rows})

@@ -43,6 +43,7 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         equal_fnr: bool = False,
         strength: float = 4.0,
         max_ratio: float = 1.5,
+        insist: bool = False,
         side: str | None = None,
         unlabelled: str | None = None,
         spelling: str | None = None,
@@ -64,6 +65,7 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.equal_fnr = equal_fnr
         self.strength = strength
         self.max_ratio = max_ratio
+        self.insist = insist
         self.side = side
         self.unlabelled = unlabelled
         self.spelling = spelling

@@ -30,7 +30,10 @@ inline constexpr std::array<std::string_view, 3> kComparisonNames{"cosine", "dot
 inline constexpr std::array<std::string_view, 5> kSimilarityKinds{"embedding", "embedding", "bilinear",
                                                                   "similarity_tree", "similarity_forest"};
 
-inline int newest_version_of(std::string_view kind) { return kind == "embedding" ? kEmbeddingFileVersion : 1; }
+inline int newest_version_of(std::string_view kind) {
+  if (kind == "bilinear") return 1;
+  return kind == "embedding" ? kEmbeddingFileVersion : kMappedFileVersion;
+}
 
 inline constexpr std::array kDriftMembers{std::pair("decile", &DriftReference::decile),
                                           std::pair("decile_error", &DriftReference::decile_error),
@@ -40,14 +43,6 @@ inline constexpr std::array kDriftMembers{std::pair("decile", &DriftReference::d
                                           std::pair("genuine_spread", &DriftReference::genuine_spread),
                                           std::pair("impostor_spread", &DriftReference::impostor_spread),
                                           std::pair("squared_length", &DriftReference::squared_length)};
-
-inline Json interval_json(Interval limits) { return vector_json(std::array{limits.low, limits.high}); }
-
-inline Interval read_interval(const ModelField& field) {
-  const std::vector<ModelField> limits = field.items();
-  if (limits.size() != 2) field.fail("is not two numbers");
-  return {limits[0].number(), limits[1].number()};
-}
 
 /// Before version 3, every cohort and all prototypes were of real people.
 inline bool is_of_people(const ModelField& correction) {
@@ -73,16 +68,15 @@ Json similarity_json(const EmbeddingSimilarity<Network<Scalar>>& similarity) {
     json["plda"] = {{"mean", vector_json(plda->mean())},
                     {"transform", matrix_json(plda->transform())},
                     {"between", vector_json(plda->between())}};
-  if (const auto& lengths = similarity.lengths())
-    json["lengths"] = {{"usual", interval_json(lengths->usual)}, {"spread", number_json(lengths->spread)}};
-  return json;
+  return with_lengths(std::move(json), similarity.lengths());
 }
 inline Json similarity_json(const Bilinear& form) {
-  return {{"factor", matrix_json(form.factor())}, {"negative_coordinates", form.negative_coordinates()}};
+  return with_lengths({{"factor", matrix_json(form.factor())}, {"negative_coordinates", form.negative_coordinates()}},
+                      form.lengths());
 }
 
 template <Real Scalar>
-EmbeddingSimilarity<Network<Scalar>> read_scoring(const ModelField& field) {
+EmbeddingSimilarity<Network<Scalar>> read_embedding(const ModelField& field) {
   Network<Scalar> network = read_network<Scalar>(field["network"]);
   const auto comparison = field["comparison"].named<Comparison>(kComparisonNames);
   const std::optional<ModelField> crowding = field.find("crowding");
@@ -112,20 +106,14 @@ EmbeddingSimilarity<Network<Scalar>> read_scoring(const ModelField& field) {
   return {std::move(network), std::move(scoring), cohort_norm()};
 }
 
-template <Real Scalar>
-AnySimilarity read_embedding(const ModelField& field) {
-  const std::optional<ModelField> lengths = field.find("lengths");
-  if (!lengths) return read_scoring<Scalar>(field);
-  return read_scoring<Scalar>(field).with_lengths(
-      RowLengths{read_interval((*lengths)["usual"]), (*lengths)["spread"].number()});
-}
-
 inline Json calibration_json(const CalibratedThreshold& calibration) {
   check_level("save_model", "fpr", calibration.fpr);
   Json json{{"fpr", calibration.fpr}, {"threshold", number_json(calibration.threshold)}};
   if (calibration.fpr_interval) json["fpr_interval"] = interval_json(*calibration.fpr_interval);
-  if (calibration.drift)
+  if (calibration.drift) {
     for (const auto& [name, member] : kDriftMembers) json["drift"][name] = number_json(*calibration.drift.*member);
+    json["drift"]["mean"] = vector_json(calibration.drift->mean);
+  }
   if (calibration.identities > 0) json["identities"] = calibration.identities;
   if (calibration.holdout == Holdout::rows) json["known_classes"] = true;
   if (!calibration.supported) json["supported"] = false;
@@ -137,7 +125,7 @@ inline CalibratedThreshold read_calibration(const ModelField& field) {
   check_level("load_similarity", "fpr", calibration.fpr);
   if (const auto interval = field.find("fpr_interval")) calibration.fpr_interval = read_interval(*interval);
   if (const auto drift = field.find("drift")) {
-    DriftReference reference;
+    DriftReference reference{.mean = (*drift)["mean"].vector()};
     for (const auto& [name, member] : kDriftMembers) reference.*member = (*drift)[name].number();
     calibration.drift = reference;
   }
@@ -150,8 +138,10 @@ inline CalibratedThreshold read_calibration(const ModelField& field) {
 inline AnySimilarity read_any_similarity(const ModelFile& file, const std::string& kind, const ModelField& model) {
   if (kind == "similarity_tree") return read_similarity_tree(file);
   if (kind == "similarity_forest") return read_similarity_forest(file);
-  if (kind == "bilinear") return Bilinear(model["factor"].matrix(), model["negative_coordinates"].integer());
-  return holds_float_network(model["network"]) ? read_embedding<float>(model) : read_embedding<double>(model);
+  const auto guarded = [&](const auto& read) { return AnySimilarity(read.with_lengths(read_lengths(model))); };
+  if (kind == "bilinear") return guarded(Bilinear(model["factor"].matrix(), model["negative_coordinates"].integer()));
+  if (holds_float_network(model["network"])) return guarded(read_embedding<float>(model));
+  return guarded(read_embedding<double>(model));
 }
 
 }  // namespace detail

@@ -160,6 +160,29 @@ inline RankingForest read_forest(const ModelField& field) {
   return {std::move(trees), aggregation, std::move(corrections)};
 }
 
+/// Version 2 added `cosine_weight`.
+inline constexpr int kMappedFileVersion = 2;
+
+inline Json interval_json(Interval limits) { return vector_json(std::array{limits.low, limits.high}); }
+
+inline Interval read_interval(const ModelField& field) {
+  const std::vector<ModelField> limits = field.items();
+  if (limits.size() != 2) field.fail("is not two numbers");
+  return {limits[0].number(), limits[1].number()};
+}
+
+/// `json` with the lengths that its model keeps, if any.
+inline Json with_lengths(Json json, const std::optional<RowLengths>& lengths) {
+  if (lengths) json["lengths"] = {{"usual", interval_json(lengths->usual)}, {"spread", number_json(lengths->spread)}};
+  return json;
+}
+
+inline std::optional<RowLengths> read_lengths(const ModelField& model) {
+  const std::optional<ModelField> lengths = model.find("lengths");
+  if (!lengths) return std::nullopt;
+  return RowLengths{read_interval((*lengths)["usual"]), (*lengths)["spread"].number()};
+}
+
 template <TreeRanker Ranker>
 Json similarity_json(const MappedSimilarity<Ranker>& similarity) {
   const PairMap& map = similarity.map();
@@ -172,15 +195,19 @@ Json similarity_json(const MappedSimilarity<Ranker>& similarity) {
                 "SimilarityTree or SimilarityForest"));
   ranker["columns"] = similarity.columns();
   ranker["map"] = kStockMapNames.at(int(*map.stock()));
-  return ranker;
+  if (similarity.cosine_weight() != 0) ranker["cosine_weight"] = number_json(similarity.cosine_weight());
+  return with_lengths(std::move(ranker), similarity.lengths());
 }
 
 template <TreeRanker Ranker>
 MappedSimilarity<Ranker> read_mapped(const ModelFile& file, std::string_view kind, Ranker (*read)(const ModelField&)) {
-  const ModelField model = file.model(kind, kTreeFileVersion);
+  const ModelField model = file.model(kind, kMappedFileVersion);
   return file.checked([&] {
+    const std::optional<ModelField> weight = model.find("cosine_weight");
     return MappedSimilarity<Ranker>(model["columns"].integer(1, kMaxTreeFeatures),
-                                    model["map"].named<StockMap>(kStockMapNames), read(model));
+                                    model["map"].named<StockMap>(kStockMapNames), read(model),
+                                    weight ? weight->number() : 0)
+        .with_lengths(read_lengths(model));
   });
 }
 
@@ -201,10 +228,10 @@ inline void save_model(const std::filesystem::path& path, const RankingForest& m
   detail::write_model_file(path, "ranking_forest", detail::kRankingForestVersion, detail::ranker_json(model));
 }
 inline void save_model(const std::filesystem::path& path, const SimilarityTree& model) {
-  detail::write_model_file(path, "similarity_tree", detail::kTreeFileVersion, detail::similarity_json(model));
+  detail::write_model_file(path, "similarity_tree", detail::kMappedFileVersion, detail::similarity_json(model));
 }
 inline void save_model(const std::filesystem::path& path, const SimilarityForest& model) {
-  detail::write_model_file(path, "similarity_forest", detail::kTreeFileVersion, detail::similarity_json(model));
+  detail::write_model_file(path, "similarity_forest", detail::kMappedFileVersion, detail::similarity_json(model));
 }
 
 /// Each reads what `save_model` wrote of that type.

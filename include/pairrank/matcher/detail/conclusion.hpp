@@ -17,6 +17,7 @@
 #include <pairrank/learn/detail/holdout/target_rates.hpp>
 #include <pairrank/learn/standardise.hpp>
 #include <pairrank/matcher/any_similarity.hpp>
+#include <pairrank/matcher/detail/folds.hpp>
 #include <pairrank/matcher/drift.hpp>
 #include <pairrank/matcher/matcher_fit.hpp>
 #include <pairrank/roc/detail/groups.hpp>
@@ -80,8 +81,7 @@ class HeldOutGroups {
 struct ScaleChange {
   double offset = 0;
   double slope = 1;
-  double error =
-      0;  ///< The standard error of a threshold that it carries over, in the first scores. Infinite if unknown.
+  double error = 0;  ///< The standard error of a threshold that it carries over, in the first scores. May be infinite.
 
   double operator()(double score) const { return offset + slope * score; }
 };
@@ -117,8 +117,7 @@ inline CalibratedThreshold calibrate(const HeldOutCurve& curve, double fpr, doub
 
 /// From the genuine pairs of `curve`, and a sample of the rows of its first fold, whose model is `model`.
 template <Real Scalar, class S>
-DriftReference drift_reference(const RowsRef<Scalar>& rows, const HeldOutCurve& curve, const S& model,
-                               const OperatingPoint& point, int threads) {
+DriftReference drift_reference(const RowsRef<Scalar>& rows, const HeldOutCurve& curve, const S& model, int threads) {
   constexpr Index kEnoughMates = 4096;
   const std::span<const int> codes = curve.pairs().codes();
   const std::vector<Index> chosen =
@@ -126,14 +125,17 @@ DriftReference drift_reference(const RowsRef<Scalar>& rows, const HeldOutCurve& 
   const RowMatrix<Scalar> sample = take_rows(rows, chosen);
   std::vector<RowPair> pairs = every_pair(sample.rows());
   std::erase_if(pairs, [&](RowPair pair) { return codes[chosen[pair.first]] == codes[chosen[pair.second]]; });
-  if (pairs.empty()) return {.decile_error = 1, .mate_share = 1};
+  const RowSpread spread(rows);
+  DriftReference reference{.decile_error = 1,
+                           .impostor_spread = spread.squared_distance,
+                           .squared_length = spread.squared_length,
+                           .mean = spread.mean};
+  if (pairs.empty()) return reference;
   const Eigen::VectorXd scores = pair_scores(sample, pairs, model, {.threads = threads});
-  const auto reached_by = [](std::vector<double> values, double share) {
-    const auto place = values.begin() + Index(share * double(values.size()));
-    std::nth_element(values.begin(), place, values.end(), std::greater{});
-    return *place;
-  };
-  DriftReference reference{.decile = reached_by({scores.data(), scores.data() + scores.size()}, kDriftShare)};
+  std::vector<double> ranked(scores.data(), scores.data() + scores.size());
+  std::ranges::sort(ranked, std::greater{});
+  reference.decile = ranked[Index(kDriftShare * double(ranked.size()))];
+  reference.mate_score = ranked[Index(kMateShare * double(ranked.size()))];
   std::vector<double> met(chosen.size());
   std::vector<double> above(chosen.size());
   for (Index k = 0; k < scores.size(); ++k)
@@ -146,18 +148,14 @@ DriftReference drift_reference(const RowsRef<Scalar>& rows, const HeldOutCurve& 
   const auto people = double(RowsByClass::of(codes, chosen).classes());
   reference.decile_error = std::sqrt(drift_variance(reference.person_variance, people));
 
-  // Well above the threshold, so that even after a drift few impostors reach it.
   std::vector<ScoredPair> mates = curve.genuine();
   sort_highest_first(mates);
-  reference.mate_share = point.tpr / 2;
-  reference.mate_score = mates[Index(reference.mate_share * double(mates.size()))].score;
   const Index stride = divide_up(std::ssize(mates), kEnoughMates);
-  for (Index k = 0; k < std::ssize(mates); k += stride)
-    reference.genuine_spread += double((rows.row(mates[k].first) - rows.row(mates[k].second)).squaredNorm());
-  reference.genuine_spread /= double(divide_up(std::ssize(mates), stride));
-  const RowSpread spread(sample);
-  reference.impostor_spread = spread.squared_distance;
-  reference.squared_length = spread.squared_length;
+  const auto count = double(divide_up(std::ssize(mates), stride));
+  for (Index k = 0; k < std::ssize(mates); k += stride) {
+    reference.mate_share += double(mates[k].score >= reference.mate_score) / count;
+    reference.genuine_spread += double((rows.row(mates[k].first) - rows.row(mates[k].second)).squaredNorm()) / count;
+  }
   return reference;
 }
 
@@ -185,6 +183,20 @@ inline void conclude(MatcherFit& fit, const HeldOutCurve& start, const HeldOutCu
   if (fit.holdout == Holdout::rows) fit.warnings.push_back(known_classes_warning());
   fit.warnings.emplace_back("no threshold accepts a genuine pair within ", option("fpr"), ", so the model has none",
                             cure("raise ", option("fpr")));
+}
+
+/// The same for a `model` that learned nothing. Every row is new to it, so more pairs can count than were `held_out`.
+template <Real Scalar, class S>
+void conclude_unlearned(MatcherFit& fit, const RowsRef<Scalar>& rows, const S& model, const HeldOutCurve& held_out,
+                        const EncodedLabels<std::string>& groups, const auto& options) {
+  const RowsByClass identities = RowsByClass::of(held_out.pairs().codes());
+  const HeldOutPairs pairs =
+      held_out.pairs().over({{.judged = thinned_rows(identities, 2 * judged_limit(options.fpr), options.seed)}});
+  // With groups, the status rests on the rates of those that were held out.
+  const bool has_more = pairs.impostor() > held_out.pairs().impostor() && pairs.genuine() > 0 && groups.codes.empty();
+  const HeldOutCurve curve = has_more ? HeldOutCurve(pairs, options.fpr, 1).of(rows, model, options.threads) : held_out;
+  conclude(fit, curve, curve, options.fpr, groups);
+  if (fit.calibration) fit.calibration->drift = drift_reference(rows, curve, model, options.threads);
 }
 
 }  // namespace pairrank::detail

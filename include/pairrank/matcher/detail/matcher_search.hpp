@@ -26,14 +26,12 @@
 
 namespace pairrank::detail {
 
-// Fits each recipe in each fold, and pools its held-out scores.
-
 struct TriedRecipes {
   std::vector<TriedRecipe> sound;
   std::vector<std::pair<Recipe, Diagnostic>> failed;  ///< Those that some fold refused, with its reason.
 };
 
-/// It refers to its arguments.
+/// Fits each recipe in each fold, and pools its held-out scores. It refers to its arguments.
 template <Real Scalar>
 class CrossValidation {
  public:
@@ -116,8 +114,7 @@ class MatcherSearch {
       : columns_(data.rows.cols()),
         training_(RowsByClass::of(pairs.codes(), pairs.folds().front().training)),
         options_(data.options),
-        trial_pairs_({pairs.folds().begin(), pairs.folds().begin() + trial_folds}, pairs.codes(), {}, pairs.holdout(),
-                     data.sessions),
+        trial_pairs_(pairs.over({pairs.folds().begin(), pairs.folds().begin() + trial_folds})),
         validation_(data, pairs, kept, false),
         trials_(data, trial_pairs_, kept, true) {}
 
@@ -134,6 +131,8 @@ class MatcherSearch {
   }
 
  private:
+  using Trial = std::optional<TriedRecipe>;
+
   void add(std::span<const Recipe> recipes, std::string_view stage, const ProgressCallback& progress) {
     if (recipes.empty()) return;
     TriedRecipes tried = validation_.run(recipes, stage, progress);
@@ -165,7 +164,7 @@ class MatcherSearch {
       build_on(plda);
     }
     add(corrected, "corrections", options_.progress);
-    if (options_.backend == Backend::automatic) try_solver(starts);
+    if (options_.backend == Backend::automatic) try_solver(starts, std::move(corrected));
   }
 
   /// Among the recipes so far that the options allow. Null if there is none; valid until the next `add`.
@@ -183,74 +182,74 @@ class MatcherSearch {
     return corrected_recipes(plain.recipe, threshold, training_.classes(), options_);
   }
 
-  [[nodiscard]] std::optional<TriedRecipe> trial_of(const Recipe& recipe) const {
-    TriedRecipes tried = trials_.run({&recipe, 1}, "trials of the solver", options_.progress);
-    if (tried.sound.empty()) return std::nullopt;
-    return std::move(tried.sound.front());
+  [[nodiscard]] std::vector<Recipe> with_corrections(const TriedRecipe& plain) const {
+    std::vector<Recipe> recipes = corrections_of(plain);
+    recipes.insert(recipes.begin(), plain.recipe);
+    return recipes;
   }
 
-  [[nodiscard]] std::optional<TriedRecipe> solver_at_best_rate(Recipe recipe, Solver solver, double lowest_rate) const {
-    using Outcome = std::optional<TriedRecipe>;
-    recipe.solver = solver;
-    const auto run = [&](double rate, Index /*steps*/, bool /*penalised*/) {
-      recipe.rate = rate;
-      Outcome trial = trial_of(recipe);
-      const double loss = trial ? trial->figures.loss : HUGE_VAL;
-      return Fit<Outcome>{.model = std::move(trial), .history = {{.validation = loss}}};
-    };
-    return fit_at_best_rate<Outcome>(0, lowest_rate, kTrialSteps, false, run).model;
+  /// The one that does best in the folds of the trial, unless all fail.
+  [[nodiscard]] Trial best_trial(const std::vector<Recipe>& recipes) const {
+    Trial best;
+    for (const TriedRecipe& tried : trials_.run(recipes, "trials of the solver", options_.progress).sound)
+      best = better(best, tried);
+    return best;
   }
 
-  /// The better of two trials, either of which may have failed.
-  static const std::optional<TriedRecipe>& better(const std::optional<TriedRecipe>& first,
-                                                  const std::optional<TriedRecipe>& second) {
+  static Trial better(const Trial& first, const Trial& second) {
     return !first || (second && second->figures.loss < first->figures.loss) ? second : first;
   }
 
-  /// A linear map, and then a network from the same start. The network tries rates from just under the map's.
-  [[nodiscard]] std::pair<std::optional<TriedRecipe>, std::optional<TriedRecipe>> solver_trials(
-      std::span<const Recipe> starts) const {
-    constexpr Index kFewestForNetwork = 1000;  // rows; on fewer it only learns them by heart
-    std::optional<TriedRecipe> linear;
-    for (const Recipe& start : starts)
-      linear = better(linear, solver_at_best_rate(start, Solver::plain, lowest_embedding_rate(columns_)));
-    if (!linear || std::ssize(training_.rows) < kFewestForNetwork || columns_ > kWidestSquareLayer)
-      return {linear, std::nullopt};
-    return {linear, solver_at_best_rate(linear->recipe, Solver::network, linear->recipe.rate / 4)};
+  [[nodiscard]] Trial solver_at_best_rate(Recipe recipe, Solver solver, double lowest_rate) const {
+    recipe.solver = solver;
+    const auto run = [&](double rate, Index /*steps*/, bool /*penalised*/) {
+      recipe.rate = rate;
+      Trial trial = best_trial({recipe});
+      const double loss = trial ? trial->figures.loss : HUGE_VAL;
+      return Fit<Trial>{.model = std::move(trial), .history = {{.validation = loss}}};
+    };
+    return fit_at_best_rate<Trial>(0, lowest_rate, kTrialSteps, false, run).model;
+  }
+
+  /// The best linear map. The rate that suits the first start serves the other too.
+  [[nodiscard]] Trial linear_trial(std::vector<Recipe> starts) const {
+    constexpr double kPairsForAColumn = 2;  // with fewer genuine pairs, whitening has used all that they tell
+    if (trial_pairs_.genuine() == 0 || trial_pairs_.impostor() == 0) return {};
+    if (PairCounts(training_).genuine < kPairsForAColumn * double(columns_) && options_.groups.empty()) return {};
+    Trial first = solver_at_best_rate(starts.front(), Solver::plain, lowest_embedding_rate(columns_));
+    if (!first || starts.size() == 1) return first;
+    starts.back().solver = Solver::plain;
+    starts.back().rate = first->recipe.rate;
+    return better(first, best_trial({starts.back()}));
   }
 
   /// The solver costs more than all the back ends together, so it gets all the folds only if its trial shows promise.
-  void try_solver(std::span<const Recipe> starts) {
+  /// Both sides are compared once corrected, since the solver may learn no more than a correction does.
+  void try_solver(const std::vector<Recipe>& starts, std::vector<Recipe> rivals) {
     constexpr double kPromise = 0.5;  // standard errors of the trial, which are about twice those of all the folds
-    constexpr double kPairsForAColumn = 2;  // with fewer genuine pairs, whitening has used all that they tell
-    const bool can_judge = trial_pairs_.genuine() > 0 && trial_pairs_.impostor() > 0;
-    const bool can_learn =
-        PairCounts(training_).genuine >= kPairsForAColumn * double(columns_) || !options_.groups.empty();
-    std::optional<TriedRecipe> before;
-    if (can_judge && can_learn)
-      for (const Recipe& start : starts) before = better(before, trial_of(start));
-    const auto [linear, network] = solver_trials(before ? starts : starts.first(0));
+    constexpr Index kFewestForNetwork = 1000;  // rows; on fewer it only learns them by heart
+    const Trial linear = linear_trial(starts);
     if (!linear) {
       result_.notes.emplace_back("The pointwise-ROC solver could not be tried on so few rows.");
       return;
     }
-    const TriedRecipe& after = *better(linear, network);
-    std::vector<Recipe> recipes;
-    const auto add_with_corrections = [&](const TriedRecipe& tried) {
-      recipes.push_back(tried.recipe);
-      std::ranges::copy(corrections_of(tried), std::back_inserter(recipes));
-    };
-    if (before->figures.loss - after.figures.loss > kPromise * noise_between(before->figures, after.figures)) {
-      add_with_corrections(after);
-    } else {
-      result_.notes.emplace_back("In a trial the pointwise-ROC solver took the mean TPR of ", before->recipe.name(),
-                                 " from ", percent_of(1 - before->figures.loss), " to ",
-                                 percent_of(1 - after.figures.loss), ", no gain beyond noise.");
+    Trial solved = linear;
+    if (std::ssize(training_.rows) >= kFewestForNetwork && columns_ <= kWidestSquareLayer)
+      solved = better(linear, solver_at_best_rate(linear->recipe, Solver::network, linear->recipe.rate / 4));
+    std::vector<Recipe> recipes = with_corrections(solved.value());
+    rivals.insert(rivals.end(), starts.begin(), starts.end());
+    const TriedRecipe before = best_trial(rivals).value();
+    const TriedRecipe after = best_trial(recipes).value();
+    if (before.figures.loss - after.figures.loss <= kPromise * noise_between(before.figures, after.figures)) {
+      recipes.clear();
+      result_.notes.emplace_back("In a trial the pointwise-ROC solver had a mean TPR of ",
+                                 percent_of(1 - after.figures.loss), ", and ", before.recipe.name(), " ",
+                                 percent_of(1 - before.figures.loss), ": no gain beyond noise.");
     }
     if (!options_.groups.empty()) {
       TriedRecipe fair = *linear;
       fair.recipe.solver = Solver::fair;
-      add_with_corrections(fair);
+      std::ranges::copy(with_corrections(fair), std::back_inserter(recipes));
     }
     add(recipes, "the solver", options_.progress);
   }

@@ -78,6 +78,7 @@ class RecipeFitter {
         kept_(kept),
         threads_(threads),
         trial_(trial) {
+    if (!options_.weights.empty()) std::erase_if(training_, [&](Index row) { return options_.weights[row] == 0; });
     drop_repeats_of_one_session(training_, data.codes, data.sessions);
     rows_ = take_rows(data.rows, training_);
     codes_ = take_entries(data.codes, training_);
@@ -97,6 +98,8 @@ class RecipeFitter {
   [[nodiscard]] Index solver_steps() const { return solver_steps_; }
 
  private:
+  static constexpr Index kTrialWidth = 256;  ///< The hidden units of a network while its rate is found.
+
   [[nodiscard]] const Model* find_kept(const Recipe& recipe) const {
     for (const KeptModel<Scalar>& kept : kept_)
       if (kept.recipe == recipe && (recipe.solver == Solver::none || kept.trial == trial_)) return &kept.model;
@@ -142,10 +145,17 @@ class RecipeFitter {
     return cosine_after<Scalar>(with_constant(map, length));
   }
 
+  /// A wider network does as well on new people as the average of several narrow ones, if there are rows to fill it.
+  [[nodiscard]] Index network_widening() const {
+    constexpr Index kRowsForAUnit = 15;  // not counting a person's first
+    constexpr Index kMost = 4;
+    const Index repeated = std::ssize(data_.codes) - (std::ranges::max(data_.codes) + 1);
+    return std::clamp<Index>(repeated / (kRowsForAUnit * kTrialWidth), 1, kMost);
+  }
+
   /// The pointwise-ROC solver, on the rows as `backend` maps them. No checkpoint is chosen, since nothing is held out.
   [[nodiscard]] Model solve(const Model& backend, const Recipe& recipe) {
     constexpr Index kFewestSteps = 100;  // a linear map starts near a good answer, and runs many times
-    constexpr Index kHidden = 256;
     PairCounts(identities_).check(kFitMatcher, "the training rows");
     AffineMap start = affine_map_of(backend.model());
     if (const auto& plda = backend.plda())
@@ -153,7 +163,10 @@ class RecipeFitter {
                        AffineMap{plda->projection().transpose(), {}, Eigen::RowVectorXd::Zero(plda->between().size())});
     EmbeddingFitOptions settings{.fpr = options_.fpr, .seed = options_.seed, .threads = threads_};
     const bool deep = recipe.solver == Solver::network;
-    if (deep) settings.hidden = {kHidden};
+    const Index widening = deep && !trial_ ? network_widening() : 1;
+    if (deep) settings.hidden = {kTrialWidth * widening};
+    if (!options_.weights.empty()) settings.weights = take_entries(options_.weights, training_);
+    settings.weights_of = options_.weights_of;
     RowMatrix<Scalar> points = network_of<Scalar>(start).outputs(rows_);
     const double length = typical_length<Scalar>(points, identities_.rows);
     points /= Scalar(length);
@@ -165,10 +178,11 @@ class RecipeFitter {
     std::optional<RateParityPenalty> parity;
     if (recipe.solver == Solver::fair) parity.emplace(take_entries(options_.groups, training_), options_.parity);
     const EmbeddingRun<Scalar> run{kFitMatcher, view, codes_, settings, schedule.plan()};
+    // Adam moves every weight by about the rate, so a step's effect grows with the width.
+    const double rate = rate_for_longer_run(recipe.rate, trial_steps, steps) / double(widening);
     Fit<Network<Scalar>> solved = run(start_embedding<Scalar>(kFitMatcher, view, identities_.rows, settings),
                                       AnyEmbeddingLoss<Scalar>(ProcLoss{.fpr = options_.fpr}),
-                                      parity ? refer_to_loss<Scalar>(*parity) : LossRef<Scalar>{},
-                                      rate_for_longer_run(recipe.rate, trial_steps, steps), steps);
+                                      parity ? refer_to_loss<Scalar>(*parity) : LossRef<Scalar>{}, rate, steps);
     if (solved.status == FitStatus::diverged) reject(kFitMatcher, "the solver diverged");
     solver_steps_ = solved.step;
     undo_scaling(solved.model, length);

@@ -198,9 +198,11 @@ struct Prepared {
 template <class S, class X>
   requires(ScoresByTile<S, X> && !ScoresByKernel<S, X>)
 struct Prepared<S, X> {
-  Prepared(std::string_view function, std::string_view name, const X& sample, const S& /*similarity*/)
+  Prepared(std::string_view function, std::string_view name, const X& sample, [[maybe_unused]] const S& similarity)
       : input(function, name, sample) {
     check_finite<typename X::Scalar>(function, name, input.rows);
+    // Once for all the rows, since those of one tile may be of one unusual person.
+    if constexpr (requires { similarity.check_scale(input.rows); }) similarity.check_scale(input.rows);
   }
   InputRows<typename X::Scalar> input;
 };

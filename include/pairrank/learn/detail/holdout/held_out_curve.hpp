@@ -26,10 +26,28 @@ namespace pairrank::detail {
 
 class HeldOutCurve {
  public:
-  /// It keeps the impostor pairs up to an FPR of `reach`, and `spare` more; with weights, all. `pairs` must outlive it.
+  /// It keeps the impostor pairs up to an FPR of `reach`, and about `spare` more. `pairs` must outlive it.
   HeldOutCurve(const HeldOutPairs& pairs, double reach, Index spare)
       : pairs_(&pairs),
-        capacity_(pairs.weighted() ? kAll : Index(std::min(reach, 1.0) * pairs.impostor()) + 1 + spare) {}
+        capacity_(Index(std::min(reach, 1.0) * pairs.impostor() / pairs.usual_weight()) + 1 + spare),
+        wanted_(double(capacity_) * pairs.usual_weight()) {
+    if (pairs.weighted()) capacity_ += capacity_ / 2;  // so that lighter pairs seldom need a second pass
+  }
+
+  /// The finished curve, where there is one fold. `rows` are those of the whole data.
+  template <RealMatrix X, Similarity<RowMatrix<typename X::Scalar>> S>
+  [[nodiscard]] HeldOutCurve of(const X& rows, const S& similarity, int threads) const {
+    return of_judged(take_rows(rows, pairs_->folds().front().judged), similarity, threads);
+  }
+
+  template <Real Scalar, class S>
+  [[nodiscard]] HeldOutCurve of_judged(const RowMatrix<Scalar>& rows, const S& similarity, int threads) const {
+    HeldOutCurve curve = *this;
+    std::mutex unshared;
+    curve.add(pairs_->folds().front(), rows, similarity, threads, unshared);
+    curve.finish();
+    return curve;
+  }
 
   /// Scores the pairs of one fold, whose judged rows are `rows`. Threads that add folds at once share a `mutex`.
   template <RealMatrix X, Similarity<X> S>
@@ -40,7 +58,11 @@ class HeldOutCurve {
   /// Call this after the last fold, and before the rest.
   void finish() {
     sort_highest_first(impostors_);
-    if (pairs_->weighted()) sort_highest_first(genuine_);  // sums of weights depend on their order, where counts do not
+    // How many more were kept depends on the order in which the folds came.
+    Index kept = 0;
+    for (double weight = 0; kept < std::ssize(impostors_) && weight < wanted_; ++kept)
+      weight += pairs_->weight_of(impostors_[kept]);
+    impostors_.resize(kept);
   }
 
   [[nodiscard]] const HeldOutPairs& pairs() const { return *pairs_; }
@@ -113,23 +135,39 @@ class HeldOutCurve {
     const PairRocOptions options{.threads = threads};
     Cluster alone;
     Passes passes("pair_roc", options, alone);
-    for (const bool genuine : {true, false}) {
-      PairSet& set = genuine ? labelled.genuine : labelled.impostor;
-      if (set.pairs() == 0) continue;
-      if (!fold.sides.empty()) set.make_holes(fold.sides, fold.sides);
+    const auto highest_of = [&](const PairSet& set, Index count, double floor) -> std::vector<ScoredPair> {
+      if (set.pairs() == 0) return {};
       const auto source = Source::of_tiles(scorer, set);
-      std::unique_lock lock(mutex);
-      HighestPairs highest(source, genuine ? kAll : capacity_, genuine ? -HUGE_VAL : floor_, PairNames::probe_first,
-                           passes.threads());
-      lock.unlock();
+      HighestPairs highest(source, count, floor, PairNames::probe_first, passes.threads());
       passes.run_here("", source, {&highest});
-      lock.lock();
-      for (const ScoredPair& pair : highest.in_any_order()) {
-        const ScoredPair named{fold.judged[pair.first], fold.judged[pair.second], pair.score};
-        if (!pairs_->share_a_session(named.first, named.second)) (genuine ? genuine_ : impostors_).push_back(named);
-      }
-      if (!genuine && cut_to_highest(impostors_, capacity_)) floor_ = impostors_.back().score;
-    }
+      std::vector<ScoredPair> found = highest.in_any_order();
+      for (ScoredPair& pair : found) pair = {fold.judged[pair.first], fold.judged[pair.second], pair.score};
+      return found;
+    };
+    for (PairSet* set : {&labelled.genuine, &labelled.impostor})
+      if (!fold.sides.empty() && set->pairs() > 0) set->make_holes(fold.sides, fold.sides);
+    std::vector<ScoredPair> genuine = highest_of(labelled.genuine, kAll, -HUGE_VAL);
+    std::erase_if(genuine, [&](const ScoredPair& pair) { return pairs_->share_a_session(pair.first, pair.second); });
+
+    std::unique_lock lock(mutex);
+    genuine_.insert(genuine_.end(), genuine.begin(), genuine.end());
+    const double floor = floor_;
+    lock.unlock();
+    std::vector<ScoredPair> impostors = highest_of(labelled.impostor, capacity_, floor);
+    for (Index count = capacity_; std::ssize(impostors) == count && !are_enough(impostors); count *= 4)
+      impostors = highest_of(labelled.impostor, 4 * count, floor);
+    lock.lock();
+    impostors_.insert(impostors_.end(), impostors.begin(), impostors.end());
+    impostors = impostors_;
+    if (!cut_to_highest(impostors, capacity_) || !are_enough(impostors)) return;
+    impostors_ = std::move(impostors);
+    floor_ = impostors_.back().score;
+  }
+
+  [[nodiscard]] bool are_enough(const std::vector<ScoredPair>& impostors) const {
+    double weight = 0;
+    for (const ScoredPair& pair : impostors) weight += pairs_->weight_of(pair);
+    return weight >= wanted_;
   }
 
   /// The judged identities are dealt to the blocks in turn.
@@ -167,14 +205,16 @@ class HeldOutCurve {
     for (const ScoredPair& pair : genuine_) {
       if (!stays(pair)) continue;
       const auto rejections = std::ranges::count_if(cuts, [&](double cut) { return pair.score <= cut; });
-      rejected += pairs_->weight_of(pair) * double(rejections);
-      total += pairs_->weight_of(pair);
+      const double weight = pairs_->weight_of(pair);
+      rejected += weight * double(rejections);
+      total += weight;
     }
     return rejected / (total * double(cuts.size()));
   }
 
   const HeldOutPairs* pairs_;
-  Index capacity_;
+  Index capacity_;  ///< As a rule, so many impostor pairs weigh `wanted_`.
+  double wanted_;
   double floor_ = -HUGE_VAL;  ///< No impostor score under this can be among those kept.
   std::vector<ScoredPair> genuine_;
   std::vector<ScoredPair> impostors_;

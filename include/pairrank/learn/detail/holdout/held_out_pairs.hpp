@@ -2,6 +2,7 @@
 // Which pairs a model is judged on. Nothing here depends on a model, so one of these serves every candidate.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <iterator>
 #include <map>
@@ -72,9 +73,11 @@ class HeldOutPairs {
     const std::vector<double> in_session =
         sessions.empty() ? std::vector<double>(codes.size()) : pairs_by_row([&](Index row) { return sessions[row]; });
     std::vector<bool> met(codes.size());
+    double total_weight = 0;
     for (Index row = 0; row < std::ssize(codes); ++row) {
       if (impostor_by_row_[row] > 0) {
         ++rows_;
+        total_weight += weight(row);
         met[codes[row]] = true;
       }
       impostor_by_row_[row] -= genuine_by_row_[row];
@@ -85,6 +88,7 @@ class HeldOutPairs {
       mated_rows_ += Index(genuine_by_row_[row] > 0);
     }
     identities_ = std::count(met.begin(), met.end(), true);
+    if (rows_ > 0) usual_weight_ = squared(total_weight / double(rows_));
   }
 
   [[nodiscard]] const std::vector<Fold>& folds() const { return folds_; }
@@ -92,9 +96,15 @@ class HeldOutPairs {
   [[nodiscard]] Holdout holdout() const { return holdout_; }
   [[nodiscard]] bool weighted() const { return !weights_.empty(); }
   [[nodiscard]] double weight(Index row) const { return weighted() ? weights_[row] : 1; }
+  /// That of a pair of average rows.
+  [[nodiscard]] double usual_weight() const { return usual_weight_; }
+  /// Rounded so coarsely that sums of them are exact, and so the same in whatever order threads find the pairs.
   [[nodiscard]] double weight_of(const ScoredPair& pair) const {
+    if (!weighted()) return 1;
     const bool is_genuine = codes_[pair.first] == codes_[pair.second];
-    return weight(pair.first) * (is_genuine ? mate_weight(weights_of_, weight(pair.second)) : weight(pair.second));
+    const double second = is_genuine ? mate_weight(weights_of_, weights_[pair.second]) : weights_[pair.second];
+    const double above_any_sum = 8 * (is_genuine ? genuine_ : impostor_);
+    return (weights_[pair.first] * second + above_any_sum) - above_any_sum;
   }
 
   [[nodiscard]] Index rows() const { return rows_; }
@@ -112,6 +122,11 @@ class HeldOutPairs {
   }
   [[nodiscard]] bool judges(Index row) const { return genuine_by_row_[row] + impostor_by_row_[row] > 0; }
 
+  /// Other pairs of the same data.
+  [[nodiscard]] HeldOutPairs over(std::vector<Fold> folds) const {
+    return {std::move(folds), codes_, weights_, holdout_, sessions_, weights_of_};
+  }
+
   /// The pairs whose two rows are in `group`. `groups` has a code for each row of the data.
   [[nodiscard]] HeldOutPairs within(std::span<const int> groups, int group) const {
     std::vector<Fold> folds(folds_.size());
@@ -122,25 +137,26 @@ class HeldOutPairs {
         if (!folds_[k].sides.empty()) folds[k].sides.push_back(folds_[k].sides[place]);
       }
     }
-    return {std::move(folds), codes_, weights_, holdout_, sessions_, weights_of_};
+    return over(std::move(folds));
   }
 
   /// The share of the impostor pairs that are `accepted`, with the interval that `evaluate` gives a single model.
   [[nodiscard]] ErrorRate false_accept_rate(std::span<const ScoredPair> accepted) const {
-    // Kish's size needs the squared number of pairs between each two units: the weight of those pairs, if each row
-    // weighs as many rows as its unit has.
-    std::vector<double> unit_rows(codes_.size());
-    for (Index row = 0; row < std::ssize(codes_); ++row) unit_rows[unit_of(row)] += double(impostor_by_row_[row] > 0);
+    // Kish's size needs the squared weight of the pairs between each two units. Those pairs have it, if each row's
+    // weight is multiplied by its unit's.
+    std::vector<double> of_unit(codes_.size());
+    for (Index row = 0; row < std::ssize(codes_); ++row) of_unit[unit_of(row)] += judges(row) ? weight(row) : 0;
     std::vector<double> weights(codes_.size());
-    for (Index row = 0; row < std::ssize(codes_); ++row) weights[row] = unit_rows[unit_of(row)];
-    IdentityCounts counts = by_unit(impostor_by_row_, accepted, 2);
+    for (Index row = 0; row < std::ssize(codes_); ++row) weights[row] = weight(row) * of_unit[unit_of(row)];
+    IdentityCounts counts = by_unit(impostor_by_row_, accepted, 2, usual_weight_);
     if (impostor_ > 0)
       counts.kish_size = squared(impostor_) / HeldOutPairs(folds_, codes_, weights, holdout_).impostor_;
     return ReweighedRate(counts).error_rate(kConfidence);
   }
 
   [[nodiscard]] ErrorRate false_reject_rate(std::span<const ScoredPair> rejected) const {
-    IdentityCounts counts = by_unit(genuine_by_row_, rejected, holdout_ == Holdout::rows ? 2 : 1);
+    const double usual = weights_of_ == WeightsOf::people ? std::sqrt(usual_weight_) : usual_weight_;
+    IdentityCounts counts = by_unit(genuine_by_row_, rejected, holdout_ == Holdout::rows ? 2 : 1, usual);
     counts.kish_size = genuine_counts({}, counts.pairs).kish_size;
     return ReweighedRate(counts).error_rate(kConfidence);
   }
@@ -148,14 +164,16 @@ class HeldOutPairs {
  private:
   static constexpr double kConfidence = 0.95;
 
-  /// `sides` is the number of units that share a pair. Each of a pair's rows brings half of that.
-  [[nodiscard]] IdentityCounts by_unit(const std::vector<double>& by_row, std::span<const ScoredPair> errors,
-                                       int sides) const {
+  /// `sides` is the number of units that share a pair. Each of a pair's rows brings half of that, in `usual`
+  /// weights, since the intervals take them for counts.
+  [[nodiscard]] IdentityCounts by_unit(const std::vector<double>& by_row, std::span<const ScoredPair> errors, int sides,
+                                       double usual) const {
+    const double each = sides / (2 * usual);
     IdentityCounts counts{std::vector<double>(by_row.size()), std::vector<double>(by_row.size()), sides};
-    for (Index row = 0; row < std::ssize(by_row); ++row) counts.pairs[unit_of(row)] += by_row[row] * sides / 2;
+    for (Index row = 0; row < std::ssize(by_row); ++row) counts.pairs[unit_of(row)] += by_row[row] * each;
     for (const ScoredPair& pair : errors) {
       if (!judges(pair.first) || !judges(pair.second)) continue;
-      for (const Index row : {pair.first, pair.second}) counts.errors[unit_of(row)] += weight_of(pair) * sides / 2;
+      for (const Index row : {pair.first, pair.second}) counts.errors[unit_of(row)] += weight_of(pair) * each;
     }
     return counts;
   }
@@ -188,6 +206,7 @@ class HeldOutPairs {
   std::vector<double> impostor_by_row_;
   double genuine_ = 0;
   double impostor_ = 0;
+  double usual_weight_ = 1;
   Index rows_ = 0;
   Index mated_rows_ = 0;
   Index identities_ = 0;

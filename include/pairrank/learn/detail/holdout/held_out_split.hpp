@@ -5,7 +5,6 @@
 #include <cmath>
 #include <iterator>
 #include <limits>
-#include <mutex>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -64,7 +63,7 @@ struct HeldOutSplit {
   /// The curve of all held-out rows, up to the target. `rows` are those of the whole data, here and in the next.
   template <RealMatrix X, Similarity<RowMatrix<typename X::Scalar>> S>
   [[nodiscard]] HeldOutCurve curve(const X& rows, const S& similarity) const {
-    return scored({calibration, target.low, 1}, take_rows(rows, calibration.folds().front().judged), similarity);
+    return HeldOutCurve(calibration, target.low, 1).of(rows, similarity, options.threads);
   }
 
   /// What `is_clear_gain` needs, where `point` is that of `curve` at the target.
@@ -72,31 +71,34 @@ struct HeldOutSplit {
   [[nodiscard]] HeldOutFigures figures(const X& rows, const S& similarity, const OperatingPoint& point) const {
     const TargetRates::Rates rates = target.widened().rates(monitored_impostors());
     const HeldOutCurve blank(monitor, reach_for_figures(rates.back()), kSpareForFigures);
-    HeldOutFigures figures = scored(blank, take_rows(rows, monitored_rows()), similarity).figures(target.low, rates);
+    HeldOutFigures figures = blank.of(rows, similarity, options.threads).figures(target.low, rates);
     figures.tpr = point.tpr;
     return figures;
   }
 
-  /// Says what `fit` was validated on, and how `start` did there.
+  /// Whether a model may replace its start. It must gain clearly or, if it has a penalty to serve, lose little.
+  [[nodiscard]] static bool replaces(const HeldOutFigures& start, const HeldOutFigures& model, bool penalised) {
+    if (penalised) return model.loss <= start.loss + kTolerableHarm;
+    // Among few identities the noise is itself poorly known.
+    return is_clear_gain(start, model, std::ssize(start.losses_without) < kNoiseBlocks ? margin_among_many(start) : 1);
+  }
+
+  /// Says what `fit` was validated on and sets its threshold. It falls back on `start` unless its model is `sound` and
+  /// `replaces` that. Returns whether the model stays.
   template <RealMatrix X, class S>
-  void describe(ValidatedFit<S>& fit, const X& rows, const S& start) const {
+  bool judge(ValidatedFit<S>& fit, const X& rows, const S& start, bool sound = true, bool penalised = false) const {
     fit.start_validation = curve(rows, start).at_fpr(target.low);
     fit.validation_rows = split.held_out;
     fit.holdout = holdout;
     if (holdout == Holdout::rows) fit.warnings.push_back(known_classes_warning());
-  }
-
-  /// Sets the threshold. If it `must_gain`, `fit` falls back on `start` unless the held-out rows show a clear gain.
-  /// Returns whether the model stays.
-  template <RealMatrix X, class S>
-  bool judge(ValidatedFit<S>& fit, const X& rows, const S& start, bool must_gain) const {
-    fit.validation = curve(rows, fit.model).at_fpr(target.low);
-    if (!must_gain) return true;
-    const HeldOutFigures before = figures(rows, start, fit.start_validation);
-    // Among few identities the noise is itself poorly known.
-    const double margin = std::ssize(before.losses_without) < kNoiseBlocks ? margin_among_many(before) : 1;
-    if (is_clear_gain(before, figures(rows, fit.model, fit.validation), margin)) return true;
+    if (sound) {
+      fit.validation = curve(rows, fit.model).at_fpr(target.low);
+      if (options.insist || fit.status == FitStatus::stopped) return true;
+      if (replaces(figures(rows, start, fit.start_validation), figures(rows, fit.model, fit.validation), penalised))
+        return true;
+    }
     fall_back(fit, start);
+    if (penalised) fit.warnings.push_back(start_was_kept("learning under the penalty", "its start"));
     if (holdout == Holdout::identities && may_be_classes(std::ranges::max(codes) + 1, std::ssize(codes)))
       fit.warnings.emplace_back("the ", calibration.identities(),
                                 " held-out identities show no clear gain for new people", cure(if_classes()));
@@ -108,7 +110,9 @@ struct HeldOutSplit {
   [[nodiscard]] double monitored_loss(const RowMatrix<Scalar>& embeddings, Comparison comparison) const {
     if (!can_be_compared(embeddings, comparison)) return std::numeric_limits<double>::quiet_NaN();
     const TargetRates::Rates rates = target.rates(monitored_impostors());
-    return scored({monitor, rates.back(), 1}, embeddings, Compared{comparison}).loss(rates);
+    return HeldOutCurve(monitor, rates.back(), 1)
+        .of_judged(embeddings, Compared{comparison}, options.threads)
+        .loss(rates);
   }
 
  private:
@@ -116,14 +120,6 @@ struct HeldOutSplit {
     Comparison how;
     [[nodiscard]] Comparison comparison() const { return how; }
   };
-
-  template <Real Scalar, class S>
-  [[nodiscard]] HeldOutCurve scored(HeldOutCurve curve, const RowMatrix<Scalar>& judged, const S& similarity) const {
-    std::mutex unshared;
-    curve.add(curve.pairs().folds().front(), judged, similarity, options.threads, unshared);
-    curve.finish();
-    return curve;
-  }
 
   template <Real Scalar>
   static bool can_be_compared(const RowMatrix<Scalar>& embeddings, Comparison comparison) {
@@ -144,12 +140,10 @@ struct HeldOutSplit {
         people < 4 && options.holdout != Holdout::rows && options.validation.empty())
       reject(function, "there are ", people, " identities, too few to test a model on people whom it never saw",
              cure("add people"), cure(if_classes()));
-    double share = options.validation_share;
-    // With weights every held-out score is kept, so there must be few.
-    if (!options.weights.empty()) share = std::min(share, double(monitor_limit()) / double(codes.size()));
-    RowSplit sides = options.validation.empty()
-                         ? split_for_validation(codes, {options.fpr, options.holdout, share, options.seed})
-                         : split_at_rows(function, options.validation, std::ssize(codes));
+    RowSplit sides =
+        options.validation.empty()
+            ? split_for_validation(codes, {options.fpr, options.holdout, options.validation_share, options.seed})
+            : split_at_rows(function, options.validation, std::ssize(codes));
     drop_weightless_rows(sides, weights);
     drop_repeats_of_one_session(sides.training, codes, sessions);
     return sides;
@@ -157,7 +151,7 @@ struct HeldOutSplit {
 
   /// Two large identities may be far more rows than were asked for, and every genuine pair is kept in memory.
   [[nodiscard]] std::vector<Index> calibration_rows() const {
-    const Index enough = options.weights.empty() ? enough_held_out(target.low) : monitor_limit();
+    const Index enough = enough_held_out(target.low);
     if (!options.validation.empty() || std::ssize(split.held_out) < enough * 3 / 2) return split.held_out;
     return thinned_rows(RowsByClass::of(codes, split.held_out), enough, options.seed);
   }

@@ -1,9 +1,10 @@
 #pragma once
-// The one rule by which a learned model replaces the one that it started from.
+// The rules by which a learned model replaces the one that it started from.
 
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -52,6 +53,19 @@ inline bool is_clear_gain(const HeldOutFigures& start, const HeldOutFigures& mod
   const double mean = (start.loss + model.loss) / 2;
   if (model.tpr <= start.tpr || !(gain > binomial_noise(mean, start.trials))) return false;
   return start.losses_without.empty() || gain > margin * noise_between(start, model);
+}
+
+/// A model that was asked for by name need not gain, but it may cost new people no more than this much of their TPR.
+inline constexpr double kTolerableHarm = 0.01;
+
+inline bool is_harmless(const HeldOutFigures& start, const HeldOutFigures& model) {
+  return model.tpr >= start.tpr - kTolerableHarm &&
+         model.loss + noise_between(start, model) <= start.loss + kTolerableHarm;
+}
+
+inline Warning start_was_kept(const std::string& model, const std::string& start) {
+  return Warning(model, " did not beat ", start, " on the held-out rows, so the model is ", start,
+                 cure("to keep it all the same, set ", option("insist")));
 }
 
 /// The margin for one candidate among many, the best of which would gain a standard error by luck alone.
