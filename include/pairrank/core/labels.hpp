@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <map>
 #include <numeric>
 #include <span>
 #include <string>
 #include <type_traits>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/detail/all_rows.hpp>
@@ -26,18 +27,20 @@ struct EncodedLabels {
   std::vector<Label> classes;  ///< The distinct labels, ascending.
 };
 
-/// Numbers the distinct labels 0, 1, ... in ascending order, in O(n log classes) time.
+/// Numbers the distinct labels 0, 1, ... in ascending order, in O(n + classes log classes) time.
 template <LabelRange R>
 [[nodiscard]] EncodedLabels<LabelOf<R>> encode_labels(const R& labels) {
   EncodedLabels<LabelOf<R>> encoded;
   encoded.codes.reserve(std::size(labels));
   // One type of map serves all signed integers, since each type is slow to compile.
   using Key = std::conditional_t<std::signed_integral<LabelOf<R>>, std::int64_t, LabelOf<R>>;
-  std::map<Key, int> arrival;
+  std::unordered_map<Key, int> arrival;
   for (const auto& label : labels)
     encoded.codes.push_back(arrival.try_emplace(Key(label), int(arrival.size())).first->second);
+  std::vector<std::pair<Key, int>> ascending(arrival.begin(), arrival.end());
+  std::sort(ascending.begin(), ascending.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
   std::vector<int> code_of_arrival(arrival.size());
-  for (const auto& [label, order] : arrival) {
+  for (const auto& [label, order] : ascending) {
     code_of_arrival[order] = int(encoded.classes.size());
     encoded.classes.push_back(LabelOf<R>(label));
   }
