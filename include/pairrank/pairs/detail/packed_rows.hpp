@@ -133,10 +133,13 @@ class PackedRows {
 
   /// The number of whole rows, which only the cosine tells apart.
   [[nodiscard]] Index whole_rows() const { return whole_rows_; }
+  [[nodiscard]] bool is_all_whole() const { return whole_rows_ == rows_; }
   /// The `whole_norm` of a whole row, and 0 for any other.
   [[nodiscard]] double whole_norm(Index row) const { return whole_norms_.empty() ? 0 : whole_norms_[row]; }
   /// Whether the whole rows are so short that `T` holds every partial sum of their products.
-  [[nodiscard]] bool whole_sums_fit() const { return whole_sums_fit_; }
+  [[nodiscard]] bool whole_sums_fit() const { return greatest_whole_squares_ < kFirstInexact<T>; }
+  /// Whether their entries fit 16 bits, and those sums 32.
+  [[nodiscard]] bool fits_words() const { return greatest_whole_squares_ < 0x1p30; }
 
  private:
   template <Real Sum>
@@ -148,7 +151,7 @@ class PackedRows {
       if (value != T(std::int64_t(value))) return;
     whole_norms_.resize(scales_.size());
     whole_norms_[row] = simd::portable::whole_norm<T>(squares);
-    whole_sums_fit_ = whole_sums_fit_ && squares < kFirstInexact<T>;
+    greatest_whole_squares_ = std::max(greatest_whole_squares_, squares);
     ++whole_rows_;
   }
 
@@ -170,7 +173,7 @@ class PackedRows {
   std::vector<std::uint64_t> keys_;
   std::vector<double> whole_norms_;
   Index whole_rows_ = 0;
-  bool whole_sums_fit_ = true;
+  double greatest_whole_squares_ = 0;
 };
 
 /// Which of two rows of one set is the probe: a fair coin that their keys toss, so that their order has no bearing on

@@ -11,6 +11,7 @@
 #include <pairrank/pairs/detail/listed_rows.hpp>
 #include <pairrank/pairs/detail/packed_rows.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
+#include <pairrank/pairs/detail/word_product.hpp>
 #include <pairrank/pairs/simd/dispatch.hpp>
 #include <pairrank/pairs/simd/pack.hpp>
 
@@ -166,7 +167,7 @@ class PackedFiller {
     if (whole_rows == 0) return;
     if (!operands_.whole_sums_fit()) return replace_whole_pairs(tile, needed, wide_products_, wide_sums_);
     if (!all_whole) return replace_whole_pairs(tile, needed, products_, spare_);
-    products_(tile, needed, tile.scores);
+    words_.is_possible() ? words_(tile, needed) : products_(tile, needed, tile.scores);
     tile.for_each_run([&](Index row, Index column, std::span<T> run) {
       kernels_.whole_cosines(whole_norm_of_row(tile, row), &whole_norms_[column - listed_.begin], std::ssize(run),
                              run.data());
@@ -213,6 +214,7 @@ class PackedFiller {
   TileProduct<T> chains_{operands_, Product::of_form};
   TileProduct<T> products_{operands_, Product::of_unscaled_rows};
   TileProduct<T, double> wide_products_{operands_, Product::of_unscaled_rows};
+  WordProduct<T> words_{operands_};
   simd::AlignedBuffer<T> spare_;
   simd::AlignedBuffer<double> wide_sums_;
 
@@ -236,7 +238,13 @@ class PackedScorer final : public Scorer<T> {
  public:
   PackedScorer(const PackedRows<T>& left, const PackedRows<T>& right, PairForm form) : operands_{left, right, form} {}
 
-  [[nodiscard]] TileShape shape() const override { return packed_shape(operands_.left.depth() * Index(sizeof(T))); }
+  [[nodiscard]] TileShape shape() const override {
+    const bool takes_words = operands_.left.is_all_whole() && operands_.right.is_all_whole() &&
+                             operands_.whole_sums_fit() && WordProduct<T>(operands_).is_possible();
+    // Turning a strip of rows into words takes a wider block to repay.
+    if (takes_words) return packed_shape(operands_.left.depth() * Index(sizeof(std::int16_t)), 16);
+    return packed_shape(operands_.left.depth() * Index(sizeof(T)));
+  }
 
   [[nodiscard]] typename Scorer<T>::Filler make_filler() const override { return packed_filler(operands_); }
 

@@ -102,6 +102,52 @@ void score_block(const BlockJob<T>& job) {
   job.columns > kLanes<T> ? score_block_as<T, 2, Euclidean>(job) : score_block_as<T, 1, Euclidean>(job);
 }
 
+PAIRRANK_AVX2_STEP __m128i four_integers(const float* from) { return _mm_cvttps_epi32(_mm_loadu_ps(from)); }
+PAIRRANK_AVX2_STEP __m128i four_integers(const double* from) { return _mm256_cvttpd_epi32(load(from)); }
+
+template <Real T>
+PAIRRANK_AVX2 void write_words(const T* values, Index count, std::int32_t* words) {
+  std::array<T, 8> last{};
+  for (Index k = 0; k < count; k += 8) {
+    if (count - k < 8) std::copy(values + k, values + count, last.begin());
+    const T* eight = count - k < 8 ? last.data() : values + k;
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(words + k / 2),
+                     _mm_packs_epi32(four_integers(eight), four_integers(eight + 4)));
+  }
+}
+
+PAIRRANK_AVX2_STEP void store_sums(float* to, __m256i sums) { store(to, _mm256_cvtepi32_ps(sums)); }
+PAIRRANK_AVX2_STEP void store_sums(double* to, __m256i sums) {
+  store(to, _mm256_cvtepi32_pd(_mm256_castsi256_si128(sums)));
+  store(to + 4, _mm256_cvtepi32_pd(_mm256_extracti128_si256(sums, 1)));
+}
+
+template <Real T>
+PAIRRANK_AVX2 void multiply_words(const WordJob<T>& given) {
+  const WordJob<T> job = given;
+  __m256i sums[kBlockRows][2];
+#pragma GCC unroll 6
+  for (auto& row : sums) row[0] = row[1] = _mm256_setzero_si256();
+  const auto* panel = reinterpret_cast<const __m256i*>(job.panel);
+  for (Index k = 0; k < job.words; ++k, panel += 2) {
+    const __m256i columns[2] = {_mm256_load_si256(panel), _mm256_load_si256(panel + 1)};
+#pragma GCC unroll 6
+    for (int row = 0; row < kBlockRows; ++row) {
+      const __m256i word = _mm256_set1_epi32(job.left[row * job.words + k]);
+      // With the intrinsic, GCC 12 copies and spills each sum around it. Braces hold {AT&T|Intel} syntax.
+#pragma GCC unroll 2
+      for (int v = 0; v < 2; ++v)
+        asm("vpaddd {%1, %0, %0|%0, %0, %1}" : "+x"(sums[row][v]) : "x"(_mm256_madd_epi16(word, columns[v])));
+    }
+  }
+#pragma GCC unroll 6
+  for (int row = 0; row < kBlockRows; ++row) {
+    if (row >= job.rows) break;
+    store_sums(job.out + row * job.out_stride, sums[row][0]);
+    store_sums(job.out + row * job.out_stride + 8, sums[row][1]);
+  }
+}
+
 /// The 16 bytes from coordinate `k` on of a vector's worth of rows, as one vector for each coordinate.
 PAIRRANK_AVX2_STEP void load_across(const ScaledRow<float>* rows, Index k, __m256 (&coordinates)[4]) {
   __m256 halves[4];
@@ -332,7 +378,7 @@ inline constexpr ProductKernels<T> kProductKernels{kLanes<T>, kPanelVectors* kLa
 template <Real T>
 inline constexpr Kernels<T> kKernels{score_block<T, true>, extend_listed<T>, sum_of_squares<T>,
                                      whole_cosines<T>,     apply_terms<T>,   centre_row<T>,
-                                     keep_at_least<T>,     find_at_least<T>, find_bins<T>};
+                                     keep_at_least<T>,     find_at_least<T>, find_bins<T>, write_words<T>, multiply_words<T>};
 
 }  // namespace pairrank::detail::simd::avx2
 // NOLINTEND(modernize-avoid-c-arrays)

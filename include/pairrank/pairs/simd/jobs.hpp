@@ -43,6 +43,20 @@ struct BlockJob {
   [[nodiscard]] T* out_row(Index row) const { return out + std::min(row, rows - 1) * out_stride; }
 };
 
+inline constexpr Index kWordColumns = 16;
+
+/// Up to `kBlockRows` rows of `words` words against a panel, whose word k of column j is panel[k * kWordColumns + j].
+/// A word is two 16-bit coordinates. All the panel's columns are written.
+template <Real T>
+struct WordJob {
+  const std::int32_t* left;
+  Index rows;
+  const std::int32_t* panel;
+  Index words;
+  T* out;
+  Index out_stride;
+};
+
 /// A row whose coordinates are multiplied by `scale` before they enter a chain.
 template <Real T>
 struct ScaledRow {
@@ -110,7 +124,7 @@ struct EdgeSearch {
 
   /// Never decreases with the score, which is all that exactness needs. With the 0 first, even a NaN gets a cell.
   [[nodiscard]] std::uint32_t cell_of(T score) const {
-    return std::uint32_t(std::int32_t(std::min(std::max({T(0), coarse(score), fine(score)}), last_cell)));
+    return std::uint32_t(std::int32_t(std::min(std::max(std::max(T(0), coarse(score)), fine(score)), last_cell)));
   }
   [[nodiscard]] std::uint32_t edges_before(Index cell) const { return grid[cell] / 2; }
   [[nodiscard]] std::uint32_t bin_by_bisection(T score, std::uint32_t cell) const {
@@ -144,6 +158,9 @@ struct Kernels {
   /// The same, writing their positions.
   Index (*find_at_least)(const T* scores, Index count, T floor, std::int32_t* out);
   void (*find_bins)(const EdgeSearch<T>& search, const T* scores, Index count, std::uint32_t* bins);
+  // These two are null where floats are as fast. The first writes whole `values` as words, in fours, padded with 0.
+  void (*write_words)(const T* values, Index count, std::int32_t* words) = nullptr;
+  void (*multiply_words)(const WordJob<T>& job) = nullptr;
 };
 
 // What the int8 screening kernels are given. pairs/detail/quantised_rows.hpp proves that their test loses no pair.
