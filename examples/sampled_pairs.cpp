@@ -36,6 +36,11 @@ int main() try {
   const RocCurve across_videos = pair_roc(rows, people, Cosine{}, {.max_fpr = 1e-4, .sessions = videos});
   std::cout << "across videos the TPR is " << across_videos.at_fpr(1e-4).tpr << '\n';
 
+  const RocCurve whole = pair_roc(rows, people, Cosine{}, {.exact_fpr = 1e-4});
+  const Interval exact_auc = summary_sampling_intervals(whole).value().auc;
+  std::cout << "the TPR is exactly " << whole.at_fpr(1e-4).tpr << ", and the AUC lies from " << exact_auc.low << " to "
+            << exact_auc.high << '\n';
+
   const RocCurve sampled = pair_roc(rows, people, Cosine{}, {.max_fpr = 1e-4, .false_accepts = 500});
   const Interval limits = tpr_sampling_interval(sampled, 1e-4);
   std::cout << "from a share " << sampled.sampling().value().impostor_share << " of the impostor pairs, the TPR is "

@@ -12,6 +12,7 @@
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/galleries.hpp>
 #include <pairrank/roc/guarded_threshold.hpp>
+#include <pairrank/roc/sampling_intervals.hpp>
 #include <pairrank/roc/trials.hpp>
 
 #include "app/context.hpp"
@@ -64,6 +65,8 @@ struct Measurement {
   std::shared_ptr<const Evaluated> evaluated{};
 
   // Of embeddings.
+  std::optional<SummaryIntervals>
+      exact_summary{};                     ///< Where the figures of an exact count lie, if these are estimates.
   std::optional<RocCurve> random_pairs{};  ///< For the plot of distributions, where the curve keeps no scores.
   std::string checkpoint{};
   bool resumed = false;

@@ -15,7 +15,9 @@ namespace pairrank::app {
 
 /// How many of all the pairs to score. The members are as in `PairRocOptions` and `EvaluateOptions`.
 struct PairChoice {
-  double max_fpr = 1;
+  /// With neither of these two and no sample, a run of over a billion pairs is exact up to an FPR of 1e-4.
+  std::optional<double> max_fpr{};
+  std::optional<double> exact_fpr{};  ///< It is raised to the highest target that is named.
   std::int64_t false_accepts = 0;
   std::int64_t impostor_pairs = 0;
   std::optional<double> lowest_fpr{};  ///< By default the lowest target.
@@ -29,7 +31,7 @@ struct PairChoice {
 
 struct VerifyRequest {
   SamplesSource samples{};
-  std::optional<std::span<const double>> weights{};  ///< One for each row, for the curve of all pairs alone.
+  std::optional<std::span<const double>> weights{};  ///< One for each row, in place of any strata.
   std::optional<WeightsOf> weights_of{};
   RivalSource rival{};
   PairFile pairs{};          ///< If it has a path, only the pairs that it lists are scored.

@@ -28,7 +28,12 @@ void declare_curve(Flags& flags, app::CurveRequest& curve) {
 void declare_pair_choice(Flags& flags, app::PairChoice& choice, Flag pairs) {
   const std::string heading = "Large sets";
 
-  flags.add("--max-fpr,--max-far", choice.max_fpr, "Count the curve only up to this FPR: faster, but no AUC")
+  flags.add("--max-fpr,--max-far", choice.max_fpr, "Count exactly up to this FPR, and no further; 1 counts everything")
+      .form("A")
+      .under(heading);
+  flags
+      .add("--exact-fpr", choice.exact_fpr,
+           "Count exactly up to this FPR and each --fpr, and sample the rest [1e-4 above a billion pairs]")
       .form("A")
       .under(heading);
   flags

@@ -160,7 +160,7 @@ TEST_CASE("the stored checkpoint of each format version resumes") {
 TEST_CASE("a checkpoint of version 1 is counted again where its scores split exact ties") {
   CheckpointedRows sample;
   sample.rows.array() += 1;
-  const detail::LabelledPairs pairs = detail::pairs_of_curve({sample.identities}, {}).front();
+  const detail::LabelledPairs pairs = detail::CurvePlan({sample.identities}, {}).pairs;
   const std::uint64_t fingerprint = detail::with_scorer("test", sample.rows, Cosine{}, [&](const auto& scorer) {
     return detail::digest_of_version_1(scorer, pairs.impostor, {}).value();
   });

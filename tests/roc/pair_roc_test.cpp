@@ -74,7 +74,7 @@ TEST_CASE("pair_roc is exact over several blocks of rows, and with millions of e
 TEST_CASE("a pilot that sets the floor too high costs a pass and not the result") {
   const auto identities = random_labels(900, 200, 6);
   auto rows = clustered_rows<float>(identities, 2, 1, 7);
-  const auto pilot = detail::thinned(detail::pairs_within(detail::RowsByIdentity(identities)).impostor, 32, 32).set;
+  const auto pilot = detail::thinned(detail::pairs_within(detail::RowsByIdentity(identities)).impostor, 20, 20).set;
   for (const auto* ids : {&pilot.row_ids, &pilot.column_ids})
     for (const Index row : *ids) rows(row, 0) += 1000;
   int passes = 0;
@@ -85,6 +85,17 @@ TEST_CASE("a pilot that sets the floor too high costs a pass and not the result"
   OracleRoc::of(oracle_scores(rows, rows, Comparison::dot), identities)
       .check(pair_roc(rows, identities, Dot{}, {.max_fpr = 0.01, .progress = count_passes}));
   CHECK(passes > 1);
+}
+
+TEST_CASE("over a million genuine pairs are sorted in bins, and share counters that carry") {
+  const auto identities = random_labels(2700, 3, 21);
+  RowMatrix<float> rows = clustered_rows<float>(identities, 3, 1, 22);
+  rows.topRows(1200).setConstant(1);  // far more ties than a shared counter holds
+  const auto oracle = OracleRoc::of(oracle_scores(rows, rows, Comparison::dot), identities);
+  REQUIRE(oracle.genuine.size() > 1 << 20);
+  PairRocOptions options{.memory_limit = 64 << 20, .threads = 3};
+  if (GENERATE(false, true)) options.on_checkpoint = [](const PairRocCheckpoint&) {};
+  oracle.check(pair_roc(rows, identities, Dot{}, options));
 }
 
 TEST_CASE("a curve over all pairs is the curve of their scores") {
@@ -140,7 +151,7 @@ TEST_CASE("a callable is called once on each pair, lower row first, and may give
   OracleRoc::of(RowMatrix<double>::NullaryExpr(301, 301, score), identities).check(curve);
 }
 
-TEST_CASE("weights by stratum weigh each pair by the product of its rows'") {
+TEST_CASE("weights that a power of two divides give exact sums") {
   const auto identities = random_labels(450, 40, 16);
   const auto rows = clustered_rows<float>(identities, 4, 1, 17);
   std::vector<double> weights;
@@ -159,8 +170,6 @@ TEST_CASE("weights by stratum weigh each pair by the product of its rows'") {
   CHECK(curve.impostor_pairs() == expected.impostor_pairs());
   CHECK(curve.at_fpr(0.01).false_accepts == expected.at_fpr(0.01).false_accepts);
   CHECK(sup_distance(curve, expected) < 1e-14);
-  std::iota(weights.begin(), weights.end(), 1);
-  CHECK_THROWS_WITH(pair_roc(rows, identities, weights, Cosine{}), says("at most 64 strata"));
 }
 
 TEST_CASE("pair_roc refuses what has no curve, and passes on a stop or a kernel's exception") {

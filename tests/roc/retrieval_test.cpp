@@ -42,7 +42,7 @@ SortedSearch sort_the_rest(const RowMatrix<double>& scores, const std::vector<in
 
 TEST_CASE("retrieval ranks every mate as a sort would, with ties and with queries that have no mate left") {
   std::vector<int> identities = random_labels(700, 150, 1);
-  std::fill_n(identities.begin() + 200, 280, 7);  // wider than a block
+  std::fill_n(identities.begin() + 200, GENERATE(280, 400), 7);  // wider than a block; with more, rows come whole
   RowMatrix<float> rows = clustered_rows<float>(identities, 8, 0.7, 2);
   if (GENERATE(false, true)) rows = rows.array().round();
   const bool with_cameras = GENERATE(false, true);

@@ -15,7 +15,7 @@ namespace {
 OracleEvaluation oracle_of_sample(const Crowd& crowd, const PairRocOptions& options) {
   const RowMatrix<double> all = crowd.oracle().scores;
   RowMatrix<double> drawn = RowMatrix<double>::Constant(all.rows(), all.cols(), NAN);
-  const detail::LabelledPairs pairs = detail::pairs_of_curve({crowd.identities}, options).front();
+  const detail::LabelledPairs pairs = detail::CurvePlan({crowd.identities}, options).pairs;
   for (const detail::PairSet* set : {&pairs.genuine, &pairs.impostor}) {
     for (const detail::Staircase& region : set->regions) {
       for (Index row = 0; row < all.rows(); ++row) {

@@ -38,6 +38,10 @@ std::optional<double> known_auc(const RocCurve& curve) {
 
 std::optional<double> known_eer(const RocCurve& curve) { return curve.eer(); }
 
+std::optional<SummaryIntervals> exact_summary(const RocCurve& curve, double confidence) {
+  return summary_sampling_intervals(curve, confidence);
+}
+
 Costs costs_of(const RocCurve& curve, bool has_scores, std::span<const DetectionCostOptions> settings,
                const std::optional<LlrModel>& to_llr) {
   Costs costs;
@@ -56,12 +60,16 @@ std::vector<RocPoint> vertices_of(const RocCurve& curve, std::optional<int> most
   return most ? thinned_points(curve, *most) : curve.points();
 }
 
-void write_vertices(const std::string& path, std::span<const RocPoint> vertices, const ReportedPoints& points) {
+void write_vertices(const std::string& path, std::span<const RocPoint> vertices, const ReportedPoints& points,
+                    const std::optional<SampledBody>& body) {
   write_atomically(path, [&](std::ostream& out) {
-    out << "fpr,tpr,fnr,threshold\n";
-    for (const RocPoint& vertex : vertices)
+    out << "fpr,tpr,fnr,threshold" << (body ? ",estimated\n" : "\n");
+    for (const RocPoint& vertex : vertices) {
       out << csv_cell(vertex.fpr) << ',' << csv_cell(vertex.tpr) << ',' << csv_cell(1 - vertex.tpr) << ','
-          << (vertex.threshold ? csv_cell(points.oriented(*vertex.threshold)) : "") << '\n';
+          << (vertex.threshold ? csv_cell(points.oriented(*vertex.threshold)) : "");
+      if (body) out << (vertex.fpr > body->exact_fpr ? ",1" : ",0");
+      out << '\n';
+    }
   });
 }
 

@@ -10,7 +10,6 @@
 #include <pairrank/roc/pair_roc.hpp>
 #include <pairrank/roc/roc_curve.hpp>
 
-#include "app/checks/labels.hpp"
 #include "app/engine/measuring.hpp"
 #include "app/wording.hpp"
 
@@ -53,21 +52,6 @@ RocCurve count_pairs(const Samples& samples, PairRocOptions options) {
     return pair_roc(probes, samples.identities, gallery, samples.gallery_identities, samples.matcher, options);
   };
   return with_matrices(samples, within, across);
-}
-
-RocCurve count_weighted_pairs(const Samples& samples, std::span<const double> weights, PairRocOptions options) {
-  if (samples.gallery) refuse("a weighted curve takes no ", option("gallery"), cure("leave one of them out"));
-  set_sessions(samples, options);
-  std::vector<double> kept;
-  if (samples.kept.drops()) {
-    check_label_count("weights", weights.size(), samples.kept.given);
-    for (const Index row : samples.kept.rows) kept.push_back(weights[row]);
-    weights = kept;
-  }
-  const auto count = [&](const auto& rows) {
-    return pair_roc(rows, samples.identities, weights, samples.matcher, options);
-  };
-  return on_samples(samples, [&] { return std::visit(count, samples.rows.vectors); });
 }
 
 Evaluation evaluate_pairs(const Samples& samples, EvaluateOptions options) {

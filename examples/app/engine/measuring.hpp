@@ -28,9 +28,6 @@ SharedRows<double> in_double(const StoredMatrix& rows);
 
 RocCurve count_pairs(const Samples& samples, PairRocOptions options);
 
-/// With a weight for each row, and no gallery.
-RocCurve count_weighted_pairs(const Samples& samples, std::span<const double> weights, PairRocOptions options);
-
 Evaluation evaluate_pairs(const Samples& samples, EvaluateOptions options);
 
 /// Without a gallery, each row is searched for among the rest.

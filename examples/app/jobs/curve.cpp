@@ -66,6 +66,7 @@ CurvePlan plan_curve(const CurveRequest& request, bool distances) {
 Measurement read_curve(std::shared_ptr<const RocCurve> curve, CurveOrigin origin, const CurvePlan& plan) {
   Measurement result{std::move(origin), std::move(curve), plan.points};
   const RocCurve& counted = *result.curve;
+  result.exact_summary = exact_summary(counted, plan.points.confidence);
   std::vector<double>& targets = result.points.rates;
   if (targets.empty()) targets = usual_rates(double(counted.impostor_pairs()), counted.max_fpr());
   for (const double target : targets)
@@ -100,7 +101,7 @@ void write_any_curve(const Measurement& result, const CurveRequest& request, con
   if (!request.curve_points && count > kManyPoints)
     context.say(Warning("writing ", count_text(count), " points, about ", count_text(count / kPointsPerMegabyte),
                         " MB, to ", request.curve_file, cure(option("curve_points"), " 1000 would thin them")));
-  write_vertices(request.curve_file, vertices, result.points);
+  write_vertices(request.curve_file, vertices, result.points, result.curve->sampled_body());
 }
 
 std::vector<Warning> left_out_warnings(const LeftOut& left_out) {

@@ -7,6 +7,7 @@
 
 #include "app/append.hpp"
 #include "app/checks/direction.hpp"
+#include "app/checks/labels.hpp"
 #include "app/checks/rates.hpp"
 #include "app/engine/measuring.hpp"
 #include "app/engine/pair_lists.hpp"
@@ -44,7 +45,7 @@ bool evaluates(const VerifyRequest& request) {
 }
 
 void check_verify_request(const VerifyRequest& request) {
-  const double max_fpr = request.choice.max_fpr;
+  const double max_fpr = request.choice.max_fpr.value_or(1);
   check_rates("max_fpr", {&max_fpr, 1});
   for (const double fpr : request.curve.fprs)
     if (fpr > max_fpr)
@@ -59,15 +60,28 @@ void check_verify_request(const VerifyRequest& request) {
   if (is_listed(request) && chooses_pairs)
     refuse(option("pairs"), " says which pairs count",
            cure("leave out ", option("gallery"), ", ", option("sessions"), " and ", option("max_rows_per_identity")));
-  if (!request.gallery_sizes.empty() && (request.samples.gallery || is_listed(request) || request.weights))
+  if (!request.gallery_sizes.empty() && (request.samples.gallery || is_listed(request)))
     refuse(option("sizes"), " draws its galleries from all the rows of one set",
-           cure("leave out any gallery, list of pairs and weights"));
+           cure("leave out any gallery and list of pairs"));
   if (request.samples.gallery && request.choice.max_rows_per_identity != 0)
     refuse(option("gallery"), " takes no cap on rows", cure("leave out ", option("max_rows_per_identity")));
   if (request.weights && request.samples.gallery)
     refuse("a weighted curve takes no ", option("gallery"), cure("leave one of them out"));
-  if (request.weights && (evaluates(request) || is_listed(request)))
-    refuse(option("weights"), " give only the curve of all pairs", cure("leave them out"));
+}
+
+Samples with_any_weights(Samples samples, const VerifyRequest& request) {
+  if ((request.weights || !samples.weights.empty()) && (is_listed(request) || !request.gallery_sizes.empty()))
+    refuse(option(is_listed(request) ? "pairs" : "sizes"), " takes no weights for another population",
+           cure("leave one of them out"));
+  if (!request.weights) return samples;
+  if (!samples.weights.empty())
+    refuse(option("weights"), " and ", option("target_shares"), " both weigh the rows", cure("leave one of them out"));
+  const std::span<const double> given = *request.weights;
+  const KeptRows& kept = samples.kept;
+  check_label_count("weights", given.size(), kept.drops() ? kept.given : samples.rows.rows());
+  for (Index row = 0; row < samples.rows.rows(); ++row) samples.weights.push_back(given[kept.as_given(row)]);
+  samples.weights_of = request.weights_of;
+  return samples;
 }
 
 Entrants read_entrants(const VerifyRequest& request, std::span<const RivalSource> sources) {
@@ -79,9 +93,9 @@ Entrants read_entrants(const VerifyRequest& request, std::span<const RivalSource
   std::string checkpoint = request.checkpoint;
   for (const RivalSource& source : sources) {
     if (!checkpoint.empty()) checkpoint += ".versus";
-    rivals.emplace_back(read_rival(own, request.samples, source), checkpoint);
+    rivals.emplace_back(with_any_weights(read_rival(own, request.samples, source), request), checkpoint);
   }
-  return {{std::move(own), request.checkpoint}, std::move(rivals)};
+  return {{with_any_weights(std::move(own), request), request.checkpoint}, std::move(rivals)};
 }
 
 std::optional<SavedThreshold> saved_threshold_of(const Samples& samples) {
@@ -143,12 +157,30 @@ std::vector<double> default_targets(const PairChoice& choice, double pairs) {
   constexpr double kInverseOfLowestSampledFpr = 1e6;
   if (choice.impostor_pairs > 0) pairs = std::min(pairs, double(choice.impostor_pairs));
   if (choice.false_accepts > 0) pairs = std::min(pairs, kInverseOfLowestSampledFpr);
-  return usual_rates(pairs, choice.max_fpr);
+  return usual_rates(pairs, choice.max_fpr.value_or(1));
+}
+
+/// None if the whole curve is to be exact.
+std::optional<double> exact_fpr_for(const Entrant& own, const std::vector<Index>& rows, const PairChoice& choice,
+                                    std::vector<double> named_fprs) {
+  constexpr double kManyPairs = 1e9;
+  constexpr double kUsualExactFpr = 1e-4;
+  // An earlier release counted everything, and its checkpoint is of use only to a run that does so too.
+  const bool is_settled = choice.max_fpr || choice.samples_pairs() || own.checkpoint.is_of_earlier_version();
+  const Index columns = own.samples.gallery ? own.samples.gallery->rows() : std::ssize(rows);
+  const bool has_few_rows = double(rows.size()) * double(columns) <= kManyPairs;
+  if (!choice.exact_fpr && (is_settled || has_few_rows || impostor_pairs_of(own.samples, rows) <= kManyPairs))
+    return std::nullopt;
+  named_fprs.push_back(choice.exact_fpr.value_or(kUsualExactFpr));
+  return std::ranges::max(named_fprs);
 }
 
 /// For `PairRocOptions` and `EvaluateOptions` alike.
-void choose_pairs(auto& options, const PairChoice& choice) {
-  options.max_fpr = choice.max_fpr;
+void choose_pairs(auto& options, const PairChoice& choice, const Samples& samples) {
+  options.max_fpr = choice.max_fpr.value_or(1);
+  options.exact_fpr = choice.exact_fpr;
+  options.weights = samples.weights;
+  options.weights_of = samples.weights_of;
   options.false_accepts = choice.false_accepts;
   options.impostor_pairs = choice.impostor_pairs;
   options.seed = choice.seed;
@@ -165,15 +197,12 @@ Context with_long_run_notice(Context context) {
   return context;
 }
 
-RocCurve count_all_pairs(const Entrant& own, const VerifyRequest& request, const CurvePlan& plan,
-                         const Context& context) {
-  PairRocOptions options{.thresholds = plan.points.thresholds, .lowest_fpr = request.choice.lowest_fpr};
+RocCurve count_all_pairs(const Entrant& own, const PairChoice& choice, const CurvePlan& plan, const Context& context) {
+  PairRocOptions options{.thresholds = plan.points.thresholds, .lowest_fpr = choice.lowest_fpr};
   append(options.thresholds, plan.unreported);
-  choose_pairs(options, request.choice);
+  choose_pairs(options, choice, own.samples);
   own.checkpoint.prepare(options, own.samples, context);
-  if (request.choice.samples_pairs() && !options.lowest_fpr) options.lowest_fpr = std::ranges::min(plan.points.rates);
-  options.weights_of = request.weights_of;
-  if (request.weights) return count_weighted_pairs(own.samples, *request.weights, options);
+  if (choice.samples_pairs() && !options.lowest_fpr) options.lowest_fpr = std::ranges::min(plan.points.rates);
   return count_pairs(own.samples, options);
 }
 
@@ -207,16 +236,17 @@ CurveOrigin all_pairs_origin(const SamplesSource& source, const Samples& samples
 
 Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& request, CurvePlan plan,
                               const Context& given) {
-  const PairChoice& choice = request.choice;
+  PairChoice choice = request.choice;
   const Context context = choice.samples_pairs() ? given : with_long_run_notice(given);
   const Samples& samples = entrants.own.samples;
   const std::vector<Index> rows = rows_in_use(samples, choice.max_rows_per_identity, choice.seed);
+  choice.exact_fpr = exact_fpr_for(entrants.own, rows, choice, plan.points.rates);
   const bool needs_targets = evaluates(request) || (choice.samples_pairs() && !choice.lowest_fpr);
   if (needs_targets && plan.points.rates.empty())
     plan.points.rates = default_targets(choice, impostor_pairs_of(samples, rows));
 
   const auto evaluate = [&](const Entrant& entrant, EvaluateOptions options) {
-    choose_pairs(options, choice);
+    choose_pairs(options, choice, entrant.samples);
     options.max_rows_per_identity = choice.max_rows_per_identity;
     // The band is saved so that a rerun with plots can resume. Earlier versions did not save it unasked.
     if (request.evaluation.intervals && !request.checkpoint.empty() && !entrant.checkpoint.is_of_earlier_version())
@@ -230,7 +260,7 @@ Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& req
     evaluated = evaluate_entrants(entrants, evaluate, request, plan, context);
     curve = {evaluated, &evaluated->own.curve};
   } else {
-    curve = std::make_shared<const RocCurve>(count_all_pairs(entrants.own, request, plan, context));
+    curve = std::make_shared<const RocCurve>(count_all_pairs(entrants.own, choice, plan, context));
   }
   if (!context.ranks.is_first()) return {};
 
@@ -239,7 +269,7 @@ Measurement measure_all_pairs(const Entrants& entrants, const VerifyRequest& req
       read_curve(curve, all_pairs_origin(request.samples, samples, std::ssize(rows), is_sampled), plan);
   result.checkpoint = request.checkpoint;
   result.resumed = entrants.own.checkpoint.resumed();
-  const bool counts_plain_pairs = !samples.gallery && samples.rows.sessions.empty() && !request.weights;
+  const bool counts_plain_pairs = !samples.gallery && samples.rows.sessions.empty() && samples.weights.empty();
   if (context.wants_plots && counts_plain_pairs)
     result.random_pairs = curve_of_random_pairs(samples, rows, choice.seed, context.threads);
   if (!request.gallery_sizes.empty())
@@ -318,7 +348,11 @@ std::vector<Warning> check_given_direction(const RocCurve& curve, const Samples&
   } else {
     return {};
   }
-  return check_direction(curve, mend, request.samples.reading.as_listed);
+  const bool as_listed = request.samples.reading.as_listed;
+  if (curve.max_fpr() == 1 || is_listed(request)) return check_direction(curve, mend, as_listed);
+  constexpr std::int64_t kEnoughForAuc = 100'000;
+  const PairRocOptions sampled{.max_genuine_pairs = kEnoughForAuc, .threads = 1, .impostor_pairs = kEnoughForAuc};
+  return check_direction(count_pairs(samples, sampled), mend, as_listed);
 }
 
 std::vector<Warning> check_scores_of(const Entrants& entrants, const Measurement& result,

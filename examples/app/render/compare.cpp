@@ -75,22 +75,26 @@ ReportTable matchers_table(const std::vector<Compared>& matchers, const Reported
   const Evaluation& first = *matchers[0].evaluation;
   for (std::size_t k = 0; k < first.points.size(); ++k) {
     const bool is_target = k < points.rates.size();
-    add_figure("TPR at " + point_name(points, k), [&](const Compared& matcher, const Evaluation& evaluation) {
-      const EvaluatedPoint& point = evaluation.points[k];
-      return Cells{estimate_text(IntervalEstimate{point.tpr, point.tpr_interval}),
-                   estimate_text(is_target ? matcher.tpr_gain(k) : IntervalEstimate{}, difference_text),
-                   score_text(point.threshold)};
-    });
+    const bool is_estimate = is_target && first.curve.at_fpr(points.rates[k]).is_estimate;
+    add_figure((is_estimate ? "~TPR at " : "TPR at ") + point_name(points, k),
+               [&](const Compared& matcher, const Evaluation& evaluation) {
+                 const EvaluatedPoint& point = evaluation.points[k];
+                 return Cells{estimate_text(IntervalEstimate{point.tpr, point.tpr_interval}),
+                              estimate_text(is_target ? matcher.tpr_gain(k) : IntervalEstimate{}, difference_text),
+                              score_text(point.threshold)};
+               });
     if (is_target) continue;
     add_figure("FPR at " + point_name(points, k), [&](const Compared&, const Evaluation& evaluation) {
       return Cells{estimate_text(evaluation.points[k].fpr)};
     });
   }
   if (!first.auc.value) return table;
-  add_figure("AUC", [](const Compared& matcher, const Evaluation& evaluation) {
+  const std::string mark = first.curve.sampled_body() ? "~" : "";
+  add_figure(mark + "AUC", [](const Compared& matcher, const Evaluation& evaluation) {
     return Cells{estimate_text(evaluation.auc, auc_text), estimate_text(matcher.auc_gain(), auc_text)};
   });
-  add_figure("EER", [](const Compared&, const Evaluation& evaluation) { return Cells{estimate_text(evaluation.eer)}; });
+  add_figure(mark + "EER",
+             [](const Compared&, const Evaluation& evaluation) { return Cells{estimate_text(evaluation.eer)}; });
   return table;
 }
 
@@ -150,7 +154,7 @@ Document render(const CompareResult& result, const RenderOptions& options) {
   const std::vector<Compared> matchers = compared_matchers(result);
   const std::string note = "Brackets are " + percent_text(first.points.confidence) +
                            " intervals, each of one figure alone. A difference above 0 favours that matcher.";
-  const Part sampling = sampling_part(first);
+  const Part sampling = sampling_part(first, options);
   Document document{
       .title = concatenate(matchers.size(), " matchers on the same pairs"),
       .opening = differences_in_words(matchers, first.points),

@@ -23,6 +23,25 @@ std::string sampling_sentence(const PairSampling& shares) {
          " genuine pairs were scored. Every count and rate is of those.";
 }
 
+std::string body_sentence(const SampledBody& body, const RenderOptions& options) {
+  return "Every pair was counted up to an FPR of " + significant_text(body.exact_fpr, 2) +
+         ". Beyond it, false accepts are estimated from " + share_text(body.impostor_share) +
+         " of the impostor pairs, and ~ marks the figures that rest on those. " + options.name("max_fpr") +
+         " 1 counts everything.";
+}
+
+std::string marked(const std::string& figure, bool is_estimate) { return is_estimate ? "~" + figure : figure; }
+
+/// With the most that an exact count, which lies within `exact`, may differ by.
+std::string with_sampling_error(const std::string& figure, double value, Interval exact) {
+  const double error = std::max(value - exact.low, exact.high - value);
+  return error > 0 ? marked(figure, true) + " +/- " + general_text(error, 1) : figure;
+}
+
+Interval exact_cost(const Measurement& result, const DetectionCost& cost, const DetectionCostOptions& setting) {
+  return cost_sampling_interval(*result.curve, cost, setting, result.points.confidence);
+}
+
 /// Where the rates of an exact count lie. A target fixes its FPR, which so has no interval.
 struct ExactRates {
   Interval tpr;
@@ -58,11 +77,11 @@ ReportTable point_table(std::string first_column) {
 
 std::vector<std::string> point_cells(std::string name, const OperatingPoint& point, const ReportedPoints& points) {
   return {std::move(name),
-          rate_text(point.tpr),
-          rate_text(point.fnr),
-          rate_text(point.fpr),
+          marked(rate_text(point.tpr), point.is_estimate),
+          marked(rate_text(point.fnr), point.is_estimate),
+          marked(rate_text(point.fpr), point.is_estimate),
           score_text(points.shown(point.threshold)),
-          count_text(std::llround(point.false_accepts)),
+          marked(count_text(std::llround(point.false_accepts)), point.is_estimate),
           count_text(std::llround(point.false_rejects))};
 }
 
@@ -103,23 +122,27 @@ Json costs_json(const Measurement& result) {
     Json json = cost_json(least, setting, result.points);
     if (result.evaluated && result.evaluated->shows_intervals)
       json["interval"] = json_interval(result.evaluated->own.min_dcfs.at(k).interval);
+    if (result.curve->sampled_body()) json["sampling_interval"] = json_interval(exact_cost(result, least, setting));
     list.push_back({{"min_dcf", json}, {"actual_dcf", actual ? cost_json(*actual, setting, result.points) : Json()}});
   }
   Json json = list.at(0);
   json.update({{"costs", list}, {"cllr", json_number(costs.cllr)}, {"min_cllr", json_number(costs.min_cllr)}});
+  if (result.exact_summary) json["min_cllr_sampling_interval"] = json_interval(result.exact_summary->min_cllr);
   return json;
 }
 
-ReportTable costs_table(const Costs& costs, const ReportedPoints& points) {
-  const auto cells_of = [&](const DetectionCost& cost) {
-    return std::vector{rate_text(cost.value), score_text(points.shown(cost.point.threshold))};
+ReportTable costs_table(const Measurement& result) {
+  const Costs& costs = *result.costs;
+  const auto cells_of = [&](const DetectionCost& cost, const DetectionCostOptions& setting) {
+    return std::vector{with_sampling_error(rate_text(cost.value), cost.value, exact_cost(result, cost, setting)),
+                       score_text(result.points.shown(cost.point.threshold))};
   };
   ReportTable table{.header = {"target prior", "minDCF", "its threshold"}};
   if (costs.at_priors.at(0).actual) append(table.header, {"actual DCF", "its threshold"});
   for (const auto& [setting, least, actual] : costs.at_priors) {
     table.rows.push_back({target_text(setting.target_prior)});
-    append(table.rows.back(), cells_of(least));
-    if (actual) append(table.rows.back(), cells_of(*actual));
+    append(table.rows.back(), cells_of(least, setting));
+    if (actual) append(table.rows.back(), cells_of(*actual, setting));
   }
   return table;
 }
@@ -162,8 +185,14 @@ Part summary_part(const Measurement& result, const RenderOptions& options) {
   const std::string uncounted = "beyond " + options.name("max_fpr");
   table.rows.push_back({"genuine pairs", count_text(curve.genuine_pairs())});
   table.rows.push_back({"impostor pairs", count_text(curve.impostor_pairs())});
-  table.rows.push_back({"AUC", auc ? auc_text(auc) : uncounted});
-  table.rows.push_back({"EER", eer ? rate_text(eer) : uncounted});
+  const std::optional<SummaryIntervals>& exact = result.exact_summary;
+  if (exact) {
+    table.rows.push_back({"AUC", with_sampling_error(auc_text(auc), auc.value(), exact->auc)});
+    table.rows.push_back({"EER", with_sampling_error(rate_text(eer), eer.value(), exact->eer)});
+  } else {
+    table.rows.push_back({"AUC", auc ? auc_text(auc) : uncounted});
+    table.rows.push_back({"EER", eer ? rate_text(eer) : uncounted});
+  }
 
   Part part{{"Summary", {std::move(table)}},
             {{"genuine_pairs", curve.genuine_pairs()},
@@ -171,6 +200,9 @@ Part summary_part(const Measurement& result, const RenderOptions& options) {
              {"auc", json_number(auc)},
              {"eer", json_number(eer)},
              {"max_fpr", curve.max_fpr()}}};
+  if (exact)
+    part.json.update(
+        {{"auc_sampling_interval", json_interval(exact->auc)}, {"eer_sampling_interval", json_interval(exact->eer)}});
   if (result.resumed) part.section.notes.push_back("Resumed from " + result.checkpoint + ".");
   return part;
 }
@@ -199,9 +231,11 @@ Part points_part(const Measurement& result) {
   // A gate has one threshold, and no other may stand beside it.
   if (!result.evaluated || !result.evaluated->judgement) append(part.in_brief, points_in_words(curve, points));
 
-  if (!curve.sampling()) return part;
+  if (!curve.sampling() && !curve.sampled_body()) return part;
   const std::vector<ExactRates> exact = exact_rates(curve, points);
-  tables.push_back(exact_rates_table(exact, points));
+  const auto is_estimate = [&](double target) { return curve.at_fpr(target).is_estimate; };
+  if (curve.sampling() || std::ranges::any_of(points.rates, is_estimate))
+    tables.push_back(exact_rates_table(exact, points));
   for (std::size_t k = 0; k < exact.size(); ++k) {
     part.at_points[k]["tpr_sampling_interval"] = json_interval(exact[k].tpr);
     if (exact[k].fpr) part.at_points[k]["fpr_sampling_interval"] = json_interval(exact[k].fpr);
@@ -209,7 +243,13 @@ Part points_part(const Measurement& result) {
   return part;
 }
 
-Part sampling_part(const Measurement& result) {
+Part sampling_part(const Measurement& result, const RenderOptions& options) {
+  if (const std::optional<SampledBody>& body = result.curve->sampled_body()) {
+    const Json json{{"exact_fpr", body->exact_fpr},
+                    {"impostor_share", body->impostor_share},
+                    {"confidence", result.points.confidence}};
+    return {.json = {{"sampled_body", json}}, .opening = {body_sentence(*body, options)}};
+  }
   const std::optional<PairSampling>& shares = result.curve->sampling();
   if (!shares) return {};
   const Json json{{"impostor_share", shares->impostor_share},
@@ -244,10 +284,13 @@ Part galleries_part(const Measurement& result) {
 Part costs_part(const Measurement& result) {
   if (!result.costs) return {};
   const Costs& costs = *result.costs;
-  ReportSection section{"Costs", {costs_table(costs, result.points)}};
+  ReportSection section{"Costs", {costs_table(result)}};
   ReportTable ratios;
   if (costs.cllr) ratios.rows.push_back({"Cllr", fixed_text(costs.cllr)});
-  if (costs.min_cllr) ratios.rows.push_back({"minimum Cllr", fixed_text(costs.min_cllr)});
+  if (const std::optional<double> least = costs.min_cllr) {
+    const Interval exact = result.exact_summary ? result.exact_summary->min_cllr : Interval{*least, *least};
+    ratios.rows.push_back({"minimum Cllr", with_sampling_error(fixed_text(least), *least, exact)});
+  }
   if (!ratios.rows.empty()) section.tables.push_back(std::move(ratios));
 
   const CostAtPrior& first = costs.at_priors.at(0);

@@ -52,6 +52,8 @@ std::vector<PlotSeries> group_series(const Evaluation& evaluation) {
 
 /// For the title of a plot, which may be shown alone.
 std::string sampling_remark(const RocCurve& curve) {
+  if (const std::optional<SampledBody>& body = curve.sampled_body())
+    return " (sampled beyond FPR " + significant_text(body->exact_fpr, 2) + ")";
   const PairSampling shares = curve.sampling().value_or(PairSampling{});
   if (shares.impostor_share == 1 && shares.genuine_share == 1) return "";
   return " (" + share_text(shares.impostor_share) + " of impostor pairs)";

@@ -19,7 +19,7 @@ std::vector<Part> parts_of(const Measurement& result, const RenderOptions& optio
           origin_part(result),
           summary_part(result, options),
           points_part(result),
-          sampling_part(result),
+          sampling_part(result, options),
           galleries_part(result),
           folds_part(result),
           transfers_part(result),

@@ -23,7 +23,7 @@ struct Part {
 Part origin_part(const Measurement& result);
 Part summary_part(const Measurement& result, const RenderOptions& options);
 Part points_part(const Measurement& result);
-Part sampling_part(const Measurement& result);
+Part sampling_part(const Measurement& result, const RenderOptions& options);
 Part galleries_part(const Measurement& result);
 Part costs_part(const Measurement& result);
 

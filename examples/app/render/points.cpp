@@ -39,12 +39,14 @@ std::string point_name(const ReportedPoints& points, std::size_t k) {
 }
 
 Json point_json(const OperatingPoint& point, const ReportedPoints& points) {
-  return {{"fpr", point.fpr},
-          {"tpr", point.tpr},
-          {"fnr", point.fnr},
-          {"threshold", json_number(points.shown(point.threshold))},
-          {"false_accepts", json_count(point.false_accepts)},
-          {"false_rejects", json_count(point.false_rejects)}};
+  Json json{{"fpr", point.fpr},
+            {"tpr", point.tpr},
+            {"fnr", point.fnr},
+            {"threshold", json_number(points.shown(point.threshold))},
+            {"false_accepts", json_count(point.false_accepts)},
+            {"false_rejects", json_count(point.false_rejects)}};
+  if (point.is_estimate) json["estimated"] = true;
+  return json;
 }
 
 Json left_out_json(const LeftOut& left_out) {

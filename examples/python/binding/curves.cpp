@@ -22,6 +22,11 @@ nb::object to_python(const PairSampling& value) {
 }
 
 template <>
+nb::object to_python(const SampledBody& value) {
+  return record("SampledBody", value.exact_fpr, value.threshold, value.impostor_share, value.effective_pairs);
+}
+
+template <>
 nb::object to_python(const FoldResult& value) {
   return record("FoldResult", value.threshold, value.accuracy);
 }
@@ -35,10 +40,8 @@ nb::tuple curve_answer(const app::Measurement& result, const app::CurveRequest& 
 nb::tuple curve_of_pairs(const nb::dict& keywords) {
   Keywords given(keywords);
   app::VerifyRequest request = pairs_request(given, "embeddings");
-  request.choice.lowest_fpr = request.choice.max_fpr;
+  request.choice.lowest_fpr = request.choice.max_fpr = request.choice.max_fpr.value_or(1);
   given.read("lowest_fpr", request.choice.lowest_fpr);
-  given.read("weights", request.weights);
-  given.read("weights_of", request.weights_of);
   given.read("thresholds", request.curve.thresholds);
   return curve_answer(given.run(app::verify, request), request.curve);
 }
@@ -124,12 +127,12 @@ nb::object points_record(const Curve& curve) {
 
 /// All that a pickle holds. The bindings stop compiling if one of these structs gains a member.
 void visit_curve(CurveCounts& counts, Curve& curve, const auto& visit) {
-  auto& [genuine, impostor, max_fpr, binned, thresholds, sampling] = counts;
+  auto& [genuine, impostor, max_fpr, binned, thresholds, sampling, body] = counts;
   auto& [title, opening, similarity, rows, unused_rows, dimension, identities, gallery_rows, has_scores, warnings,
          saved] = curve.origin;
   visit(genuine.scores, genuine.running_weights, genuine.pairs, impostor.scores, impostor.running_weights,
         impostor.pairs, max_fpr, binned, thresholds, sampling, title, opening, similarity, rows, unused_rows, dimension,
-        identities, gallery_rows, has_scores, warnings, saved, curve.thresholds);
+        identities, gallery_rows, has_scores, warnings, saved, curve.thresholds, body);
 }
 
 nb::tuple curve_state(Curve curve) {
@@ -153,6 +156,7 @@ void bind_curve_queries(nb::class_<Curve>& type) {
       .def_prop_ro("impostor_pairs", [](const Curve& curve) { return curve.counts->impostor_pairs(); })
       .def_prop_ro("max_fpr", [](const Curve& curve) { return curve.counts->max_fpr(); })
       .def_prop_ro("sampling", [](const Curve& curve) { return to_python(curve.counts->sampling()); })
+      .def_prop_ro("sampled_body", [](const Curve& curve) { return to_python(curve.counts->sampled_body()); })
       .def("at_fpr",
            [](const Curve& curve, double fpr) {
              const OperatingPoint point = curve.counts->at_fpr(fpr);
@@ -184,7 +188,10 @@ void bind_curve_queries(nb::class_<Curve>& type) {
 app::VerifyRequest pairs_request(Keywords& given, const std::string& rows) {
   app::VerifyRequest request{.samples = given.samples(rows)};
   app::PairChoice& choice = request.choice;
+  given.read("weights", request.weights);
+  given.read("weights_of", request.weights_of);
   given.read("max_fpr", choice.max_fpr);
+  given.read("exact_fpr", choice.exact_fpr);
   given.read("false_accepts", choice.false_accepts);
   given.read("impostor_pairs", choice.impostor_pairs);
   given.read("max_rows_per_identity", choice.max_rows_per_identity);

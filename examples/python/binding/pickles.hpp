@@ -18,6 +18,11 @@ inline nb::object pickled(const std::optional<PairSampling>& shares) {
   return shares ? nb::object(nb::make_tuple(shares->impostor_share, shares->genuine_share)) : nb::none();
 }
 
+inline nb::object pickled(const std::optional<SampledBody>& body) {
+  if (!body) return nb::none();
+  return nb::make_tuple(body->exact_fpr, body->threshold, body->impostor_share, body->effective_pairs);
+}
+
 inline nb::object pickled(const std::optional<app::SavedThreshold>& saved) {
   return saved ? nb::object(nb::make_tuple(saved->threshold, saved->target_fpr)) : nb::none();
 }
@@ -32,6 +37,11 @@ inline void unpickle(nb::handle state, std::vector<double>& numbers) { numbers =
 inline void unpickle(nb::handle state, std::optional<PairSampling>& shares) {
   if (!state.is_none())
     shares = {.impostor_share = nb::cast<double>(state[0]), .genuine_share = nb::cast<double>(state[1])};
+}
+
+inline void unpickle(nb::handle state, std::optional<SampledBody>& body) {
+  const auto number = [&](int place) { return nb::cast<double>(state[place]); };
+  if (!state.is_none()) body = {number(0), number(1), number(2), number(3)};
 }
 
 inline void unpickle(nb::handle state, std::optional<app::SavedThreshold>& saved) {

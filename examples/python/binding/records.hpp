@@ -68,7 +68,7 @@ inline nb::object to_python(const IntervalEstimate& value) {
 template <>
 inline nb::object to_python(const OperatingPoint& value) {
   return record("OperatingPoint", value.fpr, value.tpr, value.fnr, value.threshold, value.false_accepts,
-                value.false_rejects, value.below_resolution);
+                value.false_rejects, value.below_resolution, value.is_estimate);
 }
 
 /// What the class `Report` holds: a job's result, which is rendered again if its plots are wanted.

@@ -68,6 +68,19 @@ def test_pair_roc_equals_brute_force() -> None:
     assert np.isnan(points.threshold[0]) and points.threshold[1] == pytest.approx(SCORES[GENUINE].max())
 
 
+def test_a_sampled_body_keeps_the_tail_exact_and_survives_a_pickle() -> None:
+    random = np.random.default_rng(0)
+    identities = np.arange(4800) // 4
+    rows = random.standard_normal((1200, 6))[identities] + 0.5 * random.standard_normal((4800, 6))
+    exact = pairrank.pair_roc(rows, identities)
+    curve = pickle.loads(pickle.dumps(pairrank.pair_roc(rows, identities, exact_fpr=1e-3)))
+    assert exact.sampled_body is None and curve.sampled_body.exact_fpr > 1e-3
+    assert curve.at_fpr(1e-3) == exact.at_fpr(1e-3)
+    assert curve.at_fpr(0.1).is_estimate
+    assert curve.auc() == pytest.approx(exact.auc(), abs=1e-4)
+    assert pairrank.evaluate(rows, identities, exact_fpr=1e-4).curve.sampled_body == curve.sampled_body
+
+
 def test_weights_equal_brute_force_and_keep_their_bits_in_a_pickle() -> None:
     weights = np.where(DATA.groups == "men", 0.1, 0.7)
     of_pairs = weights[FIRST] * weights[SECOND]

@@ -75,17 +75,14 @@ struct BlockShape {
 /// strips and not the blocks, so it stays linear in the rows.
 class BlockPlan {
  public:
-  BlockPlan(std::span<const Staircase> regions, BlockShape shape, Span window = kAllColumns) : block_rows_(shape.rows) {
+  /// `by_rows` takes a short band of rows across all its columns before the next, and stores every block.
+  BlockPlan(std::span<const Staircase> regions, BlockShape shape, Span window = kAllColumns, bool by_rows = false)
+      : block_rows_(shape.rows) {
+    constexpr Index kBandRows = 384;  // enough to repay packing the columns again
     for (const Staircase& region : regions) {
-      const auto& spans = region.columns;
-      const Index width = spans.empty() ? 0 : std::min(spans.back().end, window.end);
-      for (Index column = window.begin; column < width; column += shape.columns) {
-        const Span columns{column, std::min(column + shape.columns, width)};
-        const Span rows = region.rows_meeting(columns);
-        if (rows.empty()) continue;
-        strips_.push_back({&region, rows, columns, size_});
-        size_ += divide_up(rows.size(), shape.rows);
-      }
+      const Index rows = std::ssize(region.columns);
+      const Index band = by_rows ? kBandRows : rows;
+      for (Index top = 0; top < rows; top += band) add_strips(region, {top, top + band}, shape.columns, window);
       pairs_ += region.pairs();
       planned_ = {planned_.begin + region.pairs({0, window.begin}), planned_.end + region.pairs({0, window.end})};
     }
@@ -105,6 +102,17 @@ class BlockPlan {
   }
 
  private:
+  void add_strips(const Staircase& region, Span band, Index strip_columns, Span window) {
+    const Index width = std::min(region.columns.back().end, window.end);
+    for (Index column = window.begin; column < width; column += strip_columns) {
+      const Span columns{column, std::min(column + strip_columns, width)};
+      const Span rows = region.rows_meeting(columns).within(band);
+      if (rows.empty()) continue;
+      strips_.push_back({&region, rows, columns, size_});
+      size_ += divide_up(rows.size(), block_rows_);
+    }
+  }
+
   std::vector<Block> strips_;
   Index block_rows_;
   Index size_ = 0;
@@ -125,8 +133,9 @@ struct Walk {
   std::string_view stage = "pairs";
   Share share{};
   Span columns = kAllColumns;
+  bool by_rows = false;
 
-  [[nodiscard]] Walk named(std::string_view name) const { return {team, progress, name, share, columns}; }
+  [[nodiscard]] Walk named(std::string_view name) const { return {team, progress, name, share, columns, by_rows}; }
 };
 
 /// Calls `visit(block, thread)` once for each block of the walk's share that holds a pair.

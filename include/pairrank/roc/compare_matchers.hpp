@@ -66,8 +66,8 @@ inline IntervalEstimate difference_of(IdentityCounts saved, const Evaluation& fi
   const auto is_zero = [](const std::vector<double>& values) {
     return std::all_of(values.begin(), values.end(), [](double value) { return std::abs(value) < 1e-9; });
   };
-  const bool is_one_matcher = data_of(first.curve).genuine.scores() == data_of(second.curve).genuine.scores() &&
-                              is_zero(saved.errors) && is_zero(saved.shifts);
+  const bool is_one_matcher = is_zero(saved.errors) && is_zero(saved.shifts) &&
+                              data_of(first.curve).genuine.scores() == data_of(second.curve).genuine.scores();
   if (difference.interval && is_one_matcher) difference.interval = {0, 0};
   return difference;
 }
@@ -83,15 +83,17 @@ inline IntervalEstimate difference_of(IdentityCounts saved, const Evaluation& fi
   if (a.influence.by_identity.size() != pairing.pairs_by_identity.size() ||
       b.influence.by_identity.size() != pairing.pairs_by_identity.size())
     reject("compare_at", "a point is not of these evaluations", cure("pass each with a point of its own"));
-  const auto difference_of = [&](detail::IdentityCounts saved, double room_of_threshold = 0) {
-    if (pairing.is_dominated) saved = detail::counted_equally(std::move(saved));
+  const auto difference_of = [&](detail::IdentityCounts saved, double room_of_threshold = 0,
+                                 std::span<const double> weights = {}) {
+    if (pairing.is_dominated) saved = detail::counted_equally(std::move(saved), weights);
     saved.least_room = std::max(detail::least_room_of(saved), room_of_threshold * detail::total_of(saved.pairs));
     saved.hardness = 0;
     return detail::difference_of(std::move(saved), first, second);
   };
   const double room_of_threshold = std::max(a.influence.room_of_threshold, b.influence.room_of_threshold);
   ComparedPoint compared{a.target_fpr.value_or(0),
-                         difference_of(detail::errors_saved(a.influence, b.influence, pairing), room_of_threshold),
+                         difference_of(detail::errors_saved(a.influence, b.influence, pairing), room_of_threshold,
+                                       pairing.identity_weights),
                          {},
                          pairing.is_dominated};
   std::optional<Interval>& limits = compared.tpr_difference.interval;

@@ -45,6 +45,26 @@ inline ErrorCosts error_costs(std::string_view function, const DetectionCostOpti
   return {miss, false_accept};
 }
 
+/// The shares of the two classes along one side of a curve's convex hull. Their ratio is a likelihood ratio.
+struct HullSide {
+  double genuine;
+  double impostor;
+};
+
+/// From the origin on, by pooling adjacent violators.
+inline std::vector<HullSide> hull_sides(const CurveData& data) {
+  std::vector<HullSide> hull;
+  for_each_segment(data, [&](const Vertex& before, const Vertex& after) {
+    HullSide side{(after.genuine - before.genuine) / data.genuine.total(),
+                  (after.impostor - before.impostor) / data.impostor.total()};
+    for (; !hull.empty() && side.genuine * hull.back().impostor >= hull.back().genuine * side.impostor; hull.pop_back())
+      side = {side.genuine + hull.back().genuine, side.impostor + hull.back().impostor};
+    hull.push_back(side);
+    return true;
+  });
+  return hull;
+}
+
 }  // namespace detail
 
 /// The natural-log likelihood ratio from which accepting a trial costs less, on average, than rejecting it.
@@ -106,7 +126,7 @@ inline ErrorCosts error_costs(std::string_view function, const DetectionCostOpti
     for (Index i = 0; i < scores.size(); ++i) {
       const double wrong = sign * (weight * scores.score(i) + offset);
       if (wrong == HUGE_VAL) return HUGE_VAL;
-      const double share = (scores.weight_of_first(i + 1) - scores.weight_of_first(i)) / scores.total();
+      const double share = scores.weight(i) / scores.total();
       sum += share * (std::max(wrong, 0.0) + std::log1p(std::exp(-std::abs(wrong))));
     }
     return sum.value();
@@ -120,23 +140,8 @@ inline ErrorCosts error_costs(std::string_view function, const DetectionCostOpti
   if (curve.max_fpr() < 1)
     reject("min_cllr", "this needs the whole curve, but it was counted up to an FPR of ", curve.max_fpr(),
            cure("set ", option("max_fpr"), " to 1"));
-  // Pooling adjacent violators gives the sides of the curve's convex hull, and a side's slope is its likelihood ratio.
-  struct Side {
-    double genuine;
-    double impostor;
-  };
-  const detail::CurveData& data = data_of(curve);
-  std::vector<Side> hull;
-  detail::for_each_segment(data, [&](const detail::Vertex& before, const detail::Vertex& after) {
-    Side side{(after.genuine - before.genuine) / data.genuine.total(),
-              (after.impostor - before.impostor) / data.impostor.total()};
-    for (; !hull.empty() && side.genuine * hull.back().impostor >= hull.back().genuine * side.impostor; hull.pop_back())
-      side = {side.genuine + hull.back().genuine, side.impostor + hull.back().impostor};
-    hull.push_back(side);
-    return true;
-  });
   detail::CompensatedSum sum;
-  for (const auto [genuine, impostor] : hull)
+  for (const auto [genuine, impostor] : detail::hull_sides(data_of(curve)))
     if (genuine > 0 && impostor > 0)
       sum += genuine * std::log1p(impostor / genuine) + impostor * std::log1p(genuine / impostor);
   return sum.value() / (2 * std::numbers::ln2);

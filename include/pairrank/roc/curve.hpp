@@ -4,17 +4,16 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/bisect.hpp>
-#include <pairrank/core/sort.hpp>
 #include <pairrank/core/sum.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/roc/detail/tally.hpp>
 
 namespace pairrank {
 
@@ -27,6 +26,7 @@ struct OperatingPoint {
   double false_accepts = 0;           ///< An exact count, or a sum of weights on a weighted curve.
   double false_rejects = 0;           ///< Likewise.
   bool below_resolution = false;      ///< The FPR asked for is under 1 / impostor pairs, so the data cannot show it.
+  bool is_estimate = false;           ///< It lies in the curve's `sampled_body`.
 };
 
 /// A vertex of the curve. Straight lines join the vertices; a sloping one is a tie.
@@ -36,94 +36,15 @@ struct RocPoint {
   std::optional<double> threshold{};  ///< None at the origin, and where the score was counted but not kept.
 };
 
+/// Where a curve's exact counts end. Beyond that, its false accepts are estimated from a sample of the impostor pairs.
+struct SampledBody {
+  double exact_fpr = 0;        ///< Points under this FPR are exact. It is somewhat above the one that was asked for.
+  double threshold = 0;        ///< So are the rates at this threshold and above.
+  double impostor_share = 0;   ///< Of the sample among all the impostor pairs.
+  double effective_pairs = 0;  ///< So many independent draws would be as precise as the sample.
+};
+
 namespace detail {
-
-template <Real Score>
-struct WeightedScore {
-  Score score;
-  double weight;
-};
-
-/// The scores of one class, from the highest down, with their running weight. Whole counts are exact below 2^53.
-class Tally {
- public:
-  Tally() = default;
-
-  /// Each of weight 1.
-  template <Real Score>
-  static Tally of_ascending(const std::vector<Score>& scores) {
-    Tally tally;
-    tally.scores_.assign(scores.rbegin(), scores.rend());
-    for (const Score score : scores)
-      if (std::isnan(score)) refuse_overwritten();
-    return tally;
-  }
-
-  template <Real Score>
-  static Tally of_weighted(std::vector<WeightedScore<Score>> scores) {
-    radix_sort(std::span(scores), [](const WeightedScore<Score>& entry) { return entry.score; });
-    Tally tally;
-    for (auto entry = scores.rbegin(); entry != scores.rend(); ++entry) tally.append(entry->score, entry->weight);
-    return tally;
-  }
-
-  /// `scores` descend, and `running` has the weight up to each, or is empty if each weighs 1.
-  static Tally of_running(std::vector<double> scores, std::vector<double> running) {
-    Tally tally;
-    tally.scores_ = std::move(scores);
-    tally.running_ = std::move(running);
-    tally.sum_ += tally.total();
-    return tally;
-  }
-
-  [[nodiscard]] const std::vector<double>& scores() const { return scores_; }
-  [[nodiscard]] const std::vector<double>& running_weights() const { return running_; }
-
-  void reserve_more(Index count) {
-    scores_.reserve(scores_.size() + count);
-    running_.reserve(running_.size() + count);
-  }
-
-  /// Adds a score no higher than the last, to a tally that was not made by `of_ascending`.
-  void append(double score, double weight) {
-    if (std::isnan(score)) refuse_overwritten();
-    if (weight <= 0) return;
-    sum_ += weight;
-    if (scores_.empty() || scores_.back() != score) {
-      scores_.push_back(score);
-      running_.push_back(0);
-    }
-    running_.back() = sum_.value();
-  }
-
-  [[nodiscard]] Index size() const { return std::ssize(scores_); }
-  [[nodiscard]] double score(Index position) const { return scores_[position]; }
-  [[nodiscard]] double total() const { return weight_of_first(size()); }
-  [[nodiscard]] double weight_of_first(Index count) const {
-    return running_.empty() || count == 0 ? double(count) : running_[count - 1];
-  }
-
-  [[nodiscard]] Index entries_above(double threshold) const {
-    return first_where(Index(0), size(), [&](Index entry) { return scores_[entry] <= threshold; });
-  }
-  [[nodiscard]] Index entries_at_least(double threshold) const {
-    return first_where(Index(0), size(), [&](Index entry) { return scores_[entry] < threshold; });
-  }
-  [[nodiscard]] double weight_above(double threshold) const { return weight_of_first(entries_above(threshold)); }
-  [[nodiscard]] double weight_at_least(double threshold) const { return weight_of_first(entries_at_least(threshold)); }
-
-  /// The most entries whose share of the total is at most `rate`. Shares are divided, never the rate multiplied:
-  /// 29 / 100 <= 0.29 holds in doubles, but 0.29 * 100 is under 29.
-  [[nodiscard]] Index entries_within(double rate) const {
-    return last_where(size(),
-                      [&](Index entries) { return entries == 0 || weight_of_first(entries) / total() <= rate; });
-  }
-
- private:
-  std::vector<double> scores_;
-  std::vector<double> running_;  ///< Empty when each entry weighs 1.
-  CompensatedSum sum_;
-};
 
 struct CurveData {
   Tally genuine{};
@@ -136,6 +57,7 @@ struct CurveData {
   bool binned = false;
   std::vector<double> asked_thresholds{};
   std::optional<PairSampling> sampling{};
+  std::optional<SampledBody> body{};
 };
 
 /// The weights accepted at one score.
@@ -174,20 +96,26 @@ inline double fpr_where_rates_cross(const CurveData& data, double gap, double sc
     return vertex.impostor / impostor - scale * ((genuine - vertex.genuine) / genuine) - gap;
   };
   if (excess({}) >= 0) return 0;
-  double rate = 1;
-  for_each_segment(data, [&](const Vertex& before, const Vertex& after) {
-    if (excess(after) < 0) return true;
-    const double along = excess(before) / (excess(before) - excess(after));
-    rate = std::lerp(before.impostor, after.impostor, along) / impostor;
-    return false;
-  });
-  return rate;
+  const auto vertex_at = [&](double score) {
+    return Vertex{score, data.impostor.weight_at_least(score), data.genuine.weight_at_least(score)};
+  };
+  std::optional<double> crossing;  // the highest score with no shortfall
+  for (const Tally* tally : {&data.genuine, &data.impostor}) {
+    const auto has_crossed = [&](Index entry) { return excess(vertex_at(tally->score(entry))) >= 0; };
+    if (const Index entry = first_where(Index(0), tally->size(), has_crossed); entry < tally->size())
+      crossing = std::max(crossing.value_or(-HUGE_VAL), tally->score(entry));
+  }
+  if (!crossing) return 1;
+  const Vertex before{0, data.impostor.weight_above(*crossing), data.genuine.weight_above(*crossing)};
+  const Vertex after = vertex_at(*crossing);
+  const double along = excess(before) / (excess(before) - excess(after));
+  return std::lerp(before.impostor, after.impostor, along) / impostor;
 }
 
 }  // namespace detail
 
 /// An exact empirical ROC curve, from `roc_curve` or `pair_roc`. A query that its counts cannot answer throws
-/// `std::invalid_argument`; none is estimated.
+/// `std::invalid_argument`; none is estimated, unless a sample was asked for.
 class RocCurve {
  public:
   explicit RocCurve(detail::CurveData data) : data_(std::move(data)) {}
@@ -197,6 +125,9 @@ class RocCurve {
   [[nodiscard]] std::int64_t impostor_pairs() const { return data_.impostor_pairs; }
   /// None unless sampling was asked for. With it, every count and rate of this curve is of the pairs that were scored.
   [[nodiscard]] const std::optional<PairSampling>& sampling() const { return data_.sampling; }
+
+  /// None unless `exact_fpr` was set. With it, the counts and rates are still those of all the pairs.
+  [[nodiscard]] const std::optional<SampledBody>& sampled_body() const { return data_.body; }
 
   /// The curve is known from an FPR of 0 up to this one.
   [[nodiscard]] double max_fpr() const { return data_.max_fpr; }
@@ -212,6 +143,7 @@ class RocCurve {
     OperatingPoint point =
         accepted > 0 ? point_at(data_.genuine.score(accepted - 1)) : OperatingPoint{.false_rejects = genuine_weight()};
     point.below_resolution = fpr < 1 / double(impostor_pairs());
+    point.is_estimate = data_.body && fpr >= data_.body->exact_fpr;
     return point;
   }
 
@@ -222,7 +154,7 @@ class RocCurve {
     const OperatingPoint point = point_at(threshold);
     if (!data_.binned || std::count(data_.asked_thresholds.begin(), data_.asked_thresholds.end(), threshold) > 0)
       return point;
-    if (point.fpr > max_fpr() || data_.genuine.entries_above(threshold) == data_.genuine.entries_at_least(threshold))
+    if (point.fpr > max_fpr() || !data_.genuine.has(threshold))
       reject("at_threshold", "the impostors were not counted at ", threshold,
              cure("list it in the ", option("thresholds"), " option of pair_roc"));
     return point;
@@ -298,7 +230,8 @@ class RocCurve {
             .fnr = false_rejects / genuine_weight(),
             .threshold = threshold,
             .false_accepts = false_accepts,
-            .false_rejects = false_rejects};
+            .false_rejects = false_rejects,
+            .is_estimate = data_.body && threshold < data_.body->threshold};
   }
 
   detail::CurveData data_;

@@ -31,6 +31,7 @@ struct CurveCounts {
   bool binned = false;
   std::vector<double> thresholds{};
   std::optional<PairSampling> sampling{};
+  std::optional<SampledBody> sampled_body{};
 };
 
 namespace detail {
@@ -61,7 +62,8 @@ inline Tally tally_of_counts(std::string_view name, ScoreCounts counts) {
           .max_fpr = data.max_fpr,
           .binned = data.binned,
           .thresholds = data.asked_thresholds,
-          .sampling = data.sampling};
+          .sampling = data.sampling,
+          .sampled_body = data.body};
 }
 
 /// The curve that gave these counts. It answers every query with the same bits.
@@ -73,7 +75,8 @@ inline Tally tally_of_counts(std::string_view name, ScoreCounts counts) {
                          .max_fpr = counts.max_fpr,
                          .binned = counts.binned,
                          .asked_thresholds = std::move(counts.thresholds),
-                         .sampling = counts.sampling};
+                         .sampling = counts.sampling,
+                         .body = counts.sampled_body};
   data.genuine = detail::tally_of_counts("genuine", std::move(counts.genuine));
   data.impostor = detail::tally_of_counts("impostor", std::move(counts.impostor));
   return RocCurve(std::move(data));

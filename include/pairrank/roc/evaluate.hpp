@@ -1,6 +1,9 @@
 #pragma once
 // The exact rates over all pairs, with intervals that take identities as the independent units.
 
+#include <utility>
+#include <vector>
+
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/ranges.hpp>
@@ -28,9 +31,9 @@ template <Real Score>
 Evaluation evaluate_scores(const Scorer<Score>& scorer, const EvaluationPlan& plan, const LabelledPairs& pairs,
                            Cluster& cluster) {
   Passes passes("evaluate", plan.options, cluster);
-  CounterInPrecision<Score> counter(plan, passes,
-                                    {pairs.genuine, all_scores(scorer, pairs.genuine, passes.walk("genuine pairs"))},
-                                    Source::of_tiles(scorer, pairs.impostor), pairs.sampling);
+  std::vector<Score> genuine = all_scores(scorer, pairs.genuine, passes.walk("genuine pairs"));
+  CounterInPrecision<Score> counter(plan, pairs, passes, std::move(genuine),
+                                    Source::of_tiles(scorer, pairs.impostor, plan.weights ? &*plan.weights : nullptr));
   passes.check_same_input(plan.options.memory_limit, [&] {
     return curve_fingerprint(scorer, pairs, counter.sorted_genuine(), plan.counting, plan.settings_digest(),
                              passes.team());

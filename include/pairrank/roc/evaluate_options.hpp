@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,11 @@ struct EvaluateOptions {
 
   std::vector<DetectionCostOptions> costs{};                        ///< Each gives one of `Evaluation::min_dcfs`.
   IdentityWeighting identity_weighting = IdentityWeighting::never;  ///< For `identity_weighted_tpr`.
+
+  // These three are as in `PairRocOptions`. The weights are scaled to a mean of 1.
+  std::optional<WeightsOf> weights_of{};
+  std::vector<double> weights{};
+  std::optional<double> exact_fpr{};
 };
 
 }  // namespace pairrank

@@ -48,8 +48,9 @@ inline std::vector<Index> rows_named_by(std::span<const RowPair> pairs, Index ro
 
 inline void check_trial_options(const EvaluateOptions& options) {
   if (options.max_rows_per_identity > 0 || options.false_accepts > 0 || options.impostor_pairs > 0 ||
-      has_sessions(options))
-    reject("evaluate_trials", "the list says which pairs count, so it takes no cap on rows, sessions or sampling",
+      has_sessions(options) || options.exact_fpr || !options.weights.empty())
+    reject("evaluate_trials",
+           "the list says which pairs count, so it takes no cap on rows, sessions, weights or sampling",
            cure("leave those options unset"));
   if (options.on_checkpoint || options.resume_from != nullptr)
     reject("evaluate_trials", "the scores are given, so there is nothing to save",
@@ -89,12 +90,11 @@ Evaluation evaluate_list(FunctionRef<Score()> next_score, std::span<const RowPai
            cure("check that ", option("identities"), " has the identity of each row"));
   check_pair_counts("evaluate_trials", std::ssize(genuine_scores), 1, plan.counting.max_genuine_pairs);
 
-  const PairSet all_named{all_rows(std::ssize(named)), all_rows(std::ssize(named)), {}};
-  const Index impostor_count = std::ssize(impostors.pairs);
+  const LabelledPairs sets{std::move(genuine_set), {all_rows(std::ssize(named)), all_rows(std::ssize(named)), {}}};
+  Source source{make_feeder<Score>, nullptr, &sets.impostor, std::ssize(impostors.pairs)};
+  source.kept = std::move(impostors);
   Passes passes("evaluate_trials", options.threads, options.progress);
-  CounterInPrecision<Score> counter(plan, passes, {genuine_set, std::move(genuine_scores)},
-                                    {make_feeder<Score>, nullptr, &all_named, impostor_count, 1, std::move(impostors)},
-                                    std::nullopt);
+  CounterInPrecision<Score> counter(plan, sets, passes, std::move(genuine_scores), std::move(source));
   Evaluation evaluation = Evaluator(plan, counter).run();
   for (auto* worst : {&evaluation.highest_impostors, &evaluation.lowest_genuine})
     for (ScoredPair& pair : *worst) pair = {named[pair.first], named[pair.second], pair.score};

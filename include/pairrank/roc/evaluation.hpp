@@ -34,6 +34,7 @@ struct Pairing {
   std::vector<std::vector<int>> parts_in_group{};
   bool is_dominated = false;  ///< Then the TPRs of two matchers are compared with each identity counted once.
   Influence auc{};
+  std::vector<double> identity_weights{};  ///< What each counts for in that case. Empty unless the rows have weights.
 };
 
 }  // namespace detail

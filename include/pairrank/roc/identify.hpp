@@ -22,6 +22,7 @@
 #include <pairrank/pairs/detail/with_scorer.hpp>
 #include <pairrank/pairs/similarity.hpp>
 #include <pairrank/roc/detail/count/best_candidates.hpp>
+#include <pairrank/roc/detail/count/mate_ranks.hpp>
 #include <pairrank/roc/detail/fingerprint.hpp>
 #include <pairrank/roc/detail/identities.hpp>
 #include <pairrank/roc/detail/pass/passes.hpp>
@@ -32,89 +33,6 @@
 
 namespace pairrank {
 namespace detail {
-
-// A mate's rank needs no sort of the gallery: it is enough to count the other rows that reach its score.
-
-/// For each probe, the scores of some of its mates, best first.
-struct MateScores {
-  std::vector<double> scores{};
-  std::vector<Index> offsets{0};
-
-  [[nodiscard]] Index probes() const { return std::ssize(offsets) - 1; }
-  [[nodiscard]] std::span<const double> of(Index probe) const {
-    return std::span(scores).subspan(offsets[probe], offsets[probe + 1] - offsets[probe]);
-  }
-
-  void add_probe(std::span<const double> best_first) {
-    scores.insert(scores.end(), best_first.begin(), best_first.end());
-    offsets.push_back(std::ssize(scores));
-  }
-};
-
-/// What stands before a mate in a ranking.
-enum class Rivals { rows, identities };
-
-/// For each mate, counts the rivals that reach it and not the mate before it.
-class MateRanks final : public Reducer {
- public:
-  /// The spans have the identity of each row and column of the set, and must outlive this, as must `mates`. To count
-  /// identities, the columns must be in their order, and each probe has only its best mate.
-  MateRanks(const MateScores& mates, std::span<const int> row_identities, std::span<const int> column_identities,
-            Rivals rivals, int threads)
-      : Reducer(threads, -HUGE_VAL, std::ssize(mates.scores), mates.probes()),
-        mates_(mates),
-        row_identities_(row_identities),
-        column_identities_(column_identities),
-        rivals_(rivals),
-        last_rivals_(threads) {
-    for (Index probe = 0; probe < mates.probes(); ++probe)
-      raise_floor(probe, mates.of(probe).empty() ? HUGE_VAL : mates.of(probe).back());
-  }
-
-  [[nodiscard]] std::span<const int> strip_identities() const override {
-    return rivals_ == Rivals::identities ? column_identities_ : std::span<const int>();
-  }
-
-  void add_hits(std::span<const ScoredPair> hits, int thread) override {
-    std::int64_t* counts = counters_of(thread);
-    std::vector<int>& last_rival = last_rivals_[thread];
-    if (rivals_ == Rivals::identities) last_rival.resize(mates_.probes(), -1);
-    for (const auto& [probe, column, score] : hits) {
-      const std::span<const double> mates = mates_.of(probe);
-      const int rival = column_identities_[column];
-      if (mates.empty() || score < mates.back() || rival == row_identities_[probe]) continue;
-      // In a strip, a probe meets all the rows of one identity before those of the next.
-      if (rivals_ == Rivals::identities && std::exchange(last_rival[probe], rival) == rival) continue;
-      ++counts[mates_.offsets[probe] + mates_above(mates, score)];
-    }
-  }
-
-  /// Of each mate of `probe`, best first, counting from 1.
-  [[nodiscard]] std::vector<Index> ranks_of(Index probe) const {
-    std::vector<Index> ranks;
-    Index rank = 0;
-    for (Index mate = mates_.offsets[probe]; mate < mates_.offsets[probe + 1]; ++mate) {
-      rank += totals()[mate] + 1;
-      ranks.push_back(rank);
-    }
-    return ranks;
-  }
-
- private:
-  /// A binary search with no branch on the scores, which would be guessed wrong half the time.
-  static Index mates_above(std::span<const double> mates, double score) {
-    Index above = 0;
-    for (Index left = std::ssize(mates); left > 1; left -= left / 2)
-      above += mates[above + left / 2 - 1] > score ? left / 2 : 0;
-    return above;
-  }
-
-  const MateScores& mates_;
-  std::span<const int> row_identities_;
-  std::span<const int> column_identities_;
-  Rivals rivals_;
-  std::vector<std::vector<int>> last_rivals_;  ///< For each thread and probe.
-};
 
 /// Which probe meets which gallery row. Without a gallery, each row meets all the others.
 struct SearchPlan {
@@ -165,66 +83,60 @@ struct SearchPlan {
 
 /// The scores of each probe's mates, or without `retrieval` only that of the best.
 template <Real Score>
-std::vector<std::vector<double>> score_mates(const Scorer<Score>& scorer, const PairSet& set, bool retrieval,
-                                             const Walk& walk) {
-  std::vector<std::vector<double>> by_probe(set.row_ids.size());
-  std::mutex mutex;
+MateScores<Score> score_mates(const Scorer<Score>& scorer, const PairSet& set, bool retrieval, const Walk& walk) {
+  MateScores<Score> by_probe(set.row_ids.size());
+  std::vector<std::mutex> locks(64);
   score_tiles(scorer, set, walk, [&](const Tile<Score>& tile, int) {
-    const std::scoped_lock lock(mutex);
     for (Index row = tile.rows.begin; row < tile.rows.end; ++row) {
-      std::vector<double>& scores = by_probe[set.row_ids[row]];
+      const std::scoped_lock lock(locks[row % std::ssize(locks)]);
+      std::vector<Score>& scores = by_probe[set.row_ids[row]];
+      if (retrieval) scores.reserve(tile.region->columns[row].size());
       set.for_each_piece(row, tile.columns_of(row), [&](Span piece) {
         scores.insert(scores.end(), tile.at(row, piece.begin), tile.at(row, piece.end));
       });
-      if (!retrieval && scores.size() > 1) scores = {greatest(scores)};
+      if (!retrieval && scores.size() > 1) scores = std::vector{greatest(scores)};
     }
+  });
+  walk.team.for_each(std::ssize(by_probe), [&](Index probe, int) {
+    std::vector<Score>& scores = by_probe[probe];
+    for (const Score score : scores)
+      if (std::isnan(score)) refuse_overwritten();
+    sort_ascending(scores);
+    std::reverse(scores.begin(), scores.end());
   });
   return by_probe;
 }
 
-struct Mates {
-  MateScores best;
-  MateScores all;  ///< Of no mate, unless they are wanted for retrieval.
-
-  Mates(std::vector<std::vector<double>> by_probe, bool retrieval) {
-    for (std::vector<double>& scores : by_probe) {
-      sort_ascending(scores);
-      std::reverse(scores.begin(), scores.end());
-      best.add_probe(std::span(scores).first(scores.empty() ? 0 : 1));
-      all.add_probe(retrieval ? scores : std::span<double>());
-      scores = std::vector<double>();
-    }
-  }
-};
-
-inline Identification rank_mates(Passes& passes, const Source& source, const SearchPlan& plan, const Mates& mates,
-                                 const IdentifyOptions& options) {
-  const MateScores& best_mates = mates.best;
+template <Real Score>
+Identification rank_mates(Passes& passes, const Source& source, const SearchPlan& plan, const MateScores<Score>& mates,
+                          const IdentifyOptions& options) {
+  MateScores<Score> best_mates;
+  for (const std::vector<Score>& own : mates) best_mates.emplace_back(own.begin(), own.begin() + (own.empty() ? 0 : 1));
 
   const std::span<const int> probes = plan.identities.of_rows();
   const Rivals rivals = options.rank_by_identity ? Rivals::identities : Rivals::rows;
   const std::span<const int> people = options.rank_by_identity ? plan.identities.of_columns() : std::span<const int>();
   BestCandidates candidates(plan.all, options.candidates, passes.threads(), people);
-  MateRanks best_ranks(best_mates, probes, plan.column_identities, rivals, passes.threads());
-  MateRanks all_ranks(mates.all, probes, plan.column_identities, Rivals::rows, passes.threads());
+  MateRanks<Score> best_ranks(best_mates, probes, plan.column_identities, rivals, passes.threads());
+  MateRanks<Score> all_ranks(mates, probes, plan.column_identities, Rivals::rows, passes.threads());
   Reducers reducers{&candidates, &best_ranks};
   if (options.retrieval) reducers.push_back(&all_ranks);
   passes.run("searches", source, reducers);
   passes.journal().check_none_left();
 
   std::vector<ProbeSearch> searches(probes.size());
-  std::vector<std::vector<Index>> mate_ranks;
-  for (Index probe = 0; probe < std::ssize(searches); ++probe) {
+  std::vector<std::vector<Index>> mate_ranks(options.retrieval ? probes.size() : 0);
+  passes.team().for_each(std::ssize(searches), [&](Index probe, int) {
     searches[probe].candidates = candidates.best_first(probe);
     if (searches[probe].candidates.empty() && !plan.meets_nobody(probe)) refuse_overwritten();
     if (searches[probe].candidates.empty())
       reject("identify", "the probe ", at_row(probe), " shares its identity and session with the whole gallery",
              cure("add other rows to the gallery"));
-    if (options.retrieval) mate_ranks.push_back(all_ranks.ranks_of(probe));
-    if (best_mates.of(probe).empty()) continue;
-    searches[probe].mate_score = best_mates.of(probe).front();
+    if (options.retrieval) mate_ranks[probe] = all_ranks.ranks_of(probe);
+    if (mates[probe].empty()) return;
+    searches[probe].mate_score = mates[probe].front();
     searches[probe].rank = best_ranks.ranks_of(probe).front();
-  }
+  });
   return Identification(std::move(searches), std::move(mate_ranks));
 }
 
@@ -232,14 +144,17 @@ template <Real Score>
 Identification search_gallery(const Scorer<Score>& scorer, const SearchPlan& plan, const IdentifyOptions& options,
                               Cluster& cluster) {
   Passes passes("identify", options, cluster);
-  const Mates mates(score_mates(scorer, plan.mates, options.retrieval, passes.walk("mates")), options.retrieval);
+  const MateScores<Score> mates = score_mates(scorer, plan.mates, options.retrieval, passes.walk("mates"));
   passes.check_same_input(0, [&] {
     Digest digest;
     digest.add(options.candidates, options.retrieval, options.rank_by_identity);
     // Some checkpoints hold lists of rows in place of people, which cannot be continued.
     if (options.rank_by_identity && options.candidates > 1) digest.add(true);
     add_all(digest, plan.identities.codes);
-    add_all(digest, mates.best.scores);
+    std::vector<double> best_scores;
+    for (const std::vector<Score>& own : mates)
+      if (!own.empty()) best_scores.push_back(own.front());
+    add_all(digest, best_scores);
     add_scoring(digest, scorer, plan.all);
     add_pairs(digest, scorer, plan.all, passes.team());
     return Fingerprint{digest.value()};

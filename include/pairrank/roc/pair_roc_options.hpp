@@ -64,6 +64,13 @@ struct PairRocOptions {
   std::uint64_t seed = 0;              ///< Of the sample.
 
   std::optional<WeightsOf> weights_of{};  ///< Must be set for weights that are constant within each identity.
+  /// For another population than the sample's: one for each row, or for each probe and then each gallery row. Rows of
+  /// weight 0 are left out.
+  std::vector<double> weights{};
+
+  /// If set, only the curve up to this FPR and at `thresholds` is counted exactly. The rest of it is estimated from a
+  /// sample of the impostor pairs, which on a large set gives the AUC and the EER for little more than a low `max_fpr`.
+  std::optional<double> exact_fpr{};
 };
 
 }  // namespace pairrank

@@ -29,7 +29,8 @@ struct ClassScores {
 template <Real Score>
 ClassScores tally_scores(std::vector<Score> scores) {
   sort_ascending(scores);
-  return {Tally::of_ascending(scores), std::ssize(scores)};
+  const Index count = std::ssize(scores);
+  return {Tally::of_ascending(std::move(scores)), count};
 }
 
 /// With `Counts`, a weight is a number of equal scores.

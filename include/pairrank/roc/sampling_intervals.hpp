@@ -12,7 +12,9 @@
 #include <pairrank/core/detail/beta.hpp>
 #include <pairrank/core/detail/bisect.hpp>
 #include <pairrank/core/interval.hpp>
+#include <pairrank/core/normal.hpp>
 #include <pairrank/pairs/row_pair.hpp>
+#include <pairrank/roc/costs.hpp>
 #include <pairrank/roc/curve.hpp>
 
 namespace pairrank {
@@ -95,6 +97,43 @@ inline Interval sampled_rate_limits(double rate, std::int64_t scored, double sha
   return share == 1 ? Interval{rate, rate} : clopper_pearson(rate, double(scored) / (1 - share), confidence);
 }
 
+/// Limits of the exact FPR where a curve has `fpr`. In a sampled body, only the share beyond the exact counts is in
+/// doubt.
+inline Interval exact_fpr_limits(const RocCurve& curve, double fpr, double confidence) {
+  const std::optional<SampledBody>& body = curve.sampled_body();
+  if (!body) {
+    const double share = curve.sampling().value_or(PairSampling{}).impostor_share;
+    return sampled_rate_limits(fpr, curve.impostor_pairs(), share, confidence);
+  }
+  if (fpr < body->exact_fpr) return {fpr, fpr};
+  const Interval beyond = clopper_pearson(fpr - body->exact_fpr, body->effective_pairs, confidence);
+  return {body->exact_fpr + beyond.low, std::min(body->exact_fpr + beyond.high, 1.0)};
+}
+
+/// The mean over a curve's impostors of some function of their scores, and its error from the sampled body.
+class BodyMean {
+ public:
+  explicit BodyMean(const SampledBody& body) : body_(body) {}
+
+  /// The function is `value` for the impostors between two FPRs.
+  void add(double from, double to, double value) {
+    const double share = std::max(to - std::max(from, body_.exact_fpr), 0.0);
+    sum_ += share * value;
+    squares_ += share * value * value;
+  }
+
+  [[nodiscard]] Interval limits(double estimate, double confidence) const {
+    const double error = std::sqrt(std::max(squares_ - sum_ * sum_, 0.0) / body_.effective_pairs);
+    const double reach = normal_quantile((1 + confidence) / 2) * error;
+    return {std::max(estimate - reach, 0.0), std::min(estimate + reach, 1.0)};
+  }
+
+ private:
+  SampledBody body_;
+  double sum_ = 0;
+  double squares_ = 0;
+};
+
 }  // namespace detail
 
 /// Where the TPR that all the pairs have at `fpr` lies. It is one point if the curve is exact.
@@ -103,7 +142,9 @@ inline Interval sampled_rate_limits(double rate, std::int64_t scored, double sha
   detail::check_confidence("tpr_sampling_interval", confidence);
   const double tpr = curve.at_fpr(fpr).tpr;
   const PairSampling shares = curve.sampling().value_or(PairSampling{});
-  const Interval fprs = detail::sampled_fprs(fpr, curve.impostor_pairs(), shares.impostor_share, confidence);
+  const Interval fprs = curve.sampled_body()
+                            ? detail::exact_fpr_limits(curve, fpr, confidence)
+                            : detail::sampled_fprs(fpr, curve.impostor_pairs(), shares.impostor_share, confidence);
   // The counts end early only when they have passed every genuine score.
   const detail::Tally& genuine = data_of(curve).genuine;
   const auto tpr_at = [&](double at) {
@@ -129,8 +170,54 @@ struct SamplingIntervals {
   detail::check_confidence("sampling_intervals_at", confidence);
   const OperatingPoint point = curve.at_threshold(threshold);
   const PairSampling shares = curve.sampling().value_or(PairSampling{});
-  return {detail::sampled_rate_limits(point.fpr, curve.impostor_pairs(), shares.impostor_share, confidence),
+  const bool is_exact = curve.sampled_body() && !point.is_estimate;
+  return {is_exact ? Interval{point.fpr, point.fpr} : detail::exact_fpr_limits(curve, point.fpr, confidence),
           detail::sampled_rate_limits(point.tpr, curve.genuine_pairs(), shares.genuine_share, confidence)};
+}
+
+/// Where the cost that all the pairs have at the threshold of `cost` lies, for a curve with a `sampled_body`.
+[[nodiscard]] inline Interval cost_sampling_interval(const RocCurve& curve, const DetectionCost& cost,
+                                                     const DetectionCostOptions& options, double confidence = 0.95) {
+  if (!cost.point.is_estimate) return {cost.value, cost.value};
+  const Interval fprs = sampling_intervals_at(curve, cost.point.threshold.value_or(HUGE_VAL), confidence).fpr;
+  const auto cost_at = [&](double fpr) { return detection_cost({.fpr = fpr, .fnr = cost.point.fnr}, options); };
+  return {cost_at(fprs.low), cost_at(fprs.high)};
+}
+
+/// Where the figures of an exact count lie.
+struct SummaryIntervals {
+  Interval auc{};
+  Interval eer{};
+  Interval min_cllr{};
+};
+
+/// For a whole curve with a `sampled_body`. None for any other.
+/// @throws std::invalid_argument for a confidence outside 0.5 to 0.999999.
+[[nodiscard]] inline std::optional<SummaryIntervals> summary_sampling_intervals(const RocCurve& curve,
+                                                                                double confidence = 0.95) {
+  detail::check_confidence("summary_sampling_intervals", confidence);
+  if (!curve.sampled_body() || curve.max_fpr() < 1) return std::nullopt;
+  const detail::CurveData& data = data_of(curve);
+  const double impostors = data.impostor.total();
+  detail::BodyMean beaten(*curve.sampled_body());
+  detail::for_each_segment(data, [&](const detail::Vertex& before, const detail::Vertex& after) {
+    const double fnr = 1 - (before.genuine + after.genuine) / 2 / data.genuine.total();
+    beaten.add(before.impostor / impostors, after.impostor / impostors, fnr);
+    return true;
+  });
+  detail::BodyMean bits(*curve.sampled_body());
+  double fpr = 0;
+  for (const auto [genuine, impostor] : detail::hull_sides(data)) {
+    if (impostor > 0) bits.add(fpr, fpr + impostor, std::log2(1 + genuine / impostor) / 2);
+    fpr += impostor;
+  }
+  // Where the exact FPR is higher by some gap, the rates cross where this curve's FPR is that much under its FNR.
+  const double eer = curve.eer().value_or(0);
+  const Interval fprs = detail::exact_fpr_limits(curve, eer, confidence);
+  const auto eer_with = [&](double gap) { return detail::fpr_where_rates_cross(data, -gap) + gap; };
+  return SummaryIntervals{beaten.limits(curve.auc(), confidence),
+                          {std::min(eer_with(fprs.low - eer), eer), std::max(eer_with(fprs.high - eer), eer)},
+                          bits.limits(min_cllr(curve), confidence)};
 }
 
 }  // namespace pairrank

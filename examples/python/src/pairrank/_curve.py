@@ -7,11 +7,11 @@ from ._messages import warn
 from ._report import Report, Result
 from ._request import Numbers, call
 from ._views import Axes, DataFrame, axes_over_fpr, frame
-from .records import DetectionCost, DetectionCostOptions, Interval, OperatingPoint, PairSampling, RocPoints
+from .records import DetectionCost, DetectionCostOptions, Interval, OperatingPoint, PairSampling, RocPoints, SampledBody
 
 
 class RocCurve(Result):
-    """An exact empirical ROC curve. A query that its counts cannot answer raises ValueError; none is estimated."""
+    """An exact empirical ROC curve. A query that its counts cannot answer raises ValueError."""
 
     def __init__(self, curve: _core.Curve) -> None:
         self._curve = curve
@@ -35,6 +35,11 @@ class RocCurve(Result):
     def sampling(self) -> PairSampling | None:
         """None unless the pairs were sampled. Every count and rate is then of those that were scored."""
         return self._curve.sampling
+
+    @property
+    def sampled_body(self) -> SampledBody | None:
+        """Where the exact counts end, under `exact_fpr`. `report()` gives the errors of the figures beyond."""
+        return self._curve.sampled_body
 
     def at_fpr(self, fpr: float) -> OperatingPoint:
         """The best TPR among thresholds whose FPR is at most `fpr`. It is never interpolated."""
@@ -115,4 +120,4 @@ class RocCurve(Result):
     def __repr__(self) -> str:
         pairs = f"{self.genuine_pairs:,} genuine and {self.impostor_pairs:,} impostor pairs"
         reach = f"AUC {self.auc():.6f}" if self.max_fpr == 1 else f"up to FPR {self.max_fpr:g}"
-        return f"<RocCurve of {pairs}{', sampled' if self.sampling else ''}, {reach}>"
+        return f"<RocCurve of {pairs}{', sampled' if self.sampling or self.sampled_body else ''}, {reach}>"

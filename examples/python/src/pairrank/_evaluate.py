@@ -19,7 +19,8 @@ def evaluate(
     similarity: Similarity = "cosine",
     fprs: Numbers = (1e-3,),
     thresholds: Numbers = (),
-    max_fpr: float = 1.0,
+    max_fpr: float | None = None,
+    exact_fpr: float | None = None,
     confidence: float = 0.95,
     guard: bool = False,
     band: bool = False,
@@ -35,6 +36,8 @@ def evaluate(
     gallery_groups: ArrayLike | None = None,
     sessions: ArrayLike | None = None,
     gallery_sessions: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    weights_of: str | None = None,
     versus: ArrayLike | None = None,
     versus_similarity: Similarity | None = None,
     certify: float | str | None = None,
@@ -58,6 +61,8 @@ def evaluate(
 
     Args:
         fprs: Target FPRs, up to `max_fpr`. Any sample of the pairs is sized for the lowest.
+        max_fpr: Without it, over a billion pairs are counted as under `exact_fpr=1e-4`. 1 counts everything.
+        exact_fpr: It is raised to the highest of `fprs`.
         confidence: Of the intervals and the guard. Their coverage was measured at 0.95 only.
         guard: Whether each target also gets a threshold that should hold it on new identities.
         band: Whether to give the TPR's interval along the curve, which the plots then shade.

@@ -18,6 +18,7 @@ def pair_roc(
     *,
     similarity: Similarity = "cosine",
     max_fpr: float = 1.0,
+    exact_fpr: float | None = None,
     thresholds: Numbers = (),
     gallery: ArrayLike | None = None,
     gallery_identities: ArrayLike | None = None,
@@ -43,10 +44,11 @@ def pair_roc(
         similarity: "cosine", "dot", "euclidean", "hamming", or a model from `load_similarity` or `fit_matcher`.
             With "precomputed", each row holds its scores with all the rows, or with the `gallery_identities`.
         max_fpr: The curve is counted up to this FPR. A low value is faster, and leaves the AUC unknown.
+        exact_fpr: If given, the curve is exact only up to this FPR and at `thresholds`. A sample gives the rest.
         thresholds: Those at which `at_threshold` will be asked.
         gallery: Compare each row with these, and not with the other rows. It needs `gallery_identities`.
         sessions: Each row's video or camera. Pairs of one identity within one session are left out.
-        weights: One for each row, with at most 64 distinct values. A pair weighs the product of its rows'.
+        weights: One for each row. A pair weighs the product of its rows'.
         weights_of: "people" if they belong to the identities, and a genuine pair then weighs as its person does, or
             "rows". Weights that are the same within each identity are refused unless this is said.
         false_accepts: If above 0, sample the impostor pairs until so many are expected at `lowest_fpr`.

@@ -38,6 +38,7 @@ class OperatingPoint:
     false_accepts: float
     false_rejects: float
     below_resolution: bool
+    is_estimate: bool = False
 
 
 class RocPoints(NamedTuple):
@@ -54,6 +55,16 @@ class PairSampling:
 
     impostor_share: float
     genuine_share: float
+
+
+@dataclass(frozen=True)
+class SampledBody:
+    """A curve is exact under `exact_fpr`, and from `threshold` up. The rest comes from a share of the impostors."""
+
+    exact_fpr: float
+    threshold: float
+    impostor_share: float
+    effective_pairs: float
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class PairFinder {
   void walk(const Walk& walk, TileReducer<Score> on_tile, HitReducer on_hits) const {
     if (!quantised_) return score_tiles(scorer_, set_, walk, on_tile);
     std::vector<std::unique_ptr<Lane>> lanes(walk.team.size());
-    const BlockPlan plan(set_.regions, scorer_.shape().block, walk.columns);
+    const BlockPlan plan(set_.regions, scorer_.shape().block, walk.columns, walk.by_rows);
     walk_blocks(plan, walk, [&](const Block& block, int thread) {
       if (!lanes[thread]) lanes[thread] = std::make_unique<Lane>(*this, thread);
       lanes[thread]->visit(block, on_tile, on_hits);

@@ -10,10 +10,10 @@
 
 #include <pairrank/core/detail/all_rows.hpp>
 #include <pairrank/core/labels.hpp>
-#include <pairrank/core/sort.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
+#include <pairrank/pairs/detail/weighted_pairs.hpp>
 #include <pairrank/pairs/row_pair.hpp>
 #include <pairrank/pairs/tile_driver.hpp>
 
@@ -22,9 +22,8 @@ namespace pairrank::detail {
 struct LabelledPairs {
   PairSet genuine;
   PairSet impostor;
-  double weight = 1;  ///< Of each pair.
   std::optional<PairSampling> sampling{};
-  std::optional<double> genuine_weight{};  ///< In place of `weight`, for the genuine pairs.
+  std::optional<PairSet> body_sample{};  ///< Some of the impostors, which stand for all of them at high FPRs.
 };
 
 /// Some rows of a sample, ordered by identity.
@@ -112,8 +111,7 @@ struct GenuinePairs {
     }
   }
 
-  /// Without the holes.
-  [[nodiscard]] std::vector<Score> ascending() && {
+  [[nodiscard]] std::vector<Score> without_holes() && {
     if (set.has_holes()) {
       Index kept = 0;
       for_each_run([&](const Run<Score>& run) {
@@ -121,7 +119,6 @@ struct GenuinePairs {
       });
       scores.resize(kept);
     }
-    sort_ascending(scores);
     return std::move(scores);
   }
 };

@@ -49,10 +49,10 @@ struct TileShape {
 
 /// For the micro-kernels: a block has as many panels of columns as fill half a second-level cache, and enough rows to
 /// repay their packing.
-inline TileShape packed_shape(Index bytes_in_a_row) {
+inline TileShape packed_shape(Index bytes_in_a_row, Index most_panels = 8) {
   constexpr Index kPackedBytes = Index(512) << 10;
   const Index fitting = kPackedBytes / std::max<Index>(bytes_in_a_row, 1);
-  const Index panels = std::clamp<Index>(fitting / simd::kMaxPanelColumns, 1, 8);
+  const Index panels = std::clamp<Index>(fitting / simd::kMaxPanelColumns, 1, most_panels);
   return {{.rows = 3072, .columns = panels * simd::kMaxPanelColumns}, simd::kBlockRows};
 }
 
@@ -111,7 +111,7 @@ template <Real Score>
 void score_tiles(const Scorer<Score>& scorer, const PairSet& set, const Walk& walk,
                  std::type_identity_t<TileReducer<Score>> reduce) {
   std::vector<TileWorkspace<Score>> workspaces(walk.team.size());
-  walk_blocks(BlockPlan(set.regions, scorer.shape().block, walk.columns), walk,
+  walk_blocks(BlockPlan(set.regions, scorer.shape().block, walk.columns, walk.by_rows), walk,
               [&](const Block& block, int thread) { workspaces[thread].score(scorer, set, block, thread, reduce); });
 }
 PAIRRANK_COMPILED_ONCE(score_tiles);

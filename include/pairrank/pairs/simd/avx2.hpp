@@ -376,9 +376,9 @@ inline constexpr ProductKernels<T> kProductKernels{kLanes<T>, kPanelVectors* kLa
                                                    scale_row<T>};
 
 template <Real T>
-inline constexpr Kernels<T> kKernels{score_block<T, true>, extend_listed<T>, sum_of_squares<T>,
-                                     whole_cosines<T>,     apply_terms<T>,   centre_row<T>,
-                                     keep_at_least<T>,     find_at_least<T>, find_bins<T>, write_words<T>, multiply_words<T>};
+inline constexpr Kernels<T> kKernels{score_block<T, true>, extend_listed<T>, sum_of_squares<T>, whole_cosines<T>,
+                                     apply_terms<T>,       centre_row<T>,    keep_at_least<T>,  find_at_least<T>,
+                                     find_bins<T>,         write_words<T>,   multiply_words<T>};
 
 }  // namespace pairrank::detail::simd::avx2
 // NOLINTEND(modernize-avoid-c-arrays)

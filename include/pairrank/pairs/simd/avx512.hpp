@@ -132,7 +132,8 @@ inline constexpr ProductKernels<T> kProductKernels{kLanes<T>, kPanelVectors* kLa
 template <Real T>
 inline constexpr Kernels<T> kKernels{score_block<T, true>,   avx2::extend_listed<T>, avx2::sum_of_squares<T>,
                                      avx2::whole_cosines<T>, avx2::apply_terms<T>,   avx2::centre_row<T>,
-                                     keep_at_least<T>,       avx2::find_at_least<T>, avx2::find_bins<T>, avx2::write_words<T>, avx2::multiply_words<T>};
+                                     keep_at_least<T>,       avx2::find_at_least<T>, avx2::find_bins<T>,
+                                     avx2::write_words<T>,   avx2::multiply_words<T>};
 
 }  // namespace pairrank::detail::simd::avx512
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -22,144 +22,166 @@
 
 namespace pairrank::detail {
 
-/// Completes a curve that has its genuine scores, by counting the impostors of some sources.
+/// Beyond `exact_fpr`, a curve may be estimated from this `sample` of its impostors.
+struct BodySource {
+  Source sample;
+  double exact_fpr;
+};
+
+/// Completes a curve that has its genuine scores, by counting the impostors from the highest edge down.
 template <Real Score>
 class CurveCounter {
  public:
-  /// `curve` has its `genuine`, `genuine_pairs`, `max_fpr`, `asked_thresholds` and `sampling`. A single source may
-  /// come with `row_weights`.
-  CurveCounter(Passes& passes, CurveData curve, std::span<const Source> sources, std::int64_t memory_limit,
-               const RowWeights* row_weights = nullptr)
+  /// `curve` has its `genuine`, `genuine_pairs`, `max_fpr`, `asked_thresholds` and `sampling`.
+  CurveCounter(Passes& passes, CurveData curve, const Source& impostors, std::optional<BodySource> body,
+               std::int64_t memory_limit)
       : passes_(passes),
         curve_(std::move(curve)),
-        sources_(sources),
-        memory_limit_(memory_limit),
-        row_weights_(row_weights) {
+        impostors_(impostors),
+        body_(std::move(body)),
+        memory_limit_(memory_limit) {
     curve_.binned = true;
-    for (const Source& source : sources_) {
-      curve_.impostor_pairs += source.pairs;
-      impostor_weight_ += source.weight * double(source.pairs);
-    }
-    if (row_weights != nullptr) impostor_weight_ = row_weights->total;
-    reach_ = fpr_to_count(curve_.max_fpr, curve_.impostor_pairs, curve_.sampling);
-    list_edges();
+    curve_.impostor_pairs = impostors.pairs;
+    reach_ = body_ ? body_->exact_fpr : fpr_to_count(curve_.max_fpr, impostors.pairs, curve_.sampling);
+    for (const double threshold : curve_.asked_thresholds) asked_.push_back(least_score_reaching<Score>(threshold));
+    std::sort(asked_.begin(), asked_.end(), std::greater{});
+    lowest_edge_ = std::min(Score(curve_.genuine.score(curve_.genuine.size() - 1)), lowest_asked());
   }
 
-  /// `riders` are further reducers, which share the first pass over a single source.
+  /// `riders` are further reducers, which share the first pass.
   RocCurve count(Reducers riders = {}) && {
     // A pilot that proved wrong may be far off, and a pass too many costs more than a floor too low.
     constexpr double kRetryFactor = 16;
     riders_ = std::move(riders);
-    if (const auto& kept = sources_.front().kept) count_down_to(Score(kept->floor));
-    while (!is_complete() && passes_.journal().next_saved() != nullptr)
-      resume(passes_.journal().next_saved()->lowest_edge);
-    const Source& largest = *std::max_element(sources_.begin(), sources_.end(),
-                                              [](const Source& a, const Source& b) { return a.pairs < b.pairs; });
-    for (double rate = kPilotMargin * reach_; !is_complete();) {
-      const PilotFloor pilot = pilot_floor(passes_, largest, rate);
-      count_down_to(std::min(Score(pilot.score), lowest_asked_));
+    if (impostors_.kept) count_down_to(Score(impostors_.kept->floor));
+    for (double rate = reach_; !is_complete();) {
+      const PilotFloor pilot = pilot_floor(passes_, impostors_, rate);
+      count_down_to(std::min(Score(pilot.score), lowest_asked()));
       rate = kRetryFactor * std::max(rate, pilot.rate);
     }
-    curve_.impostor.append(-HUGE_VAL, impostor_weight_ - curve_.impostor.total());
+    if (body_ && is_uncounted(lowest_edge_)) estimate_body();
+    curve_.impostor.append(-HUGE_VAL, impostors_.total_weight - curve_.impostor.total());
     return RocCurve(std::move(curve_));
   }
 
  private:
-  void list_edges() {
-    for (Index i = curve_.genuine.size() - 1; i >= 0; --i)
-      if (const auto score = Score(curve_.genuine.score(i)); uncounted_.empty() || uncounted_.back() != score)
-        uncounted_.push_back(score);
-    for (const double threshold : curve_.asked_thresholds) {
-      lowest_asked_ = std::min(lowest_asked_, least_score_reaching<Score>(threshold));
-      add_edge(least_score_reaching<Score>(threshold));
-    }
-  }
+  static constexpr Score kInfinity = std::numeric_limits<Score>::infinity();
 
-  void add_edge(Score edge) {
-    const auto place = std::lower_bound(uncounted_.begin(), uncounted_.end(), edge);
-    if (place == uncounted_.end() || *place != edge) uncounted_.insert(place, edge);
-  }
+  [[nodiscard]] Score lowest_asked() const { return asked_.empty() ? kInfinity : asked_.back(); }
+  [[nodiscard]] bool is_uncounted(Score edge) const { return !lowest_counted_ || edge < *lowest_counted_; }
 
   /// Whether every edge that is left has an FPR beyond the reach, and was not asked for.
   [[nodiscard]] bool is_complete() const {
-    if (uncounted_.empty()) return true;
-    const bool is_past_reach = reach_ < 1 && curve_.impostor.total() / impostor_weight_ > reach_;
-    return is_past_reach && uncounted_.back() < lowest_asked_;
+    const bool is_past_reach = reach_ < 1 && curve_.impostor.total() / impostors_.total_weight > reach_;
+    return !is_uncounted(lowest_edge_) || (is_past_reach && !is_uncounted(lowest_asked()));
   }
 
-  /// Takes the edges that a saved pass took, whatever the memory limit is now.
-  void resume(double lowest_edge) {
-    const auto floor = least_score_reaching<Score>(lowest_edge);
-    if (std::isnan(lowest_edge) || (lowest_counted_ && floor >= *lowest_counted_)) refuse_damaged(passes_.function());
-    add_edge(floor);
-    count_edges_from(first_reaching(uncounted_, floor));
-  }
-
-  /// Counts the impostors from the last edge counted down to `floor`, in as many passes as the memory limit needs.
+  /// With a body it goes all the way, since the memory limit must not decide where the exact counts end.
   void count_down_to(Score floor) {
-    constexpr Index kBytesPerEdge = EdgeIndex<Score>::kBytesPerEdge + 2 * (sizeof(std::int64_t) + sizeof(double));
+    floor = std::max(floor, lowest_edge_);
+    while (is_uncounted(floor) && (body_ || !is_complete())) count_slice(impostors_, floor, curve_.impostor);
+  }
+
+  /// Shares out the weight that the exact counts have left as the sample's pairs under them are shared out.
+  void estimate_body() {
+    const Source& sample = body_->sample;
+    const double exact_weight = curve_.impostor.total();
+    const double share = double(sample.pairs) / double(impostors_.pairs);
+    curve_.body = {.exact_fpr = exact_weight / impostors_.total_weight,
+                   .threshold = *lowest_counted_,
+                   .impostor_share = share,
+                   .effective_pairs = double(sample.pairs) / (1 - share) / sample.design_effect()};
+    Tally seen;
+    const double in_exact_part = count_slice(sample, lowest_edge_, seen);
+    while (is_uncounted(lowest_edge_)) count_slice(sample, lowest_edge_, seen);
+    const double scale = (impostors_.total_weight - exact_weight) / (sample.total_weight - in_exact_part);
+    const auto estimate_of_first = [&](Index entries) {
+      const double estimate = scale * seen.weight_of_first(entries);
+      return sample.weights != nullptr ? estimate : std::round(estimate);
+    };
+    for (Index entry = 0; entry < seen.size(); ++entry)
+      curve_.impostor.append(seen.score(entry), estimate_of_first(entry + 1) - estimate_of_first(entry));
+  }
+
+  /// The highest edges that are left, ascending: at most `most`, down to `floor`, which is itself one.
+  [[nodiscard]] std::vector<Score> next_edges(Score floor, Index most) const {
+    const Tally& genuine = curve_.genuine;
+    Index entry = lowest_counted_ ? genuine.entries_at_least(*lowest_counted_) : 0;
+    const Index end = genuine.entries_above(floor);
+    std::vector<Score> edges;
+    edges.reserve(std::min(end - entry + std::ssize(asked_) + 1, most) + 1 + simd::kEdgeWindow);
+    const auto add = [&](Score edge) {
+      if (std::ssize(edges) < most && (edges.empty() ? is_uncounted(edge) : edge < edges.back())) edges.push_back(edge);
+    };
+    const auto add_genuine_above = [&](Score edge) {
+      for (; entry < end && genuine.score(entry) > edge && std::ssize(edges) < most; ++entry)
+        add(Score(genuine.score(entry)));
+    };
+    for (const Score edge : asked_) {
+      add_genuine_above(edge);
+      if (edge > floor) add(edge);
+    }
+    add_genuine_above(floor);
+    add(floor);
+    std::reverse(edges.begin(), edges.end());
+    return edges;
+  }
+
+  /// As many as the memory limit allows, or those that a saved pass took, whatever the limit is now.
+  [[nodiscard]] std::vector<Score> edges_of_next_pass(const Source& source, Score floor) const {
+    constexpr Index kBytesPerEdge = EdgeIndex<Score>::kBytesPerEdge + 2 * sizeof(std::int64_t);
     constexpr Index kFewestEdges = 16;
     constexpr Index kMostEdges = Index(1) << 30;  // bins are numbered in 32 bits
-    if (floor > uncounted_.front() && (!lowest_counted_ || floor < *lowest_counted_)) add_edge(floor);
-    const Index slice = std::clamp<Index>((memory_limit_ - spare_bytes()) / kBytesPerEdge, kFewestEdges, kMostEdges);
-    const Index lowest = first_reaching(uncounted_, floor);
-    while (std::ssize(uncounted_) > lowest && !is_complete())
-      count_edges_from(std::max(lowest, std::ssize(uncounted_) - slice));
+    const Journal::Entry* saved = source.keeps_down_to(floor) ? nullptr : passes_.journal().next_saved();
+    if (saved == nullptr) {
+      const Index copies = source.weights != nullptr ? passes_.threads() : 1;
+      const Index fitting = (memory_limit_ - spare_bytes()) / (copies * kBytesPerEdge);
+      return next_edges(floor, std::clamp(fitting, kFewestEdges, kMostEdges));
+    }
+    const auto saved_floor = least_score_reaching<Score>(saved->lowest_edge);
+    if (std::isnan(saved->lowest_edge) || !is_uncounted(saved_floor)) refuse_damaged(passes_.function());
+    return next_edges(saved_floor, kMostEdges);
   }
 
   /// For the threads' own counters and batches.
   [[nodiscard]] Index spare_bytes() const { return memory_limit_ / 4; }
 
-  void count_edges_from(Index first) {
-    const auto edges = std::span<const Score>(uncounted_).subspan(first);
-    std::vector<Score> bounded;
-    if (lowest_counted_) {
-      // One more edge fences off the scores that an earlier pass has counted.
-      bounded.assign(edges.begin(), edges.end());
-      bounded.push_back(*lowest_counted_);
-    }
-    const std::vector<double> weights = weigh_bins(EdgeIndex<Score>(lowest_counted_ ? bounded : edges));
-    curve_.impostor.reserve_more(
-        std::count_if(weights.begin(), weights.end(), [](double weight) { return weight > 0; }) + 1);
-    for (Index edge = std::ssize(edges) - 1; edge >= 0; --edge) {
-      if (const double above = weights[2 * edge + 2]; above > 0)
-        curve_.impostor.append(std::nextafter(double(edges[edge]), HUGE_VAL), above);
-      curve_.impostor.append(edges[edge], weights[2 * edge + 1]);
-    }
-    lowest_counted_ = edges.front();
-    uncounted_.resize(first);
-  }
-
-  [[nodiscard]] std::vector<double> weigh_bins(const EdgeIndex<Score>& index) {
-    std::vector<double> weights;
-    if (row_weights_ != nullptr) {
-      WeightedHistogram<Score> histogram(index, *row_weights_, passes_.threads());
-      passes_.run("impostor pairs", sources_.front(), {&histogram}, index.lowest_edge());
-      for (Index bin = 0; bin < index.bins(); ++bin) weights.push_back(histogram.weight_in(bin));
-      return weights;
-    }
-    for (const Source& source : sources_) {
-      Histogram<Score> histogram(index, passes_.threads(), spare_bytes());
+  /// One pass, which adds to `counted`. It returns the weight that lies at or above the edges of earlier passes.
+  double count_slice(const Source& source, Score floor, Tally& counted) {
+    std::vector<Score> edges = edges_of_next_pass(source, floor);
+    const Index last_bin = 2 * std::ssize(edges);
+    if (lowest_counted_) edges.push_back(*lowest_counted_);
+    const EdgeIndex<Score> index(std::move(edges));
+    lowest_counted_ = index.lowest_edge();
+    double counted_before = 0;
+    const auto weigh_with = [&](auto&& histogram) {
       Reducers reducers = std::exchange(riders_, {});
       reducers.insert(reducers.begin(), &histogram);
-      passes_.run("impostor pairs", source, reducers, index.lowest_edge());
-      weights.resize(index.bins());
-      for (Index bin = 0; bin < index.bins(); ++bin) weights[bin] += source.weight * double(histogram.totals()[bin]);
+      passes_.run(curve_.body ? "sampled pairs" : "impostor pairs", source, reducers, index.lowest_edge());
+      counted.reserve_more(std::min<Index>(last_bin, source.pairs) + 1);
+      histogram.for_each_bin_from_top([&](Index bin, double weight) {
+        if (bin > last_bin) counted_before += weight;
+        if (bin <= last_bin && weight > 0) counted.append(index.least_in(bin), weight);
+      });
+    };
+    if (source.weights != nullptr) {
+      weigh_with(WeightedHistogram<Score>(index, source, passes_.threads()));
+    } else {
+      weigh_with(Histogram<Score>(index, passes_.threads(), spare_bytes(), passes_.shares_totals()));
     }
-    return weights;
+    return counted_before;
   }
 
   Passes& passes_;
   CurveData curve_;
-  std::span<const Source> sources_;
+  const Source& impostors_;
+  std::optional<BodySource> body_;
   std::int64_t memory_limit_;
-  const RowWeights* row_weights_;
   Reducers riders_;
-  double impostor_weight_ = 0;
-  double reach_ = 0;              ///< The FPR up to which to count.
-  std::vector<Score> uncounted_;  ///< Edges, ascending; they are counted from the top.
+  double reach_ = 0;          ///< The FPR up to which to count exactly.
+  std::vector<Score> asked_;  ///< The edges of the asked thresholds, descending.
+  Score lowest_edge_ = 0;
   std::optional<Score> lowest_counted_;
-  Score lowest_asked_ = std::numeric_limits<Score>::infinity();
 };
 
 }  // namespace pairrank::detail

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,6 +34,7 @@ struct EvaluationPlan {
   const EvaluateOptions& options;
   PairRocOptions counting;
   RowCodes identities;
+  std::optional<PairWeights> weights;
   std::vector<std::string> group_names;
   bool has_groups;
   GroupedRows people;
@@ -45,15 +46,19 @@ struct EvaluationPlan {
       : options(given),
         counting(checked(given, std::ssize(groups.classes))),
         identities(std::move(coded)),
+        weights(weights_of_mean_one()),
         group_names(groups.classes),
         has_groups(!groups.codes.empty()),
-        people(rows_in_use(), identities, groups.codes, int(group_names.size())),
+        people(rows_in_use(), identities, groups.codes, int(group_names.size()), counting.weights),
         reference_group(find_reference_group()),
         pair_names(identities.gallery_start ? PairNames::probe_first : PairNames::lower_row_first) {}
 
   [[nodiscard]] LabelledPairs pairs() const {
     LabelledPairs chosen = choose_pairs("evaluate", people.listed, identities, counting);
     check_pair_counts("evaluate", chosen.genuine.pairs(), chosen.impostor.pairs(), counting.max_genuine_pairs);
+    // A whole curve's intervals need to know who makes the errors at high FPRs, and a sample shows that well enough.
+    if (options.max_fpr == 1 && !chosen.sampling && !chosen.body_sample)
+      chosen.body_sample = sample_of_body(chosen.impostor, identities, 0);
     return chosen;
   }
 
@@ -99,17 +104,18 @@ struct EvaluationPlan {
     if (groups > kMaxGroups)
       reject("evaluate", option("groups"), " takes ", groups, " values, and each two are measured apart",
              cure("merge them into at most ", kMaxGroups));
-    // Counts within the genuine pairs, and between two identities, are held in 32 bits.
-    constexpr std::int64_t kMostGenuine = std::numeric_limits<std::int32_t>::max();
     PairRocOptions of_curve{.max_fpr = given.max_fpr,
                             .thresholds = given.thresholds,
                             .memory_limit = given.memory_limit,
-                            .max_genuine_pairs = std::min(given.max_genuine_pairs, kMostGenuine),
+                            .max_genuine_pairs = given.max_genuine_pairs,
                             .sessions = given.sessions,
                             .gallery_sessions = given.gallery_sessions,
                             .false_accepts = given.false_accepts,
                             .impostor_pairs = given.impostor_pairs,
-                            .seed = given.seed};
+                            .seed = given.seed,
+                            .weights_of = given.weights_of,
+                            .weights = given.weights,
+                            .exact_fpr = given.exact_fpr};
     if (!given.fprs.empty()) of_curve.lowest_fpr = *std::min_element(given.fprs.begin(), given.fprs.end());
     check_options("evaluate", of_curve);
     for (const double fpr : given.fprs)
@@ -120,8 +126,21 @@ struct EvaluationPlan {
   }
 
   [[nodiscard]] std::vector<Index> rows_in_use() const {
-    if (options.max_rows_per_identity == 0) return all_rows(std::ssize(identities.codes));
-    return capped_rows(identities.codes, options.max_rows_per_identity, options.seed);
+    const Index cap = options.max_rows_per_identity;
+    return weighty_rows(
+        cap == 0 ? all_rows(std::ssize(identities.codes)) : capped_rows(identities.codes, cap, options.seed),
+        counting.weights);
+  }
+
+  /// Scales the weights of `counting` too. The intervals can then take a weight of 1 for that of one error.
+  [[nodiscard]] std::optional<PairWeights> weights_of_mean_one() {
+    const std::optional<PairWeights> given = checked_weights("evaluate", identities, counting);
+    if (!given) return std::nullopt;
+    const std::vector<Index> rows = rows_in_use();
+    double sum = 0;
+    for (const Index row : rows) sum += counting.weights[row];
+    for (double& weight : counting.weights) weight = rows.empty() ? 0 : weight / (sum / double(rows.size()));
+    return PairWeights::of_joint_rows(counting.weights, identities.gallery_start, given->drawn);
   }
 
   [[nodiscard]] int find_reference_group() const {

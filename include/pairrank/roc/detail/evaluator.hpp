@@ -55,9 +55,9 @@ class Evaluator {
     add_target_limits();
     add_summary_limits();
     add_balanced_tprs();
-    if (result_.curve.sampling()) add_sampling_intervals();
+    if (result_.curve.sampling() || result_.curve.sampled_body()) add_sampling_intervals();
     if (options_.max_fpr == 1) add_auc();
-    if (options_.worst_pairs > 0) result_.lowest_genuine = counter_.lowest_genuine(options_.worst_pairs);
+    result_.lowest_genuine = counter_.lowest_genuine();
     list_groups();
     if (options_.guard) measure_guards();
     add_warnings(people_, totals_, result_);
@@ -86,6 +86,8 @@ class Evaluator {
     pairing = {.rows_digest = plan_.rows_digest(),
                .pairs_by_identity = totals_.genuine.by_identity,
                .is_dominated = GenuineSpread(totals_).is_dominated()};
+    for (Index identity = 0; plan_.weights && identity < people_.identity_count(); ++identity)
+      pairing.identity_weights.push_back(people_.mean_weight(identity));
     if (people_.groups == 0) return;
     pairing.pairs_by_part = totals_.genuine.by_part;
     pairing.parts_in_group = people_.parts_in_slot;
@@ -126,7 +128,7 @@ class Evaluator {
     const bool is_wanted = when == IdentityWeighting::always ||
                            (when == IdentityWeighting::where_few_dominate && result_.pairing.is_dominated);
     if (!is_wanted || options_.fprs.empty() || totals_.coverage == Coverage::chosen_pairs) return;
-    balanced_ = counter_.balanced_curve(greatest(options_.fprs));
+    balanced_ = counter_.balanced_curve(result_.curve, greatest(options_.fprs));
     for (const double fpr : options_.fprs) add_target(Use::balanced_point, fpr, *balanced_);
   }
 
@@ -199,7 +201,8 @@ class Evaluator {
     if (point.fnr.interval) point.tpr_interval = complement(*point.fnr.interval);
     if (totals_.coverage != Coverage::chosen_pairs)
       point.identity_weighted_fpr = ReweighedRate(balanced_impostor(people_, totals_, accepts)).estimate(confidence);
-    point.identity_weighted_fnr = ReweighedRate(counted_equally(genuine)).estimate(confidence);
+    point.identity_weighted_fnr =
+        ReweighedRate(counted_equally(genuine, result_.pairing.identity_weights)).estimate(confidence);
     if (people_.groups > 0) measure_groups(accepts, rejects, point);
     point.influence.by_identity = std::move(rejects.by_identity);
     if (people_.groups > 0) point.influence.by_part = std::move(rejects.by_part);
@@ -244,7 +247,8 @@ class Evaluator {
     Threshold threshold;
     if (refused != HUGE_VAL) threshold = std::isnan(refused) ? -HUGE_VAL : std::nextafter(refused, HUGE_VAL);
     IdentityCounts counts = pooled_genuine(totals_, counter_.rejects_at(threshold).by_identity);
-    return ReweighedRate(equally ? counted_equally(std::move(counts)) : std::move(counts));
+    return ReweighedRate(equally ? counted_equally(std::move(counts), result_.pairing.identity_weights)
+                                 : std::move(counts));
   }
 
   [[nodiscard]] std::optional<Interval> tpr_limits(const RocCurve& curve, const Target& target) const {
@@ -304,10 +308,11 @@ class Evaluator {
   void add_balanced_tprs() {
     if (!balanced_) return;
     const double reach = reach_of(Use::balanced_point);
-    if (!first_refused(*balanced_, reach)) balanced_ = counter_.balanced_curve(reach);
+    if (!first_refused(*balanced_, reach)) balanced_ = counter_.balanced_curve(result_.curve, reach);
     auto point = result_.points.begin();
     for (const Target* target : targets_for(Use::balanced_point)) {
-      point->identity_weighted_tpr = {balanced_->at_fpr(target->fpr).tpr, tpr_limits(*balanced_, *target)};
+      point->identity_weighted_tpr = {1 - fnr_at(*balanced_, target->fpr, true).rate(),
+                                      tpr_limits(*balanced_, *target)};
       ++point;
     }
   }
@@ -319,7 +324,7 @@ class Evaluator {
     const double auc = result_.auc.value.emplace(result_.curve.auc());
     if (!has_limits(eer)) return;
     Influence& losses = result_.pairing.auc;
-    losses = {counter_.auc_losses(result_.curve).by_identity, eer.measured->shifts()};
+    losses = {counter_.auc_losses(result_.curve), eer.measured->shifts()};
     const double odds_slope = eer.measured->rate() * (1 - eer.measured->rate());
     for (double& shift : losses.shifts) shift *= odds_slope > 0 ? 0.8 * auc * (1 - auc) / odds_slope : 0;
     IdentityCounts counts = pooled_genuine(totals_, losses.by_identity);
@@ -337,7 +342,8 @@ class Evaluator {
     for (const EvaluatedPoint& point : std::span(result_.points).first(options_.fprs.size())) {
       std::optional<EvaluatedPoint>& guarded = result_.guarded.emplace_back();
       if (!point.guard->threshold) continue;
-      guarded = {.threshold = point.guard->threshold, .tpr = *point.guard->tpr};
+      guarded.emplace().threshold = point.guard->threshold;
+      guarded->tpr = *point.guard->tpr;
       thresholds.push_back(*guarded->threshold);
     }
     if (thresholds.empty()) return;

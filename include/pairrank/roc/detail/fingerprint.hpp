@@ -19,6 +19,7 @@
 #include <pairrank/pairs/tile_driver.hpp>
 #include <pairrank/roc/curve.hpp>
 #include <pairrank/roc/detail/pass/passes.hpp>
+#include <pairrank/roc/detail/protocol.hpp>
 #include <pairrank/roc/pair_roc_options.hpp>
 
 namespace pairrank::detail {
@@ -106,9 +107,14 @@ template <Real Score>
 Fingerprint curve_fingerprint(const Scorer<Score>& scorer, const LabelledPairs& pairs, const Tally& genuine,
                               const PairRocOptions& options, std::uint64_t settings, ThreadTeam& team) {
   Digest digest = digest_of_version_1(scorer, pairs.impostor, options);
-  const bool version_1_knew_it = settings == 0 && !pairs.sampling && !pairs.genuine.has_holes();
+  const bool is_plain = options.weights.empty() && !asks_for_sampled_body(options);
+  const bool version_1_knew_it = settings == 0 && is_plain && !pairs.sampling && !pairs.genuine.has_holes();
   const auto of_version_1 = version_1_knew_it ? std::optional(digest.value()) : std::nullopt;
   digest.add(settings);
+  if (!is_plain) {
+    digest.add(options.exact_fpr.value_or(1), options.seed, genuine.total());
+    add_all(digest, options.weights);
+  }
   for (Index entry = 0; entry < genuine.size(); ++entry) digest.add(genuine.score(entry));
   add_pairs(digest, scorer, pairs.impostor, team);
   // Counts in format version 1 split the exact ties between cosines of whole rows, so they cannot be added to.

@@ -26,25 +26,31 @@ struct GroupedRows {
     int identity;
     int slot;  ///< Its group, or the last slot if it has none.
     Span positions;
+    double weight = 0;  ///< Of its rows together.
   };
 
   RowsByIdentity listed;  ///< Of joint rows.
   int groups;
-  std::vector<Span> identities;  ///< The positions of each.
+  std::vector<Span> identities;          ///< The positions of each.
+  std::vector<double> identity_weights;  ///< Of the rows of each together.
   std::vector<Part> parts;
   std::vector<int> part_at;                     ///< For each position.
   std::vector<std::vector<int>> parts_in_slot;  ///< Ascending, so by identity.
 
-  /// `rows` has one or more of each identity. `group_codes` is empty if there are no groups.
-  GroupedRows(std::vector<Index> rows, const RowCodes& coded, std::span<const int> group_codes, int group_count)
+  /// Identities without one of `rows` get no number. The spans have an entry for each joint row, or none at all.
+  GroupedRows(std::vector<Index> rows, const RowCodes& coded, std::span<const int> group_codes, int group_count,
+              std::span<const double> weights)
       : listed(by_group(std::move(rows), group_codes), coded.codes),
         groups(group_count),
         parts_in_slot(slots()),
         gallery_start_(coded.gallery_start.value_or(0)),
         position_of_(coded.codes.size()) {
-    for (int identity = 0; identity < listed.classes(); ++identity) identities.push_back(listed.positions(identity));
     for (Index position = 0; position < listed.size(); ++position) {
-      const int identity = listed.identities[position];
+      if (identities.empty() || position == identities.back().end) {
+        identities.push_back(listed.positions(listed.identities[position]));
+        identity_weights.push_back(0);
+      }
+      const int identity = int(identities.size()) - 1;
       const int group = group_codes.empty() ? kNoGroup : group_codes[listed.rows[position]];
       const int slot = group == kNoGroup ? groups : group;
       if (parts.empty() || parts.back().identity != identity || parts.back().slot != slot) {
@@ -52,6 +58,9 @@ struct GroupedRows {
         parts.push_back({identity, slot, {position, position}});
       }
       parts.back().positions.end = position + 1;
+      const double weight = weights.empty() ? 1 : weights[listed.rows[position]];
+      parts.back().weight += weight;
+      identity_weights.back() += weight;
       part_at.push_back(int(parts.size()) - 1);
       position_of_[listed.rows[position]] = int(position);
     }
@@ -59,6 +68,11 @@ struct GroupedRows {
 
   [[nodiscard]] int slots() const { return groups + 1; }
   [[nodiscard]] Index identity_count() const { return std::ssize(identities); }
+
+  /// What an identity counts for where all count equally: 1, or its rows' mean weight.
+  [[nodiscard]] double mean_weight(Index identity) const {
+    return identity_weights[identity] / double(identities[identity].size());
+  }
 
   [[nodiscard]] Index rows_in(int slot) const {
     Index rows = 0;

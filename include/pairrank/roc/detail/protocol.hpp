@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +23,10 @@
 
 namespace pairrank::detail {
 
+inline bool asks_for_sampling(const PairRocOptions& options) {
+  return options.false_accepts > 0 || options.impostor_pairs > 0;
+}
+
 inline void check_options(std::string_view function, const PairRocOptions& options) {
   check_rate(function, "max_fpr", options.max_fpr);
   check_scores(function, "thresholds", options.thresholds);
@@ -29,6 +34,31 @@ inline void check_options(std::string_view function, const PairRocOptions& optio
   check_at_least(function, "false_accepts", options.false_accepts, 0);
   check_at_least(function, "impostor_pairs", options.impostor_pairs, 0);
   if (options.lowest_fpr) check_rate(function, "lowest_fpr", *options.lowest_fpr);
+  if (options.exact_fpr) check_rate(function, "exact_fpr", *options.exact_fpr);
+  if (asks_for_sampling(options) && (options.exact_fpr || !options.weights.empty()))
+    reject(function, option(options.exact_fpr ? "exact_fpr" : "weights"), " needs all the pairs, and not a sample",
+           cure("leave out ", option("false_accepts"), " and ", option("impostor_pairs")));
+}
+
+/// None if the options have none.
+inline std::optional<PairWeights> checked_weights(std::string_view function, const RowCodes& identities,
+                                                  const PairRocOptions& options) {
+  const std::vector<double>& weights = options.weights;
+  if (weights.empty()) return std::nullopt;
+  check_length(function, "weights", std::ssize(weights), identities.gallery_start ? "probes and gallery" : "embeddings",
+               std::ssize(identities.codes));
+  check_weights(function, "weights", weights);
+  for (const double weight : weights)
+    if (weight != 0 && (weight < 1e-100 || weight > 1e100))
+      reject(function, option("weights"), " has a value outside 1e-100 to 1e100", cure("rescale them"));
+  return PairWeights::of_joint_rows(weights, identities.gallery_start,
+                                    checked_weights_of(function, options.weights_of, identities.codes, weights));
+}
+
+/// Those of `rows` that have a weight above 0, or no weight.
+inline std::vector<Index> weighty_rows(std::vector<Index> rows, const std::vector<double>& weights) {
+  if (!weights.empty()) std::erase_if(rows, [&](Index row) { return weights[row] == 0; });
+  return rows;
 }
 
 inline void check_pair_counts(std::string_view function, std::int64_t genuine, std::int64_t impostor,
@@ -71,10 +101,6 @@ inline bool has_sessions(const auto& options) {
   return !labels_of(options.sessions).codes.empty() || !labels_of(options.gallery_sessions).codes.empty();
 }
 
-inline bool asks_for_sampling(const PairRocOptions& options) {
-  return options.false_accepts > 0 || options.impostor_pairs > 0;
-}
-
 /// How many pairs of the rings to score, genuine ones included, for the sake of the `impostors` among them all.
 inline std::int64_t pairs_to_draw(const PairRings& rings, std::int64_t impostors, const PairRocOptions& options) {
   const std::int64_t round = rings.pairs_in_a_round();
@@ -114,6 +140,19 @@ inline void draw_sample(std::string_view function, const RowCodes& identities, c
            cure("raise ", option("impostor_pairs"), " or ", option("false_accepts")));
 }
 
+/// A 64th of the impostors, which gives the AUC and the EER to about five digits. None if it would save little.
+inline std::optional<PairSet> sample_of_body(const PairSet& impostors, const RowCodes& identities, std::uint64_t seed) {
+  const auto wanted = std::clamp(impostors.pairs() / 64, std::int64_t(1) << 22, std::int64_t(1) << 28);
+  if (2 * wanted > impostors.pairs()) return std::nullopt;
+  PairRings rings(impostors, identities.of_rows(), identities.of_columns(), identities.gallery_start.has_value(), seed);
+  const std::int64_t drawn = round_up(wanted, rings.pairs_in_a_round());
+  return std::move(rings).impostors(drawn);
+}
+
+inline bool asks_for_sampled_body(const PairRocOptions& options) {
+  return options.exact_fpr && *options.exact_fpr < options.max_fpr;
+}
+
 /// All the pairs among the rows of `listed`, which lists joint rows.
 inline LabelledPairs all_pairs_among(const RowsByIdentity& listed, const RowCodes& identities) {
   if (!identities.gallery_start) return pairs_within(listed);
@@ -147,6 +186,7 @@ inline LabelledPairs choose_pairs(std::string_view function, const RowsByIdentit
     reject(function, "there is no genuine pair, since no probe's identity is in the gallery",
            cure("check that both are labelled alike"));
   if (asks_for_sampling(options)) draw_sample(function, identities, options, pairs);
+  if (asks_for_sampled_body(options)) pairs.body_sample = sample_of_body(pairs.impostor, identities, options.seed);
   leave_out_sessions(function, identities, options, pairs.genuine);
   return pairs;
 }

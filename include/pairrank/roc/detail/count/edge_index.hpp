@@ -8,6 +8,7 @@
 #include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <pairrank/core/types.hpp>
@@ -22,10 +23,9 @@ class EdgeIndex {
  public:
   static constexpr Index kBytesPerEdge = sizeof(Score) + 2 * sizeof(std::uint32_t);
 
-  explicit EdgeIndex(std::span<const Score> edges) {
-    edges_.reserve(edges.size() + simd::kEdgeWindow);
-    edges_.assign(edges.begin(), edges.end());
-    edges_.resize(edges.size() + simd::kEdgeWindow, std::numeric_limits<Score>::quiet_NaN());
+  explicit EdgeIndex(std::vector<Score> ascending) : edges_(std::move(ascending)) {
+    edges_.resize(edges_.size() + simd::kEdgeWindow, std::numeric_limits<Score>::quiet_NaN());
+    const auto edges = std::span<const Score>(edges_).first(edges_.size() - simd::kEdgeWindow);
     // A float holds cell numbers exactly up to 2^24.
     const Index cells = std::min<Index>(2 * std::ssize(edges), Index(1) << 24);
     grid_.resize(cells + 1);
@@ -42,27 +42,24 @@ class EdgeIndex {
 
   [[nodiscard]] Index bins() const { return 2 * (std::ssize(edges_) - simd::kEdgeWindow) + 1; }
   [[nodiscard]] Index cells() const { return std::ssize(grid_) - 1; }
-  [[nodiscard]] Score edge(Index place) const { return edges_[place]; }
   [[nodiscard]] Score lowest_edge() const { return edges_.front(); }
   [[nodiscard]] const simd::EdgeSearch<Score>& search() const { return search_; }
 
-  /// Calls `visit(offset, bins)` for one stretch of `scores` after another.
-  void for_each_stretch(std::span<const Score> scores, auto&& visit) const {
-    std::array<std::uint32_t, simd::kMaxBinsAtOnce> bins;
-    for (Index first = 0; first < std::ssize(scores); first += simd::kMaxBinsAtOnce) {
-      const Index count = std::min(simd::kMaxBinsAtOnce, std::ssize(scores) - first);
-      kernels_.find_bins(search_, scores.data() + first, count, bins.data());
-      visit(first, std::span<const std::uint32_t>(bins).first(count));
-    }
+  /// The least score that can fall in `bin`, which is not the first.
+  [[nodiscard]] Score least_in(Index bin) const {
+    const Score edge = edges_[(bin - 1) / 2];
+    return bin % 2 == 1 ? edge : std::nextafter(edge, std::numeric_limits<Score>::infinity());
   }
 
   /// Calls `visit(position, bin)` for each score, in order.
   void for_each_bin(std::span<const Score> scores, auto&& visit) const {
-    for_each_stretch(scores, [&](Index offset, std::span<const std::uint32_t> bins) {
-      const Index count = std::ssize(bins);
+    std::array<std::uint32_t, simd::kMaxBinsAtOnce> bins;
+    for (Index first = 0; first < std::ssize(scores); first += simd::kMaxBinsAtOnce) {
+      const Index count = std::min(simd::kMaxBinsAtOnce, std::ssize(scores) - first);
+      kernels_.find_bins(search_, scores.data() + first, count, bins.data());
 #pragma GCC unroll 4
-      for (Index i = 0; i < count; ++i) visit(offset + i, bins[i]);
-    });
+      for (Index i = 0; i < count; ++i) visit(first + i, bins[i]);
+    }
   }
 
   /// Calls `visit(hit, bin)` for each hit. Bins are found many at a time, which hides the misses of the cache.

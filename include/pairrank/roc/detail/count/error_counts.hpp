@@ -1,9 +1,7 @@
 #pragma once
 // Who makes the errors at one threshold. These counts are all that the intervals are inferred from.
 
-#include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -20,22 +18,23 @@ struct RejectCounts {
   std::vector<double> by_part;  ///< Of the pairs with both rows in the part.
 };
 
-/// The fixed-point 1 for the weight 1 / rows of an identity: the largest at which no identity's sum overflows.
-inline std::int64_t weight_unit(const GroupedRows& people) {
-  const Index largest = std::ranges::max(people.identities, {}, &Span::size).size();
-  return std::numeric_limits<std::int64_t>::max() / (largest * people.identity_count());
-}
-
 struct AcceptCounts {
-  /// For each part, its false accepts with each slot, and then the sum of the other rows' weights.
-  std::vector<std::int64_t> table;
+  /// For each part, its false accepts with each slot, and then their sum under the balanced weights.
+  std::vector<double> table;
   Index width;
 
   explicit AcceptCounts(const GroupedRows& people)
       : table(people.parts.size() * (people.slots() + 1)), width(people.slots() + 1) {}
 
-  [[nodiscard]] double between(Index part, Index slot) const { return double(table[part * width + slot]); }
-  [[nodiscard]] double weighted(Index part) const { return between(part, width - 1); }
+  [[nodiscard]] double between(Index part, Index slot) const { return table[part * width + slot]; }
+  [[nodiscard]] double balanced(Index part) const { return between(part, width - 1); }
+
+  /// Of the pairs, each of which has two parts.
+  [[nodiscard]] double total() const {
+    double sum = 0;
+    for (Index entry = 0; entry < std::ssize(table); ++entry) sum += entry % width < width - 1 ? table[entry] : 0;
+    return sum / 2;
+  }
 };
 
 /// Which impostor pairs an evaluation has.
@@ -55,36 +54,34 @@ struct PairTotals {
 /// All that counting a false accept needs to know of one of its rows, in one cache line.
 struct CountedRow {
   Index offset;  ///< Of its part, in the table of `AcceptCounts`.
-  std::int64_t weight;
-  Index size;  ///< Of its identity.
+  double weight;
+  double balanced_weight;  ///< That, over the number of its identity's rows.
   int slot;
 };
 
-/// Those of the rows and the columns of a `PairSet`.
+/// Those of the rows and the columns of a source.
 class CountedRows {
  public:
-  CountedRows(const GroupedRows& people, const PartsOfSet& parts, Coverage coverage)
-      : rows_(listed(people, parts.rows, coverage)) {
-    if (parts.columns != parts.rows) columns_ = listed(people, parts.columns, coverage);
+  CountedRows(const GroupedRows& people, const Source& source) {
+    const PairSet& set = *source.set;
+    const PairWeights* weights = source.weights;
+    const PartsOfSet parts = people.parts_of(set);
+    const auto counted = [&](int part, double weight) {
+      const Index size = people.identities[people.parts[part].identity].size();
+      return CountedRow{Index(part) * (people.slots() + 1), weight, weight / double(size), people.parts[part].slot};
+    };
+    for (Index row = 0; row < std::ssize(parts.rows); ++row)
+      rows_.push_back(counted(parts.rows[row], weights != nullptr ? weights->rows[set.row_ids[row]] : 1));
+    if (weights == nullptr && parts.columns == parts.rows) return;
+    for (Index column = 0; column < std::ssize(parts.columns); ++column)
+      columns_.push_back(
+          counted(parts.columns[column], weights != nullptr ? weights->columns[set.column_ids[column]] : 1));
   }
 
   [[nodiscard]] std::span<const CountedRow> rows() const { return rows_; }
   [[nodiscard]] std::span<const CountedRow> columns() const { return columns_.empty() ? rows_ : columns_; }
 
  private:
-  static std::vector<CountedRow> listed(const GroupedRows& people, std::span<const int> parts, Coverage coverage) {
-    // Where the pairs were chosen, the sizes of two identities do not tell how many pairs they have.
-    const std::int64_t unit = coverage == Coverage::chosen_pairs ? 0 : weight_unit(people);
-    std::vector<CountedRow> counted;
-    counted.reserve(parts.size());
-    for (const int part : parts) {
-      const int identity = people.parts[part].identity;
-      const Index size = people.identities[identity].size();
-      counted.push_back({Index(part) * (people.slots() + 1), unit / size, size, people.parts[part].slot});
-    }
-    return counted;
-  }
-
   std::vector<CountedRow> rows_;
   std::vector<CountedRow> columns_;  ///< Empty if they are the rows.
 };
@@ -98,34 +95,37 @@ inline Staircase transposed(const Staircase& region, Index columns) {
   return turned;
 }
 
-/// Adds `times` the pair with `other` to the entries of one part.
-inline void add_partner(std::span<std::int64_t> entries, const CountedRow& other, int times) {
-  entries[other.slot] += times;
-  entries.back() += times * other.weight;
-}
-
 /// Credits each of `own` with the `others` in its span. Spans only move right, so a sliding sum holds them.
 inline void count_partners(const Staircase& region, std::span<const CountedRow> own, std::span<const CountedRow> others,
                            AcceptCounts& counts) {
-  Words inside(counts.width);
+  std::vector<double> inside(counts.width);
+  const auto slide = [&](const CountedRow& other, double sign) {
+    inside[other.slot] += sign * other.weight;
+    inside.back() += sign * other.balanced_weight;
+  };
   Span window;
   for (Index row = 0; row < std::ssize(own); ++row) {
     const Span span = region.columns[row];
     if (span.empty()) continue;
-    for (; window.end < span.end; ++window.end) add_partner(inside, others[window.end], 1);
-    for (; window.begin < span.begin; ++window.begin) add_partner(inside, others[window.begin], -1);
-    for (Index entry = 0; entry < counts.width; ++entry) counts.table[own[row].offset + entry] += inside[entry];
+    for (; window.end < span.end; ++window.end) slide(others[window.end], 1);
+    for (; window.begin < span.begin; ++window.begin) slide(others[window.begin], -1);
+    double* entries = &counts.table[own[row].offset];
+    for (Index slot = 0; slot < counts.width - 1; ++slot) entries[slot] += own[row].weight * inside[slot];
+    entries[counts.width - 1] += own[row].balanced_weight * inside.back();
   }
 }
 
 /// How many impostor pairs each part has with each group, in a time that is linear in the rows.
-inline AcceptCounts impostor_totals(const GroupedRows& people, const Source& source, const CountedRows& counted) {
+inline AcceptCounts impostor_totals(const GroupedRows& people, const Source& source) {
+  const CountedRows counted(people, source);
   AcceptCounts counts(people);
-  const auto add_pair = [&](Index row, Index column, int times) {
-    const CountedRow& left = counted.rows()[row];
-    const CountedRow& right = counted.columns()[column];
-    add_partner(std::span(counts.table).subspan(left.offset, counts.width), right, times);
-    add_partner(std::span(counts.table).subspan(right.offset, counts.width), left, times);
+  const auto add_to_part = [&](const CountedRow& own, const CountedRow& other, double sign) {
+    counts.table[own.offset + other.slot] += sign * own.weight * other.weight;
+    counts.table[own.offset + counts.width - 1] += sign * own.balanced_weight * other.balanced_weight;
+  };
+  const auto add_pair = [&](Index row, Index column, double sign) {
+    add_to_part(counted.rows()[row], counted.columns()[column], sign);
+    add_to_part(counted.columns()[column], counted.rows()[row], sign);
   };
   if (source.scorer == nullptr)
     for (const KeptPair& pair : source.kept->pairs) add_pair(pair.first, pair.second, 1);
@@ -139,17 +139,20 @@ inline AcceptCounts impostor_totals(const GroupedRows& people, const Source& sou
   return counts;
 }
 
-/// Counts who makes the false accepts at several thresholds as they stream by, and keeps none of them.
+/// Counts who makes the false accepts at several thresholds as they stream by, and keeps none of them. It adds in
+/// fixed point, so that the order does not matter.
 template <Real Score>
 class AcceptCounter final : public DenseReducer<Score> {
  public:
   static Index bytes_per_threshold(const GroupedRows& people) { return 8 * words_per_threshold(people); }
 
-  /// `thresholds` are ascending, and there is at least one. All must outlive this.
-  AcceptCounter(const GroupedRows& people, const CountedRows& counted, std::span<const Score> thresholds, int threads)
+  /// `thresholds` are ascending, and there is at least one. They and `people` must outlive this.
+  AcceptCounter(const GroupedRows& people, const Source& source, std::span<const Score> thresholds, int threads)
       : DenseReducer<Score>(threads, thresholds.front(), std::ssize(thresholds) * words_per_threshold(people)),
         people_(people),
-        counted_(counted),
+        counted_(people, source),
+        unit_(fixed_point_unit(source.total_weight)),
+        balanced_unit_(fixed_point_unit(balanced_weight_of_all_pairs(people))),
         thresholds_(thresholds),
         lanes_(threads) {}
 
@@ -177,20 +180,25 @@ class AcceptCounter final : public DenseReducer<Score> {
   [[nodiscard]] AcceptCounts total(Index level) const {
     const std::int64_t* words = &this->totals()[level * words_per_threshold(people_)];
     AcceptCounts counts(people_);
-    std::copy_n(words + kTable, counts.table.size(), counts.table.begin());
+    for (Index entry = 0; entry < std::ssize(counts.table); ++entry)
+      counts.table[entry] = double(words[entry]) / (entry % counts.width < people_.slots() ? unit_ : balanced_unit_);
     return counts;
   }
 
  private:
-  /// The words of a threshold start with four that checkpoints of format version 2 reserve.
-  static constexpr Index kTable = 4;
-
   struct alignas(64) Lane {
     Places<Score> places;
   };
 
   static Index words_per_threshold(const GroupedRows& people) {
-    return kTable + std::ssize(people.parts) * (people.slots() + 1);
+    return std::ssize(people.parts) * (people.slots() + 1);
+  }
+
+  /// Or somewhat more.
+  static double balanced_weight_of_all_pairs(const GroupedRows& people) {
+    double sum = 0;
+    for (Index identity = 0; identity < people.identity_count(); ++identity) sum += people.mean_weight(identity);
+    return sum * sum;
   }
 
   static std::span<std::int32_t> keep_reaching(std::span<std::int32_t> places, const Score* scores, Score threshold) {
@@ -202,24 +210,29 @@ class AcceptCounter final : public DenseReducer<Score> {
     return places.first(kept);
   }
 
-  void count(std::int64_t* words, const Run<Score>& run, std::span<const std::int32_t> places) const {
+  void count(std::int64_t* table, const Run<Score>& run, std::span<const std::int32_t> places) const {
     const CountedRow left = counted_.rows()[run.row];
     const CountedRow* columns = &counted_.columns()[run.column];
-    std::int64_t* table = words + kTable;
-    const Index weight_slot = people_.slots();
-    std::int64_t weights = 0;
+    const Index balanced_slot = people_.slots();
+    const double left_weight = left.weight * unit_;
+    const double left_balanced = left.balanced_weight * balanced_unit_;
+    std::int64_t balanced_sum = 0;
     for (const std::int32_t place : places) {
       const CountedRow right = columns[place];
-      weights += right.weight;
-      ++table[left.offset + right.slot];
-      ++table[right.offset + left.slot];
-      table[right.offset + weight_slot] += left.weight;
+      const std::int64_t weight = nearest_whole(left_weight * right.weight);
+      const std::int64_t balanced = nearest_whole(left_balanced * right.balanced_weight);
+      table[left.offset + right.slot] += weight;
+      table[right.offset + left.slot] += weight;
+      table[right.offset + balanced_slot] += balanced;
+      balanced_sum += balanced;
     }
-    table[left.offset + weight_slot] += weights;
+    table[left.offset + balanced_slot] += balanced_sum;
   }
 
   const GroupedRows& people_;
-  const CountedRows& counted_;
+  CountedRows counted_;
+  double unit_;
+  double balanced_unit_;
   std::span<const Score> thresholds_;
   std::vector<Lane> lanes_;
 };

@@ -1,127 +1,138 @@
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <pairrank/core/detail/best.hpp>
 #include <pairrank/core/sort.hpp>
+#include <pairrank/core/threads.hpp>
 #include <pairrank/core/types.hpp>
 #include <pairrank/pairs/detail/labelled_pairs.hpp>
-#include <pairrank/roc/curve.hpp>
-#include <pairrank/roc/detail/count/edge_index.hpp>
 #include <pairrank/roc/detail/count/error_counts.hpp>
-#include <pairrank/roc/detail/count/highest_pairs.hpp>
 #include <pairrank/roc/detail/grouped_rows.hpp>
-#include <pairrank/roc/detail/pass/reducer.hpp>
+#include <pairrank/roc/detail/tally.hpp>
 
 namespace pairrank::detail {
 
-/// The genuine pairs of an evaluation, with whom they belong to.
-template <Real Score>
+/// The genuine scores of an evaluation, sorted within each *cell*: the pairs within one part, or those between the
+/// parts of one identity.
 class GenuineByPart {
  public:
-  /// `people` must outlive this.
-  GenuineByPart(const GroupedRows& people, GenuinePairs<Score> pairs)
-      : people_(people), pairs_(std::move(pairs)), parts_(people.parts_of(pairs_.set)) {}
-
-  [[nodiscard]] const GenuinePairs<Score>& pairs() const { return pairs_; }
-  [[nodiscard]] int identity_of(const Run<Score>& run) const { return people_.parts[parts_.rows[run.row]].identity; }
+  /// `people` must outlive this. `weights` is null if each pair weighs 1.
+  template <Real Score>
+  GenuineByPart(const GroupedRows& people, const GenuinePairs<Score>& pairs, const PairWeights* weights,
+                ThreadTeam& team)
+      : people_(people) {
+    list_cells(pairs);
+    std::vector<std::vector<Score>> plain(cells_.size());
+    std::vector<std::vector<WeightedScore<Score>>> weighted(weights != nullptr ? cells_.size() : 0);
+    for_each_piece(pairs, [&](Index key, const Run<Score>& run) {
+      const int cell = cell_of_key_[key];
+      if (weights == nullptr) {
+        plain[cell].reserve(cells_[cell].pairs);
+        plain[cell].insert(plain[cell].end(), run.scores.begin(), run.scores.end());
+        return;
+      }
+      for (Index k = 0; k < std::ssize(run.scores); ++k)
+        weighted[cell].push_back({run.scores[k], weights->of_genuine(pairs.set, run.row, run.column + k)});
+    });
+    team.for_each(std::ssize(cells_), [&](Index cell, int) {
+      sort_ascending(plain[cell]);
+      cells_[cell].scores = weights != nullptr ? Tally::of_weighted(std::move(weighted[cell]))
+                                               : Tally::of_ascending(std::move(plain[cell]));
+    });
+  }
 
   /// Without a threshold, every pair is rejected.
   [[nodiscard]] RejectCounts rejects_at(std::optional<double> threshold) const {
     RejectCounts counts{std::vector<double>(people_.identities.size()), std::vector<double>(people_.parts.size())};
-    const bool rejects_all = !threshold;
-    const auto least = least_score_reaching<Score>(threshold.value_or(0));
-    pairs_.for_each_run([&](const Run<Score>& run) {
-      const int part = parts_.rows[run.row];
-      const int* other_parts = &parts_.columns[run.column];
-      Index rejected = 0;
-      Index within_part = 0;
-      for (Index k = 0; k < std::ssize(run.scores); ++k) {
-        const Index is_rejected = Index(rejects_all) | Index(run.scores[k] < least);
-        rejected += is_rejected;
-        within_part += is_rejected & Index(other_parts[k] == part);
-      }
-      counts.by_identity[identity_of(run)] += double(rejected);
-      counts.by_part[part] += double(within_part);
-    });
+    for (const Cell& cell : cells_) {
+      const double rejected = cell.scores.total() - (threshold ? cell.scores.weight_at_least(*threshold) : 0);
+      counts.by_identity[cell.identity] += rejected;
+      if (cell.part) counts.by_part[*cell.part] = rejected;
+    }
     return counts;
   }
 
-  /// The scores of the pairs with both rows in `group`.
-  [[nodiscard]] std::vector<Score> ascending_in(int group) const {
-    std::vector<Score> scores;
-    pairs_.for_each_run([&](const Run<Score>& run) {
-      const int part = parts_.rows[run.row];
-      if (people_.parts[part].slot != group) return;
-      for (Index k = 0; k < std::ssize(run.scores); ++k)
-        if (parts_.columns[run.column + k] == part) scores.push_back(run.scores[k]);
-    });
-    sort_ascending(scores);
-    return scores;
+  /// The scores of the pairs with both rows in `group`, and their number.
+  [[nodiscard]] std::pair<Tally, Index> within(int group) const {
+    std::vector<WeightedScore<double>> scores;
+    Index pairs = 0;
+    for (const Cell& cell : cells_) {
+      if (!cell.part || people_.parts[*cell.part].slot != group) continue;
+      pairs += cell.pairs;
+      for (Index entry = 0; entry < cell.scores.size(); ++entry)
+        scores.push_back({cell.scores.score(entry), cell.scores.weight(entry)});
+    }
+    return {Tally::of_weighted(std::move(scores)), pairs};
   }
 
-  /// With each identity's pairs weighing 1 together. `totals` is from `rejects_at` with no threshold.
-  [[nodiscard]] Tally balanced(const RejectCounts& totals) const {
-    std::vector<WeightedScore<Score>> scores;
-    pairs_.for_each_run([&](const Run<Score>& run) {
-      for (const Score score : run.scores) scores.push_back({score, 1 / totals.by_identity[identity_of(run)]});
-    });
-    return Tally::of_weighted(std::move(scores));
-  }
-
-  [[nodiscard]] std::vector<ScoredPair> lowest(Index count, PairNames names) const {
-    Best<ScoredPair, IsHigherPair{}> negated(count);
-    pairs_.for_each_run([&](const Run<Score>& run) {
-      for (Index k = 0; k < std::ssize(run.scores); ++k)
-        negated.offer(name_pair(pairs_.set, run.row, run.column + k, -run.scores[k], names));
-    });
-    std::vector<ScoredPair> pairs = negated.sorted();
-    for (ScoredPair& pair : pairs) pair.score = -pair.score;
-    return pairs;
+  /// Each identity's part in 1 - AUC: the sum over its pairs of the share of `impostors` above them, a tie counting one
+  /// half. On a large set it is exact only for a cell's lowest scores, which lose most. Higher up, one score stands for
+  /// its neighbours, within a 32nd of its rank.
+  [[nodiscard]] std::vector<double> losses(const Tally& impostors) const {
+    constexpr Index kFewPairs = Index(1) << 18;
+    const Index exact_scores = pairs_ <= kFewPairs ? kFewPairs : 32;
+    std::vector<double> losses(people_.identities.size());
+    for (const Cell& cell : cells_) {
+      const Tally& own = cell.scores;
+      for (Index end = own.size(); end > 0;) {
+        const Index begin = std::max<Index>(end - 1 - (own.size() - end) / exact_scores, 0);
+        const double score = own.score((begin + end) / 2);
+        const double halves_lost = impostors.weight_above(score) + impostors.weight_at_least(score);
+        const double weight = own.weight_of_first(end) - own.weight_of_first(begin);
+        losses[cell.identity] += weight * halves_lost / (2 * impostors.total());
+        end = begin;
+      }
+    }
+    return losses;
   }
 
  private:
+  struct Cell {
+    int identity;
+    std::optional<int> part;  ///< None for the pairs between parts.
+    Index pairs = 0;
+    Tally scores{};
+  };
+
+  /// Calls `visit(key, run)` on runs that lie in one cell. The keys are the parts, and after them the identities.
+  template <Real Score>
+  void for_each_piece(const GenuinePairs<Score>& pairs, auto&& visit) const {
+    const PartsOfSet parts = people_.parts_of(pairs.set);
+    pairs.for_each_run([&](const Run<Score>& run) {
+      const int part = parts.rows[run.row];
+      const Index between_parts = std::ssize(people_.parts) + people_.parts[part].identity;
+      const auto is_within = [&](Index k) { return people_.groups == 0 || parts.columns[run.column + k] == part; };
+      for (Index begin = 0, end = 0; begin < std::ssize(run.scores); begin = end) {
+        end = people_.groups == 0 ? std::ssize(run.scores) : begin + 1;
+        while (end < std::ssize(run.scores) && is_within(end) == is_within(begin)) ++end;
+        const Run<Score> piece{run.row, run.column + begin, run.scores.subspan(begin, end - begin)};
+        visit(is_within(begin) ? Index(part) : between_parts, piece);
+      }
+    });
+  }
+
+  template <Real Score>
+  void list_cells(const GenuinePairs<Score>& pairs) {
+    const Index parts = std::ssize(people_.parts);
+    cell_of_key_.assign(parts + people_.identity_count(), -1);
+    for_each_piece(pairs, [&](Index key, const Run<Score>& run) {
+      if (cell_of_key_[key] < 0) {
+        cell_of_key_[key] = int(cells_.size());
+        cells_.push_back(key < parts ? Cell{people_.parts[key].identity, int(key)} : Cell{int(key - parts), {}});
+      }
+      cells_[cell_of_key_[key]].pairs += std::ssize(run.scores);
+      pairs_ += std::ssize(run.scores);
+    });
+  }
+
   const GroupedRows& people_;
-  GenuinePairs<Score> pairs_;
-  PartsOfSet parts_;
+  std::vector<Cell> cells_;
+  std::vector<int> cell_of_key_;
+  Index pairs_ = 0;
 };
-
-// Each identity's part in 1 - AUC: the impostors above its genuine pairs, and the genuine pairs under its impostors.
-
-/// For each identity, the sum over its genuine pairs of the share of impostors above them. A tie counts one half.
-template <Real Score>
-std::vector<double> genuine_losses(const GroupedRows& people, const CurveData& curve, const EdgeIndex<Score>& bins,
-                                   const GenuineByPart<Score>& genuine) {
-  std::vector<double> share_above(bins.bins() / 2);  // for each distinct genuine score, from the lowest up
-  auto edge = share_above.rbegin();
-  for_each_segment(curve, [&](const Vertex& before, const Vertex& after) {
-    if (after.genuine > before.genuine) *edge++ = (before.impostor + after.impostor) / 2 / curve.impostor.total();
-    return true;
-  });
-  const std::vector<Score>& scores = genuine.pairs().scores;
-  std::vector<double> loss_of(scores.size());
-  // A hole may lie over every edge, and is never read.
-  share_above.push_back(0);
-  bins.for_each_bin(scores, [&](Index pair, std::uint32_t bin) { loss_of[pair] = share_above[bin / 2]; });
-  std::vector<double> losses(people.identities.size());
-  genuine.pairs().for_each_run([&](const Run<Score>& run) {
-    for (const double loss : std::span(loss_of).subspan(run.scores.data() - scores.data(), run.scores.size()))
-      losses[genuine.identity_of(run)] += loss;
-  });
-  return losses;
-}
-
-/// For each identity, the sum over its impostor pairs of the share of genuine pairs under them.
-inline std::vector<double> impostor_losses(const GroupedRows& people, const CurveData& curve,
-                                           std::span<const std::int64_t> halves_lost) {
-  std::vector<double> losses(people.identities.size());
-  for (Index position = 0; position < people.listed.size(); ++position)
-    losses[people.listed.identities[position]] += double(halves_lost[position]) / (2 * curve.genuine.total());
-  return losses;
-}
 
 }  // namespace pairrank::detail

@@ -7,8 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include <pairrank/core/detail/best.hpp>
 #include <pairrank/core/detail/cluster.hpp>
 #include <pairrank/core/types.hpp>
+#include <pairrank/pairs/detail/labelled_pairs.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/roc/detail/pass/passes.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
@@ -39,6 +41,19 @@ inline ScoredPair name_pair(const PairSet& set, Index row, Index column, double 
 
 inline void sort_highest_first(std::vector<ScoredPair>& pairs) {
   std::sort(pairs.begin(), pairs.end(), IsHigherPair{});
+}
+
+/// The `count` lowest of some genuine pairs, the lowest first.
+template <Real Score>
+std::vector<ScoredPair> lowest_pairs(const GenuinePairs<Score>& genuine, Index count, PairNames names) {
+  Best<ScoredPair, IsHigherPair{}> negated(count);
+  genuine.for_each_run([&](const Run<Score>& run) {
+    for (Index k = 0; k < std::ssize(run.scores); ++k)
+      negated.offer(name_pair(genuine.set, run.row, run.column + k, -run.scores[k], names));
+  });
+  std::vector<ScoredPair> pairs = negated.sorted();
+  for (ScoredPair& pair : pairs) pair.score = -pair.score;
+  return pairs;
 }
 
 /// Cuts `pairs` to the highest `count`, of which the lowest is then the last. Returns false if there are fewer.
@@ -136,23 +151,26 @@ inline std::vector<ScoredPair> highest_scores(Passes& passes, const Source& sour
   return highest.highest_first();
 }
 
-/// Counting goes down to where a pilot puts this many times the FPR that is needed, since the pilot is rough.
-inline constexpr double kPilotMargin = 3;
-
 struct PilotFloor {
   double score = -HUGE_VAL;
   double rate = 1;  ///< The share of the pilot's pairs that reach it.
 };
 
-/// A score that about the share `rate` of the pairs reach, or a few more. It scores a thousandth of them, or less.
+/// A score that somewhat more than the share `rate` of the pairs reach. It scores a 400th of them, or less.
 inline PilotFloor pilot_floor(Passes& passes, const Source& source, double rate) {
-  constexpr Index kLeastStride = 32;
+  constexpr Index kLeastStride = 20;
   constexpr Index kMostRows = 4096;  // of a square with the pilot's pairs
   constexpr Index kSteadyRank = 16;  // a higher score would say little about its own rate
-  if (rate >= 0.5) return {};
+  // A few rows make most of the high scores, so the pilot's error falls with its rows and not with its pairs.
+  constexpr double kErrorOfOneRow = 32;
+  constexpr double kWidestMargin = 3;
+  if (kWidestMargin * rate >= 0.5) return {};
   const Index stride = std::max(kLeastStride, Index(std::sqrt(double(source.pairs)) / kMostRows));
   const Source pilot = source.part(one_in_each_stride(*source.set, stride, stride));
-  const Index rank = Index(rate * double(pilot.pairs)) + kSteadyRank;
+  const auto rows = double(std::min(pilot.set->row_ids.size(), pilot.set->column_ids.size()));
+  const bool is_rough = source.weights != nullptr || source.set->has_holes();
+  const double margin = is_rough ? kWidestMargin : std::min(1 + kErrorOfOneRow / std::sqrt(rows), kWidestMargin);
+  const Index rank = Index(margin * rate * double(pilot.pairs)) + kSteadyRank;
   if (2 * rank > pilot.pairs) return {};
   const std::vector<ScoredPair> highest = highest_scores(passes, pilot, rank);
   if (std::ssize(highest) < rank) refuse_overwritten();

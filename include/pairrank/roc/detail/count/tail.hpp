@@ -22,8 +22,14 @@ class Tail final : public Reducer {
   /// Each pair is held twice while the threads' lists are joined.
   static constexpr Index kBytesPerPair = 2 * sizeof(KeptPair);
 
-  Tail(const PairSet& set, double floor, Index capacity, int threads)
-      : Reducer(threads, floor), set_(set), capacity_(capacity), lanes_(threads), kept_{floor} {}
+  /// If it `may_be_absent` from a checkpoint, and is, its floor becomes infinite.
+  Tail(const PairSet& set, double floor, Index capacity, int threads, bool may_be_absent = false)
+      : Reducer(threads, floor),
+        set_(set),
+        capacity_(capacity),
+        may_be_absent_(may_be_absent),
+        lanes_(threads),
+        kept_{floor} {}
 
   void add_hits(std::span<const ScoredPair> hits, int thread) override {
     if (has_given_up()) return;
@@ -50,9 +56,12 @@ class Tail final : public Reducer {
     for (const auto& [row, column, score] : kept_.pairs) words.insert(words.end(), {row, column, word_of(score)});
   }
 
+  /// Version 2 chose another floor, and saved no tail where it did not want one.
   void restore(SavedCounts& saved) override {
-    saved.require(saved.take_score() == kept_.floor);
-    settle_at(saved.take_below(saved.pairs_done() + 1));
+    const bool was_saved = saved.has_score_next() || !may_be_absent_;
+    kept_.floor = was_saved ? saved.take_score() : HUGE_VAL;
+    set_shared_floor(kept_.floor);
+    if (was_saved) settle_at(saved.take_below(saved.pairs_done() + 1));
     if (has_given_up()) return;
     while (std::ssize(kept_.pairs) < settled_)
       kept_.pairs.push_back({std::int32_t(saved.take_below(std::ssize(set_.row_ids))),
@@ -91,6 +100,7 @@ class Tail final : public Reducer {
 
   const PairSet& set_;
   Index capacity_;
+  bool may_be_absent_;
   std::vector<Lane> lanes_;
   KeptPairs kept_;
   std::int64_t settled_ = 0;             ///< The pairs that all processes found in the stretches that have ended.

@@ -43,9 +43,9 @@ inline IdentityCounts impostor_counts(const std::vector<SideRows>& identities, b
     earlier_products += own.left * own.right;
   }
   for (const SideRows& own : identities) {
-    counts.errors.push_back(own.errors);
     counts.pairs.push_back(within ? own.left * (total.left - own.left)
                                   : own.left * (total.right - own.right) + own.right * (total.left - own.left));
+    counts.errors.push_back(std::min(own.errors, counts.pairs.back()));  // an estimate may pass them
   }
   counts.kish_size = pairs > 0 ? squared(pairs) / squares : 0;
   return counts;
@@ -55,6 +55,7 @@ inline IdentityCounts impostor_counts(const std::vector<SideRows>& identities, b
 inline void restrict_to(std::vector<double> pairs, IdentityCounts& counts) {
   counts.kish_size = std::min(counts.kish_size, total_of(pairs) / counts.sides);
   counts.pairs = std::move(pairs);
+  for (Index i = 0; i < std::ssize(counts.pairs); ++i) counts.errors[i] = std::min(counts.errors[i], counts.pairs[i]);
 }
 
 inline std::vector<double> by_identity(const GroupedRows& people, const AcceptCounts& accepts) {
@@ -72,8 +73,7 @@ inline IdentityCounts pooled_genuine(const PairTotals& totals, std::vector<doubl
 inline IdentityCounts pooled_impostor(const GroupedRows& people, const PairTotals& totals,
                                       const std::vector<double>& errors) {
   std::vector<SideRows> identities(errors.size());
-  for (Index i = 0; i < people.identity_count(); ++i)
-    identities[i] = {double(people.identities[i].size()), 0, errors[i]};
+  for (Index i = 0; i < people.identity_count(); ++i) identities[i] = {people.identity_weights[i], 0, errors[i]};
   IdentityCounts counts = impostor_counts(identities, true);
   if (totals.impostor) restrict_to(by_identity(people, *totals.impostor), counts);
   return counts;
@@ -86,22 +86,20 @@ inline IdentityCounts pooled_accepts(const GroupedRows& people, const PairTotals
 /// As `by_identity`, where a pair weighs 1 over the product of its identities' sizes.
 inline std::vector<double> weighted_by_identity(const GroupedRows& people, const AcceptCounts& accepts) {
   std::vector<double> sums(people.identities.size());
-  const auto unit = double(weight_unit(people));
-  for (Index part = 0; part < std::ssize(people.parts); ++part) {
-    const int identity = people.parts[part].identity;
-    sums[identity] += accepts.weighted(part) / unit / double(people.identities[identity].size());
-  }
+  for (Index part = 0; part < std::ssize(people.parts); ++part)
+    sums[people.parts[part].identity] += accepts.balanced(part);
   return sums;
 }
 
 inline IdentityCounts balanced_impostor(const GroupedRows& people, const PairTotals& totals,
                                         const AcceptCounts& accepts) {
   std::vector<SideRows> identities;
-  for (const double errors : weighted_by_identity(people, accepts)) identities.push_back({.left = 1, .errors = errors});
+  for (const double errors : weighted_by_identity(people, accepts))
+    identities.push_back({.left = people.mean_weight(std::ssize(identities)), .errors = errors});
   IdentityCounts counts = impostor_counts(identities, true);
   if (totals.impostor) restrict_to(weighted_by_identity(people, *totals.impostor), counts);
   const IdentityCounts pooled = pooled_accepts(people, totals, accepts);
-  if (pooled.errors == pooled.pairs) counts.errors = counts.pairs;  // the weights were rounded down
+  if (pooled.errors == pooled.pairs) counts.errors = counts.pairs;  // the weights were rounded
 
   double inverse_sizes = 0;
   for (const Span rows : people.identities) inverse_sizes += 1 / double(rows.size());
@@ -121,7 +119,7 @@ inline IdentityCounts group_impostor(const GroupedRows& people, const PairTotals
   std::vector<double> scored;
   int last_identity = -1;
   for (const int part : parts) {
-    const auto& [identity, slot, positions] = people.parts[part];
+    const auto& [identity, slot, positions, weight] = people.parts[part];
     if (identity != last_identity) {
       identities.emplace_back();
       scored.push_back(0);
@@ -129,7 +127,7 @@ inline IdentityCounts group_impostor(const GroupedRows& people, const PairTotals
     last_identity = identity;
     const int other_slot = slot == left ? right : left;
     double& side = slot == left ? identities.back().left : identities.back().right;
-    side = double(positions.size());
+    side = weight;
     identities.back().errors += accepts.between(part, other_slot);
     if (totals.impostor) scored.back() += totals.impostor->between(part, other_slot);
   }

@@ -170,15 +170,16 @@ inline IdentityCounts genuine_of_parts(std::span<const int> parts, const std::ve
   return genuine_counts(std::move(errors), std::move(pairs));
 }
 
-/// The same genuine pairs, with those of each identity weighing 1 together.
-inline IdentityCounts counted_equally(IdentityCounts counts) {
+/// The same genuine pairs, with those of each identity weighing 1 together, or its entry of `weights`.
+inline IdentityCounts counted_equally(IdentityCounts counts, std::span<const double> weights = {}) {
   double identities = 0;
   double rooms = 0;
   for (std::size_t i = 0; i < counts.pairs.size(); ++i) {
     if (counts.pairs[i] == 0) continue;
     ++identities;
     rooms += least_room_among(counts.pairs[i]) / counts.pairs[i];
-    counts.errors[i] /= std::exchange(counts.pairs[i], 1);
+    const double weight = weights.empty() ? 1 : weights[i];
+    counts.errors[i] = weight * (counts.errors[i] / std::exchange(counts.pairs[i], weight));
   }
   counts.kish_size = identities;
   counts.least_room = rooms / std::max(identities, 1.0);

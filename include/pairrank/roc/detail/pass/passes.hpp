@@ -47,6 +47,11 @@ class Journal {
 
   [[nodiscard]] bool is_written() const { return bool(listener_); }
   [[nodiscard]] bool is_in_use() const { return is_written() || saved_ != nullptr; }
+  /// Of the checkpoints that it writes, which is 2 if it has taken up the counts of an earlier version.
+  [[nodiscard]] std::uint64_t version() const { return written_.version; }
+  [[nodiscard]] bool is_of_earlier_version() const {
+    return saved_ != nullptr && saved_->version < PairRocCheckpoint::kNewestVersion;
+  }
 
   /// Takes up the saved counts if they are of this input. If not it refuses them, or drops those of an earlier version.
   void sign(const Fingerprint& fingerprint) {
@@ -98,10 +103,6 @@ class Journal {
   }
 
  private:
-  [[nodiscard]] bool is_of_earlier_version() const {
-    return saved_ != nullptr && saved_->version < PairRocCheckpoint::kNewestVersion;
-  }
-
   std::string_view function_;
   Listener listener_;
   const PairRocCheckpoint* saved_;
@@ -132,13 +133,16 @@ class Passes {
   [[nodiscard]] int threads() const { return team_.size(); }
   [[nodiscard]] Journal& journal() { return journal_; }
 
+  /// Whether the reducers' totals leave this process, for a checkpoint or for other processes.
+  [[nodiscard]] bool shares_totals() const { return journal_.is_in_use() || cluster_.processes() > 1; }
+
   /// For work that every process does in full.
   [[nodiscard]] Walk walk(std::string_view stage) { return {team_, progress_, stage}; }
 
   /// Counts of different input, from another process or a checkpoint, would add up to a wrong result, silently. Call
   /// this before the first pass. `take_fingerprint` is called only if there are such counts to add.
   void check_same_input(std::int64_t memory_limit, FunctionRef<Fingerprint()> take_fingerprint) {
-    if (!journal_.is_in_use() && cluster_.processes() == 1) return;
+    if (!shares_totals()) return;
     const Fingerprint fingerprint = take_fingerprint();
     Digest digest;
     digest.add(fingerprint.value, memory_limit);
@@ -171,6 +175,7 @@ class Passes {
     const PairSet& set = *source.set;
     const Index columns = std::ssize(set.column_ids);
     Walk walk{team_, progress_, stage, {cluster_.process(), cluster_.processes()}};
+    for (const Reducer* reducer : reducers) walk.by_rows = walk.by_rows || reducer->prefers_whole_rows();
     for (Index done = restore(journal_.open(lowest_edge), set, reducers); done < columns; done = walk.columns.end) {
       walk.columns = {done, journal_.is_written() ? feeder->next_break(stretch_end(set, done, reducers)) : columns};
       for (Reducer* reducer : reducers) reducer->start_stretch();
@@ -205,7 +210,8 @@ class Passes {
     if (entry->columns_done == 0 && entry->counts.empty()) return 0;
     SavedCounts saved(function_, entry->counts, set.pairs({0, entry->columns_done}));
     for (Reducer* reducer : reducers) reducer->restore(saved);
-    saved.require(saved.is_spent());
+    // Version 2 went on with sums that no reducer takes now.
+    saved.require(saved.is_spent() || (journal_.is_of_earlier_version() && reducers.size() > 1));
     return entry->columns_done;
   }
 

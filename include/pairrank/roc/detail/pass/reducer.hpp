@@ -26,6 +26,15 @@ using Words = std::vector<std::int64_t>;
 
 inline std::int64_t word_of(double score) { return std::bit_cast<std::int64_t>(score); }
 
+/// The power of two that stands for a weight of 1, in counters that add up to `total` or less. Being a power of two, it
+/// leaves whole weights exact.
+inline double fixed_point_unit(double total) { return std::ldexp(1.0, 61 - std::ilogb(total)); }
+
+/// Of a value that is not negative. `std::llround` is a call, which costs more than the rest of a count.
+inline std::int64_t nearest_whole(double value) {
+  return std::int64_t(value + 0.5);  // NOLINT(bugprone-incorrect-roundings)
+}
+
 [[noreturn]] inline void refuse_damaged(std::string_view function) {
   reject(function, "the checkpoint is damaged, since its counts do not fit these pairs", cure("start without it"));
 }
@@ -35,6 +44,9 @@ class SavedCounts {
  public:
   SavedCounts(std::string_view function, std::span<const std::int64_t> words, std::int64_t pairs_done)
       : function_(function), rest_(words), pairs_done_(pairs_done) {}
+
+  /// Whether the next word is a score. Read as a whole number, any score but 0 is negative or beyond all counts.
+  [[nodiscard]] bool has_score_next() const { return !is_spent() && std::uint64_t(rest_.front()) >> 56 != 0; }
 
   [[nodiscard]] std::int64_t pairs_done() const { return pairs_done_; }
   [[nodiscard]] bool is_spent() const { return rest_.empty(); }
@@ -128,6 +140,9 @@ class Reducer {
   /// The counters' sums, once a stretch has ended or been restored.
   [[nodiscard]] std::span<const std::int64_t> totals() const { return totals_; }
 
+  /// Whether it is faster if a few rows meet all their columns before the next rows come.
+  [[nodiscard]] virtual bool prefers_whole_rows() const { return false; }
+
   /// A reducer that needs order returns the identity of each column, ascending. One thread then takes a whole *strip*
   /// of columns that splits no identity. Its rows come in order, unless it is a wide strip of a single identity.
   [[nodiscard]] virtual std::span<const int> strip_identities() const { return {}; }
@@ -138,6 +153,8 @@ class Reducer {
       : floors_(rows), floor_stride_(rows > 1 ? 1 : 0), counters_(counters), of_threads_(threads) {
     for (std::atomic<double>& each : floors_) each.store(floor, std::memory_order_relaxed);
   }
+
+  void set_shared_floor(double value) { floors_.front().store(value, std::memory_order_relaxed); }
 
   /// Threads may race here, since the lower of two valid floors is valid too.
   void raise_floor(Index row, double value) {

@@ -15,6 +15,7 @@
 #include <pairrank/pairs/detail/find_pairs.hpp>
 #include <pairrank/pairs/detail/pair_set.hpp>
 #include <pairrank/pairs/detail/scorer.hpp>
+#include <pairrank/pairs/detail/weighted_pairs.hpp>
 #include <pairrank/roc/detail/pass/reducer.hpp>
 
 namespace pairrank::detail {
@@ -41,14 +42,15 @@ struct Source {
   const AnyScorer* scorer;  ///< Null for a list of trials, which are all kept.
   const PairSet* set;
   std::int64_t pairs;  ///< Less the holes.
-  double weight = 1;   ///< Of each pair.
+  double total_weight = double(pairs);
+  const PairWeights* weights = nullptr;  ///< Null if each pair weighs 1.
   std::optional<KeptPairs> kept{};
   std::unique_ptr<const PairSet> own_set{};
 
-  /// Both must outlive the source.
+  /// All must outlive the source.
   template <Real Score>
-  static Source of_tiles(const Scorer<Score>& scorer, const PairSet& set, double weight = 1) {
-    return {make_feeder<Score>, &scorer, &set, set.pairs_that_count(), weight};
+  static Source of_tiles(const Scorer<Score>& scorer, const PairSet& set, const PairWeights* weights = nullptr) {
+    return of_scorer(scorer).over(set, weights);
   }
 
   /// With no pairs yet, for a caller that takes it `over` several sets.
@@ -58,16 +60,20 @@ struct Source {
   }
 
   /// Other pairs of the same rows, which must outlive the source.
-  [[nodiscard]] Source over(const PairSet& other) const {
-    return {feeder, scorer, &other, other.pairs_that_count(), weight};
+  [[nodiscard]] Source over(const PairSet& other, const PairWeights* by = nullptr) const {
+    const std::int64_t count = other.pairs_that_count();
+    return {feeder, scorer, &other, count, by != nullptr ? by->of_impostors(other) : double(count), by};
   }
+
+  /// How many times the weights raise the variance of a sample's mean.
+  [[nodiscard]] double design_effect() const { return weights != nullptr ? weights->design_effect(*set) : 1; }
 
   [[nodiscard]] bool keeps_down_to(double floor) const { return kept && kept->floor <= floor; }
 
   /// The pairs whose row and column are both chosen.
   [[nodiscard]] Source part(const Selection& chosen) const {
     auto part_set = std::make_unique<const PairSet>(subset(*set, chosen));
-    Source result = over(*part_set);
+    Source result = over(*part_set, weights);
     result.own_set = std::move(part_set);
     if (!kept) return result;
     const std::vector<int> rows = new_places(chosen.rows, std::ssize(set->row_ids));
@@ -75,7 +81,9 @@ struct Source {
     result.kept = {kept->floor};
     for (const auto& [row, column, score] : kept->pairs)
       if (rows[row] >= 0 && columns[column] >= 0) result.kept->pairs.push_back({rows[row], columns[column], score});
-    if (scorer == nullptr) result.pairs = std::ssize(result.kept->pairs);
+    if (scorer != nullptr) return result;
+    result.pairs = std::ssize(result.kept->pairs);
+    result.total_weight = double(result.pairs);
     return result;
   }
 
