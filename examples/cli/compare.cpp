@@ -30,6 +30,7 @@ class CompareCommand : public Command {
     flags.add("--confidence", first.curve.confidence, "Of the intervals [0.95]").form("C");
     const Flag pairs = declare_pairs(flags, first.pairs, "Score only these pairs");
     declare_pair_choice(flags, first.choice, pairs);
+    declare_target(flags, first.samples.reading);
   }
 
   [[nodiscard]] bool has_report() const override { return true; }

@@ -29,6 +29,7 @@ class VerifyCommand : public Command {
                   "At each point, the FPIR of a watch list of so many people")
         .form("N,N")
         .sets("sizes");
+    declare_target(flags, request_.samples.reading);
     declare_checkpoint(flags, request_.checkpoint);
     declare_evaluation(flags);
     declare_requirements(flags, request_.evaluation);

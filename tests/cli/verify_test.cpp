@@ -20,6 +20,17 @@ TEST_CASE("verify: a pair exactly at the threshold is accepted") {
   CHECK(result["at_thresholds"][0]["false_accepts"] == 2);
 }
 
+TEST_CASE("verify: --target-shares weighs a genuine pair as its person, and an impostor pair as both") {
+  // Ann weighs as much as the two men. The threshold accepts every pair among the men's rows, and no other.
+  const Scratch scratch;
+  const std::string table = scratch.write("t.csv", "x,identity,sex\n0,a,F\n9,a,F\n30,b,M\n31,b,M\n34,c,M\n35,c,M\n");
+  const Arguments command{"verify", table, "--similarity", "euclidean", "--threshold=-25", "--stratum", "sex"};
+  const auto point = json_of(command + Arguments{"--target-shares", "uniform"})["at_thresholds"][0];
+  CHECK_THAT(point["tpr"].get<double>(), WithinAbs(0.5, 1e-12));
+  CHECK_THAT(point["fpr"].get<double>(), WithinAbs(4.0 / (4 + 8 * 2), 1e-12));
+  CHECK_THAT(refusal_of(command), says("--stratum and --target-shares go together"));
+}
+
 TEST_CASE("verify: --max-fpr keeps the points and leaves the AUC unknown") {
   const Scratch scratch;
   const Arguments command{"verify", scratch.write("t.csv", people_table(60)), "--fpr", "1e-3,1e-2"};

@@ -104,6 +104,22 @@ def test_a_genuine_pair_weighs_as_its_person_does() -> None:
     )
 
 
+def test_target_shares_weigh_people_in_every_call() -> None:
+    shares = {"men": 0.2, "women": 0.8}
+    people = {name: len(set(DATA.identities[DATA.groups == name])) for name in shares}
+    weights = np.array([shares[name] / people[name] for name in DATA.groups])
+    of_pairs = weights[FIRST] * np.where(GENUINE, 1, weights[SECOND])
+    expected = pytest.approx(sklearn.metrics.roc_auc_score(GENUINE, SCORES, sample_weight=of_pairs), abs=1e-9)
+    assert pairrank.pair_roc(ROWS, DATA.identities, strata=DATA.groups, target_shares=shares).auc() == expected
+    evaluation = pairrank.evaluate(ROWS, DATA.identities, fprs=[0.1], strata=DATA.groups, target_shares=shares)
+    assert evaluation.curve.auc() == expected
+    both = {"one": ROWS, "two": ROWS}
+    comparison = pairrank.compare(both, DATA.identities, fprs=[0.1], strata=DATA.groups, target_shares=shares)
+    assert comparison.matchers[1].curve.auc() == expected
+    with pytest.raises(ValueError, match="`strata` and `target_shares` go together"):
+        pairrank.pair_roc(ROWS, DATA.identities, strata=DATA.groups)
+
+
 def test_integer_weights_are_counts() -> None:
     curve = pairrank.roc_curve([2, 0], [1], genuine_weights=[3, 1])
     assert (curve.genuine_pairs, curve.impostor_pairs, curve.auc()) == (4, 1, 0.75)

@@ -9,7 +9,7 @@ from ._curve import RocCurve
 from ._messages import Progress
 from ._model import Similarity
 from ._report import FixedResult
-from ._request import ROWS, Numbers, Reading, call
+from ._request import ROWS, Numbers, Reading, Shares, call
 from ._views import Axes, DataFrame, frame, mark_estimates, number, show_legend, with_limits
 from .records import EvaluatedPoint, IntervalEstimate
 
@@ -69,6 +69,8 @@ def compare(
     exact_fpr: float | None = None,
     confidence: float = 0.95,
     sessions: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
+    target_shares: Shares | None = None,
     max_rows_per_identity: int = 0,
     false_accepts: int = 0,
     impostor_pairs: int = 0,

@@ -8,7 +8,7 @@ from ._evaluation import Evaluation
 from ._labels import text_of
 from ._messages import Progress
 from ._model import Similarity
-from ._request import GALLERY, ROWS, Numbers, Reading, call
+from ._request import GALLERY, ROWS, Numbers, Reading, Shares, call
 from .records import DetectionCostOptions
 
 
@@ -38,6 +38,8 @@ def evaluate(
     gallery_sessions: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     weights_of: str | None = None,
+    strata: ArrayLike | None = None,
+    target_shares: Shares | None = None,
     versus: ArrayLike | None = None,
     versus_similarity: Similarity | None = None,
     certify: float | str | None = None,

@@ -8,7 +8,7 @@ from ._arrays import ArrayLike, as_pairs
 from ._curve import RocCurve
 from ._messages import Progress
 from ._model import Similarity
-from ._request import GALLERY, ROWS, Numbers, Reading, call
+from ._request import GALLERY, ROWS, Numbers, Reading, Shares, call
 from .records import PooledTemplates
 
 
@@ -26,6 +26,8 @@ def pair_roc(
     gallery_sessions: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     weights_of: str | None = None,
+    strata: ArrayLike | None = None,
+    target_shares: Shares | None = None,
     false_accepts: int = 0,
     impostor_pairs: int = 0,
     lowest_fpr: float | None = None,
@@ -51,6 +53,8 @@ def pair_roc(
         weights: One for each row. A pair weighs the product of its rows'.
         weights_of: "people" if they belong to the identities, and a genuine pair then weighs as its person does, or
             "rows". Weights that are the same within each identity are refused unless this is said.
+        strata: Each row's stratum, such as a sex. In place of `weights`, it is weighted to its `target_shares`.
+        target_shares: "uniform", or a dictionary or series of shares. They are of people if each lies in one stratum.
         false_accepts: If above 0, sample the impostor pairs until so many are expected at `lowest_fpr`.
         impostor_pairs: If above 0, sample at most so many.
         lowest_fpr: The lowest FPR that will be asked of a sample. By default `max_fpr`.

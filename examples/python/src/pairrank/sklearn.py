@@ -74,6 +74,10 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.threads = threads
         self.progress = progress
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A learner that was pickled by an earlier release lacks the later options."""
+        super().__setstate__(MatcherLearner().get_params() | state)
+
     def fit(
         self,
         X: ArrayLike,
