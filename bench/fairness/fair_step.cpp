@@ -1,7 +1,6 @@
-// What a step of fair training costs beside its matrix products, what share of a run its checks take, and how the exact
-// measures grow with the rows.
+// What a step of fair training costs beside its matrix products, what share of a run its checks take, and what an
+// audit's resamples cost.
 
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -135,18 +134,6 @@ void fair_checks_by_default(benchmark::State& state, const FairConstraint& const
 }
 BENCHMARK_CAPTURE(fair_checks_by_default, xauc, AucParity::xauc)->Apply(in_turns<1>);
 BENCHMARK_CAPTURE(fair_checks_by_default, roc, RocLevels{})->Apply(in_turns<1>);
-
-void measures_of_ten_times_the_rows(benchmark::State& state) {
-  const Census many = made_up_census(1'000'000, 1);
-  const Census few = made_up_census(100'000, 1);
-  const auto measure = [](const Census& data) {
-    const GroupedScores scores = grouped_scores(std::span(data.rows.data(), data.rows.size()), data.labels);
-    for (const AucParity parity : kAucParities) benchmark::DoNotOptimize(scores.auc_gap(parity));
-    benchmark::DoNotOptimize(scores.sup_roc_gap(ClassSide::negatives));
-  };
-  report_ratio(state, [&] { measure(many); }, [&] { measure(few); });
-}
-BENCHMARK(measures_of_ten_times_the_rows)->Apply(in_turns<3>);
 
 /// A hundred resamples of 500,000 rows in four groups, against the exact figures alone.
 void audit_against_its_figures(benchmark::State& state) {

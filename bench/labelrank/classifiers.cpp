@@ -1,6 +1,5 @@
-// Many classes in little memory, duels as one product, and what weights cost.
+// Many classes in little memory, duels as one product, and one row among many labels.
 
-#include <algorithm>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -8,7 +7,6 @@
 
 #include <pairrank/labelrank/ovo.hpp>
 #include <pairrank/learn/logistic.hpp>
-#include <pairrank/weighting/censoring.hpp>
 
 #include "support/embeddings.hpp"
 #include "support/memory.hpp"
@@ -74,44 +72,6 @@ void one_row_against_reading(benchmark::State& state) {
       [&] { benchmark::DoNotOptimize(coefficients.sum()); });
 }
 BENCHMARK(one_row_against_reading)->Arg(16)->Arg(64)->Apply(in_turns<>);
-
-/// Weights of 1 to 7, against a fit on that many copies of each row.
-void weights_against_copies(benchmark::State& state) {
-  const RowMatrix<float> rows = synthetic_embeddings(20'000, kDuelFeatures).rows;
-  std::vector<int> positive;
-  std::vector<double> weights;
-  std::vector<Index> copies;
-  RandomStream random(0);
-  for (Index row = 0; row < rows.rows(); ++row) {
-    positive.push_back(int(double(rows(row, 0)) + random.normal() > 0));
-    weights.push_back(double(1 + row % 7));
-    copies.insert(copies.end(), 1 + row % 7, row);
-  }
-  const RowMatrix<float> copied = take_rows(rows, copies);
-  const std::vector<int> copied_positive = take_entries(positive, copies);
-  report_ratio(
-      state, [&] { benchmark::DoNotOptimize(fit_binary(rows, positive, weights, LogisticLearner{})); },
-      [&] { benchmark::DoNotOptimize(fit_binary(copied, copied_positive, LogisticLearner{})); });
-}
-BENCHMARK(weights_against_copies)->Apply(in_turns<>);
-
-void censoring_against_sort(benchmark::State& state) {
-  std::vector<double> times(1'000'000);
-  std::vector<int> observed;
-  RandomStream random(0);
-  for (double& time : times) {
-    time = random.uniform();
-    observed.push_back(int(random.below(4) > 0));
-  }
-  report_ratio(
-      state, [&] { benchmark::DoNotOptimize(censoring_weights(times, observed)); },
-      [&] {
-        std::vector<double> sorted = times;
-        std::ranges::sort(sorted);
-        benchmark::DoNotOptimize(sorted.data());
-      });
-}
-BENCHMARK(censoring_against_sort)->Apply(in_turns<3>);
 
 }  // namespace
 }  // namespace pairrank::bench

@@ -38,24 +38,23 @@ def ours(program: Path, xs: Array, zs: Array) -> tuple[float, float]:
         np.save(Path(folder) / "xs.npy", xs)
         np.save(Path(folder) / "zs.npy", zs)
         environment = {**os.environ, "PAIRRANK_GIVEN_SAMPLES": folder}
-        report = subprocess.check_output([program, "--benchmark_format=json"], env=environment)
+        flags = ["--benchmark_format=json", f"--benchmark_filter={xs.dtype}"]
+        report = subprocess.check_output([program, *flags], env=environment)
     run = json.loads(report)["benchmarks"][0]
     return run["mmd"], run["cpu_time"]
 
 
 def main(program: Path) -> None:
     random = np.random.default_rng(0)
-    for columns in (8, 64, 512):
-        xs = random.normal(size=(ROWS, columns))
-        zs = random.normal(0.1, size=(ROWS, columns))
+    for columns, kind in ((8, "float64"), (64, "float64"), (512, "float64"), (512, "float32")):
+        xs = random.normal(size=(ROWS, columns)).astype(kind)
+        zs = random.normal(0.1, size=(ROWS, columns)).astype(kind)
         with threadpoolctl.threadpool_limits(1):
             expected, their_seconds = min((theirs(xs, zs) for _ in range(3)), key=lambda run: run[1])
         value, seconds = ours(program, xs, zs)
-        if not math.isclose(value, expected, abs_tol=1e-12):
+        if not math.isclose(value, expected, abs_tol=1e-12 if kind == "float64" else 1e-6):
             raise SystemExit(f"At dimension {columns} we have {value}, and scikit-learn {expected}.")
-        print(
-            f"dimension {columns}: {seconds:.2f} s against {their_seconds:.2f} s, ratio {seconds / their_seconds:.2f}"
-        )
+        print(f"{columns} x {kind}: {seconds:.2f} s against {their_seconds:.2f} s, ratio {seconds / their_seconds:.2f}")
 
 
 if __name__ == "__main__":

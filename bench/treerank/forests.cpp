@@ -1,4 +1,4 @@
-// How a forest's fit grows with its pairs, and what histograms, threads and tiles each save.
+// How a forest's fit grows with its pairs, what histograms and threads save, and how fast it scores.
 
 #include <cstdint>
 #include <vector>
@@ -70,19 +70,6 @@ void fit_on_two_threads_against_one(benchmark::State& state) {
   report_ratio(state, [&] { fit(2); }, [&] { fit(1); });
 }
 BENCHMARK(fit_on_two_threads_against_one)->Apply(in_turns<3>);
-
-void tile_against_pair_by_pair(benchmark::State& state) {
-  const Clusters data(60'000);
-  const SimilarityForest forest = data.forest({.trees = 30});
-  RowMatrix<double> scores(48, 256);
-  report_ratio(
-      state, [&] { forest.score_tile<float>(data.rows.topRows(48), data.rows.bottomRows(256), scores); },
-      [&] {
-        for (Index i = 0; i < 48; ++i)
-          for (Index j = 0; j < 256; ++j) scores(i, j) = forest(data.rows.row(i), data.rows.bottomRows(256).row(j));
-      });
-}
-BENCHMARK(tile_against_pair_by_pair)->Apply(in_turns<>);
 
 void default_forest_on_all_pairs(benchmark::State& state) {
   const Clusters data(60'000);

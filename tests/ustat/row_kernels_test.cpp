@@ -90,10 +90,10 @@ TEST_CASE("the test holds its level, and finds a shift that the interval misses"
   const auto rejections = [](double shift) {
     std::pair<int, int> by_test_and_interval;
     for (int run = 0; run < kRuns; ++run) {
-      const RowMatrix<double> zs = normal_rows<double>(100, 8, 2 * run + 1).array() + shift;
+      const RowMatrix<double> zs = normal_rows<double>(200, 5, 2 * run + 1).array() + shift;
       const TwoSampleOptions options{.permutations = 99, .seed = std::uint64_t(run), .threads = 1};
       const TwoSampleTest test =
-          two_sample_test(normal_rows<double>(100, 8, 2 * std::uint64_t(run)), zs, EnergyKernel(), options);
+          two_sample_test(normal_rows<double>(200, 5, 2 * std::uint64_t(run)), zs, GaussianKernel(std::sqrt(5)), options);
       by_test_and_interval.first += int(test.p_value <= 0.05);
       by_test_and_interval.second += int(test.distance.interval().low > 0);
     }
@@ -102,7 +102,7 @@ TEST_CASE("the test holds its level, and finds a shift that the interval misses"
   const int under_the_null = rejections(0).first;  // 15 are expected, with a deviation of 3.8
   CHECK(under_the_null >= 4);
   CHECK(under_the_null <= 26);
-  const auto [by_test, by_interval] = rejections(0.25);
+  const auto [by_test, by_interval] = rejections(0.2);
   CHECK(by_test >= 0.85 * kRuns);
   CHECK(by_interval < by_test);
 }

@@ -101,15 +101,12 @@ inline Diagnostic record_from(std::span<const std::byte> bytes) {
 class Cluster {
  public:
   explicit Cluster(WorkersRef workers = {})
-      : size_(workers.size()),
-        processes_(workers.processes()),
-        process_(workers.process()),
-        workers_(std::move(workers)) {}
+      : processes_(workers.processes()), process_(workers.process()), workers_(std::move(workers)) {}
 
-  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] int size() const { return workers_.size(); }
   [[nodiscard]] int processes() const { return processes_; }
   [[nodiscard]] int process() const { return process_; }
-  [[nodiscard]] Span workers_of(int process) const { return even_share(size_, processes_, process); }
+  [[nodiscard]] Span workers_of(int process) const { return even_share(size(), processes_, process); }
   [[nodiscard]] Span local_workers() const { return workers_of(process_); }
 
   /// Calls `body`. If it throws on any process, every process throws the error of the first that failed: that one the
@@ -225,7 +222,6 @@ class Cluster {
     throw;
   }
 
-  int size_;
   int processes_;
   int process_;
   WorkersRef workers_;

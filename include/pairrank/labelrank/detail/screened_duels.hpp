@@ -107,6 +107,8 @@ class ScreenedDuels : public ClassifierBank<LinearScore> {
 
   /// Writes the estimated margins, and returns the duels whose signs they leave in doubt.
   std::vector<Index> estimate(std::span<const double> scaled, Span chosen, double* margins) const {
+    constexpr Index kDuelsAhead = 32;
+    constexpr Index kInCacheLine = 32;
     std::vector<std::int16_t> row(width_);
     const double row_unit = round_into(scaled, row.data());
     const double root = std::sqrt(double(scaled.size()));
@@ -114,6 +116,8 @@ class ScreenedDuels : public ClassifierBank<LinearScore> {
     std::vector<Index> close;
     for (Index duel = chosen.begin; duel < chosen.end; ++duel, ++margins) {
       const std::int16_t* coefficients = &rounded_[duel * width];
+      const std::int16_t* ahead = &rounded_[std::min(duel + kDuelsAhead, size() - 1) * width];
+      for (Index k = 0; k < width; k += kInCacheLine) __builtin_prefetch(ahead + k);
       std::int32_t sum = 0;
       for (Index k = 0; k < width; ++k) sum += row[k] * coefficients[k];
       const double unit = row_unit * units_[duel];
