@@ -92,8 +92,8 @@ TEST_CASE("the test holds its level, and finds a shift that the interval misses"
     for (int run = 0; run < kRuns; ++run) {
       const RowMatrix<double> zs = normal_rows<double>(200, 5, 2 * run + 1).array() + shift;
       const TwoSampleOptions options{.permutations = 99, .seed = std::uint64_t(run), .threads = 1};
-      const TwoSampleTest test =
-          two_sample_test(normal_rows<double>(200, 5, 2 * std::uint64_t(run)), zs, GaussianKernel(std::sqrt(5)), options);
+      const TwoSampleTest test = two_sample_test(normal_rows<double>(200, 5, 2 * std::uint64_t(run)), zs,
+                                                 GaussianKernel(std::sqrt(5)), options);
       by_test_and_interval.first += int(test.p_value <= 0.05);
       by_test_and_interval.second += int(test.distance.interval().low > 0);
     }

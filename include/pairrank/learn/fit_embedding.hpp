@@ -22,8 +22,7 @@ template <DifferentiableModel Model, class Scalar = typename Model::Scalar, clas
 ValidatedFit<Model> train_embedding(const HeldOutSplit& task, const RowsRef<typename Model::Scalar>& rows,
                                     const Model& start, const AnyEmbeddingLoss<Scalar>& loss,
                                     const LossRef<Scalar>& penalty, const Place& place = {}) {
-  const EmbeddingSchedule schedule(task.function, task.training, task.options, EmbeddingSchedule::kUsualFewestSteps,
-                                   place.workers());
+  const EmbeddingSchedule schedule(task.function, task.training, task.options);
   const auto run_once = [&](double rate, Index steps, bool penalised) {
     EmbeddingRun<Scalar> run{task.function, rows, task.codes, task.options, schedule.plan()};
     run.validate = [&](const Batch<Scalar>& batch) { return task.monitored_loss(batch.scores, loss.comparison()); };

@@ -191,7 +191,6 @@ Fit<Model> fit_batches(std::string_view function, const RowsRef<typename Model::
 
 /// Where a solver's runs take place, unless it is given `OnWorkers`.
 struct OneProcess {
-  static int workers() { return 1; }
   static int processes() { return 1; }
   static auto fit(const auto&... arguments) { return fit_batches(arguments...); }
   static auto outputs(const auto& rows, std::span<const Index> listed, const auto& model) {

@@ -85,15 +85,14 @@ class EmbeddingSchedule {
   static constexpr Index kUsualFewestSteps = 300;
 
   EmbeddingSchedule(std::string_view function, const RowsByClass& training, const EmbeddingFitOptions& options,
-                    Index fewest_steps = kUsualFewestSteps, int workers = 1)
+                    Index fewest_steps = kUsualFewestSteps)
       : training_(training), options_(options), batch_size_(checked_batch_size(function)), steps_(options.steps) {
     constexpr Index kPasses = 20;
     constexpr Index kMostSteps = 2000;  // so that the time stops growing with the rows
     check_at_least(function, "steps", options.steps, 0);
     check_at_least(function, "rows_per_identity", options.rows_per_identity, 2);
     check_zero_or_more(function, "learning_rate", options.learning_rate);
-    if (steps_ == 0)
-      steps_ = std::clamp(kPasses * std::ssize(training.rows) / (workers * batch_size_), fewest_steps, kMostSteps);
+    if (steps_ == 0) steps_ = std::clamp(kPasses * std::ssize(training.rows) / batch_size_, fewest_steps, kMostSteps);
     if (options.optimiser == Optimiser::lbfgs && !takes_all_rows())
       reject(function, option("lbfgs"), " needs all ", training.rows.size(), " training rows in each batch",
              cure("raise ", option("batch_size")), cure("use ", option("adam")));
