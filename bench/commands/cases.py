@@ -19,6 +19,7 @@ class Case:
     peer: Callable[[Work], float | None]
     call: str = ""  # an argument of bench_library, and a key of PYTHON_CALLS if the package has it
     before: str = ""  # a command that makes a model for it
+    repeats: int = 1  # the peer's time counts so many times, where the command repeats what it does once
     only_by_name: bool = False  # for those that take a minute, or need FAISS
 
 
@@ -84,7 +85,7 @@ COMMANDS = [
         2_000,
     ),
     (Case("calibrate", inputs.trials, 8_000_000, CALIBRATE, peers.sklearn_logistic, "fit_llr"), 2_000),
-    (Case("audit", inputs.scored_people, 500_000, AUDIT, peers.sklearn_20_resamples, "audit_scores"), 2_000),
+    (Case("audit", inputs.scored_people, 500_000, AUDIT, peers.sklearn_resample, "audit_scores", repeats=1000), 2_000),
     (Case("learn", inputs.uneven, 3_000, LEARN, peers.sklearn_lda_search, "fit_matcher"), 400),
     (
         Case(
@@ -100,7 +101,7 @@ COMMANDS = [
     ),
     (Case("classify", inputs.table, 200_000, CLASSIFY, peers.sklearn_duels, "fit_table_classifier"), 1_000),
     (Case("predict", inputs.table, 200_000, PREDICT, peers.pandas_rankings, "rank_table", before=CLASSIFY), 1_000),
-    (Case("fair", inputs.table, 50_000, FAIR, peers.sklearn_12_networks, "fit_fair_table_score"), 1_000),
+    (Case("fair", inputs.table, 50_000, FAIR, peers.sklearn_network, "fit_fair_table_score", repeats=12), 1_000),
 ]
 
 CASES = [

@@ -69,7 +69,7 @@ def grown(folder: Path, count: int) -> None:
     def draws_like(deviations: Array, freedom: int, draws: int) -> Array:
         _, spreads, axes = np.linalg.svd(deviations / np.sqrt(freedom), full_matrices=False)
         factor = (spreads[:, None] * axes).astype(np.float32)
-        return random.standard_normal((draws, len(factor)), dtype=np.float32) @ factor
+        return np.asarray(random.standard_normal((draws, len(factor)), dtype=np.float32) @ factor)
 
     people = count // ROWS_PER_IDENTITY
     identities = shuffled_identities(count, people)

@@ -98,7 +98,7 @@ def sorted_blocks(work: Work) -> float:
         keys = distances.view(np.int32) & ~1 | (identities[top : top + 256, None] == identities)
         keys.sort(axis=1)
         ranks = (np.flatnonzero(line[:-1] & 1) + 1 for line in keys)
-        return [np.mean(np.arange(1, len(mates) + 1) / mates) for mates in ranks if len(mates)]
+        return [float(np.mean(np.arange(1, len(mates) + 1) / mates)) for mates in ranks if len(mates)]
 
     return float(np.concatenate(work.share_out(precisions, range(0, len(unit), 256))).mean())
 
@@ -144,14 +144,12 @@ def sklearn_logistic(work: Work) -> None:
     LogisticRegression(C=np.inf, class_weight="balanced").fit(trials[["score"]].to_numpy(), trials["label"].to_numpy())
 
 
-def sklearn_20_resamples(work: Work) -> None:
-    """Each group's AUC, on a fiftieth of the resamples that the audit draws."""
+def sklearn_resample(work: Work) -> None:
+    """Each group's AUC alone, on one resample."""
     random = np.random.default_rng(0)
     for _, group in work.files["people"].groupby("group"):
-        labels, scores = group["label"].to_numpy(), group["score"].to_numpy()
-        for _ in range(20):
-            drawn = random.integers(len(group), size=len(group))
-            roc_auc_score(labels[drawn], scores[drawn])
+        drawn = random.integers(len(group), size=len(group))
+        roc_auc_score(group["label"].to_numpy()[drawn], group["score"].to_numpy()[drawn])
 
 
 def sklearn_lda_search(work: Work) -> None:
@@ -182,12 +180,11 @@ def pandas_rankings(work: Work) -> None:
     pd.DataFrame(places).to_csv(work.folder / "out" / "peer.csv", index=False)
 
 
-def sklearn_12_networks(work: Work) -> None:
-    """As many networks and steps as `fair` trains, with no constraint."""
+def sklearn_network(work: Work) -> None:
+    """One of the networks that `fair` trains, for as many steps but with no constraint."""
     drawn = np.random.default_rng(0).integers(len(work.features), size=2000 * 256)
     rows, outcomes = work.features.astype(np.float32)[drawn], work.files["table"]["outcome"].to_numpy()[drawn]
-    for _ in range(12):
-        MLPClassifier((64,), batch_size=256).partial_fit(rows, outcomes, classes=[0, 1])
+    MLPClassifier((64,), batch_size=256).partial_fit(rows, outcomes, classes=[0, 1])
 
 
 def numpy_templates(work: Work) -> float:

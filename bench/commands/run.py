@@ -98,7 +98,7 @@ class Bench:
             ours = work.printed["retrieval"]["map"] if "retrieval" in work.printed else work.printed["points"][0]["tpr"]
             if not math.isclose(ours, figure, abs_tol=2e-4):  # rounding may move a pair or two
                 sys.exit(f"{case.name}: pairrank finds {ours}, and its peer {figure}")
-        return seconds
+        return seconds * case.repeats
 
     def timings(self, case: Case) -> Iterator[Timing]:
         work = Work(self.folder_for(case), self.flags.threads)
