@@ -36,6 +36,7 @@ TEST_CASE("Kaldi lists: entries come in the list's order, from wherever their ar
   CHECK(data.keys == Names{"b", "c", "a"});
   CHECK(values_of(data) == RowMatrix<double>{{3, 4}, {5, 6}, {1, 2}});
   CHECK(warnings_of(data.inputs).empty());
+  CHECK(unlabelled(scratch.write("exp/x/ONE.SCP", "a 1.ark:2\n")).keys == Names{"a"});
   scratch.write("exp/x/text.ark", "a  [ 1 2 ]\nb  [ 3 4 ]\n");
   CHECK(values_of(listed("b text.ark:13\n")) == RowMatrix<double>{{3, 4}});
   scratch.write("exp/x/frames.ark", "a  [\n  1 2\n  3 4 ]\n");

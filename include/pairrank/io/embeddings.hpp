@@ -128,14 +128,14 @@ void check_finite_vectors(const InputFile& file, const SharedRows<Scalar>& vecto
 inline std::optional<Embeddings> read_vector_file(const InputFile& file, bool as_listed) {
   Embeddings data{.inputs = {{.role = "embeddings", .path = file.path.string()}}};
   InputRecord& input = data.inputs[0];
-  const std::filesystem::path extension = file.path.extension();
+  const std::string extension = file.path.extension().string();
   if (is_npy(file)) {
     data.vectors = map_npy(file.path);
     input.format = ".npy array";
-  } else if (extension == ".fvecs") {
+  } else if (same_name(extension, ".fvecs")) {
     data.vectors = SharedRows(read_fvecs(file));
     input.format = "fvecs file";
-  } else if (extension == ".ark" || extension == ".scp" || kaldi_form(file) != KaldiForm::none) {
+  } else if (is_one_of(extension, {".ark", ".scp"}) || kaldi_form(file) != KaldiForm::none) {
     read_kaldi_file(file, as_listed, data);
   } else {
     return std::nullopt;
