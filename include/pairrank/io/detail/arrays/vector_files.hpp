@@ -191,7 +191,8 @@ inline void read_kaldi_file(const InputFile& file, bool as_listed, Embeddings& d
   data.inputs[0].format = "Kaldi archive";
   const KaldiForm form = kaldi_form(file);
   if (form == KaldiForm::binary) return read_kaldi_archive(file, MappedBytes(file).bytes, false, data);
-  if (form == KaldiForm::none && same_name(file.path.extension().string(), ".scp")) return read_kaldi_list(file, as_listed, data);
+  if (form == KaldiForm::none && same_name(file.path.extension().string(), ".scp"))
+    return read_kaldi_list(file, as_listed, data);
   read_kaldi_archive(file, file.text(), true, data);
 }
 
