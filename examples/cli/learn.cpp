@@ -31,6 +31,7 @@ class LearnCommand : public Command {
         .sets("embeddings");
     flags.add_switch("--insist", request_.insist, "Keep what was asked for, even where cosine does better");
     declare_seed(flags, request_.seed);
+    declare_target(flags, request_.reading);
     declare_backends(flags);
     declare_parity(flags);
     declare_networks(flags);

@@ -1,7 +1,6 @@
 // Beyond the thesis: a face similarity whose one threshold gives women and men the same false-accept rate.
 
 #include <iostream>
-#include <string>
 
 #include <pairrank/fairness/fit_fair_similarity.hpp>
 #include <pairrank/proc/loss.hpp>
@@ -20,24 +19,15 @@ void run_fair_lfw(Run& run) {
   for (int half = 0; half < run.size(1, 2); ++half) {
     const IdentityHalf& fitting = halves[half];
     const IdentityHalf& test = halves[1 - half];
-    TextTable table({half == 0 ? "fitted on even identities" : "fitted on odd identities", "TPR", "women's FPR / men's",
-                     "95% interval", "women's FNR", "men's FNR", "status"});
-    const auto measure = [&](const char* name, const RowMatrix<float>& embeddings, std::string_view status) {
-      const EvaluateOptions asked{.fprs = {kFpr}, .max_fpr = kFpr, .reference_group = "M", .threads = run.threads};
-      const EvaluatedPoint point = evaluate(embeddings, test.identities, test.groups, Cosine{}, asked).points.front();
-      const GroupErrors& women = point.groups[0];
-      const Interval interval = women.fpr_ratio.interval.value();
-      table.add({name, fixed(point.tpr, 3), fixed(women.fpr_ratio.value.value(), 2),
-                 fixed(interval.low, 2) + " to " + fixed(interval.high, 2), fixed(women.fnr.value.value(), 3),
-                 fixed(point.groups[1].fnr.value.value(), 3), std::string(status)});
-      return point;
-    };
+    TextTable table(
+        {concatenate("fitted on ", kHalfNames.at(half)), "TPR", "women's FPR / men's", "women's FNR", "men's FNR"});
     const auto measure_fair = [&](const char* name, const RateParity& parity) {
       const auto fit =
           fit_fair_similarity(fitting.rows, fitting.identities, fitting.groups, ProcLoss{.fpr = kFpr}, parity, options);
-      return measure(name, fit.model.embed(test.rows), to_string(fit.status));
+      return test.test_by_sex(Matcher(fit.model), kFpr, run.threads, table,
+                              concatenate(name, " (", to_string(fit.status), ")"));
     };
-    const EvaluatedPoint cosine = measure("cosine", test.rows, "");
+    const EvaluatedPoint cosine = test.test_by_sex(Matcher(Cosine{}), kFpr, run.threads, table, "cosine");
     if (!run.quick) measure_fair("learned, no penalty", {.strength = 0});
     const EvaluatedPoint fair = measure_fair("equal FPR", {});
     if (!run.quick) measure_fair("equal FPR and FNR", {.fnr = true});

@@ -12,7 +12,10 @@
 #include <pairrank/io/table.hpp>
 #include <pairrank/learn/splits.hpp>
 #include <pairrank/matcher/matcher.hpp>
+#include <pairrank/roc/evaluate.hpp>
 #include <pairrank/roc/pair_roc.hpp>
+
+#include "experiment.hpp"
 
 namespace pairrank::thesis {
 
@@ -27,6 +30,17 @@ struct IdentityHalf {
     const RocCurve curve =
         pair_roc(rows, identities, matcher, {.max_fpr = fpr, .thresholds = {threshold}, .threads = threads});
     return {curve.at_fpr(fpr).tpr, curve.at_threshold(threshold).fpr / fpr};
+  }
+
+  /// Adds the TPR, women's FPR over men's and their two FNRs to `table`, at an overall FPR of `fpr`.
+  EvaluatedPoint test_by_sex(const Matcher& matcher, double fpr, int threads, TextTable& table,
+                             const std::string& name) const {
+    const EvaluateOptions asked{.fprs = {fpr}, .max_fpr = fpr, .reference_group = "M", .threads = threads};
+    EvaluatedPoint point = evaluate(rows, identities, groups, matcher, asked).points.front();
+    const GroupErrors& women = point.groups[0];
+    table.add({name, fixed(point.tpr, 3), fixed(women.fpr_ratio.value.value(), 2), fixed(women.fnr.value.value(), 3),
+               fixed(point.groups[1].fnr.value.value(), 3)});
+    return point;
   }
 };
 

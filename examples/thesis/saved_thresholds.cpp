@@ -77,12 +77,6 @@ struct ThresholdTally {
   }
 };
 
-std::string verdict_on(const std::optional<CalibratedThreshold>& saved) {
-  if (!saved || !saved->fpr_interval) return "; no interval";
-  return concatenate("; said ", fixed(saved->fpr_interval->low / kStudiedFpr, 2), " to ",
-                     fixed(saved->fpr_interval->high / kStudiedFpr, 2), saved->supported ? "" : ", not supported");
-}
-
 /// The learners' runs are cut short, which changes their TPR and not how their threshold is set. None may give way to
 /// cosine, whose threshold would then be tested in its place.
 MatcherFit fit_by_method(const IdentityHalf& data, Index method, std::uint64_t seed, int threads) {
@@ -133,10 +127,6 @@ void run_saved_thresholds(Run& run) {
       const double fpr =
           kStudiedFpr * world.draw(1000, 2).test(Matcher(fit.model), kStudiedFpr, run.threads, threshold).second;
       for (ThresholdTally* tally : {&by_method[method], &by_people[size], &all}) tally->add(fit.calibration, fpr);
-      std::cout << "  " << methods[method] << ", " << people << " people of " << rows_each << " rows, width " << width
-                << ": " << fit.name << ", " << fixed(fpr / kStudiedFpr, 2) << " times the target"
-                << verdict_on(fit.calibration) << '\n'
-                << std::flush;
     }
   }
   TextTable table({"", "fits", "supported", "of those, within a third to twice the target", "intervals that cover"});

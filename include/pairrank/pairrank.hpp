@@ -9,7 +9,6 @@
 #pragma clang diagnostic ignored "-Wsign-conversion"
 #endif
 
-#include <pairrank/backends/column_centring.hpp>
 #include <pairrank/backends/counted_plda.hpp>
 #include <pairrank/backends/fit_lda.hpp>
 #include <pairrank/backends/fit_llr.hpp>
@@ -110,10 +109,9 @@
 #include <pairrank/matcher/any_similarity.hpp>
 #include <pairrank/matcher/drift.hpp>
 #include <pairrank/matcher/fit_matcher.hpp>
-#include <pairrank/matcher/fit_matcher_options.hpp>
+#include <pairrank/matcher/fit_options.hpp>
 #include <pairrank/matcher/fit_validated.hpp>
 #include <pairrank/matcher/index_vectors.hpp>
-#include <pairrank/matcher/learner_options.hpp>
 #include <pairrank/matcher/matcher.hpp>
 #include <pairrank/matcher/matcher_fit.hpp>
 #include <pairrank/matcher/stock_matcher.hpp>

@@ -176,6 +176,19 @@ TEST_CASE("learn: it says when the model holds people, and can be forbidden to")
   CHECK_THAT(refusal_of(files.learn() + Arguments{"--cohort", narrow}), says("3 features"));
 }
 
+TEST_CASE("learn --target-shares sets the threshold for a population of those shares") {
+  const ChoiceFiles files(half_crowded(300, 1), half_crowded(300, 2), true);
+  const Arguments target{"--stratum", "group", "--target-shares",
+                         files.scratch.write("shares.csv", "g0,0.1\ng1,0.9\n")};
+  const auto fpr_of_target = [&](const Arguments& flags) {
+    json_of(files.learn() + Arguments{"--method", "cosine"} + flags);
+    return json_of(Arguments{"verify", files.fresh, "--model", files.model} + target)["saved_threshold"]["fpr"]
+        .get<double>();
+  };
+  CHECK(fpr_of_target({}) > 0.04);
+  CHECK_THAT(fpr_of_target(target), WithinRel(0.02, 0.3));
+}
+
 TEST_CASE("learn --group chooses a candidate under which new people's FPRs are close") {
   const ChoiceFiles files(half_crowded(300, 1), half_crowded(300, 2), true);
   const auto ratio = [&](const Arguments& flags) {

@@ -5,9 +5,8 @@
 #include <string>
 
 #include <pairrank/io/embedding_data.hpp>
-#include <pairrank/matcher/fit_matcher_options.hpp>
+#include <pairrank/matcher/fit_options.hpp>
 #include <pairrank/matcher/index_vectors.hpp>
-#include <pairrank/matcher/learner_options.hpp>
 #include <pairrank/matcher/matcher_fit.hpp>
 
 namespace pairrank::app {

@@ -9,6 +9,7 @@
 #include "app/checks/rates.hpp"
 #include "app/engine/learning.hpp"
 #include "app/inputs/rows.hpp"
+#include "app/inputs/strata.hpp"
 #include "app/learn.hpp"
 
 namespace pairrank::app {
@@ -47,31 +48,22 @@ std::string checked_method(const LearnRequest& request) {
 }
 
 RateParity parity_of(const LearnRequest& request) {
-  RateParity parity;
-  parity.fnr = request.equal_fnr;
-  parity.strength = request.strength.value_or(parity.strength);
-  parity.max_ratio = request.max_ratio.value_or(parity.max_ratio);
-  return parity;
+  constexpr RateParity kUsual;
+  return {request.equal_fnr, request.strength.value_or(kUsual.strength), request.max_ratio.value_or(kUsual.max_ratio)};
 }
 
-MatcherFitOptions matcher_options(const LearnRequest& request, const std::string& method, const Embeddings& data,
-                                  const Context& context) {
-  MatcherFitOptions options;
+/// `MatcherFitOptions` or `EmbeddingFitOptions`, with the members that both have.
+template <class Options>
+Options shared_options(const LearnRequest& request, const Embeddings& data, const TargetWeights& weights,
+                       const Context& context) {
+  Options options;
   options.fpr = request.fpr;
-  options.backend = chosen_value<Backend>("method", method);
   options.holdout = chosen_value<Holdout>("holdout", request.holdout);
   options.validation_share = request.validation_share;
-  if (!request.centring.empty()) options.centring = chosen_value<ColumnCentring>("centring", request.centring);
-  options.shrinkage = request.shrinkage;
-  // With a named method, the user has chosen the cohort too.
-  if (request.cohort && method != "auto") options.norm = ScoreNorm::s;
-  if (!request.norm.empty()) options.norm = chosen_value<ScoreNorm>("norm", request.norm);
-  options.cohort_top = request.cohort_top.value_or(0);
   options.dimensions = request.dimensions.value_or(0);
-  options.embeddings = request.embeddings;
-  options.groups = data.groups;
   if (!data.sessions.empty()) options.sessions = data.sessions;
-  options.parity = parity_of(request);
+  options.weights = weights.values;
+  options.weights_of = weights.of;
   options.insist = request.insist;
   options.seed = request.seed;
   options.threads = context.threads;
@@ -79,39 +71,42 @@ MatcherFitOptions matcher_options(const LearnRequest& request, const std::string
   return options;
 }
 
-LearnerOptions learner_options(const LearnRequest& request, const std::string& method, const Embeddings& data,
-                               const Context& context) {
-  LearnerOptions options;
-  options.kind = LearnerKind(choice_among({kLearnerNames.begin(), kLearnerNames.end()}, "method", method));
-  if (request.similarity == "euclidean") options.comparison = Comparison::euclidean;
+MatcherFitOptions matcher_options(MatcherFitOptions options, const LearnRequest& request, const std::string& method,
+                                  const Embeddings& data) {
+  options.backend = chosen_value<Backend>("method", method);
+  if (!request.centring.empty()) options.centring = chosen_value<ColumnCentring>("centring", request.centring);
+  options.shrinkage = request.shrinkage;
+  // With a named method, the user has chosen the cohort too.
+  if (request.cohort && method != "auto") options.norm = ScoreNorm::s;
+  if (!request.norm.empty()) options.norm = chosen_value<ScoreNorm>("norm", request.norm);
+  options.cohort_top = request.cohort_top.value_or(0);
+  options.embeddings = request.embeddings;
   options.groups = data.groups;
   options.parity = parity_of(request);
-  options.level = request.level;
-  options.multiplier = request.multiplier;
-  options.ridge = request.ridge.value_or(options.ridge);
-  options.trees = request.trees.value_or(options.trees);
-  options.depth = request.depth;
-  options.min_leaf = request.min_leaf;
-  options.max_pairs = request.max_pairs;
+  return options;
+}
 
-  EmbeddingFitOptions& common = options.embedding;
-  common.fpr = request.fpr;
+LearnerOptions learner_options(EmbeddingFitOptions common, const LearnRequest& request, const std::string& method,
+                               const Embeddings& data) {
   common.max_fpr = request.max_fpr.value_or(0);
-  common.dimensions = request.dimensions.value_or(0);
   common.hidden = request.hidden;
   common.rank = request.rank.value_or(0);
   common.correct_crowding = request.crowding && request.embeddings;
   common.steps = request.steps.value_or(0);
   common.batch_size = request.batch_size.value_or(0);
   common.learning_rate = request.learning_rate.value_or(0);
-  common.holdout = chosen_value<Holdout>("holdout", request.holdout);
-  common.validation_share = request.validation_share;
-  if (!data.sessions.empty()) common.sessions = data.sessions;
-  common.insist = request.insist;
-  common.seed = request.seed;
-  common.threads = context.threads;
-  common.progress = context.progress;
-  return options;
+  return {.kind = LearnerKind(choice_among({kLearnerNames.begin(), kLearnerNames.end()}, "method", method)),
+          .embedding = std::move(common),
+          .comparison = request.similarity == "euclidean" ? Comparison::euclidean : Comparison::cosine,
+          .groups = data.groups,
+          .parity = parity_of(request),
+          .level = request.level,
+          .multiplier = request.multiplier,
+          .ridge = request.ridge.value_or(0),
+          .trees = request.trees.value_or(ForestOptions{}.trees),
+          .depth = request.depth,
+          .min_leaf = request.min_leaf,
+          .max_pairs = request.max_pairs};
 }
 
 std::optional<Embeddings> read_cohort(const LearnRequest& request, const Embeddings& data) {
@@ -119,6 +114,7 @@ std::optional<Embeddings> read_cohort(const LearnRequest& request, const Embeddi
   Reading reading = request.reading;
   reading.group.clear();
   reading.session.clear();
+  reading.stratum.clear();
   Embeddings cohort = read_rows(*request.cohort, reading, {.labelled = false, .for_model = true});
   order_features(cohort, data.feature_names, name_of(request.rows), reading);
   return cohort;
@@ -175,9 +171,14 @@ LearnResult learn(const LearnRequest& request, const Context& context) {
   const std::string method = checked_method(request);
   const Embeddings data = read_rows(request.rows, request.reading, {.for_model = true});
   const std::optional<Embeddings> cohort = read_cohort(request, data);
+  const TargetWeights weights = target_weights(data, request.reading);
   const auto fit = [&] {
-    if (!is_cross_validated(method)) return train_similarity(data, learner_options(request, method, data, context));
-    return choose_similarity(data, cohort ? &*cohort : nullptr, matcher_options(request, method, data, context));
+    if (is_cross_validated(method)) {
+      const auto shared = shared_options<MatcherFitOptions>(request, data, weights, context);
+      return choose_similarity(data, cohort ? &*cohort : nullptr, matcher_options(shared, request, method, data));
+    }
+    const auto shared = shared_options<EmbeddingFitOptions>(request, data, weights, context);
+    return train_similarity(data, learner_options(shared, request, method, data));
   };
   LearnResult result{.fit = naming_file(path_of(request.rows), fit),
                      .feature_names = data.feature_names,
@@ -187,6 +188,7 @@ LearnResult learn(const LearnRequest& request, const Context& context) {
                      .dimension = data.columns(),
                      .inputs = data.inputs};
   check_unchanged(data.vectors);
+  append(result.inputs, weights.inputs);
   if (cohort) {
     check_unchanged(cohort->vectors);
     append(result.inputs, cohort->inputs);

@@ -9,7 +9,6 @@
 
 #include <Eigen/Eigenvalues>
 
-#include <pairrank/backends/column_centring.hpp>
 #include <pairrank/backends/detail/affine_map.hpp>
 #include <pairrank/backends/detail/projections.hpp>
 #include <pairrank/backends/fit_whitening.hpp>

@@ -4,7 +4,6 @@
 #include <iterator>
 #include <string_view>
 
-#include <pairrank/backends/column_centring.hpp>
 #include <pairrank/backends/detail/affine_map.hpp>
 #include <pairrank/backends/detail/projections.hpp>
 #include <pairrank/core/checks.hpp>

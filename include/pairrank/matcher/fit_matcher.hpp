@@ -5,6 +5,7 @@
 #include <cmath>
 #include <iterator>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,14 +14,13 @@
 #include <vector>
 
 #include <pairrank/core/labels.hpp>
-#include <pairrank/core/types.hpp>
 #include <pairrank/fairness/grouped_labels.hpp>
 #include <pairrank/matcher/detail/choice.hpp>
 #include <pairrank/matcher/detail/conclusion.hpp>
 #include <pairrank/matcher/detail/folds.hpp>
 #include <pairrank/matcher/detail/matcher_search.hpp>
 #include <pairrank/matcher/detail/witnesses.hpp>
-#include <pairrank/matcher/fit_matcher_options.hpp>
+#include <pairrank/matcher/fit_options.hpp>
 #include <pairrank/matcher/matcher_fit.hpp>
 #include <pairrank/roc/detail/identities.hpp>
 
@@ -62,6 +62,7 @@ class MatcherChooser {
     check_training_rows<Scalar>(kFitMatcher, "rows", rows, 2);
     [[maybe_unused]] const PackedRows<Scalar> can_be_scored(kFitMatcher, "rows", rows, Comparison::cosine);
     PairCounts(identities_).check(kFitMatcher, "the rows");
+    if (holdout_ == Holdout::rows) std::iota(data_.units.begin(), data_.units.end(), 0);
     data_.sessions = checked_sessions(kFitMatcher, data_.codes, options.sessions);
     weights_or_ones(kFitMatcher, options.weights, rows.rows());
     checked_weights_of(kFitMatcher, options.weights_of, data_.codes, options.weights);
@@ -71,9 +72,7 @@ class MatcherChooser {
   }
 
   [[nodiscard]] MatcherFit fit() {
-    std::vector<int> units = data_.codes;
-    for (Index row = 0; row < rows_.rows(); ++row) units[row] = int(data_.unit_of(row));
-    const Witnesses witnesses(data_.codes, units, options_.fpr, options_.seed);
+    const Witnesses witnesses(data_.codes, data_.units, options_.fpr, options_.seed);
     auto [folds, trial_folds] = plan_folds(witnesses.others());
     const HeldOutPairs pairs(std::move(folds), data_.codes, options_.weights, holdout_, data_.sessions,
                              options_.weights_of.value_or(WeightsOf::rows));
@@ -177,10 +176,9 @@ class MatcherChooser {
 
   [[nodiscard]] const TriedRecipe& choose(const TriedRecipes& tried) const {
     Contenders contenders;
-    for (const TriedRecipe& one : tried.sound) {
-      const bool wanted = options_.backend == Backend::automatic || belongs_to(options_.backend, one.recipe);
-      if (wanted && (!options_.norm || one.recipe.correction == Correction::cohort)) contenders.push_back(&one);
-    }
+    for (const TriedRecipe& one : tried.sound)
+      if (belongs_to(options_.backend, one.recipe) && (!options_.norm || one.recipe.correction == Correction::cohort))
+        contenders.push_back(&one);
     if (contenders.empty()) throw Error(tried.failed.back().second);
     const TriedRecipe& cosine = tried.sound.front();
     if (!options_.insist && !options_.norm && (is_named() || !options_.groups.empty())) {
@@ -236,7 +234,7 @@ class MatcherChooser {
       fit.warnings.push_back(start_was_kept(fit.candidates.back().name, "cosine"));
     if (options_.cohort.size() > 0 && chosen.recipe.correction != Correction::cohort)
       fit.warnings.emplace_back("the cohort brought no clear gain, so the model does not use it",
-                                cure("to insist, set ", option("norm")));
+                                cure("to use it all the same, set ", option("norm")));
     if (const Index stored = stored_embeddings(fit.model); stored > 0)
       fit.warnings.emplace_back("the model holds ", stored, " embeddings of real people, who can be recognised from it",
                                 cure("protect it as their templates"), cure("drop ", option("cohort")));

@@ -15,7 +15,7 @@
 #include <pairrank/learn/fit_embedding.hpp>
 #include <pairrank/matcher/detail/choice.hpp>
 #include <pairrank/matcher/detail/conclusion.hpp>
-#include <pairrank/matcher/learner_options.hpp>
+#include <pairrank/matcher/fit_options.hpp>
 #include <pairrank/matcher/matcher.hpp>
 #include <pairrank/matcher/matcher_fit.hpp>
 #include <pairrank/metric/class_losses.hpp>

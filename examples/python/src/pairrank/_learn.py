@@ -8,10 +8,16 @@ from ._labels import as_groups, as_labels
 from ._messages import Progress
 from ._model import StoredSimilarity
 from ._report import FixedResult, figure
-from ._request import Columns, Reading, call
+from ._request import Columns, Reading, Shares, call
 from .records import MatcherCandidate, OperatingPoint
 
-_TRAINING_ROWS: Columns = {"rows": as_rows, "identities": as_labels, "groups": as_groups, "sessions": as_labels}
+_TRAINING_ROWS: Columns = {
+    "rows": as_rows,
+    "identities": as_labels,
+    "groups": as_groups,
+    "sessions": as_labels,
+    "strata": as_groups,
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,6 +61,8 @@ def fit_matcher(
     equal_fnr: bool = False,
     strength: float = 4.0,
     max_ratio: float = 1.5,
+    strata: ArrayLike | None = None,
+    target_shares: Shares | None = None,
     insist: bool = False,
     seed: int = 0,
     threads: int = 0,
@@ -82,6 +90,8 @@ def fit_matcher(
         equal_fnr: Equalise the groups' FNRs too.
         strength: Bounds the penalty on their differences.
         max_ratio: The most that one group's rate may be over another's.
+        strata: Each row's stratum, such as its sex, whose shares differ among those who will use the model.
+        target_shares: "uniform", or each stratum's share there. The choice and the threshold are then for them.
         insist: Keep to `backend` and `max_ratio`, even where cosine does better on the held-out people.
     """
     return call(_core.fit_matcher, locals(), _TRAINING_ROWS, {"cohort": as_rows})

@@ -13,6 +13,7 @@ from ._messages import Progress
 from ._model import StoredSimilarity, load_similarity
 from ._pairs import pair_roc
 from ._report import FilePath
+from ._request import Shares
 
 __all__ = ["MatcherLearner"]
 
@@ -43,6 +44,7 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         equal_fnr: bool = False,
         strength: float = 4.0,
         max_ratio: float = 1.5,
+        target_shares: Shares | None = None,
         insist: bool = False,
         side: str | None = None,
         unlabelled: str | None = None,
@@ -65,6 +67,7 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.equal_fnr = equal_fnr
         self.strength = strength
         self.max_ratio = max_ratio
+        self.target_shares = target_shares
         self.insist = insist
         self.side = side
         self.unlabelled = unlabelled
@@ -86,13 +89,14 @@ class MatcherLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         sessions: ArrayLike | None = None,
         parity_groups: ArrayLike | None = None,
         cohort: ArrayLike | None = None,
+        strata: ArrayLike | None = None,
     ) -> Self:
         """Learns from rows and their identities.
 
         `parity_groups` are the `groups` of `fit_matcher`. scikit-learn keeps that name for what a splitter holds out.
         """
         options = {name: value for name, value in self.get_params().items() if name != "side"}
-        self.fit_ = fit_matcher(X, y, sessions=sessions, groups=parity_groups, cohort=cohort, **options)
+        self.fit_ = fit_matcher(X, y, sessions=sessions, groups=parity_groups, cohort=cohort, strata=strata, **options)
         self._adopt(self.fit_.model)
         return self
 

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <utility>
 
-#include <pairrank/backends/column_centring.hpp>
 #include <pairrank/backends/detail/affine_map.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/labels.hpp>

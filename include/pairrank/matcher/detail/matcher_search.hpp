@@ -72,23 +72,19 @@ class CrossValidation {
     TriedRecipes tried;
     for (Index k = 0; k < std::ssize(recipes); ++k) {
       std::erase_if(refusals[k], std::logical_not{});
-      if (refusals[k].empty()) {
-        tried.sound.push_back(measure(recipes[k], std::move(curves[k])));
-      } else {
+      if (!refusals[k].empty()) {
         tried.failed.emplace_back(recipes[k], *refusals[k].front());
+        continue;
       }
+      curves[k].finish();
+      HeldOutFigures figures = curves[k].figures(options_.fpr, rates_);
+      const Disparity disparity = groups_.rates(curves[k], options_.fpr).disparity;
+      tried.sound.push_back({recipes[k], std::move(curves[k]), std::move(figures), disparity});
     }
     return tried;
   }
 
  private:
-  [[nodiscard]] TriedRecipe measure(const Recipe& recipe, HeldOutCurve curve) const {
-    curve.finish();
-    HeldOutFigures figures = curve.figures(options_.fpr, rates_);
-    const Disparity disparity = groups_.rates(curve, options_.fpr).disparity;
-    return {recipe, std::move(curve), std::move(figures), disparity};
-  }
-
   const MatcherData<Scalar>& data_;
   const HeldOutPairs& pairs_;
   std::span<KeptModels<Scalar>> kept_;
@@ -171,9 +167,7 @@ class MatcherSearch {
   [[nodiscard]] const TriedRecipe* best_where(bool (*is_wanted)(const Recipe&)) const {
     Contenders found;
     for (const TriedRecipe& tried : result_.tried.sound)
-      if ((options_.backend == Backend::automatic || belongs_to(options_.backend, tried.recipe)) &&
-          is_wanted(tried.recipe))
-        found.push_back(&tried);
+      if (belongs_to(options_.backend, tried.recipe) && is_wanted(tried.recipe)) found.push_back(&tried);
     return found.empty() ? nullptr : &lowest_loss(found);
   }
 

@@ -8,12 +8,11 @@
 #include <tuple>
 #include <vector>
 
-#include <pairrank/backends/column_centring.hpp>
 #include <pairrank/core/checks.hpp>
 #include <pairrank/learn/corrections.hpp>
 #include <pairrank/learn/detail/embedding/prototypes.hpp>
 #include <pairrank/matcher/any_similarity.hpp>
-#include <pairrank/matcher/fit_matcher_options.hpp>
+#include <pairrank/matcher/fit_options.hpp>
 
 namespace pairrank::detail {
 
@@ -78,19 +77,11 @@ struct Recipe {
 // chance to win by luck.
 
 inline bool belongs_to(Backend backend, const Recipe& recipe) {
-  switch (recipe.projection) {
-    case Projection::none:
-      return backend == (recipe.centring == ColumnCentring::none ? Backend::cosine : Backend::centring);
-    case Projection::whitening:
-      return backend == Backend::whitening;
-    case Projection::distance:
-      return false;
-    case Projection::lda:
-      return backend == Backend::lda;
-    case Projection::plda:
-      return backend == Backend::plda;
-  }
-  return false;
+  // In the order of `Projection`. Nobody can ask for `distance` by name.
+  constexpr std::array kBackends{Backend::centring, Backend::whitening, Backend::automatic, Backend::lda,
+                                 Backend::plda};
+  if (backend == Backend::automatic) return true;
+  return backend == (recipe.backend() == Recipe{} ? Backend::cosine : kBackends.at(int(recipe.projection)));
 }
 
 /// All the back ends that the options allow but plain cosine, with those that share a spectrum side by side.
@@ -117,8 +108,7 @@ inline std::vector<Recipe> backend_recipes(const MatcherFitOptions& options, boo
     add(Projection::whitening, 0.5, {0.8, 0.5, 0.2});
     if (takes_all && columns <= kWidestSquareLayer) add(Projection::distance, 0, {0.8, 0.3, 0.02});
   }
-  if (options.backend != Backend::automatic)
-    std::erase_if(recipes, [&](const Recipe& recipe) { return !belongs_to(options.backend, recipe); });
+  std::erase_if(recipes, [&](const Recipe& recipe) { return !belongs_to(options.backend, recipe); });
   return recipes;
 }
 

@@ -30,12 +30,10 @@ struct MatcherData {
   const RowsRef<Scalar>& rows;
   const MatcherFitOptions& options;
   std::vector<int> codes;
+  std::vector<int> units = codes;  ///< What is held out whole: a row's identity or, for known classes, the row.
   std::vector<int> sessions{};
   /// For each row of the user's cohort, a held-out row of the same person, or -1.
   std::vector<Index> cohort_owners{};
-
-  /// What is held out whole: a row's identity or, for known classes, the row.
-  [[nodiscard]] Index unit_of(Index row) const { return options.holdout == Holdout::rows ? row : codes[row]; }
 };
 
 /// The models of one fold that later stages build on, or that are costly to fit again.
@@ -217,10 +215,10 @@ class RecipeFitter {
   /// The user's cohort without the people who are held out. New people will not meet themselves in it either.
   [[nodiscard]] std::vector<Index> cohort_rows() const {
     std::vector<bool> trained(data_.codes.size());
-    for (const Index row : training_) trained[data_.unit_of(row)] = true;
+    for (const Index row : training_) trained[data_.units[row]] = true;
     std::vector<Index> rows = all_rows(options_.cohort.rows());
     std::erase_if(rows, [&](Index row) {
-      return data_.cohort_owners[row] >= 0 && !trained[data_.unit_of(data_.cohort_owners[row])];
+      return data_.cohort_owners[row] >= 0 && !trained[data_.units[data_.cohort_owners[row]]];
     });
     if (rows.size() < 2)
       reject(kFitMatcher, option("cohort"), " holds only people who are held out", cure("pass rows of other people"));
@@ -256,7 +254,7 @@ std::vector<Index> owners_of_cohort(const MatcherData<Scalar>& data, std::span<c
   std::vector<Scalar> nearest_other;
   for_each_row_of_cosines(units, units, [&](Index row, std::span<Scalar> cosines) {
     for (Index other = 0; other < units.rows(); ++other)
-      if (data.unit_of(held_out[other]) == data.unit_of(held_out[row])) cosines[other] = -1;
+      if (data.units[held_out[other]] == data.units[held_out[row]]) cosines[other] = -1;
     nearest_other.push_back(std::ranges::max(cosines));
   });
   std::ranges::sort(nearest_other);
