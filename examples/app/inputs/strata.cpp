@@ -34,6 +34,7 @@ std::pair<Shares<std::string>, InputRecord> target_of(const std::vector<std::str
   }
   if (reading.shares.empty()) return {uniform_shares(strata), {.path = "uniform"}};
   std::vector<std::string> names;
+  names.reserve(reading.shares.size());
   for (const auto& entry : reading.shares) names.push_back(entry.first);
   respell_as(encode_labels(strata).classes, names, "strata", spelling);
   Shares<std::string> shares;
