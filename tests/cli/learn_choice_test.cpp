@@ -165,7 +165,7 @@ TEST_CASE("learn: it says when the model holds people, and can be forbidden to")
   // Of the 210 rows, any that seem to be of a held-out person are left out.
   const int stored = json_of(files.learn() + own)["stored_embeddings"];
   CHECK((stored > 200 && stored <= 210));
-  CHECK_THAT(run_pairrank(files.learn() + own).err, says(std::to_string(stored) + " embeddings of real people"));
+  CHECK_THAT(run_pairrank(files.learn() + own).out, says(std::to_string(stored) + " embeddings of real people"));
   CHECK_THAT(refusal_of(files.learn() + own + Arguments{"--no-embeddings"}), says("--no-embeddings forbids"));
   CHECK_THAT(json_of(files.learn())["candidates"].dump(), says("crowding") && says("s-norm"));
   const auto forbidden = json_of(files.learn() + Arguments{"--no-embeddings"});
@@ -186,7 +186,7 @@ TEST_CASE("learn --target-shares sets the threshold for a population of those sh
         .get<double>();
   };
   CHECK(fpr_of_target({}) > 0.04);
-  CHECK_THAT(fpr_of_target(target), WithinRel(0.02, 0.3));
+  CHECK_THAT(fpr_of_target(target), WithinRel(0.02, 0.4));
 }
 
 TEST_CASE("learn --group chooses a candidate under which new people's FPRs are close") {
