@@ -35,6 +35,7 @@ struct IdentifyRequest {
   SearchQuestions asked{};
   std::string out{};  ///< Where to write each probe's candidates. The probes then need no identities.
   std::string checkpoint{};
+  bool only_lists = false;  ///< Whether the caller wants the candidates alone, which likewise need none.
 };
 
 /// How searches were made, and what is known of each probe.
@@ -44,7 +45,7 @@ struct SearchOrigin {
   std::string similarity{};            ///< Empty for scored trials.
   Index gallery_rows = 0;
   bool labelled = true;
-  std::vector<int> identities{};      ///< Empty for scored trials.
+  std::vector<int> identities{};      ///< Empty for scored trials and unlabelled probes.
   std::vector<std::string> groups{};  ///< Empty, or "" for a probe that has none.
   std::vector<Warning> warnings{};    ///< Those about the data, which hold whatever is asked.
   std::vector<InputRecord> inputs{};

@@ -30,6 +30,14 @@ TEST_CASE("identify: a hit needs both rank and threshold, and only strangers cou
   CHECK_THAT(refusal_of({"identify", probes}), says("--gallery"));
 }
 
+TEST_CASE("identify --out lists the nearest others of rows that have no labels") {
+  const Scratch scratch;
+  const std::string rows = scratch.write("r.csv", "id,x,y\np,1,0.5\nq,5,7\nr,1,0.5\ns,5,4\n");
+  const auto result = json_of({"identify", rows, "--similarity", "euclidean", "--out", scratch.path("c.csv")});
+  CHECK(result["unlabelled_probes"] == 4);
+  CHECK_THAT(contents_of(scratch.path("c.csv")), says(",p,r\n1,,1,3,,-9,q,s\n2,,1,0,,") && says("\n3,,1,1,,-9,s,q\n"));
+}
+
 TEST_CASE("identify --rank-by-identity: the FNIR is that of the lists that are written") {
   const Scratch scratch;
   const std::string gallery = scratch.write("g.csv", "identity,x\na,9\na,8\nb,7\nb,6\nc,5\n");

@@ -80,14 +80,17 @@ void write_candidates(const IdentifyRequest& request, const Identification& foun
   const bool gallery_keys = adds_keys(gallery);
   const std::string header = concatenate("probe_row,probe_identity,rank,gallery_row,gallery_identity,score",
                                          probe_keys ? ",probe_key" : "", gallery_keys ? ",gallery_key" : "");
+  const auto identity_of = [](const Embeddings& data, Index row) {
+    return data.identities.empty() ? "" : csv_cell(data.identities[row]);
+  };
   write_atomically(request.out, [&](std::ostream& out) {
     out << header << '\n';
     for (Index probe = 0; probe < probes.rows(); ++probe) {
-      const std::string identity = probes.identities.empty() ? "" : csv_cell(probes.identities[probe]);
+      const std::string identity = identity_of(probes, probe);
       Index rank = 0;
       for (const auto [row, score] : found.searches()[probe].candidates) {
         out << shown.first.as_given(probe) << ',' << identity << ',' << ++rank << ',' << shown.second.as_given(row)
-            << ',' << csv_cell(gallery.identities[row]) << ',' << csv_cell(score);
+            << ',' << identity_of(gallery, row) << ',' << csv_cell(score);
         if (probe_keys) out << ',' << csv_cell(probes.keys[probe]);
         if (gallery_keys) out << ',' << csv_cell(gallery.keys[row]);
         out << '\n';

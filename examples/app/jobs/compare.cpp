@@ -21,6 +21,10 @@ CompareResult compare(const CompareRequest& request, const Context& context) {
   if (!request.names.empty() && request.names.size() != request.others.size() + 1)
     refuse(option("names"), " has ", request.names.size(), " entries for ", request.others.size() + 1, " matchers",
            cure("pass one for each"));
+  for (const RivalSource& other : request.others)
+    if (other.rows && request.first.samples.gallery)
+      refuse("the embeddings ", name_of(*other.rows), " have no gallery of their own",
+             cure("compare similarities of one set of embeddings"), cure("leave out ", option("gallery")));
   VerifyRequest first = request.first;
   first.evaluation.intervals = true;
   first.evaluation.identity_weighting = IdentityWeighting::never;

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <utility>
 
 #include "app/append.hpp"
@@ -56,7 +57,7 @@ SearchOrigin origin_of_searches(const IdentifyRequest& request, const Samples& s
                       .similarity = samples.matcher_name,
                       .gallery_rows = samples.gallery ? samples.gallery->rows() : samples.rows.rows(),
                       .labelled = !samples.rows.identities.empty(),
-                      .identities = samples.identities,
+                      .identities = samples.rows.identities.empty() ? std::vector<int>() : samples.identities,
                       .groups = samples.rows.groups,
                       .warnings = samples.warnings,
                       .inputs = samples.inputs,
@@ -72,10 +73,13 @@ SearchOrigin origin_of_searches(const IdentifyRequest& request, const Samples& s
 
 Searches search_embeddings(const IdentifyRequest& request, const Context& context) {
   const bool in_memory = path_of(request.samples.rows).empty();
-  if (!in_memory && !request.samples.gallery && !request.retrieval && !is_stock(request.samples.matcher, kPrecomputed))
+  const bool searches_others = in_memory || request.retrieval || !request.out.empty();
+  if (!request.samples.gallery && !searches_others && !is_stock(request.samples.matcher, kPrecomputed))
     refuse("there is nothing to search in", cure("pass ", option("gallery")), cure(option("retrieval")),
+           cure(option("out"), " for each row's nearest others"),
            cure("a file of scores with ", option("format")));
-  const SampleNeeds needs{.labelled = request.out.empty() || request.retrieval || request.asked.intervals,
+  const bool lists = request.only_lists || !request.out.empty();
+  const SampleNeeds needs{.labelled = !lists || request.retrieval || request.asked.intervals,
                           .gallery_has_groups = false,
                           .labelled_gallery = true};
   std::optional<Samples> read;
@@ -87,7 +91,10 @@ Searches search_embeddings(const IdentifyRequest& request, const Context& contex
   for (const double threshold : request.asked.thresholds)
     if (threshold > 0) check_reachable("thresholds", {&threshold, 1}, samples);
   const int nobody = int(samples.identity_count);
-  if (samples.identities.empty()) samples.identities.assign(samples.rows.rows(), nobody);
+  if (samples.identities.empty()) {
+    samples.identities.assign(samples.rows.rows(), nobody);
+    if (!samples.gallery) std::iota(samples.identities.begin(), samples.identities.end(), nobody);  // none is a mate
+  }
 
   IdentifyOptions options = search_options(request);
   if (in_memory || !request.out.empty()) options.candidates = request.asked.candidates;

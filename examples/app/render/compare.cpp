@@ -52,6 +52,7 @@ Json matcher_json(const Compared& matcher, const ReportedPoints& points) {
     Json entry =
         point_json(target ? evaluation.curve.at_fpr(*target) : evaluation.curve.at_threshold(*point.threshold), points);
     entry["tpr_interval"] = json_interval(point.tpr_interval);
+    entry["identity_weighted_fnr"] = estimate_json(point.identity_weighted_fnr);
     if (target)
       entry.update({{"target_fpr", *target},
                     {"below_resolution", point.below_resolution},
@@ -76,13 +77,14 @@ ReportTable matchers_table(const std::vector<Compared>& matchers, const Reported
   for (std::size_t k = 0; k < first.points.size(); ++k) {
     const bool is_target = k < points.rates.size();
     const bool is_estimate = is_target && first.curve.at_fpr(points.rates[k]).is_estimate;
-    add_figure((is_estimate ? "~TPR at " : "TPR at ") + point_name(points, k),
-               [&](const Compared& matcher, const Evaluation& evaluation) {
-                 const EvaluatedPoint& point = evaluation.points[k];
-                 return Cells{estimate_text(IntervalEstimate{point.tpr, point.tpr_interval}),
-                              estimate_text(is_target ? matcher.tpr_gain(k) : IntervalEstimate{}, difference_text),
-                              score_text(point.threshold)};
-               });
+    const bool equally = is_target && matchers[1].first_less_this->points[k].identities_count_equally;
+    const std::string name = (is_estimate ? "~" : "") + compared_tpr_name(points, k, equally);
+    add_figure(name, [&](const Compared& matcher, const Evaluation& evaluation) {
+      const EvaluatedPoint& point = evaluation.points[k];
+      return Cells{estimate_text(compared_tpr(point, equally)),
+                   estimate_text(is_target ? matcher.tpr_gain(k) : IntervalEstimate{}, difference_text),
+                   score_text(point.threshold)};
+    });
     if (is_target) continue;
     add_figure("FPR at " + point_name(points, k), [&](const Compared&, const Evaluation& evaluation) {
       return Cells{estimate_text(evaluation.points[k].fpr)};

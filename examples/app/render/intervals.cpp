@@ -91,6 +91,14 @@ std::string group_tpr_text(const GroupErrors& errors) {
 
 }  // namespace
 
+IntervalEstimate compared_tpr(const EvaluatedPoint& point, bool equally) {
+  return equally ? complement(point.identity_weighted_fnr) : IntervalEstimate{point.tpr, point.tpr_interval};
+}
+
+std::string compared_tpr_name(const ReportedPoints& points, std::size_t point, bool equally) {
+  return "TPR at " + point_name(points, point) + (equally ? ", by identity" : "");
+}
+
 bool leads_with_equal_identities(const Measurement& result) {
   return result.evaluated && result.evaluated->shows_intervals && !result.evaluated->judgement &&
          !equal_identity_sentences(result.evaluated->own).empty();
@@ -125,8 +133,10 @@ Part rival_part(const Measurement& result) {
   for (std::size_t k = 0; k < comparison.points.size(); ++k) {
     const ComparedPoint& compared = comparison.points[k];
     json["points"].push_back(compared_point_json(compared, rival.points[k], own));
-    table.rows.push_back({"TPR at " + point_name(result.points, k), rate_text(own.points[k].tpr),
-                          rate_text(rival.points[k].tpr), estimate_text(compared.tpr_difference, difference_text)});
+    const bool equally = compared.identities_count_equally;
+    table.rows.push_back({compared_tpr_name(result.points, k, equally), rate_text(compared_tpr(own.points[k], equally).value),
+                          rate_text(compared_tpr(rival.points[k], equally).value),
+                          estimate_text(compared.tpr_difference, difference_text)});
     for (std::size_t g = 0; g < compared.groups.size(); ++g)
       table.rows.push_back({"  in " + own.groups[g].name, group_tpr_text(own.points[k].groups[g]),
                             group_tpr_text(rival.points[k].groups[g]),

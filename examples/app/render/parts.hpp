@@ -43,6 +43,10 @@ Part rival_part(const Measurement& result);
 inline constexpr const char* kDifferencesCountEqually =
     "A few identities have most of the genuine pairs, so each identity counts once in the differences of TPRs.";
 
+/// The TPR that a difference is taken of, and its name. `equally` says whether each identity counts once.
+IntervalEstimate compared_tpr(const EvaluatedPoint& point, bool equally);
+std::string compared_tpr_name(const ReportedPoints& points, std::size_t point, bool equally);
+
 /// Whether a few identities have most of the genuine pairs, and the page therefore leads with other rates.
 bool leads_with_equal_identities(const Measurement& result);
 

@@ -174,7 +174,7 @@ nb::tuple comparison_of_matchers(const nb::dict& keywords) {
   app::CompareRequest request{.first = pairs_request(given, rows.at(0))};
   request.first.samples.matcher = similarities.at(0);
   for (std::size_t k = 1; k < rows.size(); ++k)
-    request.others.push_back({given.required<app::RowsInMemory>(rows[k]), similarities.at(k)});
+    given.read(rows[k], request.others.emplace_back(app::RivalSource{.matcher = similarities.at(k)}).rows);
   given.read("names", request.names);
   read_points(given, request.first.curve);
 

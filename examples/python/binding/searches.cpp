@@ -32,6 +32,7 @@ constexpr std::int64_t kNoCandidate = -1;
 nb::tuple searches_of_probes(const nb::dict& keywords) {
   Keywords given(keywords);
   app::IdentifyRequest request{.samples = given.samples("probes")};
+  request.only_lists = given.take("identities").is_none();
   given.read("candidates", request.asked.candidates);
   given.read("retrieval", request.retrieval);
   given.read("rank_by_identity", request.rank_by_identity);
@@ -134,6 +135,7 @@ void restore_searches(Searches* place, const nb::tuple& state) {
   app::SearchOrigin origin;
   std::size_t next = 0;
   visit_origin(origin, [&](auto&... members) { (unpickle(state[2][next++], members), ...); });
+  origin.labelled = !origin.identities.empty();
   new (place) Searches{unpickled_searches(state[0], state[1]), std::move(origin)};
 }
 

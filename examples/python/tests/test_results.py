@@ -178,6 +178,23 @@ def test_each_compared_matcher_has_its_own_figures_less_the_firsts() -> None:
         pairrank.compare(rows, DATA.identities, similarity={"other": "dot"})
 
 
+def test_matchers_are_compared_in_a_gallery_and_at_thresholds() -> None:
+    probes, enrolled = DATA.take(slice(200)), DATA.take(slice(200, None))
+    asked: dict[str, Any] = {"gallery": enrolled.rows, "gallery_identities": enrolled.identities, "thresholds": 0.5}
+    compared = pairrank.compare(probes.rows, probes.identities, similarity={"a": "dot", "b": "cosine"}, **asked)
+    alone = pairrank.evaluate(probes.rows, probes.identities, **asked)
+    assert compared.matchers[1].points == alone.points and len(alone.points) == 2
+    with pytest.raises(ValueError, match="no gallery of their own"):
+        pairrank.compare({"a": probes.rows, "b": probes.rows}, probes.identities, **asked)
+
+
+def test_rows_without_labels_get_their_nearest_others() -> None:
+    found = pickle.loads(pickle.dumps(pairrank.identify(ROWS, candidates=2)))
+    scores = cosines(DATA.rows, DATA.rows) - 9 * np.eye(len(ROWS))
+    assert np.array_equal(found.searches().candidate_rows, np.argsort(-scores, axis=1)[:, :2])
+    assert found.to_dict()["unlabelled_probes"] == len(ROWS)
+
+
 def test_a_mislabelled_row_is_the_first_suspect() -> None:
     rows = np.eye(60)[DATA.identities] + 0.01 * np.random.default_rng(0).normal(size=(len(ROWS), 60))
     labels = DATA.identities.copy()

@@ -64,6 +64,14 @@ struct Judgement {
   return opposite;
 }
 
+/// An FNR as a TPR, or the other way round.
+[[nodiscard]] inline IntervalEstimate complement(const IntervalEstimate& rate) {
+    IntervalEstimate rest;
+    if (rate.value) rest.value = 1 - *rate.value;
+    if (rate.interval) rest.interval = {1 - rate.interval->high, 1 - rate.interval->low};
+    return rest;
+  }
+
 namespace detail {
 
 /// The limits of the FPR of group `top` over that of group `bottom`. `evaluate` gives them where one of the two is the
@@ -189,13 +197,6 @@ class Gate {
     if (!is_pooled) return complement({point.groups[group].fnr.value, point.groups[group].fnr.interval});
     return result_.identities_count_equally ? complement(point.identity_weighted_fnr)
                                             : IntervalEstimate{point.tpr, point.tpr_interval};
-  }
-
-  static IntervalEstimate complement(const IntervalEstimate& rate) {
-    IntervalEstimate rest;
-    if (rate.value) rest.value = 1 - *rate.value;
-    if (rate.interval) rest.interval = {1 - rate.interval->high, 1 - rate.interval->low};
-    return rest;
   }
 
   /// How far a figure is beyond the check's limit, so that less is better and 0 or less is within it.

@@ -9,14 +9,17 @@ from ._curve import RocCurve
 from ._messages import Progress
 from ._model import Similarity
 from ._report import FixedResult
-from ._request import ROWS, Numbers, Reading, Shares, call
+from ._request import GALLERY, ROWS, Numbers, Reading, Shares, call
 from ._views import Axes, DataFrame, frame, mark_estimates, number, show_legend, with_limits
 from .records import EvaluatedPoint, IntervalEstimate
 
 
 @dataclass(frozen=True, eq=False)
 class ComparedMatcher:
-    """One matcher, with a point for each target FPR. Its differences are its own figures less the first matcher's."""
+    """One matcher, with a point for each target FPR and then each threshold.
+
+    Its differences are its own figures less the first matcher's. Those at thresholds are None.
+    """
 
     name: str
     curve: RocCurve
@@ -34,7 +37,7 @@ class Comparison(FixedResult):
     matchers: list[ComparedMatcher]
 
     def to_frame(self) -> DataFrame:
-        """A pandas table with a row for each matcher and target FPR: the TPR, its difference, and their limits."""
+        """A pandas table with a row for each matcher and point: the TPR, its difference, and their limits."""
         return frame(
             {"matcher": matcher.name, "target_fpr": point.target_fpr, "threshold": number(point.threshold)}
             | with_limits("tpr", point.tpr, point.tpr_interval)
@@ -65,10 +68,14 @@ def compare(
     *,
     similarity: Similarity | Mapping[str, Similarity] = "cosine",
     fprs: Numbers = (1e-3,),
+    thresholds: Numbers = (),
     max_fpr: float | None = None,
     exact_fpr: float | None = None,
     confidence: float = 0.95,
+    gallery: ArrayLike | None = None,
+    gallery_identities: ArrayLike | None = None,
     sessions: ArrayLike | None = None,
+    gallery_sessions: ArrayLike | None = None,
     strata: ArrayLike | None = None,
     target_shares: Shares | None = None,
     max_rows_per_identity: int = 0,
@@ -82,7 +89,8 @@ def compare(
     """Several matchers on the same pairs, each against the first, with intervals for their differences.
 
     `embeddings`, `similarity` or both are dictionaries from each matcher's name to its own, and one that is not serves
-    them all. Its report is that of `pairrank compare`, and the other options are those of `evaluate`.
+    them all. With a `gallery`, the matchers differ in `similarity` alone. Its report is that of `pairrank compare`, and
+    the other options are those of `evaluate`.
     """
     arguments = dict(locals())
     named = [list(given) for given in (embeddings, similarity) if isinstance(given, Mapping)]
@@ -97,6 +105,9 @@ def compare(
     keywords = [f"embeddings[{name!r}]" for name in named[0]]
     converters = [as_bits if each == "hamming" else as_rows for each in similarities]
     arguments |= dict(zip(keywords, rows, strict=True))
+    if gallery is not None and not isinstance(embeddings, Mapping):
+        arguments |= dict.fromkeys(keywords[1:])
     arguments |= {"embeddings": None, "similarity": None}
     arguments |= {"names": map(str, named[0]), "keywords": keywords, "similarities": similarities}
-    return call(_core.compare, arguments, {**dict(zip(keywords, converters, strict=True)), **ROWS})
+    columns = {**dict(zip(keywords, converters, strict=True)), **ROWS}
+    return call(_core.compare, arguments, columns, {**GALLERY, "gallery": converters[0]})

@@ -91,7 +91,7 @@ class Identification(Result):
 
 def identify(
     probes: ArrayLike,
-    identities: ArrayLike,
+    identities: ArrayLike | None = None,
     *,
     gallery: ArrayLike | None = None,
     gallery_identities: ArrayLike | None = None,
@@ -109,7 +109,8 @@ def identify(
 ) -> Identification:
     """Searches for each probe in the gallery or, without one, among the other rows.
 
-    The options that are not listed are those of `pair_roc`.
+    Without `identities` there are no rates, but `searches()` has the candidates, which shows duplicates. The options
+    that are not listed are those of `pair_roc`.
 
     Args:
         candidates: How many of the best gallery rows each search lists. Ranks are exact beyond them too.
