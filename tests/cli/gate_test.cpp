@@ -42,7 +42,9 @@ TEST_CASE("verify --certify judges a given threshold, a model's saved one, or a 
   const Arguments command{"verify", table, "--similarity", "dot", "--certify", "4", "--fpr"};
   const auto point =
       json_of({"verify", table, "--similarity", "dot", "--threshold", "4", "--intervals"})["at_thresholds"][0];
-  CHECK(gate_of(command + Arguments{point["fpr_interval"][1].dump()}) == "0 met");
+  const double upper = point["fpr_interval"][1];
+  CHECK(gate_of(command + Arguments{std::to_string(1.1 * upper)}) == "0 met");
+  CHECK(gate_of(command + Arguments{std::to_string(0.99 * upper)}) == "1 undecided");
   CHECK(gate_of(command + Arguments{point["fpr"].dump()}) == "1 undecided");
   CHECK(gate_of(command + Arguments{"0.001"}) == "1 failed");
   CHECK(gate_of(command + Arguments{"0.2", "--min-tpr", point["tpr_interval"][0].dump()}) == "0 met");
