@@ -36,7 +36,9 @@ class IdentifyCommand : public Command {
         .within(1, kDeepestRank);
     const Flag intervals = flags.add_switch("--intervals", asked.intervals, "Add confidence intervals");
     flags.add("--confidence", asked.confidence, "Of the intervals [0.95]").form("C").needs(intervals);
-    flags.add("--out", request_.out, "Write each probe's candidates, or with no gallery its nearest others; needs no labels")
+    flags
+        .add("--out", request_.out,
+             "Write each probe's candidates, or with no gallery its nearest others; needs no labels")
         .writes("FILE.csv")
         .under("Files");
     declare_checkpoint(flags, request_.checkpoint);

@@ -72,18 +72,19 @@ TEST_CASE("the worst target decides, and fixed thresholds are not judged") {
 }
 
 TEST_CASE("the FPR ratio is bounded both ways, and between groups that are not the reference") {
-  const auto group = [](Interval fpr, std::optional<Interval> ratio) {
-    GroupErrors errors{.fpr_ratio = {.interval = ratio}};
-    errors.fpr.interval = fpr;
-    return errors;
+  // Each rate is known to a factor of e^0.3 or e^0.4, so a ratio of two is known to e^0.5.
+  const auto group = [](double fpr, double log_margin) {
+    const double factor = std::exp(log_margin);
+    return GroupErrors{.fpr = {.value = fpr, .interval = Interval{fpr / factor, fpr * factor}}};
   };
-  EvaluatedPoint point{.target_fpr = 0.01, .groups = {group({0.9, 1.1}, {}), group({0.4, 0.5}, Interval{0.4, 0.5})}};
+  EvaluatedPoint point{.target_fpr = 0.01, .groups = {group(0.01, 0.4), group(0.005, 0.3)}};
   const auto largest = [&] { return *judge(with_one_point(point), {.max_fpr_ratio = 2}).checks[0].measured.interval; };
-  CHECK((largest().low == 2 && largest().high == 2.5));
-  point.groups.push_back(group({1.5, 2}, Interval{1.5, 2}));
-  CHECK((largest().low == 3 && largest().high == 5));
+  CHECK_THAT(largest().high, WithinRel(2 * std::exp(0.5), 1e-12));
+  point.groups.push_back(group(0.02, 0.4));
+  CHECK_THAT(largest().high, WithinRel(4 * std::exp(0.5), 1e-12));
   point.groups.emplace_back();
-  CHECK((largest().low == 3 && std::isinf(largest().high)));
+  CHECK_THAT(largest().low, WithinRel(4 / std::exp(0.5), 1e-12));
+  CHECK(std::isinf(largest().high));
 }
 
 TEST_CASE("a matcher whose true loss is just over the limit passes in at most 5% of samples") {

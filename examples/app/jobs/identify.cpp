@@ -76,8 +76,7 @@ Searches search_embeddings(const IdentifyRequest& request, const Context& contex
   const bool searches_others = in_memory || request.retrieval || !request.out.empty();
   if (!request.samples.gallery && !searches_others && !is_stock(request.samples.matcher, kPrecomputed))
     refuse("there is nothing to search in", cure("pass ", option("gallery")), cure(option("retrieval")),
-           cure(option("out"), " for each row's nearest others"),
-           cure("a file of scores with ", option("format")));
+           cure(option("out"), " for each row's nearest others"), cure("a file of scores with ", option("format")));
   const bool lists = request.only_lists || !request.out.empty();
   const SampleNeeds needs{.labelled = !lists || request.retrieval || request.asked.intervals,
                           .gallery_has_groups = false,

@@ -134,7 +134,8 @@ Part rival_part(const Measurement& result) {
     const ComparedPoint& compared = comparison.points[k];
     json["points"].push_back(compared_point_json(compared, rival.points[k], own));
     const bool equally = compared.identities_count_equally;
-    table.rows.push_back({compared_tpr_name(result.points, k, equally), rate_text(compared_tpr(own.points[k], equally).value),
+    table.rows.push_back({compared_tpr_name(result.points, k, equally),
+                          rate_text(compared_tpr(own.points[k], equally).value),
                           rate_text(compared_tpr(rival.points[k], equally).value),
                           estimate_text(compared.tpr_difference, difference_text)});
     for (std::size_t g = 0; g < compared.groups.size(); ++g)

@@ -43,8 +43,7 @@ struct Pairing {
 struct GroupErrors {
   ErrorRate fpr{};
   ErrorRate fnr{};
-  IntervalEstimate
-      fpr_ratio{};  ///< Over the reference group's, for which it is empty. The upper limit may be infinite.
+  IntervalEstimate fpr_ratio{};  ///< Over the reference group's, whose own is empty. Its limit may be infinite.
   IntervalEstimate fnr_ratio{};
 };
 

@@ -12,6 +12,7 @@
 #include <pairrank/core/checks.hpp>
 #include <pairrank/core/interval.hpp>
 #include <pairrank/roc/compare_matchers.hpp>
+#include <pairrank/roc/detail/infer/reweighed_rate.hpp>
 #include <pairrank/roc/evaluation.hpp>
 
 namespace pairrank {
@@ -39,10 +40,9 @@ struct RequirementCheck {
   double limit = 0;
   IntervalEstimate measured{};  ///< The TPR, its loss, the largest ratio, or the FPR.
   Verdict verdict = Verdict::undecided;
-  std::optional<double>
-      threshold{};            ///< Where it was measured. With none to ship, it is measured at the target itself.
-  std::string group{};        ///< Empty for all the pairs.
-  bool must_be_shown = true;  ///< If not, it counts only when it has failed.
+  std::optional<double> threshold{};  ///< Where it was measured. With none to ship, at the target itself.
+  std::string group{};                ///< Empty for all the pairs.
+  bool must_be_shown = true;          ///< If not, it counts only when it has failed.
 };
 
 struct Judgement {
@@ -66,35 +66,20 @@ struct Judgement {
 
 /// An FNR as a TPR, or the other way round.
 [[nodiscard]] inline IntervalEstimate complement(const IntervalEstimate& rate) {
-    IntervalEstimate rest;
-    if (rate.value) rest.value = 1 - *rate.value;
-    if (rate.interval) rest.interval = {1 - rate.interval->high, 1 - rate.interval->low};
-    return rest;
-  }
+  IntervalEstimate rest;
+  if (rate.value) rest.value = 1 - *rate.value;
+  if (rate.interval) rest.interval = {1 - rate.interval->high, 1 - rate.interval->low};
+  return rest;
+}
 
 namespace detail {
 
-/// The limits of the FPR of group `top` over that of group `bottom`. `evaluate` gives them where one of the two is the
-/// reference. Otherwise they pair the far ends of the two rates' intervals, which errs on the wide side.
-inline std::optional<Interval> fpr_ratio_limits(const EvaluatedPoint& point, Index top, Index bottom, Index reference) {
-  const auto quotient = [](Interval above, Interval below) {
-    return Interval{above.low / below.high, below.low > 0 ? above.high / below.low : HUGE_VAL};
-  };
-  const GroupErrors& above = point.groups[top];
-  const GroupErrors& below = point.groups[bottom];
-  if (bottom == reference) return above.fpr_ratio.interval;
-  if (top == reference && below.fpr_ratio.interval) return quotient({1, 1}, *below.fpr_ratio.interval);
-  if (above.fpr.interval && below.fpr.interval) return quotient(*above.fpr.interval, *below.fpr.interval);
-  return std::nullopt;
-}
-
-inline IntervalEstimate largest_fpr_ratio(const EvaluatedPoint& point, Index reference) {
-  constexpr Interval kUnknown{0, HUGE_VAL};
+inline IntervalEstimate largest_fpr_ratio(const EvaluatedPoint& point) {
   Interval largest{1, 1};
-  for (Index top = 0; top < std::ssize(point.groups); ++top)
-    for (Index bottom = 0; bottom < std::ssize(point.groups); ++bottom) {
-      if (top == bottom) continue;
-      const Interval limits = fpr_ratio_limits(point, top, bottom, reference).value_or(kUnknown);
+  for (const GroupErrors& top : point.groups)
+    for (const GroupErrors& bottom : point.groups) {
+      if (&top == &bottom) continue;
+      const Interval limits = rate_ratio(top.fpr, bottom.fpr).interval.value_or(Interval{0, HUGE_VAL});
       largest = {std::max(largest.low, limits.low), std::max(largest.high, limits.high)};
     }
   return {point.disparity.fpr.ratio, largest};
@@ -110,10 +95,7 @@ class Gate {
  public:
   /// `rival` is null unless a loss is limited.
   Gate(const Evaluation& own, const Requirements& asked, const Evaluation* rival)
-      : own_(own), asked_(asked), rival_(rival) {
-    for (const EvaluationWarning& warning : own.warnings)
-      if (warning.kind == Caveat::dominant_identity) result_.identities_count_equally = true;
-  }
+      : own_(own), asked_(asked), rival_(rival), result_{.identities_count_equally = own.pairing.is_dominated} {}
 
   /// `lowest` is the place of the lowest target among the points.
   Judgement judge(std::size_t lowest) && {
@@ -187,7 +169,7 @@ class Gate {
   [[nodiscard]] IntervalEstimate figure(Requirement requirement, const JudgedPoint& at, Index group) const {
     const EvaluatedPoint& point = at.point;
     const bool is_pooled = group == kAllPairs;
-    if (requirement == Requirement::max_fpr_ratio) return largest_fpr_ratio(point, own_.reference_group);
+    if (requirement == Requirement::max_fpr_ratio) return largest_fpr_ratio(point);
     if (requirement == Requirement::max_tpr_loss)
       return negated(is_pooled ? at.compared.tpr_difference : at.compared.groups[group]);
     if (requirement == Requirement::max_fpr) {

@@ -73,7 +73,7 @@ inline void warn_of_few_errors(Evaluation& evaluation) {
          ", too few to show how they cluster by identity", cure("read the FPR's interval there as rough"));
   if (const std::string names = points_with_at_most(15, &EvaluatedPoint::fnr); !names.empty())
     warn(evaluation, Caveat::few_false_rejects, "there are 15 false rejects or fewer at ", names,
-         ", so the TPR's interval there may be 2 to 3 times too wide");
+         ", so the TPR's interval there is mostly room for errors that were not seen");
 }
 
 inline void warn_of_groups(const GroupedRows& people, Evaluation& evaluation) {
