@@ -19,7 +19,7 @@ struct FairRequest {
   std::string constraint{};  ///< One of `constraint_names`.
   GapRequest gaps{};
   /// Its weights, spelling, threads and progress callback are not read.
-  FairTableOptions options{.training = {.gap_share = 0.75}};
+  FairTableOptions options{.training = {.gap_share = 0.5}};
   bool linear = false;  ///< Whether to have no hidden layer.
 };
 

@@ -29,7 +29,7 @@ class FairCommand : public Command {
     flags.add("--start", request_.options.start, "Column with another model's score, to be repaired").form("COL");
     flags.add("--max-gap", training.max_gap, "The largest gap that meets the constraint [0.02]");
     flags.add("--gap-share", training.gap_share,
-              "The share of that gap to leave open for a higher AUC, on large tables [0.75]");
+              "The share of that gap to leave open for a higher AUC, on large tables [0.5]");
     flags.add_list("--strengths", training.strengths, "Values of lambda to try [0,0.0625,0.25,1]")
         .form("A,B")
         .sets("strength");

@@ -124,7 +124,7 @@ TEST_CASE("fair writes a model whose predictions on new rows pass an audit") {
   const Arguments loose = fair + Arguments{"--constraint", "xauc", "--weight-decays", "0.01", "--max-gap", "0.1"};
   const auto spent = json_of(loose + Arguments{"--strengths", "1"})["validation"];
   const auto closed = json_of(loose + Arguments{"--strengths", "1", "--gap-share", "0"})["validation"];
-  CHECK_THAT(spent["gap"].get<double>(), WithinAbs(0.075, 0.02));
+  CHECK_THAT(spent["gap"].get<double>(), WithinAbs(0.05, 0.02));
   CHECK(closed["gap"] < 0.02);
   CHECK(spent["auc"] > closed["auc"]);
 }
