@@ -251,11 +251,12 @@ class TradeOffSearch {
       rungs.push_back(best);
       if (!chosen || preference(*best) > preference(*chosen)) chosen = best;
     }
-    if (!options_.refit) retry_if_noisy(*chosen);
+    if (!options_.refit && is_unmet(*chosen) && retry_closely(*rungs.back()) > preference(*chosen))
+      chosen = rungs.back();
     FairFit<Model> fit{chosen->fit.model, status_of(*chosen), chosen->fit.history, chosen->point, {}, task_.validation};
     for (const Trial* best : rungs) fit.curve.push_back(best->point);
     if (!options_.refit || stopped_ || !chosen->ranks()) return fit;
-    Trial last = attempt(task_.refit_plan(), task_.all_rows(), fit.chosen.strength, fit.chosen.weight_decay, true);
+    Trial last = refit(fit.chosen);
     fit.status = status_of(last);
     if (stopped_ || !last.ranks()) return fit;
     fit.model = std::move(last.fit.model);
@@ -294,13 +295,26 @@ class TradeOffSearch {
     return meets(trial) ? FitStatus::step_limit : FitStatus::constraint_unmet;
   }
 
-  /// A run that steered by draws of the rows may miss the constraint by their noise alone.
-  void retry_if_noisy(Trial& trial) {
-    if (status_of(trial) != FitStatus::constraint_unmet || trial.point.strength == 0 || task_.plan.adaptation_size == 0)
-      return;
+  [[nodiscard]] bool is_unmet(const Trial& trial) const { return status_of(trial) == FitStatus::constraint_unmet; }
+
+  /// A run that steered by draws of the rows may miss the constraint by their noise alone. Returns its new preference.
+  std::pair<int, double> retry_closely(Trial& trial) {
+    if (trial.point.strength == 0 || task_.plan.adaptation_size == 0) return preference(trial);
     Trial again = attempt(FairTask::closely_measured(task_.plan), task_.validation, trial.point.strength,
                           trial.point.weight_decay, true);
     if (!stopped_ && preference(again) > preference(trial)) trial = std::move(again);
+    return preference(trial);
+  }
+
+  /// A strength that sufficed for the validation rows may hold the multipliers back on all the rows.
+  Trial refit(const TradeOff& chosen) {
+    const auto at = [&](double strength) {
+      return attempt(task_.refit_plan(), task_.all_rows(), strength, chosen.weight_decay, true);
+    };
+    Trial last = at(chosen.strength);
+    if (!is_unmet(last) || !last.bounded || chosen.strength == task_.strengths.back()) return last;
+    Trial stronger = at(task_.strengths.back());
+    return preference(stronger) > preference(last) ? stronger : last;
   }
 
   std::vector<Trial> climb(double weight_decay, bool reports) {
