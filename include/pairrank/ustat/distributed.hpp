@@ -167,6 +167,7 @@ class DistributedPass {
     };
     const auto run_worker = [&](Index index, const Walk& walk) {
       std::vector<Span> hands;
+      hands.reserve(deals_.size());
       for (const Deal& dealt : deals_) hands.push_back(dealt.hand(index));
       kernel_.lend(hands, [&](CompleteKernel kernel) {
         report_of(std::move(kernel), index, round, walk).write(&reports[index * length]);
