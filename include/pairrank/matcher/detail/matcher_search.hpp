@@ -220,7 +220,8 @@ class MatcherSearch {
   /// The solver costs more than all the back ends together, so it gets all the folds only if its trial shows promise.
   /// Both sides are compared once corrected, since the solver may learn no more than a correction does.
   void try_solver(const std::vector<Recipe>& starts, std::vector<Recipe> rivals) {
-    constexpr double kPromise = 0.5;  // standard errors of the trial, which are about twice those of all the folds
+    constexpr double kPromise = 0.5;      // standard errors of the trial, which are about twice those of all the folds
+    constexpr double kLeastGain = 0.005;  // of mean TPR; less is not worth doubling the time
     constexpr Index kFewestForNetwork = 1000;  // rows; on fewer it only learns them by heart
     const Trial linear = linear_trial(starts);
     if (!linear) {
@@ -234,11 +235,12 @@ class MatcherSearch {
     rivals.insert(rivals.end(), starts.begin(), starts.end());
     const TriedRecipe before = best_trial(rivals).value();
     const TriedRecipe after = best_trial(recipes).value();
-    if (before.figures.loss - after.figures.loss <= kPromise * noise_between(before.figures, after.figures)) {
+    const double gain = before.figures.loss - after.figures.loss;
+    if (gain <= std::max(kLeastGain, kPromise * noise_between(before.figures, after.figures))) {
       recipes.clear();
       result_.notes.emplace_back("In a trial the pointwise-ROC solver had a mean TPR of ",
                                  percent_of(1 - after.figures.loss), ", and ", before.recipe.name(), " ",
-                                 percent_of(1 - before.figures.loss), ": no gain beyond noise.");
+                                 percent_of(1 - before.figures.loss), ": no clear gain.");
     }
     if (!options_.groups.empty()) {
       TriedRecipe fair = *linear;
