@@ -29,6 +29,7 @@ struct ReportedPoints {
   std::vector<double> thresholds{};  ///< In the user's own numbers.
   bool distances = false;            ///< Those numbers are distances, and the scores are their negatives.
   double confidence = kUsualConfidence;
+  std::optional<double> sampled_from{};  ///< Targets from this FPR up are estimated.
 
   /// Converts between the user's numbers and scores, either way. A zero keeps its positive sign.
   [[nodiscard]] double oriented(double value) const { return distances ? 0 - value : value; }

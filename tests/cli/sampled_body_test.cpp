@@ -40,7 +40,7 @@ TEST_CASE("verify: a smaller run is exact unless --exact-fpr is given, which the
   CHECK((points[3]["target_fpr"] == 1e-4 && !points[3].contains("estimated")));
   const Arguments reported{"--intervals", "--group", "group", "--report", scratch.path("r.html")};
   CHECK_THAT(run_pairrank(sampled + reported).out,
-             says("--max-fpr 1 counts everything") && says("~0.9") && says("+/-"));
+             says("--max-fpr 1 counts everything") && says("~0.9") && says("+/-") && says("for FPR 0.1 (sampled)"));
   CHECK_THAT(contents_of(scratch.path("r.html")), says("(sampled beyond FPR"));
   CHECK_THAT(refusal_of(sampled + Arguments{"--false-accepts", "9"}), says("--exact-fpr needs all the pairs"));
 }
@@ -58,7 +58,7 @@ TEST_CASE("verify --similarity precomputed: reversed scores are refused under --
   }
   const Scratch scratch;
   const Arguments command{"verify", scratch.write("s.csv", table), "--similarity", "precomputed", "--max-fpr", "0.1"};
-  CHECK_THAT(refusal_of(command), says("far below 0.5"));
+  CHECK_THAT(refusal_of(command), says("as distances do"));
 }
 
 }  // namespace pairrank::testing

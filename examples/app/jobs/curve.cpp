@@ -66,6 +66,7 @@ CurvePlan plan_curve(const CurveRequest& request, bool distances) {
 Measurement read_curve(std::shared_ptr<const RocCurve> curve, CurveOrigin origin, const CurvePlan& plan) {
   Measurement result{std::move(origin), std::move(curve), plan.points};
   const RocCurve& counted = *result.curve;
+  if (counted.sampled_body()) result.points.sampled_from = counted.sampled_body()->exact_fpr;
   result.exact_summary = exact_summary(counted, plan.points.confidence);
   std::vector<double>& targets = result.points.rates;
   if (targets.empty()) targets = usual_rates(double(counted.impostor_pairs()), counted.max_fpr());

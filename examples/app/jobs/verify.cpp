@@ -348,11 +348,7 @@ std::vector<Warning> check_given_direction(const RocCurve& curve, const Samples&
   } else {
     return {};
   }
-  const bool as_listed = request.samples.reading.as_listed;
-  if (curve.max_fpr() == 1 || is_listed(request)) return check_direction(curve, mend, as_listed);
-  constexpr std::int64_t kEnoughForAuc = 100'000;
-  const PairRocOptions sampled{.max_genuine_pairs = kEnoughForAuc, .threads = 1, .impostor_pairs = kEnoughForAuc};
-  return check_direction(count_pairs(samples, sampled), mend, as_listed);
+  return check_direction(curve, mend, request.samples.reading.as_listed);
 }
 
 std::vector<Warning> check_scores_of(const Entrants& entrants, const Measurement& result,

@@ -76,9 +76,8 @@ ReportTable matchers_table(const std::vector<Compared>& matchers, const Reported
   const Evaluation& first = *matchers[0].evaluation;
   for (std::size_t k = 0; k < first.points.size(); ++k) {
     const bool is_target = k < points.rates.size();
-    const bool is_estimate = is_target && first.curve.at_fpr(points.rates[k]).is_estimate;
     const bool equally = is_target && matchers[1].first_less_this->points[k].identities_count_equally;
-    const std::string name = (is_estimate ? "~" : "") + compared_tpr_name(points, k, equally);
+    const std::string name = compared_tpr_name(points, k, equally);
     add_figure(name, [&](const Compared& matcher, const Evaluation& evaluation) {
       const EvaluatedPoint& point = evaluation.points[k];
       return Cells{estimate_text(compared_tpr(point, equally)),

@@ -30,8 +30,6 @@ std::string body_sentence(const SampledBody& body, const RenderOptions& options)
          " 1 counts everything.";
 }
 
-std::string marked(const std::string& figure, bool is_estimate) { return is_estimate ? "~" + figure : figure; }
-
 /// With the most that an exact count, which lies within `exact`, may differ by.
 std::string with_sampling_error(const std::string& figure, double value, Interval exact) {
   const double error = std::max(value - exact.low, exact.high - value);
@@ -64,6 +62,7 @@ ReportTable exact_rates_table(const std::vector<ExactRates>& rates, const Report
                     {"point", "TPR (TAR)"}};
   if (!points.thresholds.empty()) table.header.emplace_back("FPR (FAR)");
   for (std::size_t k = 0; k < rates.size(); ++k) {
+    if (points.sampled_from && (k >= points.rates.size() || points.rates[k] < *points.sampled_from)) continue;
     table.rows.push_back({point_name(points, k), interval_text(rates[k].tpr)});
     if (rates[k].fpr) table.rows.back().push_back(interval_text(rates[k].fpr));
   }
@@ -233,9 +232,7 @@ Part points_part(const Measurement& result) {
 
   if (!curve.sampling() && !curve.sampled_body()) return part;
   const std::vector<ExactRates> exact = exact_rates(curve, points);
-  const auto is_estimate = [&](double target) { return curve.at_fpr(target).is_estimate; };
-  if (curve.sampling() || std::ranges::any_of(points.rates, is_estimate))
-    tables.push_back(exact_rates_table(exact, points));
+  if (ReportTable table = exact_rates_table(exact, points); !table.rows.empty()) tables.push_back(std::move(table));
   for (std::size_t k = 0; k < exact.size(); ++k) {
     part.at_points[k]["tpr_sampling_interval"] = json_interval(exact[k].tpr);
     if (exact[k].fpr) part.at_points[k]["fpr_sampling_interval"] = json_interval(exact[k].fpr);

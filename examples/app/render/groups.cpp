@@ -50,13 +50,14 @@ Shown own_curves(const Evaluation& evaluation, const std::vector<double>& target
   for (const EvaluatedGroup& group : evaluation.groups) {
     const auto auc = group.curve ? known_auc(*group.curve) : std::nullopt;
     const auto eer = group.curve ? known_eer(*group.curve) : std::nullopt;
-    std::vector<std::string> cells{group.name, count_text(group.rows), count_text(group.identities), auc_text(auc),
-                                   rate_text(eer)};
+    const bool is_estimate = group.curve && group.curve->sampled_body();
+    std::vector<std::string> cells{group.name, count_text(group.rows), count_text(group.identities),
+                                   marked(auc_text(auc), is_estimate), marked(rate_text(eer), is_estimate)};
     Json points = Json::array();
     for (const double target : targets) {
       if (!group.curve) break;
       const OperatingPoint point = group.curve->at_fpr(target);
-      cells.push_back(rate_text(point.tpr));
+      cells.push_back(marked(rate_text(point.tpr), point.is_estimate));
       points.push_back(point_json(point, {}));
       points.back()["target_fpr"] = target;
     }

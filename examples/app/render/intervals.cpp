@@ -44,8 +44,9 @@ Json point_intervals_json(const EvaluatedPoint& point) {
 
 ReportTable whole_curve_table(const Evaluation& evaluation, const std::optional<Costs>& costs) {
   ReportTable table{"Of the whole curve"};
-  if (evaluation.auc.value) table.rows.push_back({"AUC", estimate_text(evaluation.auc, auc_text)});
-  if (evaluation.eer.value) table.rows.push_back({"EER", estimate_text(evaluation.eer)});
+  const bool is_estimate = evaluation.curve.sampled_body().has_value();
+  if (evaluation.auc.value) table.rows.push_back({marked("AUC", is_estimate), estimate_text(evaluation.auc, auc_text)});
+  if (evaluation.eer.value) table.rows.push_back({marked("EER", is_estimate), estimate_text(evaluation.eer)});
   for (std::size_t k = 0; costs && k < costs->at_priors.size(); ++k)
     table.rows.push_back({"minDCF at the prior " + target_text(costs->at_priors[k].setting.target_prior),
                           estimate_text(evaluation.min_dcfs.at(k))});

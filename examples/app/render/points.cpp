@@ -34,7 +34,10 @@ Odds odds_of(double rate) {
 }  // namespace
 
 std::string point_name(const ReportedPoints& points, std::size_t k) {
-  if (k < points.rates.size()) return "FPR " + target_text(points.rates[k]);
+  if (k < points.rates.size()) {
+    const bool is_estimate = points.rates[k] >= points.sampled_from.value_or(HUGE_VAL);
+    return "FPR " + target_text(points.rates[k]) + (is_estimate ? " (sampled)" : "");
+  }
   return "threshold " + json_number(points.thresholds.at(k - points.rates.size())).dump();
 }
 
@@ -54,6 +57,8 @@ Json left_out_json(const LeftOut& left_out) {
           {"failed_impostor", left_out.failed_impostor},
           {"spoofs", left_out.spoofs}};
 }
+
+std::string marked(const std::string& figure, bool is_estimate) { return is_estimate ? "~" + figure : figure; }
 
 std::string ratio_text(std::optional<double> ratio) { return general_text(ratio, 3); }
 

@@ -19,6 +19,9 @@ Json point_json(const OperatingPoint& point, const ReportedPoints& points);
 
 Json left_out_json(const LeftOut& left_out);
 
+/// With a tilde before it, if it rests on a sampled body.
+std::string marked(const std::string& figure, bool is_estimate);
+
 std::string ratio_text(std::optional<double> ratio);
 
 /// A share of the pairs, as a percentage.
