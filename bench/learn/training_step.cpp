@@ -79,7 +79,7 @@ class Steps {
   TrainingPlan plan_;
   Network<float> start_;
   detail::ThreadTeam team_{"bench", 1};
-  detail::AnyEmbeddingLoss<float> loss_{ProcLoss{.fpr = options_.fpr}};
+  detail::AnyEmbeddingLoss<float> loss_{detail::solver_loss(options_.fpr)};
   std::unique_ptr<Objective> objective_;
 };
 

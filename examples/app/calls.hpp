@@ -68,6 +68,16 @@ struct FoldsRequest {
 
 FoldAccuracy judge_folds(const FoldsRequest& request, const Context& context);
 
+struct RememberedBatches;
+
+/// Where a loss keeps so many `rows` of its recent batches. Copies share them.
+struct LossMemory {
+  explicit LossMemory(Index most_rows);
+
+  Index rows;
+  std::shared_ptr<RememberedBatches> batches;
+};
+
 /// What is not given is as in `ProcLoss`.
 struct LossRequest {
   RowsInMemory batch{};
@@ -76,6 +86,7 @@ struct LossRequest {
   std::optional<WeightsOf> weights_of{};
   std::optional<double> fpr{}, max_fpr{}, smoothing{};
   std::string comparison = "cosine";
+  std::optional<LossMemory> memory{};
 };
 
 struct Loss {

@@ -141,6 +141,7 @@
 #include <pairrank/proc/fit_proc_similarity.hpp>
 #include <pairrank/proc/level_fit.hpp>
 #include <pairrank/proc/loss.hpp>
+#include <pairrank/proc/loss_with_memory.hpp>
 #include <pairrank/roc/cap_rows.hpp>
 #include <pairrank/roc/checkpoint.hpp>
 #include <pairrank/roc/choose_threshold.hpp>

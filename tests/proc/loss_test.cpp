@@ -1,9 +1,13 @@
+#include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include <pairrank/learn/check_gradient.hpp>
+#include <pairrank/learn/splits.hpp>
 #include <pairrank/pairs/stock_similarities.hpp>
 #include <pairrank/proc/loss.hpp>
+#include <pairrank/proc/loss_with_memory.hpp>
 #include <pairrank/roc/pair_roc.hpp>
 
 #include "support/catch.hpp"
@@ -22,7 +26,7 @@ std::vector<double> uneven_weights(Index count) {
 
 TEST_CASE("the pointwise-ROC gradient on pairs matches finite differences") {
   const auto comparison = GENERATE(Comparison::cosine, Comparison::dot, Comparison::euclidean);
-  const double max_fpr = GENERATE(0.0, 0.3);
+  const double max_fpr = GENERATE(0.0, 0.03, 0.3);
   CAPTURE(comparison, max_fpr);
   auto data = noisy_identities(70, 20, 4, 1, 1);  // more rows than one panel of the products
   const ProcLoss loss{.fpr = 0.03, .max_fpr = max_fpr, .comparison = comparison};
@@ -61,10 +65,53 @@ TEST_CASE("with little smoothing the loss is the FNR near the target") {
   const auto data = noisy_identities(600, 150, 8, 0.7, 4);
   const RocCurve curve = pair_roc(data.rows, data.identities, Cosine{});
   for (const double fpr : {1e-3, 1e-2, 1e-1}) {
-    const double loss = embedding_loss(data.rows, data.identities, ProcLoss{.fpr = fpr, .smoothing = 0.01}).value;
+    const double loss = embedding_loss(data.rows, data.identities, ProcLoss{fpr, fpr, 0.01}).value;
     CHECK(loss < curve.at_fpr(fpr / 1.5).fnr);
     CHECK(loss > curve.at_fpr(fpr * 1.5).fnr);
   }
+}
+
+TEST_CASE("by default the range reaches to where 95% of a batch's genuine pairs are accepted") {
+  double earlier_top = 1;
+  for (const double noise : {1.0, 0.6, 0.4}) {
+    const auto data = noisy_identities(600, 150, 8, noise, 4);
+    const std::vector<RocPoint> points = pair_roc(data.rows, data.identities, Cosine{}).points();
+    const double top = std::ranges::find_if(points, [](const RocPoint& point) { return point.tpr >= 0.95; })->fpr;
+    CHECK(top < std::exchange(earlier_top, top));
+    CHECK_THAT(
+        embedding_loss(data.rows, data.identities, ProcLoss{}).value,
+        WithinRel(embedding_loss(data.rows, data.identities, ProcLoss{.max_fpr = std::min(top, 0.5)}).value, 0.01));
+  }
+}
+
+TEST_CASE("with a memory, small batches have the loss at a rate that none of them can show") {
+  const auto data = noisy_identities(2400, 600, 8, 0.7, 4);
+  const detail::RowsByClass people(data.identities);
+  const ProcLoss loss{.fpr = 1e-3, .max_fpr = 1e-3, .smoothing = 0.05};
+  ProcLossWithMemory<double> remembering(loss, 2000);
+  double with_memory = 0;
+  double without = 0;
+  for (Index batch = 0; batch < 75; ++batch) {
+    const std::span<const Index> rows = std::span(people.rows).subspan(32 * batch, 32);
+    const RowMatrix<double> points = take_rows(data.rows, rows);
+    const std::vector<int> identities = detail::values_at<int>(data.identities, rows);
+    const double value = embedding_loss(points, identities, remembering).value;
+    if (batch < 25) continue;
+    with_memory += value / 50;
+    without += embedding_loss(points, identities, loss).value / 50;
+  }
+  const double fnr = pair_roc(data.rows, data.identities, Cosine{}).at_fpr(1e-3).fnr;
+  CHECK_THAT(with_memory, WithinAbs(fnr, 0.03));
+  CHECK(without < fnr - 0.2);
+}
+
+TEST_CASE("an empty memory's gradient matches finite differences") {
+  auto data = noisy_identities(70, 20, 4, 1, 1);
+  const auto evaluate = [&] {
+    return embedding_loss(data.rows, data.identities, ProcLossWithMemory<double>({.fpr = 0.03, .max_fpr = 0.03}, 9));
+  };
+  CHECK(check_gradient(data.rows, evaluate().gradient, [&] { return evaluate().value; }, {.step = 1e-7}).error < 1e-5);
+  CHECK_THROWS_WITH(ProcLossWithMemory({.comparison = Comparison::dot}, 9), says("to cosine"));
 }
 
 TEST_CASE("the pointwise-ROC loss is finite when all scores tie, and names a missing kind of pair") {

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <mutex>
+#include <unordered_map>
 #include <utility>
 
 #include <pairrank/io/models/llr_file.hpp>
 #include <pairrank/learn/embedding_loss.hpp>
 #include <pairrank/proc/loss.hpp>
+#include <pairrank/proc/loss_with_memory.hpp>
 
 #include "app/calls.hpp"
 #include "app/checks/choices.hpp"
@@ -18,6 +21,15 @@
 #include "app/inputs/rows.hpp"
 
 namespace pairrank::app {
+
+struct RememberedBatches {
+  std::mutex mutex;
+  std::optional<ProcLossWithMemory<float>> loss;
+  std::unordered_map<std::string, int> numbers;  ///< Of the identities, which must keep theirs from batch to batch.
+};
+
+LossMemory::LossMemory(Index most_rows) : rows(most_rows), batches(std::make_shared<RememberedBatches>()) {}
+
 namespace {
 
 ProcLoss loss_asked_for(const LossRequest& request) {
@@ -30,11 +42,24 @@ ProcLoss loss_asked_for(const LossRequest& request) {
   return loss;
 }
 
+LossAndGradient<float> remembering_loss(const RowMatrix<float>& rows, const std::vector<std::string>& names,
+                                        std::span<const double> weights, const LossRequest& request) {
+  RememberedBatches& batches = *request.memory.value().batches;
+  const std::scoped_lock lock(batches.mutex);
+  if (!batches.loss) batches.loss.emplace(loss_asked_for(request), request.memory->rows);
+  std::vector<int> identities;
+  identities.reserve(names.size());
+  for (const std::string& name : names)
+    identities.push_back(batches.numbers.try_emplace(name, int(batches.numbers.size())).first->second);
+  return embedding_loss(rows, identities, *batches.loss, weights, request.weights_of);
+}
+
 /// `rows` are those of the request that are `kept`.
 template <class Scalar>
-Loss loss_of_rows(const SharedRows<Scalar>& rows, const std::vector<int>& identities, const KeptRows& kept,
+Loss loss_of_rows(const SharedRows<Scalar>& rows, const std::vector<std::string>& names, const KeptRows& kept,
                   const LossRequest& request) {
   ProcLoss loss = loss_asked_for(request);
+  const std::vector<int> identities = identity_codes(names);
   const Index given = request.batch.data.rows();
   if (!rows.allFinite()) return {NAN, RowMatrix<Scalar>(RowMatrix<Scalar>::Constant(given, rows.cols(), NAN))};
   RowMatrix<Scalar> gradient = RowMatrix<Scalar>::Zero(given, rows.cols());
@@ -48,9 +73,13 @@ Loss loss_of_rows(const SharedRows<Scalar>& rows, const std::vector<int>& identi
   std::vector<double> weights;
   for (Index row = 0; request.weights && row < rows.rows(); ++row)
     weights.push_back((*request.weights)[kept.as_given(row)]);
-  const auto found = embedding_loss(rows, identities, loss, weights, request.weights_of);
-  for (Index row = 0; row < rows.rows(); ++row) gradient.row(kept.as_given(row)) = found.gradient.row(row);
-  return {found.value, std::move(gradient)};
+  const auto as_given = [&](const auto& found) -> Loss {
+    for (Index row = 0; row < rows.rows(); ++row)
+      gradient.row(kept.as_given(row)) = found.gradient.row(row).template cast<Scalar>();
+    return {found.value, std::move(gradient)};
+  };
+  if (request.memory) return as_given(remembering_loss(rows.template cast<float>(), names, weights, request));
+  return as_given(embedding_loss(rows, identities, loss, weights, request.weights_of));
 }
 
 }  // namespace
@@ -62,8 +91,8 @@ Loss proc_loss(const LossRequest& request, const Context& /*context*/) {
   check_complete("identities", batch.identities, batch.rows());
   if (request.weights) check_label_count("weights", request.weights->size(), batch.rows());
   const KeptRows kept = settle_labels(batch, nullptr, request.reading).first;
-  const std::vector<int> identities = identity_codes(batch.identities);
-  return std::visit([&](const auto& rows) { return loss_of_rows(rows, identities, kept, request); }, batch.vectors);
+  return std::visit([&](const auto& rows) { return loss_of_rows(rows, batch.identities, kept, request); },
+                    batch.vectors);
 }
 
 std::string method_of_backend(const std::string& backend) {

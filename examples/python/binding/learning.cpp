@@ -82,6 +82,8 @@ nb::tuple loss_of_batch(const nb::dict& keywords) {
   given.read("max_fpr", request.max_fpr);
   given.read("smoothing", request.smoothing);
   given.read("comparison", request.comparison);
+  if (const nb::handle memory = given.take("memory"); !memory.is_none())
+    request.memory = nb::cast<app::LossMemory>(memory);
   app::Loss loss = given.run(app::proc_loss, request);
   return answer(nb::make_tuple(loss.value, rows_out(std::move(loss.gradient))), loss.warnings);
 }
@@ -98,6 +100,11 @@ void bind_learning(nb::module_& module) {
   module.def("fit_matcher", fitted_matcher);
   module.def("load_similarity", opened_model);
   module.def("index_vectors", vectors_of_rows);
+  // A copy or a pickle starts with an empty memory of the same size.
+  nb::class_<app::LossMemory>(module, "LossMemory")
+      .def(nb::init<Index>())
+      .def("__getstate__", [](const app::LossMemory& memory) { return memory.rows; })
+      .def("__setstate__", [](app::LossMemory* place, Index rows) { new (place) app::LossMemory(rows); });
   module.def("proc_loss", loss_of_batch);
 }
 

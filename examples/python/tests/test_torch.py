@@ -1,5 +1,6 @@
 """Tensors as inputs, and the loss."""
 
+import functools
 import pickle
 import runpy
 
@@ -148,16 +149,29 @@ def test_the_manuals_loop_trains_a_network() -> None:
     network = torch.nn.Linear(ROWS.shape[1], 4)
     before = ProcLoss()(network(ROWS), IDENTITIES).item()
     optimiser = torch.optim.Adam(network.parameters(), lr=0.01)
-    (loop,) = (listing for listing in listings("docs/python.md") if "torch" in listing)
+    (loop,) = (listing for listing in listings("docs/training.md") if "torch" in listing)
     exec(loop, {"network": network, "optimiser": optimiser, "batches": 20 * [(ROWS, IDENTITIES)]})
     assert ProcLoss()(network(ROWS), IDENTITIES).item() < before
 
 
-def test_the_fashion_example_fills_a_row_for_each_loss() -> None:
+def test_a_memory_lowers_the_rate_that_a_small_batch_aims_at() -> None:
+    data = people(400, rows_each=2, columns=6)
+    batches = list(zip(torch.tensor(data.rows).split(32), torch.tensor(data.identities).split(32), strict=True))
+    plain, remembering = (ProcLoss(fpr=1e-3, max_fpr=1e-3, memory=memory) for memory in [0, 1000])
+    gains = [(remembering(*batch) - plain(*batch)).item() for batch in batches]
+    assert np.mean(gains[-10:]) > 0.1
+    assert remembering.eval()(*batches[0]) == plain(*batches[0])
+    restored = pickle.loads(pickle.dumps(remembering)).train()
+    assert (restored(*batches[0]) - plain(*batches[0])).item() == pytest.approx(gains[0])
+
+
+def test_the_comparison_of_losses_fills_a_row_for_each() -> None:
     pytest.importorskip("pytorch_metric_learning")
-    example = runpy.run_path(str(ROOT / "examples" / "python" / "fashion_mnist.py"))
-    data = people(example["CLASSES"], rows_each=30)
+    example = runpy.run_path(str(ROOT / "examples" / "python" / "compare_losses.py"))
+    data = people(10, rows_each=30)
     images = example["Images"](torch.tensor(data.rows), torch.tensor(data.identities))
+    network = functools.partial(torch.nn.Linear, data.rows.shape[1], example["DIMENSIONS"])
+    task = example["Task"](images, images, images, network, lambda: torch.randint(300, (64,)), steps=2, rate=1e-3)
     for contender in example["CONTENDERS"]:
-        row = example["compete"](contender, images, images, images, steps=2, seeds=1)
-        assert row.startswith(f"| {contender.name} | {contender.parameter} ") and "nan" not in row
+        row = example["compete"](task, contender, seeds=1)
+        assert row.startswith(f"| {contender.name} | rate ") and "nan" not in row

@@ -95,7 +95,7 @@ class ValidatedLearner {
     if (options_.kind == LearnerKind::triplet) return Loss(TripletLoss{.comparison = options_.comparison});
     if (options_.kind == LearnerKind::softmax) return Loss(ClassifierLoss<Scalar>(classes));
     if (options_.kind == LearnerKind::center) return Loss(CenterLoss<Scalar>(classes));
-    return Loss(ProcLoss{.fpr = common_.fpr, .max_fpr = common_.max_fpr, .comparison = options_.comparison});
+    return Loss(solver_loss(common_.fpr, common_.max_fpr, options_.comparison));
   }
 
   /// It has already fallen back on its start, if it had to.

@@ -9,7 +9,7 @@ namespace detail {
 template <Real Scalar>
 EmbeddingFit<Network<Scalar>> fit_proc_network(const RowsRef<Scalar>& rows, const LabelRange auto& identities,
                                                const LossRef<Scalar>& penalty, const EmbeddingFitOptions& options) {
-  const AnyEmbeddingLoss<Scalar> loss(ProcLoss{.fpr = options.fpr, .max_fpr = options.max_fpr});
+  const AnyEmbeddingLoss<Scalar> loss(solver_loss(options.fpr, options.max_fpr));
   return fit_network_embedding<Scalar>({"fit_proc", rows, identities, options}, rows, loss, penalty);
 }
 

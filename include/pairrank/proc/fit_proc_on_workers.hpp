@@ -70,7 +70,7 @@ EmbeddingFit<Network<Scalar>> fit_proc_on(Cluster& cluster, const RowsRef<Scalar
   place.sampler_of = [&](std::span<const Index> held) {
     return worker_sampler(take_entries(whole.codes, held), place.batch_size, options.rows_per_identity);
   };
-  const AnyEmbeddingLoss<Scalar> loss(ProcLoss{.fpr = options.fpr, .max_fpr = options.max_fpr});
+  const AnyEmbeddingLoss<Scalar> loss(solver_loss(options.fpr, options.max_fpr));
   const auto descend = [&](const Network<Scalar>& start, double length) {
     place.unit = length;
     return train_embedding(whole, shard, start, loss, {}, place);

@@ -48,7 +48,7 @@ class SimilarityObjective {
     batch.identities = identities;
     batch.weights_of = task_.options.weights_of.value_or(WeightsOf::rows);
     slopes_.scores.setZero(scores_.rows(), scores_.cols());
-    const double loss = ProcLoss{task_.options.fpr, task_.options.max_fpr}.on_pairs(batch, slopes_);
+    const double loss = solver_loss(task_.options.fpr, task_.options.max_fpr).on_pairs(batch, slopes_);
     add_gradients(similarity, gradient);
     return loss;
   }

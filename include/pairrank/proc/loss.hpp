@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <iterator>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <string_view>
@@ -28,13 +30,38 @@ struct PartnerWeights {
   }
 };
 
+/// The FPR at which a batch accepts all but its hardest genuine pairs. Those get no gradient from a lower rate.
+template <Real Scalar>
+double rate_of_hard_pairs(const ScoreClass<Scalar>& genuine, const ScoreClass<Scalar>& impostor) {
+  constexpr double kAccepted = 0.95;
+  constexpr double kChance = 0.5;
+  const Scalar cut = upper_quantile<Scalar>(genuine.runs, kAccepted * genuine.weight, 1);
+  ScoreWindow<Scalar> above{cut, std::numeric_limits<Scalar>::max()};
+  measure_window<Scalar>(impostor.runs, above);
+  return std::min(above.weight / impostor.weight, kChance);
+}
+
+template <Real Scalar>
+double add_proc_loss(const auto& loss, const ScoreClass<Scalar>& genuine, const ScoreClass<Scalar>& impostor,
+                     const Batch<Scalar>& batch, BatchGradient<Scalar>& gradient, const PenaltyCall<Scalar>& penalty) {
+  if (genuine.weight == 0 || impostor.weight == 0)
+    reject("ProcLoss", "the batch has no ", genuine.weight == 0 ? "genuine" : "impostor", " pair of weight above 0",
+           cure("draw several identities, with two rows or more of some"));
+  check_above_zero("ProcLoss", "smoothing", loss.smoothing);
+  TargetRates target("ProcLoss", loss.fpr, loss.max_fpr);
+  if (loss.max_fpr == 0 && !penalty) target.high = std::max(target.low, rate_of_hard_pairs(genuine, impostor));
+  return SmoothedFnr<Scalar>(genuine, impostor, target, loss.smoothing).add(batch, gradient, penalty);
+}
+
 }  // namespace detail
 
 /// The pointwise-ROC loss: a smoothed FNR at the threshold that gives the batch the target FPR. It is unchanged by a
 /// shift or a scaling of the scores. A batch of N impostor pairs aims no lower than about 16 / N. Models `PairLoss`.
 struct ProcLoss {
   double fpr = 1e-3;
-  double max_fpr = 0;      ///< If above `fpr`, the loss is the mean over that range, on a logarithmic scale.
+  /// The loss is the mean from `fpr` up to this, on a logarithmic scale. With 0, that top follows each batch of pairs,
+  /// and so narrows as their scores separate. On items, and under a penalty, which needs one threshold, it is `fpr`.
+  double max_fpr = 0;
   double smoothing = 0.3;  ///< The sigmoid's bandwidth, as a share of the fall in threshold that triples the FPR.
   Comparison comparison = Comparison::cosine;
 
@@ -58,16 +85,16 @@ struct ProcLoss {
       append(genuine, as_mate, row + 1, ends[row]);
       append(impostor, as_stranger, ends[row], count);
     }
-    if (genuine.weight == 0 || impostor.weight == 0)
-      reject("ProcLoss", "the batch has no ", genuine.weight == 0 ? "genuine" : "impostor", " pair of weight above 0",
-             cure("draw several identities, with two rows or more of some"));
-    detail::check_above_zero("ProcLoss", "smoothing", smoothing);
-    return detail::SmoothedFnr<Scalar>(genuine, impostor, {"ProcLoss", fpr, max_fpr}, smoothing)
-        .add(batch, gradient, penalty);
+    return detail::add_proc_loss(*this, genuine, impostor, batch, gradient, penalty);
   }
 };
 
 namespace detail {
+
+/// For the library's own solvers. They start from a matcher that works, so without a `max_fpr` they aim at `fpr` alone.
+inline ProcLoss solver_loss(double fpr, double max_fpr = 0, Comparison comparison = Comparison::cosine) {
+  return {.fpr = fpr, .max_fpr = max_fpr == 0 ? fpr : max_fpr, .comparison = comparison};
+}
 
 /// `ProcLoss` on the scores of items. `is_positive` has an entry for each row of the data.
 template <Real Scalar>

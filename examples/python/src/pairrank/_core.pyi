@@ -19,6 +19,9 @@ class Rendering:
     def without_plots(self) -> tuple[str, str, list[str]]: ...
     def page(self) -> str: ...
 
+class LossMemory:
+    def __init__(self, rows: int) -> None: ...
+
 class Curve:
     genuine_pairs: int
     impostor_pairs: int

@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 import torch
 
+from . import _core
 from ._arrays import ArrayLike
 from ._loss import loss_and_gradient
 from ._request import Reading
@@ -62,11 +63,16 @@ class ProcLoss(torch.nn.Module):  # type: ignore[misc]
 
     Args:
         fpr: The false-accept rate to train for.
-        max_fpr: If above `fpr`, the loss is the mean over that range, on a logarithmic scale.
+        max_fpr: The loss is the mean from `fpr` up to this, on a logarithmic scale. With 0, that top follows each
+            batch, and so narrows as the scores separate.
         smoothing: The sigmoid's bandwidth, as a share of the fall in threshold that triples the FPR.
         comparison: "cosine", "dot" or "euclidean".
+        memory: So many rows of recent batches are further impostors, for the cosine. Use it only to fine-tune, since
+            stale rows harm a network that moves fast. It rests in `eval()` mode.
         weights_of: As in `pair_roc`, and so are `unlabelled` and `spelling`.
     """
+
+    memory: _core.LossMemory | None = None
 
     def __init__(
         self,
@@ -75,6 +81,7 @@ class ProcLoss(torch.nn.Module):  # type: ignore[misc]
         max_fpr: float = 0.0,
         smoothing: float = 0.3,
         comparison: str = "cosine",
+        memory: int = 0,
         weights_of: str | None = None,
         **reading: Reading,
     ) -> None:
@@ -83,6 +90,7 @@ class ProcLoss(torch.nn.Module):  # type: ignore[misc]
         self.max_fpr = max_fpr
         self.smoothing = smoothing
         self.comparison = comparison
+        self.memory = _core.LossMemory(memory) if memory else None
         self.weights_of = weights_of
         self.reading = reading
 
@@ -96,6 +104,7 @@ class ProcLoss(torch.nn.Module):  # type: ignore[misc]
             max_fpr=self.max_fpr,
             smoothing=self.smoothing,
             comparison=self.comparison,
+            memory=self.memory if self.training else None,
             weights_of=self.weights_of,
             reading=self.reading,
         )

@@ -179,7 +179,7 @@ class RecipeFitter {
     // Adam moves every weight by about the rate, so a step's effect grows with the width.
     const double rate = rate_for_longer_run(recipe.rate, trial_steps, steps) / double(widening);
     Fit<Network<Scalar>> solved = run(start_embedding<Scalar>(kFitMatcher, view, identities_.rows, settings),
-                                      AnyEmbeddingLoss<Scalar>(ProcLoss{.fpr = options_.fpr}),
+                                      AnyEmbeddingLoss<Scalar>(solver_loss(options_.fpr)),
                                       parity ? refer_to_loss<Scalar>(*parity) : LossRef<Scalar>{}, rate, steps);
     if (solved.status == FitStatus::diverged) reject(kFitMatcher, "the solver diverged");
     solver_steps_ = solved.step;
