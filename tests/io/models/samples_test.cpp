@@ -39,6 +39,7 @@ TEST_CASE("stored models: each kind of similarity") {
   CHECK(score("similarity_tree_2") == 2 + 0.25);
   CHECK(load_similarity_tree(stored_model("similarity_tree_2")).lengths().value().usual.high == 2);
   CHECK(score("similarity_forest") == 0.5);
+  CHECK(score("similarity_forest_2") == 0.5 + 0.25);
   CHECK(load_similarity(stored_model("embedding")).calibration.value().threshold == -2.5);
   const CalibratedThreshold doubtful = load_similarity(stored_model("embedding_with_cohort")).calibration.value();
   CHECK(doubtful.fpr_interval.value().high == 0.04);
