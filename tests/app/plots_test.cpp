@@ -39,7 +39,7 @@ TEST_CASE("csv: labels stay text in a spreadsheet, and read back as they were") 
 
 TEST_CASE("csv: a curve lists its vertices") {
   const Scratch scratch;
-  app::write_vertices(scratch.path("c.csv"), curve_to_plot({3, 1}, {1, 0}).points(), {});
+  app::write_vertices(scratch.path("c.csv"), curve_to_plot({3, 1}, {1, 0}).points(), {}, std::nullopt);
   CHECK(contents_of(scratch.path("c.csv")) == "fpr,tpr,fnr,threshold\n0,0,1,\n0,0.5,0.5,3\n0.5,1,0,1\n1,1,0,0\n");
 }
 
