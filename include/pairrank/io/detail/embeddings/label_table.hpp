@@ -167,15 +167,20 @@ inline void check_label_count(const InputFile& file, Index labels, const Embeddi
             " has ", data.rows(), " rows", cure("give one label for each row"), hints);
 }
 
+inline void refuse_repeated_key(const Table& labels, const KeyView& keys) {
+  const auto rows = repeated_key(keys.keys);
+  for (Index column = 0; rows && column < labels.columns(); ++column)
+    if (column_title(labels, column) == keys.name)
+      labels.reject_cell(rows->second, column, "is a key already given on line ", labels.line(rows->first),
+                         cure("remove one"), cure("match the rows in order with ", option("by_order")));
+}
+
 /// The row of `labels` for each embedding. `columns` are those of its columns that could be keys.
 inline RowMatching match_labels(const InputFile& file, const Table& labels, const KeyedFile& embeddings,
                                 std::span<const KeyView> columns, const Embeddings& data, bool by_order) {
   RowMatching matching = match_rows(embeddings, {file.path.string(), labels.rows(), columns}, by_order);
   if (!matching.failure.empty()) {
-    if (const auto rows = matching.repeats_a_key ? repeated_key(matching.second_keys->keys) : std::nullopt)
-      file.fail_at(labels.line(rows->second), excerpt(matching.second_keys->keys[rows->second]), " in column ",
-                   excerpt(matching.second_keys->name), " is a key already given on line ", labels.line(rows->first),
-                   cure("remove one"), cure("match the rows in order with ", option("by_order")));
+    if (matching.repeats_a_key) refuse_repeated_key(labels, *matching.second_keys);
     file.fail("it ", matching.failure.diagnostic());
   }
   if (!matching.rows.empty()) return matching;
