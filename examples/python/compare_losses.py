@@ -70,12 +70,14 @@ CONTENDERS = [
         "base",
         lambda steps: 0.7 + 0.2 * steps,
     ),
-    Contender("SupCon", lambda _classes, value: losses.SupConLoss(value), "temperature", lambda steps: 0.1 * 2**steps),
+    Contender(
+        "SupCon", lambda _classes, value: losses.SupConLoss(value), "temperature", lambda steps: 0.1 * 2.0**steps
+    ),
     Contender(
         "CosFace",
         lambda classes, value: losses.CosFaceLoss(classes, DIMENSIONS, scale=value),
         "scale",
-        lambda steps: 16 * 2**steps,
+        lambda steps: 16 * 2.0**steps,
     ),
     Contender(
         "Contrastive",

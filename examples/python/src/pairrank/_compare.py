@@ -9,7 +9,7 @@ from ._curve import RocCurve
 from ._messages import Progress
 from ._model import Similarity
 from ._report import FixedResult
-from ._request import GALLERY, ROWS, Numbers, Reading, Shares, call
+from ._request import GALLERY, ROWS, Columns, Numbers, Reading, Shares, call
 from ._views import Axes, DataFrame, frame, mark_estimates, number, show_legend, with_limits
 from .records import EvaluatedPoint, IntervalEstimate
 
@@ -103,11 +103,12 @@ def compare(
     similarities = [similarity[name] if isinstance(similarity, Mapping) else similarity for name in named[0]]
     # Each matcher's rows are an argument of their own, which messages call by this keyword.
     keywords = [f"embeddings[{name!r}]" for name in named[0]]
-    converters = [as_bits if each == "hamming" else as_rows for each in similarities]
+    matchers: Columns = {
+        keyword: as_bits if each == "hamming" else as_rows for keyword, each in zip(keywords, similarities, strict=True)
+    }
     arguments |= dict(zip(keywords, rows, strict=True))
     if gallery is not None and not isinstance(embeddings, Mapping):
         arguments |= dict.fromkeys(keywords[1:])
     arguments |= {"embeddings": None, "similarity": None}
     arguments |= {"names": map(str, named[0]), "keywords": keywords, "similarities": similarities}
-    columns = {**dict(zip(keywords, converters, strict=True)), **ROWS}
-    return call(_core.compare, arguments, columns, {**GALLERY, "gallery": converters[0]})
+    return call(_core.compare, arguments, matchers, ROWS, {**GALLERY, "gallery": matchers[keywords[0]]})
