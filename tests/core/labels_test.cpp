@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <array>
+#include <cstdint>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -18,6 +21,15 @@ TEST_CASE("labels of any kind are numbered in ascending order") {
   CHECK(words.codes == codes);
   CHECK(words.classes == std::vector<std::string>{"fig", "lime", "pear"});
   STATIC_REQUIRE(!LabelRange<std::vector<double>>);
+}
+
+TEST_CASE("labels that are made on demand are numbered as stored ones are") {
+  const auto name_of = [](int row) { return std::string(row % 40, 'x') + std::to_string(row * 7919 % 1000); };
+  const auto made = encode_labels(std::views::iota(0, 3000) | std::views::transform(name_of));
+  REQUIRE(made.classes.size() == 1000);
+  CHECK(std::ranges::is_sorted(made.classes));
+  for (int row = 0; row < 3000; ++row) REQUIRE(made.classes[made.codes[row]] == name_of(row));
+  CHECK(encode_labels(std::vector<std::uint64_t>{~0ULL, 1, ~0ULL}).codes == std::vector{1, 0, 1});
 }
 
 TEST_CASE("rows are listed class by class, in row order") {

@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <deque>
+#include <iterator>
 #include <numeric>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <pairrank/core/detail/all_rows.hpp>
+#include <pairrank/core/detail/key_codes.hpp>
 #include <pairrank/core/ranges.hpp>
 #include <pairrank/core/types.hpp>
 
@@ -27,22 +31,46 @@ struct EncodedLabels {
   std::vector<Label> classes;  ///< The distinct labels, ascending.
 };
 
+namespace detail {
+
+/// Numbers the distinct labels in the order in which they first come.
+template <LabelRange R>
+EncodedLabels<LabelOf<R>> labels_by_arrival(const R& labels) {
+  std::vector<int> codes;
+  codes.reserve(std::size(labels));
+  std::deque<LabelOf<R>> distinct;  // whose texts stay in place for the table that views them
+  if constexpr (std::integral<LabelOf<R>>) {
+    std::unordered_map<std::int64_t, int> arrival;
+    for (const auto& label : labels) {
+      const auto [entry, is_new] = arrival.try_emplace(std::int64_t(label), int(distinct.size()));
+      if (is_new) distinct.push_back(label);
+      codes.push_back(entry->second);
+    }
+  } else {
+    KeyCodes arrival;
+    for (const auto& label : labels) {
+      const std::string_view text = label;
+      const Index known = arrival.find(text);
+      codes.push_back(int(known == kNoSuchKey ? arrival.code_of(distinct.emplace_back(text)) : known));
+    }
+  }
+  return {std::move(codes), {std::move_iterator(distinct.begin()), std::move_iterator(distinct.end())}};
+}
+
+}  // namespace detail
+
 /// Numbers the distinct labels 0, 1, ... in ascending order, in O(n + classes log classes) time.
 template <LabelRange R>
 [[nodiscard]] EncodedLabels<LabelOf<R>> encode_labels(const R& labels) {
-  EncodedLabels<LabelOf<R>> encoded;
-  encoded.codes.reserve(std::size(labels));
-  // One type of map serves all signed integers, since each type is slow to compile.
-  using Key = std::conditional_t<std::signed_integral<LabelOf<R>>, std::int64_t, LabelOf<R>>;
-  std::unordered_map<Key, int> arrival;
-  for (const auto& label : labels)
-    encoded.codes.push_back(arrival.try_emplace(Key(label), int(arrival.size())).first->second);
-  std::vector<std::pair<Key, int>> ascending(arrival.begin(), arrival.end());
-  std::sort(ascending.begin(), ascending.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
-  std::vector<int> code_of_arrival(arrival.size());
-  for (const auto& [label, order] : ascending) {
-    code_of_arrival[order] = int(encoded.classes.size());
-    encoded.classes.push_back(LabelOf<R>(label));
+  EncodedLabels<LabelOf<R>> encoded = detail::labels_by_arrival(labels);
+  std::vector<LabelOf<R>> arrived = std::exchange(encoded.classes, {});
+  std::vector<Index> ascending = detail::all_rows(std::ssize(arrived));
+  std::sort(ascending.begin(), ascending.end(), [&](Index a, Index b) { return arrived[a] < arrived[b]; });
+  std::vector<int> code_of_arrival(arrived.size());
+  encoded.classes.reserve(arrived.size());
+  for (const Index arrival : ascending) {
+    code_of_arrival[arrival] = int(encoded.classes.size());
+    encoded.classes.push_back(std::move(arrived[arrival]));
   }
   for (int& code : encoded.codes) code = code_of_arrival[code];
   return encoded;
