@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <pairrank/core/types.hpp>
@@ -30,11 +31,13 @@ class WordProduct {
       write_words(operands_.left[tile.set->row_ids[tile.rows.begin + i]].values, strip + i * words_);
     const Index first = needed.begin - tile.columns.begin;
     Index upcoming = tile.rows.end;  // the next strip's rows are scattered, so the hardware would not fetch them ahead
-    for (Index place = first - first % kWidth; place < needed.end - tile.columns.begin; place += kWidth) {
+    const Index end = round_up(needed.end - tile.columns.begin, kWidth);
+    for (Index place = first - first % kWidth; place < end; place += simd::kWordPanels * kWidth) {
       if (upcoming < tile.rows.end + simd::kBlockRows && upcoming < std::ssize(tile.set->row_ids))
         simd::prefetch_row(operands_.left[tile.set->row_ids[upcoming++]].values, operands_.left.depth());
+      const Index count = std::min(simd::kWordPanels, (end - place) / kWidth);
       kernels_.multiply_words(
-          {strip, tile.rows.size(), panels + place * words_, words_, tile.scores + place, tile.stride});
+          {strip, tile.rows.size(), panels + place * words_, count, words_, tile.scores + place, tile.stride});
     }
   }
 

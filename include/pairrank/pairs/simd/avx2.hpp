@@ -123,8 +123,7 @@ PAIRRANK_AVX2_STEP void store_sums(double* to, __m256i sums) {
 }
 
 template <Real T>
-PAIRRANK_AVX2 void multiply_words(const WordJob<T>& given) {
-  const WordJob<T> job = given;
+PAIRRANK_AVX2_STEP void multiply_word_panel(const WordJob<T> job) {
   __m256i sums[kBlockRows][2];
 #pragma GCC unroll 6
   for (auto& row : sums) row[0] = row[1] = _mm256_setzero_si256();
@@ -146,6 +145,11 @@ PAIRRANK_AVX2 void multiply_words(const WordJob<T>& given) {
     store_sums(job.out + row * job.out_stride, sums[row][0]);
     store_sums(job.out + row * job.out_stride + 8, sums[row][1]);
   }
+}
+
+template <Real T>
+PAIRRANK_AVX2 void multiply_words(const WordJob<T>& job) {
+  for (Index k = 0; k < job.panels; ++k) multiply_word_panel(job.of_panel(k));
 }
 
 /// The 16 bytes from coordinate `k` on of a vector's worth of rows, as one vector for each coordinate.

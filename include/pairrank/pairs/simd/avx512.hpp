@@ -2,6 +2,8 @@
 
 #if defined(__x86_64__)
 
+#include <concepts>
+
 #include <immintrin.h>
 
 #include <pairrank/core/types.hpp>
@@ -112,6 +114,19 @@ PAIRRANK_AVX512 void scale_row(ScaledRow<T> row, Index count, T* out) {
   if (const unsigned tail = first_lanes(count - k)) store(out + k, load(row.values + k, tail) * splat(row.scale), tail);
 }
 
+/// Only doubles gain from the wider vectors, since only they take a root.
+template <Real T>
+PAIRRANK_AVX512 void whole_cosines(double row_norm, const double* column_norms, Index count, T* products) {
+  Index j = 0;
+  if constexpr (std::same_as<T, double>) {
+    for (; j + 8 <= count; j += 8) {
+      const __m512d lengths = _mm512_maskz_sqrt_pd(0xff, splat(row_norm) * load(column_norms + j));
+      store(products + j, clamp(load(products + j) / lengths));
+    }
+  }
+  avx2::whole_cosines(row_norm, column_norms + j, count - j, products + j);
+}
+
 template <Real T>
 PAIRRANK_AVX512 Index keep_at_least(const T* scores, Index count, T floor, T* out) {
   Index kept = 0;
@@ -130,10 +145,10 @@ inline constexpr ProductKernels<T> kProductKernels{kLanes<T>, kPanelVectors* kLa
                                                    scale_row<T>};
 
 template <Real T>
-inline constexpr Kernels<T> kKernels{score_block<T, true>,   avx2::extend_listed<T>, avx2::sum_of_squares<T>,
-                                     avx2::whole_cosines<T>, avx2::apply_terms<T>,   avx2::centre_row<T>,
-                                     keep_at_least<T>,       avx2::find_at_least<T>, avx2::find_bins<T>,
-                                     avx2::write_words<T>,   avx2::multiply_words<T>};
+inline constexpr Kernels<T> kKernels{score_block<T, true>, avx2::extend_listed<T>, avx2::sum_of_squares<T>,
+                                     whole_cosines<T>,     avx2::apply_terms<T>,   avx2::centre_row<T>,
+                                     keep_at_least<T>,     avx2::find_at_least<T>, avx2::find_bins<T>,
+                                     avx2::write_words<T>, avx2::multiply_words<T>};
 
 }  // namespace pairrank::detail::simd::avx512
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -12,6 +12,7 @@
 #include <pairrank/pairs/simd/screen_avx2.hpp>
 #include <pairrank/pairs/simd/screen_neon.hpp>
 #include <pairrank/pairs/simd/screen_vnni.hpp>
+#include <pairrank/pairs/simd/words_vnni.hpp>
 
 namespace pairrank::detail::simd {
 
@@ -45,6 +46,10 @@ inline std::atomic<InstructionSet>& chosen_instruction_set() {
   return chosen;
 }
 
+#if defined(__x86_64__)
+inline bool has_vnni() { return __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw"); }
+#endif
+
 template <Real T>
 const ProductKernels<T>& product_kernels() {
 #if defined(__x86_64__)
@@ -60,7 +65,7 @@ template <Real T>
 const Kernels<T>& kernels() {
 #if defined(__x86_64__)
   const InstructionSet set = chosen_instruction_set().load(std::memory_order_relaxed);
-  if (set == InstructionSet::avx512) return avx512::kKernels<T>;
+  if (set == InstructionSet::avx512) return has_vnni() ? vnni::kKernels<T> : avx512::kKernels<T>;
   if (set == InstructionSet::avx2) return avx2::kKernels<T>;
 #endif
   return portable::kKernels<T>;
@@ -70,8 +75,7 @@ PAIRRANK_COMPILED_ONCE(kernels);
 inline const ScreenKernel& screen_kernel() {
   [[maybe_unused]] const InstructionSet set = chosen_instruction_set().load(std::memory_order_relaxed);
 #if defined(__x86_64__)
-  if (set == InstructionSet::avx512 && __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw"))
-    return vnni::kScreenKernel;
+  if (set == InstructionSet::avx512 && has_vnni()) return vnni::kScreenKernel;
   if (set != InstructionSet::portable) return avx2::kScreenKernel;
 #elif defined(__aarch64__)
   if (set == InstructionSet::neon) return neon::kScreenKernel;

@@ -44,17 +44,24 @@ struct BlockJob {
 };
 
 inline constexpr Index kWordColumns = 16;
+/// The most panels in one `WordJob`.
+inline constexpr Index kWordPanels = 4;
 
-/// Up to `kBlockRows` rows of `words` words against a panel, whose word k of column j is panel[k * kWordColumns + j].
-/// A word is two 16-bit coordinates. All the panel's columns are written.
+/// Up to `kBlockRows` rows of `words` words against adjacent panels. Word k of a panel's column j is
+/// panel[k * kWordColumns + j], and holds two 16-bit coordinates. All the panels' columns are written.
 template <Real T>
 struct WordJob {
   const std::int32_t* left;
   Index rows;
   const std::int32_t* panel;
+  Index panels;
   Index words;
   T* out;
   Index out_stride;
+
+  [[nodiscard]] WordJob of_panel(Index k) const {
+    return {left, rows, panel + k * kWordColumns * words, 1, words, out + k * kWordColumns, out_stride};
+  }
 };
 
 /// A row whose coordinates are multiplied by `scale` before they enter a chain.
