@@ -123,7 +123,7 @@ TEST_CASE("fit_llr: separable scores get a finite, cautious model") {
 
 TEST_CASE("fit_llr: one error that a sample of the trials would miss still sets the ratios") {
   // Two values saturate the model, so each has the ratio of its shares in the two classes.
-  constexpr int kEach = 100'000;
+  constexpr Index kEach = 100'000;
   std::vector<int> genuine(kEach, 0);
   genuine.resize(2 * kEach, 1);
   std::vector<int> scores = genuine;

@@ -124,8 +124,8 @@ TEST_CASE("a group's rates count a genuine pair once for a person's weight, and 
   const GroupedPeople data = crowded_people(10, 2, 4);
   const RowMatrix<double> scores = normal_rows<double>(30, 30, 5);
   const std::vector<Index> rows = detail::all_rows(30);
-  std::vector<double> weights;
-  for (const int identity : data.identities) weights.push_back(1 + identity);
+  std::vector<double> weights(data.identities.begin(), data.identities.end());
+  for (double& weight : weights) weight += 1;
   const WeightsOf drawn = GENERATE(WeightsOf::people, WeightsOf::rows);
   const detail::BatchErrors errors(Batch<double>{0, rows, weights, scores, 0.2, 0.25, data.identities, drawn},
                                    data.groups, 2);

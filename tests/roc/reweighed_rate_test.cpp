@@ -152,9 +152,9 @@ TEST_CASE("the noise of the threshold cancels that of the genuine pairs if the s
     detail::IdentityCounts accepts{{}, std::vector<double>(400, 10'000), 2, 80'000};
     for (int person = 0; person < 400; ++person) accepts.errors.push_back(person % 2 == 0 ? 30 : 10);
     const auto fnr_at = [&](double fpr) {
-      std::vector<double> errors;
+      std::vector<double> errors(400);
       for (int person = 0; person < 400; ++person)
-        errors.push_back(((person % 2 == 0) == are_easy ? 1 : 5) + 2 * (1 - fpr / 0.002));
+        errors[person] = ((person % 2 == 0) == are_easy ? 1 : 5) + 2 * (1 - fpr / 0.002);
       return detail::ReweighedRate(detail::genuine_counts(errors, std::vector<double>(400, 6)));
     };
     const detail::ReweighedRate fpr(accepts);

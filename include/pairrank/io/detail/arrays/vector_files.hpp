@@ -65,10 +65,10 @@ struct KaldiEntry {
     if (type.starts_with("BCM")) fail(file, "is a compressed matrix", cure("pass an archive of vectors"));
     if (type != "BFV \4" && type != "BDV \4" && type != "BFM \4" && type != "BDM \4")
       fail(file, "is not a binary vector of floats or doubles", cure("write the archive again with copy-vector"));
-    auto count = load_number<std::uint32_t>(take(4).data());
+    auto count = load_number<std::uint32_t>(&take(4).front());
     if (type[2] == 'M') {
       if (count != 1) fail(file, "is a matrix of ", count, " rows", cure("pool the frames into one vector"));
-      count = load_number<std::uint32_t>(take(5).data() + 1);
+      count = load_number<std::uint32_t>(&take(5)[1]);
     }
     (type[1] == 'D' ? doubles : floats) = take(std::size_t(count) * (type[1] == 'D' ? 8 : 4));
   }
@@ -111,9 +111,10 @@ inline void read_kaldi_archive(const InputFile& file, std::string_view rest, boo
   constexpr std::string_view kBlanks = " \t\r\n";
   std::vector<KaldiEntry> entries;
   Index line = is_text ? 1 : 0;
-  for (const char* counted = rest.data(); rest.find_first_not_of(kBlanks) != std::string_view::npos;) {
+  for (std::string_view counted = rest; rest.find_first_not_of(kBlanks) != std::string_view::npos;) {
     rest.remove_prefix(rest.find_first_not_of(kBlanks));
-    if (is_text) line += std::count(std::exchange(counted, rest.data()), rest.data(), '\n');
+    if (is_text) line += std::ranges::count(counted.substr(0, counted.size() - rest.size()), '\n');
+    counted = rest;
     KaldiEntry& entry = entries.emplace_back(KaldiEntry{rest.substr(0, rest.find_first_of(kBlanks)), line});
     rest.remove_prefix(std::min(entry.key.size() + 1, rest.size()));
     entry.take_values(file, rest);
@@ -199,7 +200,7 @@ inline void read_kaldi_file(const InputFile& file, bool as_listed, Embeddings& d
 /// Reads an fvecs file, in which each vector is its length and then its values, in 32 bits, little-endian.
 inline RowMatrix<float> read_fvecs(const InputFile& file) {
   const MappedBytes mapped(file);
-  const Index size = std::ssize(mapped.bytes), length = size < 4 ? 0 : load_number<std::int32_t>(mapped.bytes.data());
+  const Index size = std::ssize(mapped.bytes), length = size < 4 ? 0 : load_number<std::int32_t>(&mapped.bytes.front());
   if (length < 1 || size % (4 + 4 * length) != 0)
     file.fail("its ", size, " bytes are not a whole number of vectors of length ", length,
               ", so it is truncated or not an fvecs file", cure("copy or save it again"));
