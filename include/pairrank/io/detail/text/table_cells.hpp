@@ -109,6 +109,7 @@ class TableCells {
   /// it.
   std::size_t copy_unquoted(const RecordCell& cell, char* to) const {
     const auto [text, quoted] = cell;  // a copy, which the writes below cannot be taken to change
+    if (text.empty()) return 0;        // its pointer may be null, which memmove forbids
     if (!quoted && !may_have_no_break_) {
       std::memmove(to, text.data(), text.size());
       return text.size();
